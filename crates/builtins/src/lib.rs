@@ -1,0 +1,1 @@
+//! The built-in functions of kernels, as scalar LLVM bitcode.

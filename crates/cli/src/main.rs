@@ -1,0 +1,3 @@
+//! The `ursa` command.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! Compiles SPIR-V and OpenCL C programs to machine code.

@@ -1,0 +1,1 @@
+//! Turns a scalar kernel into a work-group function whose SIMD lanes are work-items.

@@ -1,0 +1,1 @@
+//! Devices, memory, programs, queues and events, independent of any C API.

@@ -1,0 +1,1 @@
+//! Reads and checks SPIR-V, and translates it to LLVM IR.
