@@ -1,0 +1,75 @@
+//! Keeps panics inside the library, and remembers why a call failed.
+
+use std::any::Any;
+use std::cell::RefCell;
+use std::ffi::c_char;
+use std::fmt::Display;
+use std::io::Write;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+thread_local! {
+    /// NUL-terminated once it holds anything.
+    static LAST_ERROR: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
+}
+
+/// A bug in Ursa, caught before it could unwind into the caller.
+#[derive(Debug, thiserror::Error)]
+#[error("internal error in Ursa: {0}")]
+pub struct Panic(String);
+
+impl Panic {
+    #[cold]
+    fn from_payload(payload: Box<dyn Any + Send>) -> Self {
+        let text = payload.downcast_ref::<String>().map(String::as_str);
+        let text = text.or_else(|| payload.downcast_ref::<&str>().copied());
+        Self(text.unwrap_or("a panic without a message").to_owned())
+    }
+}
+
+/// Runs the body of the C entry point `function`. A failure becomes the thread's [`last_error`].
+#[inline]
+pub fn guard<T, E: Display + From<Panic>>(
+    function: &'static str,
+    body: impl FnOnce() -> Result<T, E>,
+) -> Result<T, E> {
+    catch_unwind(AssertUnwindSafe(body))
+        .unwrap_or_else(|payload| Err(Panic::from_payload(payload).into()))
+        .inspect_err(|error| remember(function, error))
+}
+
+#[cold]
+fn remember(function: &str, cause: &dyn Display) {
+    // Calls from exit handlers arrive after the thread's storage is gone, and keep no cause.
+    let _ = LAST_ERROR.try_with(|text| {
+        let mut text = text.borrow_mut();
+        text.clear();
+        let _ = write!(text, "{function}: {cause}\0");
+    });
+}
+
+/// Why the calling thread's latest failed call failed: a C string, valid until its next failure.
+pub fn last_error() -> *const c_char {
+    let text = LAST_ERROR.try_with(|text| {
+        let text = text.borrow();
+        (!text.is_empty()).then(|| text.as_ptr().cast())
+    });
+    text.ok().flatten().unwrap_or(c"".as_ptr())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::ffi::CStr;
+
+    #[test]
+    fn a_panic_becomes_an_error_that_keeps_its_message() {
+        let result: Result<(), Panic> = guard("urExample", || panic!("index {} is too big", 7));
+        assert!(result.is_err());
+        // SAFETY: `last_error` gives a C string that lives until the next failure.
+        let cause = unsafe { CStr::from_ptr(last_error()) };
+        assert_eq!(
+            cause,
+            c"urExample: internal error in Ursa: index 7 is too big"
+        );
+    }
+}

@@ -1,0 +1,12 @@
+//! What both C APIs need at their edge: validated handles, a panic guard, the calling thread's
+//! last error, and checked access to the caller's memory.
+
+mod guard;
+mod handle;
+mod info;
+mod pointers;
+
+pub use guard::{Panic, guard, last_error};
+pub use handle::{BadHandle, Object, Ref, Slab};
+pub use info::{Info, ShortBuffer};
+pub use pointers::{Opaque, array, c_string, write_array};
