@@ -1,0 +1,100 @@
+# Each target installs what it lacks. `make help` lists them.
+
+PROFILE ?= release
+PREFIX ?= /usr/local
+JOBS ?= $(shell nproc)
+
+CARGO_FLAGS := --workspace --profile $(PROFILE)
+BUILT := $(or $(CARGO_TARGET_DIR),target)/$(patsubst dev,debug,$(PROFILE))
+PEERS := $(shell scripts/install-peers)
+TOOLS := $(PEERS)/venvs/tools/bin
+ICPX := $(PEERS)/dpcpp/bin/icpx -fsycl
+
+.PHONY: help build dist install wheel demo test test-clients bench lint clean
+.PHONY: python-tools client-programs bench-programs
+.DEFAULT_GOAL := dist
+
+help: ## List these targets
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 15
+
+build:
+	@scripts/install-packages build
+	cargo build $(CARGO_FLAGS)
+
+dist: build ## Lay out the command, libraries and headers in dist/; PROFILE=dev builds quicker
+	DESTDIR= scripts/lay-out $(BUILT) dist
+
+install: build ## Lay out the same in PREFIX
+	scripts/lay-out $(BUILT) "$(PREFIX)"
+
+wheel: python-tools ## Build dist/wheels/ursa_rt-*.whl
+	PROFILE=$(PROFILE) $(TOOLS)/pip wheel --disable-pip-version-check --no-deps -w dist/wheels .
+
+demo: dist ## Run a kernel through the C API, and write its picture
+	@scripts/install-packages demo
+	@mkdir -p build/demo
+	$(or $(LLVM_SYS_221_PREFIX),/usr/lib/llvm-22)/bin/clang --target=spirv64 -cl-std=CL2.0 -O1 \
+		-c examples/c/julia.cl -o build/demo/julia.spv
+	$(CC) -O2 -Wall -Wextra examples/c/julia.c -o build/demo/julia \
+		-Idist/include -Ldist/lib -Wl,-rpath,'$$ORIGIN/../../dist/lib' -lur_loader -lpng -lm
+	build/demo/julia build/demo/julia.spv build/demo/julia.png
+
+test: dist ## Run the Rust tests, and the C and C++ conformance tests
+	@scripts/install-packages test
+	cargo test $(CARGO_FLAGS)
+	cmake -S tests -B build/tests -DURSA_DIST="$(CURDIR)/dist"
+	cmake --build build/tests --parallel $(JOBS)
+	ctest --test-dir build/tests --parallel $(JOBS) --output-on-failure
+
+test-clients: dist wheel ## Run SYCL, Python and OpenCL clients; FULL=1 adds their whole suites
+	@scripts/install-packages demo test clients $(if $(FULL),suites)
+	@scripts/install-peers dpcpp >/dev/null
+	$(MAKE) --jobs $(JOBS) client-programs
+	$(TOOLS)/pytest tests/clients $(if $(FULL),,-m 'not full') $(if $(ONLY),-k '$(ONLY)')
+
+bench: dist python-tools ## Time Ursa beside its rivals, and draw the chart; ONLY= picks benchmarks
+	@scripts/install-peers dpcpp pocl >/dev/null
+	$(MAKE) --jobs $(JOBS) bench-programs
+	$(TOOLS)/python -m benches $(ONLY)
+
+lint: python-tools ## Check formatting, and run the linters
+	@scripts/install-packages build test lint
+	cargo fmt --all --check
+	cargo clippy $(CARGO_FLAGS) --all-targets -- -D warnings
+	$(TOOLS)/ruff check
+	$(TOOLS)/ruff format --check
+	$(TOOLS)/mypy
+	git grep -lz '^#!.*sh$$' -- ':!*.md' ':!*.rs' | xargs -0 shellcheck
+
+clean: ## Remove everything that was built
+	cargo clean
+	rm -rf build dist
+
+python-tools:
+	@scripts/install-venv tools >/dev/null
+
+# SYCL programs are built once, by Intel's compiler, and know nothing of Ursa.
+
+CLIENT_PROGRAMS := $(foreach level,O2 O0 g,features-$(level) image_scope_global-$(level)) extensions-O2
+BENCH_PROGRAMS := kernels shapes
+
+client-programs: $(addprefix build/sycl/,$(CLIENT_PROGRAMS) $(BENCH_PROGRAMS) saxpy)
+bench-programs: $(addprefix build/sycl/,$(BENCH_PROGRAMS) saxpy)
+
+build/sycl:
+	mkdir -p $@
+
+build/sycl/%-O2: tests/clients/sycl/%.cpp | build/sycl
+	$(ICPX) -O2 $< -o $@
+
+build/sycl/%-O0: tests/clients/sycl/%.cpp | build/sycl
+	$(ICPX) -O0 $< -o $@
+
+build/sycl/%-g: tests/clients/sycl/%.cpp | build/sycl
+	$(ICPX) -O2 -g $< -o $@
+
+build/sycl/%: examples/sycl/%.cpp | build/sycl
+	$(ICPX) -O2 $< -o $@
+
+build/sycl/%: benches/sycl/%.cpp $(wildcard benches/sycl/*.hpp benches/sycl/*/*.hpp) | build/sycl
+	$(ICPX) -O2 -fp-model=precise -fsycl-device-code-split=per_kernel $< -o $@
