@@ -1,0 +1,169 @@
+//! The maths and common instructions, for any floating-point scalar or vector.
+
+use std::f64::consts::PI;
+
+use crate::emit::{Function, Value};
+use crate::standard::convert::{self, Rounding};
+use crate::types::{Kind, Type};
+
+pub(super) fn emit(f: &Function, name: &str, result: Type, operands: &[Value]) -> Option<Value> {
+    let name = stand_in(name, operands[0].ty);
+    if let [inputs @ .., pointer] = operands
+        && pointer.ty == Type::POINTER
+    {
+        return with_output(f, name, inputs, *pointer);
+    }
+    single_instruction(f, name, operands)
+        .or_else(|| formula(f, name, operands))
+        .or_else(|| compiled(f, name, result, operands))
+}
+
+/// The function that serves a `native_` or `half_` name. Only some in `float` have a quicker form.
+fn stand_in(name: &str, ty: Type) -> &str {
+    let Some(base) = name.strip_prefix("native_").or(name.strip_prefix("half_")) else {
+        return name;
+    };
+    match (name, base) {
+        _ if ty.bits == 64 => base,
+        ("native_exp" | "native_exp2" | "native_exp10" | "native_powr", _) => name,
+        (_, "log") => "native_log",
+        (_, "log2") => "native_log2",
+        (_, "log10") => "native_log10",
+        (_, "sin") => "native_sin",
+        (_, "cos") => "native_cos",
+        (_, "tan") => "native_tan",
+        _ => base,
+    }
+}
+
+fn single_instruction(f: &Function, name: &str, operands: &[Value]) -> Option<Value> {
+    let intrinsic = match (name, operands) {
+        ("ceil" | "floor" | "trunc" | "round" | "fabs" | "sqrt", [_]) => name,
+        ("rint", [_]) => "roundeven",
+        ("copysign", [_, _]) => name,
+        ("fmax", [_, _]) => "maximumnum",
+        ("fmin", [_, _]) => "minimumnum",
+        ("fma", [a, _, _]) if a.ty.bits > 16 => name,
+        ("mad", [a, _, _]) if a.ty.bits > 16 => "fmuladd",
+        _ => return None,
+    };
+    Some(f.intrinsic(intrinsic, operands))
+}
+
+fn formula(f: &Function, name: &str, operands: &[Value]) -> Option<Value> {
+    let ty = operands[0].ty;
+    let constant = |value| f.float(ty, value);
+    Some(match (name, operands) {
+        ("divide", &[x, y]) => f.binary("fdiv", x, y),
+        ("recip", &[x]) => f.binary("fdiv", constant(1.0), x),
+        ("degrees", &[x]) => f.binary("fmul", x, constant(180.0 / PI)),
+        ("radians", &[x]) => f.binary("fmul", x, constant(PI / 180.0)),
+        // These two are undefined for NaN, so one comparison is enough.
+        ("fmax_common", &[x, y]) => f.select(f.less(x, y), y, x),
+        ("fmin_common", &[x, y]) => f.select(f.less(y, x), y, x),
+        ("fclamp", &[x, low, high]) => clamp(f, x, low, high),
+        ("step", &[edge, x]) => f.select(f.less(x, edge), constant(0.0), constant(1.0)),
+        ("mix", &[x, y, a]) if ty.bits > 16 => {
+            f.intrinsic("fmuladd", &[f.binary("fsub", y, x), a, x])
+        }
+        ("smoothstep", &[low, high, x]) if ty.bits > 16 => {
+            let position = f.binary(
+                "fdiv",
+                f.binary("fsub", x, low),
+                f.binary("fsub", high, low),
+            );
+            let t = clamp(f, position, constant(0.0), constant(1.0));
+            let slope = f.intrinsic("fmuladd", &[t, constant(-2.0), constant(3.0)]);
+            f.binary("fmul", f.binary("fmul", t, t), slope)
+        }
+        ("mad" | "mix" | "smoothstep", [_, _, _]) => {
+            f.require(operands.iter().all(|operand| operand.ty == ty));
+            let widened: Vec<_> = operands
+                .iter()
+                .map(|&x| convert::widen_half(f, x))
+                .collect();
+            f.cast(emit(f, name, ty.with_bits(32), &widened)?, ty)
+        }
+        // A sum of halves' products needs more bits than a float has, if it is to round once.
+        ("fma", [_, _, _]) => {
+            f.require(operands.iter().all(|operand| operand.ty == ty));
+            let wide: Vec<_> = operands
+                .iter()
+                .map(|&x| f.cast(x, ty.with_bits(64)))
+                .collect();
+            convert::narrow(f, f.intrinsic("fmuladd", &wide), ty, Rounding::Nearest)
+        }
+        ("nextafter", &[x, y]) => next_after(f, x, y),
+        _ => return None,
+    })
+}
+
+/// Gives `low` for NaN, as `fmin(fmax(x, low), high)` does.
+pub(super) fn clamp(f: &Function, x: Value, low: Value, high: Value) -> Value {
+    let raised = f.select(f.less(low, x), x, low);
+    f.select(f.less(raised, high), raised, high)
+}
+
+fn next_after(f: &Function, x: Value, y: Value) -> Value {
+    let bits = f.reinterpret(x, Kind::Signed);
+    let zero = f.float(x.ty, 0.0);
+    let inwards = f.binary("xor", f.less(x, y), f.less(zero, x));
+    let step = f.select(inwards, f.int(bits.ty, -1), f.int(bits.ty, 1));
+    let stepped = f.reinterpret(f.binary("add", bits, step), Kind::Float);
+    let least = f.intrinsic(
+        "copysign",
+        &[f.reinterpret(f.int(bits.ty, 1), Kind::Float), y],
+    );
+    let moved = f.select(f.compare("oeq", x, zero), least, stepped);
+    let ordered = f.select(f.compare("oeq", x, y), y, moved);
+    f.select(f.compare("uno", x, y), f.binary("fadd", x, y), ordered)
+}
+
+/// The instructions with a second result, as two pure functions whose common part LLVM merges.
+fn with_output(f: &Function, name: &str, inputs: &[Value], pointer: Value) -> Option<Value> {
+    let ty = inputs.first()?.ty;
+    let int = Type::INT.with_lanes(ty.lanes);
+    let (first, second, second_type) = match name {
+        "sincos" => ("sin", "cos", ty),
+        "fract" => ("fract_part", "floor", ty),
+        "modf" => ("modf_part", "trunc", ty),
+        "frexp" => ("frexp_part", "frexp_exponent", int),
+        "lgamma_r" => ("lgamma", "gamma_sign", int),
+        "remquo" => ("remainder", "remquo_quotient", int),
+        _ => return None,
+    };
+    let mut value = emit(f, first, ty, inputs)?;
+    if name == "fract" && ty.bits == 16 {
+        // Rounding to half may have carried the fraction up to one.
+        let limit = f.float(ty, 1.0 - 0.5_f64.powi(11));
+        value = f.select(f.less(limit, value), limit, value);
+    }
+    f.store(emit(f, second, second_type, inputs)?, pointer);
+    Some(value)
+}
+
+/// Calls the library on each lane. Halves are computed as floats.
+fn compiled(f: &Function, name: &str, result: Type, operands: &[Value]) -> Option<Value> {
+    let computed = if result.element() == Type::HALF {
+        result.with_bits(32)
+    } else {
+        result
+    };
+    let is_half = operands[0].ty.bits == 16;
+    f.require(
+        operands
+            .iter()
+            .all(|x| !x.ty.is_float() || x.ty == operands[0].ty),
+    );
+    f.require(!result.is_float() || result == operands[0].ty);
+    let widened: Vec<_> = operands
+        .iter()
+        .map(|&x| convert::widen_half(f, x))
+        .collect();
+    let value = f.per_lane(&widened, |lane| f.library(name, computed.element(), lane))?;
+    Some(if is_half {
+        f.cast(value, result)
+    } else {
+        value
+    })
+}

@@ -1,0 +1,48 @@
+//! The `ursa.ocl.*` functions: OpenCL.std, conversions and images.
+//!
+//! Each module offers `emit`, which gives `None` for a name or an operand count that is not its own.
+
+pub(crate) mod convert;
+mod float;
+mod geometric;
+pub(crate) mod image;
+pub(crate) mod integer;
+mod memory;
+mod permute;
+
+use crate::emit::{Function, Value};
+use crate::types::Type;
+
+/// The definition of `ursa.ocl.NAME.RESULT.OPERAND...`.
+pub(crate) fn define(symbol: &str) -> Option<String> {
+    let mut parts = symbol.strip_prefix("ursa.ocl.")?.split('.');
+    let name = parts.next()?;
+    let types: Vec<_> = parts.map(Type::parse).collect::<Option<_>>()?;
+    let (&result, operands) = types.split_first()?;
+    Function::define(symbol, operands, |f, operands| {
+        emit(f, name, result, operands)
+    })
+}
+
+/// Writes the instruction `name`, if it exists with these types.
+pub(crate) fn emit(f: &Function, name: &str, result: Type, operands: &[Value]) -> Option<Value> {
+    let first = operands.first()?.ty;
+    let value = if name.starts_with("convert") {
+        convert::emit(f, name, result, operands)
+    } else if name.starts_with("vload") || name.starts_with("vstore") {
+        memory::emit(f, name, result, operands)
+    } else if name.contains("_image_") {
+        image::emit(f, name, result, operands)
+    } else if let Some(value) = permute::emit(f, name, operands) {
+        Some(value)
+    } else if first.is_integer() {
+        integer::emit(f, name, operands)
+    } else if first.is_float() {
+        geometric::emit(f, name, operands).or_else(|| float::emit(f, name, result, operands))
+    } else {
+        None
+    };
+    value
+        .filter(|value| value.ty.matches(result))
+        .map(|value| value.signed_as(result.kind))
+}
