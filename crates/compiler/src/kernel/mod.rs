@@ -1,0 +1,237 @@
+//! Kernels: choosing an executor for a launch, and the services that both executors share.
+
+mod artifact;
+mod launch;
+mod traits;
+
+use std::fmt;
+use std::sync::OnceLock;
+
+pub(crate) use artifact::Artifact;
+pub use launch::Launch;
+pub(crate) use launch::{Code, Request};
+pub(crate) use traits::{CallGraph, Traits};
+
+use crate::isolate::isolated;
+use crate::llvm::Module;
+use crate::load::Image;
+use crate::{Error, Executable, Executor, KernelInfo, NdRange, Result, Settings};
+use crate::{fast, limits, reference};
+
+/// A kernel of an executable, which it keeps alive. All handles to one kernel share its code.
+#[derive(Clone)]
+pub struct Kernel {
+    program: Executable,
+    number: usize,
+}
+
+/// What has been compiled for a kernel so far.
+#[derive(Default)]
+pub(crate) struct KernelState {
+    traits: OnceLock<Traits>,
+    fast: fast::Variants,
+    reference: reference::Compiled,
+}
+
+/// A variant in memory.
+pub(crate) struct Loaded {
+    /// `None` if the variant has only metadata.
+    image: Option<Image>,
+    /// See [`Object::frame_bytes`](crate::llvm::Object::frame_bytes).
+    pub frame_bytes: u64,
+    pub metadata: Vec<u8>,
+}
+
+/// How a kernel runs, for people to read.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Report {
+    /// The work-items that run at once in SIMD lanes, or `None` on the reference executor.
+    pub width: Option<u32>,
+    /// What the compiler did or could not do, a sentence each.
+    pub facts: Vec<String>,
+}
+
+impl Kernel {
+    pub(crate) fn new(program: Executable, number: usize) -> Self {
+        Self { program, number }
+    }
+
+    pub fn info(&self) -> &KernelInfo {
+        &self.program.kernels()[self.number]
+    }
+
+    pub fn executable(&self) -> &Executable {
+        &self.program
+    }
+
+    /// Checks a launch, and picks its local size and its code, compiling that if need be. Once the
+    /// code is there, this allocates nothing and takes no lock.
+    ///
+    /// `args` is the argument block. `local_bytes` is the group's local memory: the kernel's own,
+    /// and after it that of the local arguments. `threads` is how many threads may share the work.
+    pub fn prepare(
+        &self,
+        range: &NdRange,
+        args: &[u8],
+        local_bytes: u64,
+        threads: usize,
+    ) -> Result<Launch> {
+        self.plan(Request {
+            range: *range,
+            args,
+            local_bytes,
+            threads,
+            unit_per_group: false,
+        })
+    }
+
+    /// As [`prepare`](Self::prepare), but each unit is one work-group, so that a caller can run
+    /// them all at once.
+    pub fn prepare_cooperative(
+        &self,
+        range: &NdRange,
+        args: &[u8],
+        local_bytes: u64,
+        threads: usize,
+    ) -> Result<Launch> {
+        self.plan(Request {
+            range: *range,
+            args,
+            local_bytes,
+            threads,
+            unit_per_group: true,
+        })
+    }
+
+    fn plan(&self, mut request: Request) -> Result<Launch> {
+        let (info, state) = (self.info(), self.state());
+        request.range = request.range.validate(info)?;
+        request.local_bytes = request.local_bytes.max(info.local_bytes);
+        request.threads = request.threads.max(1);
+        if request.local_bytes > limits::LOCAL_BYTES {
+            return Err(Error::TooMuchLocalMemory(request.local_bytes));
+        }
+        if request.args.len() < info.args_bytes {
+            return Err(Error::InvalidOperation(
+                "the argument block is too short for the kernel",
+            ));
+        }
+        if request.range.global.contains(&0) {
+            return Ok(Launch::empty(&request));
+        }
+        let fast = match self.settings().executor {
+            Executor::Fast => state.fast.prepare(self, &request)?,
+            Executor::Reference => None,
+        };
+        let mut launch = fast.map_or_else(|| state.reference.prepare(self, &request), Ok)?;
+        launch.may_wait = state.traits.get().is_none_or(|traits| traits.may_wait);
+        Ok(launch)
+    }
+
+    /// Compiles the kernel to machine code, for `range` or a typical one, and says how it runs.
+    pub fn explain(&self, range: Option<&NdRange>) -> Result<Report> {
+        let info = self.info();
+        let typical = match info.required_local_size {
+            Some(local) => NdRange::new(&local.map(|side| side.saturating_mul(64)), None),
+            None => NdRange::new(&[1 << 20], None),
+        };
+        let launch = self.prepare(range.unwrap_or(&typical), &vec![0; info.args_bytes], 0, 1)?;
+        isolated(|| {
+            Ok(match self.settings().executor {
+                Executor::Fast => self.state().fast.report(&launch),
+                Executor::Reference => Report {
+                    width: None,
+                    facts: vec!["The settings ask for the reference executor.".into()],
+                },
+            })
+        })
+    }
+
+    /// The scalar IR that both executors start from, as text.
+    pub fn scalar_ir(&self) -> Result<String> {
+        isolated(|| Ok(self.scalar_module()?.to_string()))
+    }
+
+    pub(crate) fn settings(&self) -> &Settings {
+        self.program.settings()
+    }
+
+    fn state(&self) -> &KernelState {
+        self.program.state(self.number)
+    }
+
+    /// The kernel's call graph, linked with its built-ins and verified, in a context of its own.
+    /// Only `@ursa.kernel` is external. Runs inside `isolated`.
+    pub(crate) fn scalar_module(&self) -> Result<Module> {
+        let module = self
+            .program
+            .symbols()
+            .kernel_module(self.number, &self.settings().target)?;
+        self.state().traits.get_or_init(|| Traits::of(&module));
+        Ok(module)
+    }
+
+    /// Known without LLVM once any variant is loaded. Runs inside `isolated`.
+    pub(crate) fn traits(&self) -> Result<Traits> {
+        match self.state().traits.get() {
+            Some(&traits) => Ok(traits),
+            None => self.scalar_module().and_then(|_| self.traits()),
+        }
+    }
+
+    /// Finds the variant `key` in the disk cache, or else calls `compile` and stores what it gives.
+    /// Then loads it, and binds its variables, function addresses, host helpers and library calls.
+    ///
+    /// The program, its options, the kernel, the settings and Ursa's build are already part of the
+    /// key. Runs inside `isolated`.
+    pub(crate) fn load_variant(
+        &self,
+        key: &[u8],
+        compile: impl FnOnce() -> Result<Artifact>,
+    ) -> Result<Loaded> {
+        let (traits, artifact) =
+            self.program
+                .cached(&self.info().name, &[b"kernel", key], || {
+                    let artifact = compile()?;
+                    Ok((self.traits()?, artifact))
+                })?;
+        self.state().traits.get_or_init(|| traits);
+        let Artifact { object, metadata } = artifact;
+        let image = (!object.bytes.is_empty()).then(|| self.program.load(&object.bytes));
+        Ok(Loaded {
+            image: image.transpose()?,
+            frame_bytes: object.frame_bytes,
+            metadata,
+        })
+    }
+}
+
+impl Loaded {
+    /// The address of a symbol that the variant exports. It is valid while `self` lives.
+    pub fn symbol(&self, name: &str) -> Result<usize> {
+        let no_code = || Error::Backend(format!("the variant has no code for `{name}`"));
+        self.image.as_ref().ok_or_else(no_code)?.symbol(name)
+    }
+}
+
+impl fmt::Debug for Kernel {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "Kernel({})", self.info().name)
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self.width {
+            None => writeln!(
+                formatter,
+                "runs on the reference executor, one work-item at a time"
+            )?,
+            Some(1) => writeln!(formatter, "runs as scalar code")?,
+            Some(width) => writeln!(formatter, "runs vectorised, {width} work-items at a time")?,
+        }
+        self.facts
+            .iter()
+            .try_for_each(|fact| writeln!(formatter, "  {fact}"))
+    }
+}

@@ -1,0 +1,20 @@
+//! The limits that the compiler enforces, and that the device reports.
+
+/// Work-items in a work-group, in all and along any one dimension.
+pub const WORK_GROUP_SIZE: u64 = 8192;
+/// Work-items in one launch.
+pub const GLOBAL_SIZE: u64 = 1 << 62;
+/// Local memory of a work-group: its variables and its arguments together.
+pub const LOCAL_BYTES: u64 = 1 << 20;
+/// Private memory of all the work-items that one thread has under way at once.
+pub const PRIVATE_BYTES: u64 = 1 << 30;
+/// One program-scope variable.
+pub const GLOBAL_VARIABLE_BYTES: u64 = 1 << 30;
+/// A program's source, SPIR-V module or binary.
+pub const PROGRAM_BYTES: usize = 1 << 28;
+/// The sub-group sizes that a kernel may require.
+pub const SUB_GROUP_SIZES: [u32; 5] = [4, 8, 16, 32, 64];
+/// The sub-group size of a kernel that requires none.
+pub const DEFAULT_SUB_GROUP_SIZE: u32 = 16;
+/// The alignment of argument blocks, scratch memory and local arguments.
+pub const ALIGNMENT: usize = 128;

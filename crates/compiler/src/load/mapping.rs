@@ -1,0 +1,71 @@
+//! Pages of memory that a program owns, and gives back when it is released.
+
+use std::io;
+use std::ptr::null_mut;
+
+use crate::{Error, Result};
+
+/// Zeroed, page-aligned memory. It starts out readable and writable.
+#[derive(Debug)]
+pub struct Mapping {
+    address: usize,
+    length: usize,
+}
+
+pub fn page_size() -> usize {
+    // SAFETY: no precondition.
+    unsafe { libc::sysconf(libc::_SC_PAGESIZE) as usize }
+}
+
+impl Mapping {
+    pub fn new(length: usize, purpose: &str) -> Result<Self> {
+        let length = length.max(1);
+        let access = libc::PROT_READ | libc::PROT_WRITE;
+        let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS;
+        // SAFETY: a new anonymous mapping touches nothing that exists.
+        match unsafe { libc::mmap(null_mut(), length, access, flags, -1, 0) } {
+            libc::MAP_FAILED => Err(os_error(purpose)),
+            start => Ok(Self {
+                address: start as usize,
+                length,
+            }),
+        }
+    }
+
+    pub fn address(&self) -> usize {
+        self.address
+    }
+
+    /// Copies `bytes` to `offset`.
+    ///
+    /// # Safety
+    /// That part is not sealed, and nothing else uses it meanwhile.
+    pub unsafe fn write(&self, offset: usize, bytes: &[u8]) {
+        assert!(offset <= self.length && bytes.len() <= self.length - offset);
+        // SAFETY: the range is inside the mapping, and the caller vouches for the rest.
+        unsafe { ((self.address + offset) as *mut u8).copy_from(bytes.as_ptr(), bytes.len()) };
+    }
+
+    /// Makes the pages that hold the first `length` bytes executable, and no longer writable.
+    pub fn seal(&self, length: usize) -> Result<()> {
+        assert!(length <= self.length);
+        let access = libc::PROT_READ | libc::PROT_EXEC;
+        // SAFETY: the range is inside the mapping.
+        if unsafe { libc::mprotect(self.address as *mut _, length, access) } != 0 {
+            return Err(os_error("executable code"));
+        }
+        super::arch::flush_instructions(self.address, length);
+        Ok(())
+    }
+}
+
+impl Drop for Mapping {
+    fn drop(&mut self) {
+        // SAFETY: this is the mapping's only owner.
+        unsafe { libc::munmap(self.address as *mut _, self.length) };
+    }
+}
+
+fn os_error(purpose: &str) -> Error {
+    Error::OutOfMemory(format!("{purpose}: {}", io::Error::last_os_error()))
+}

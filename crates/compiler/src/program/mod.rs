@@ -1,0 +1,310 @@
+//! A program, from its source to an executable, with the log of each step.
+
+mod binary;
+mod callables;
+mod executable;
+mod globals;
+mod link;
+mod symbols;
+
+use std::sync::Arc;
+
+pub use executable::Executable;
+pub use globals::Global;
+use ursa_spirv::SpecConstant;
+
+use crate::front::{self, Format, Input, SpecValues, Unit, opencl_c};
+use crate::isolate::isolated;
+use crate::options::{Options, Step};
+use crate::{Error, Header, Result, Settings, limits};
+
+/// How the last compile, link or build went.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    None,
+    Error,
+    Success,
+}
+
+/// What a program's binary holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BinaryType {
+    None,
+    Object,
+    Library,
+    Executable,
+}
+
+/// What a program was made from.
+#[derive(Clone)]
+enum Origin {
+    Spirv(Arc<[u8]>),
+    OpenclC(Arc<[u8]>),
+    Binary(BinaryType, Arc<[Input]>),
+    Link,
+}
+
+/// A program and the result of its last build. Clones are cheap, and share the executable.
+#[derive(Clone)]
+pub struct Program {
+    settings: Arc<Settings>,
+    origin: Origin,
+    spec_constants: Arc<[SpecConstant]>,
+    spec_values: SpecValues,
+    status: Status,
+    options: String,
+    log: String,
+    built: Option<Built>,
+}
+
+#[derive(Clone)]
+enum Built {
+    Object(Vec<Arc<Unit>>),
+    Library(Vec<Arc<Unit>>),
+    Executable(Executable),
+}
+
+impl Program {
+    /// Only the module's framing is read now. Its faults show when it is compiled.
+    pub fn from_spirv(module: &[u8], settings: Arc<Settings>) -> Result<Self> {
+        check_size(module)?;
+        let constants = front::spec_constants(module)?;
+        Ok(Self::new(Origin::Spirv(module.into()), constants, settings))
+    }
+
+    pub fn from_opencl_c(source: &[u8], settings: Arc<Settings>) -> Result<Self> {
+        check_size(source)?;
+        Ok(Self::new(
+            Origin::OpenclC(source.into()),
+            Vec::new(),
+            settings,
+        ))
+    }
+
+    /// Reads what [`binary`](Self::binary) gave. The program must still be built or linked.
+    pub fn from_binary(binary: &[u8], settings: Arc<Settings>) -> Result<Self> {
+        check_size(binary)?;
+        let (kind, inputs) = binary::decode(binary)?;
+        let mut constants = Vec::new();
+        for input in inputs.iter().filter(|input| input.format == Format::Spirv) {
+            let found = front::spec_constants(&input.code);
+            constants.extend(found.map_err(|cause| Error::InvalidBinary(cause.to_string()))?);
+        }
+        Ok(Self::new(
+            Origin::Binary(kind, inputs.into()),
+            constants,
+            settings,
+        ))
+    }
+
+    fn new(origin: Origin, spec_constants: Vec<SpecConstant>, settings: Arc<Settings>) -> Self {
+        Self {
+            settings,
+            origin,
+            spec_constants: spec_constants.into(),
+            spec_values: SpecValues::new(),
+            status: Status::None,
+            options: String::new(),
+            log: String::new(),
+            built: None,
+        }
+    }
+
+    /// Sets a value for the next compile or build. A boolean has one byte.
+    pub fn set_spec_constant(&mut self, id: u32, value: &[u8]) -> Result<()> {
+        let constant = self
+            .spec_constants
+            .iter()
+            .find(|constant| constant.id == id);
+        let (expected, given) = (
+            constant.ok_or(Error::UnknownSpecConstant(id))?.size,
+            value.len(),
+        );
+        if given != expected {
+            return Err(Error::SpecConstantSize {
+                id,
+                expected,
+                given,
+            });
+        }
+        self.spec_values.insert(id, value.to_vec());
+        Ok(())
+    }
+
+    /// Checks the program by itself, leaving its imports open. OpenCL C may include `headers`.
+    pub fn compile(&mut self, options: &str, headers: &[Header]) -> Result<()> {
+        self.step(options, Step::Compile, |program, options| {
+            program.compile_units(options, headers).map(Built::Object)
+        })
+    }
+
+    /// Compiles and links. Kernels of an earlier build go on running that build's code.
+    pub fn build(&mut self, options: &str) -> Result<()> {
+        self.step(options, Step::Compile, |program, options| {
+            let units = program.compile_units(options, &[])?;
+            Executable::link(&units, &program.settings).map(Built::Executable)
+        })
+    }
+
+    /// Links compiled programs into an executable or, with `-create-library`, a library. The new
+    /// program comes back even on a failure, since it holds the log.
+    pub fn link(inputs: &[&Program], options: &str, settings: Arc<Settings>) -> (Self, Result<()>) {
+        let mut program = Self::new(Origin::Link, Vec::new(), settings);
+        let result = program.step(options, Step::Link, |program, options| {
+            let units = inputs.iter().map(|input| input.linkable_units());
+            let units = units.collect::<Result<Vec<_>>>()?.concat();
+            match options.create_library {
+                true => Ok(Built::Library(units)),
+                false => Executable::link(&units, &program.settings).map(Built::Executable),
+            }
+        });
+        (program, result)
+    }
+
+    /// Runs one step, and records how it went.
+    fn step(
+        &mut self,
+        options: &str,
+        step: Step,
+        work: impl FnOnce(&mut Self, &Options) -> Result<Built>,
+    ) -> Result<()> {
+        options.clone_into(&mut self.options);
+        self.log.clear();
+        let outcome = Options::parse(options, step).and_then(|options| {
+            for ignored in &options.ignored {
+                self.log +=
+                    &format!("warning: ignoring `{ignored}`, an option of another compiler\n");
+            }
+            isolated(|| work(self, &options))
+        });
+        match outcome {
+            Ok(built) => {
+                (self.status, self.built) = (Status::Success, Some(built));
+                Ok(())
+            }
+            Err(error) => {
+                self.log += &format!("{}\n", error.to_string().trim_end());
+                self.status = Status::Error;
+                // A linked program has nothing else to be built from.
+                self.built.take_if(|_| !matches!(self.origin, Origin::Link));
+                Err(error)
+            }
+        }
+    }
+
+    fn compile_units(&mut self, options: &Options, headers: &[Header]) -> Result<Vec<Arc<Unit>>> {
+        let (format, code) = match &self.origin {
+            Origin::Spirv(module) => (Format::Spirv, module.clone()),
+            Origin::OpenclC(source) => {
+                let output = opencl_c::run_clang(source, headers, options, &self.settings)?;
+                self.log += &output.diagnostics;
+                (Format::Bitcode, output.bitcode.into())
+            }
+            Origin::Binary(..) | Origin::Link => return self.linkable_units(),
+        };
+        let (options, spec_values) = (self.options.clone(), self.spec_values.clone());
+        let input = Input {
+            format,
+            code,
+            options,
+            spec_values,
+        };
+        Ok(vec![Unit::check(input, 0, &self.settings)?])
+    }
+
+    fn linkable_units(&self) -> Result<Vec<Arc<Unit>>> {
+        match (&self.origin, &self.built) {
+            (Origin::Binary(_, inputs), _) => {
+                let check = |(position, input): (usize, &Input)| {
+                    let mut input = input.clone();
+                    input.spec_values.extend(self.spec_values.clone());
+                    Unit::check(input, position, &self.settings)
+                };
+                inputs.iter().enumerate().map(check).collect()
+            }
+            (_, Some(built)) => Ok(built.units().to_vec()),
+            (_, None) => Err(Error::InvalidOperation(
+                "a program to be linked has not been compiled",
+            )),
+        }
+    }
+
+    pub fn status(&self) -> Status {
+        self.status
+    }
+
+    /// The options of the last compile, link or build.
+    pub fn options(&self) -> &str {
+        &self.options
+    }
+
+    /// The warnings and errors of the last compile, link or build.
+    pub fn log(&self) -> &str {
+        &self.log
+    }
+
+    /// The SPIR-V module that the program was made from, if it was.
+    pub fn il(&self) -> Option<&[u8]> {
+        match &self.origin {
+            Origin::Spirv(module) => Some(module),
+            _ => None,
+        }
+    }
+
+    /// The OpenCL C source that the program was made from, if it was.
+    pub fn source(&self) -> Option<&[u8]> {
+        match &self.origin {
+            Origin::OpenclC(source) => Some(source),
+            _ => None,
+        }
+    }
+
+    pub fn binary_type(&self) -> BinaryType {
+        match (&self.built, &self.origin) {
+            (Some(Built::Object(_)), _) => BinaryType::Object,
+            (Some(Built::Library(_)), _) => BinaryType::Library,
+            (Some(Built::Executable(_)), _) => BinaryType::Executable,
+            (None, Origin::Binary(kind, _)) => *kind,
+            (None, _) => BinaryType::None,
+        }
+    }
+
+    /// The program in a form that any CPU and any later release loads. It is empty while the
+    /// binary type is `None`.
+    pub fn binary(&self) -> Vec<u8> {
+        match (&self.built, &self.origin) {
+            (Some(built), _) => binary::encode(
+                self.binary_type(),
+                built.units().iter().map(|unit| &unit.input),
+            ),
+            (None, Origin::Binary(kind, inputs)) => binary::encode(*kind, inputs.iter()),
+            (None, _) => Vec::new(),
+        }
+    }
+
+    pub fn executable(&self) -> Result<&Executable> {
+        match &self.built {
+            Some(Built::Executable(executable)) => Ok(executable),
+            _ => Err(Error::NotExecutable),
+        }
+    }
+}
+
+impl Built {
+    fn units(&self) -> &[Arc<Unit>] {
+        match self {
+            Self::Object(units) | Self::Library(units) => units,
+            Self::Executable(executable) => executable.units(),
+        }
+    }
+}
+
+fn check_size(bytes: &[u8]) -> Result<()> {
+    let (size, limit) = (bytes.len(), limits::PROGRAM_BYTES);
+    match size <= limit {
+        true => Ok(()),
+        false => Err(Error::OutOfResources(format!(
+            "the program has {size} bytes, and the limit is {limit}"
+        ))),
+    }
+}

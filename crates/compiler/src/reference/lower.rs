@@ -1,0 +1,181 @@
+//! Prepares scalar IR for the reference executor, and compiles it.
+
+use std::collections::HashSet;
+
+use ursa_spirv::intrinsics::{Element, Intrinsic, Scope};
+
+use super::collective::{Operation, bits};
+use super::meeting::{ENTER, LEAVE, MEET};
+use super::order::{self, Part};
+use crate::kernel::CallGraph;
+use crate::llvm::{Block, Effort, Module, Object, Value};
+use crate::{Executor, Result, Settings};
+
+/// Where the executor stands in for the fast path, its code should be decent.
+const FALLBACK_PASSES: &str = "default<O1>";
+
+/// Compiles a verified module. Its ids stay calls of the intrinsics, which the loader binds.
+pub fn compile(mut module: Module, settings: &Settings) -> Result<Object> {
+    let names = module.undefined_functions();
+    let intrinsics = names.iter().filter_map(|name| Intrinsic::from_name(name));
+    let meetings: Vec<_> = intrinsics
+        .filter_map(|each| Some((each, Operation::of(each)?)))
+        .collect();
+    let calls_pointers = module
+        .functions()
+        .flat_map(Value::instructions)
+        .any(Value::is_indirect_call);
+    if !meetings.is_empty() || calls_pointers {
+        let definitions: String = meetings
+            .iter()
+            .map(|&(each, operation)| define(each, operation))
+            .collect();
+        module.link_ir(prelude() + &definitions)?;
+        let of_sub_groups = meetings
+            .iter()
+            .filter(|(_, operation)| operation.scope() == Scope::SubGroup);
+        mark_positions(&module, of_sub_groups.map(|(each, _)| each.to_string()));
+    }
+    match settings.executor {
+        Executor::Reference => module.emit_object(&settings.target, Effort::None),
+        Executor::Fast => {
+            module.run_passes(&settings.target, FALLBACK_PASSES)?;
+            module.emit_object(&settings.target, Effort::Less)
+        }
+    }
+}
+
+/// Makes the lanes in a loop wait for each other, so that none starts an iteration early.
+const NEXT_ITERATION: &str = "ursa.reference.next_iteration";
+
+fn prelude() -> String {
+    let barrier = Operation::Barrier(Scope::SubGroup).code();
+    format!(
+        "declare i64 @{MEET}(i64, i64, i64) nounwind
+declare void @{ENTER}(i64) nounwind memory(inaccessiblemem: readwrite)
+declare void @{LEAVE}() nounwind memory(inaccessiblemem: readwrite)
+define void @{NEXT_ITERATION}(i64 %position) {{
+  call void @{ENTER}(i64 %position)
+  call i64 @{MEET}(i64 {barrier}, i64 0, i64 0)
+  call void @{LEAVE}()
+  ret void
+}}
+"
+    )
+}
+
+/// Defines an intrinsic as a call of the scheduler, through which all values pass as `i64`.
+fn define(intrinsic: Intrinsic, operation: Operation) -> String {
+    let (result, parameters) = intrinsic.signature();
+    let mut body = String::new();
+    let mut arguments = ["0".to_owned(), "0".to_owned()];
+    for (index, &kind) in parameters.iter().enumerate() {
+        let integer = integer_type(kind);
+        let widen = if integer == "i64" { "bitcast" } else { "zext" };
+        body += &format!("  %bits{index} = bitcast {kind} %{index} to {integer}\n");
+        body += &format!("  %wide{index} = {widen} {integer} %bits{index} to i64\n");
+        arguments[index] = format!("%wide{index}");
+    }
+    let ([value, source], code) = (arguments, operation.code());
+    body += &format!("  %wide = call i64 @{MEET}(i64 {code}, i64 {value}, i64 {source})\n");
+    if result == "void" {
+        body += "  ret void\n";
+    } else {
+        let integer = integer_type(result);
+        let narrow = if integer == "i64" { "bitcast" } else { "trunc" };
+        body += &format!("  %bits = {narrow} i64 %wide to {integer}\n");
+        body +=
+            &format!("  %result = bitcast {integer} %bits to {result}\n  ret {result} %result\n");
+    }
+    format!(
+        "define {result} @{intrinsic}({}) {{\n{body}}}\n",
+        parameters.join(", ")
+    )
+}
+
+fn integer_type(kind: &str) -> String {
+    let element = Element::ALL.iter().find(|element| element.name() == kind);
+    element.map_or_else(|| kind.to_owned(), |&element| format!("i{}", bits(element)))
+}
+
+/// Has each work-item record where it is whenever it may stop for its sub-group. The positions are
+/// constants in the code, so no later optimisation changes which lanes meet.
+fn mark_positions(module: &Module, operations: impl Iterator<Item = String>) {
+    let [Some(enter), Some(leave), Some(next_iteration)] =
+        [ENTER, LEAVE, NEXT_ITERATION].map(|name| module.function(name))
+    else {
+        unreachable!("the prelude is linked in");
+    };
+    let operations = operations.filter_map(|name| module.function(&name));
+    let unknown = module
+        .functions()
+        .filter(|f| f.instructions().any(Value::is_indirect_call));
+    let stopping = CallGraph::of(module).reaching(operations.chain(unknown));
+    let mut marker = Marker {
+        enter,
+        leave,
+        next_iteration,
+        stopping: &stopping,
+        position: 0,
+    };
+    for function in module
+        .functions()
+        .filter(|function| stopping.contains(function))
+    {
+        // Lanes that called different functions through one pointer must not meet.
+        let name = blake3::hash(function.name().as_bytes());
+        let [a, b, c, d, ..] = *name.as_bytes();
+        marker.position = u64::from(u32::from_le_bytes([a, b, c, d])) << 32;
+        for entry in function.blocks().take(1) {
+            marker.mark(&order::parts(entry, &Block::successors));
+        }
+    }
+}
+
+struct Marker<'a, 'm> {
+    enter: Value<'m>,
+    leave: Value<'m>,
+    next_iteration: Value<'m>,
+    /// The functions in which a work-item may stop for its sub-group.
+    stopping: &'a HashSet<Value<'m>>,
+    position: u64,
+}
+
+impl<'m> Marker<'_, 'm> {
+    fn mark(&mut self, parts: &[Part<Block<'m>>]) {
+        for part in parts {
+            match part {
+                Part::Block(block) => self.mark_block(*block),
+                Part::Loop(header, body) => {
+                    let before = self.position;
+                    self.mark_block(*header);
+                    self.mark(body);
+                    if let Some(start) = header.start().filter(|_| self.position != before) {
+                        // Behind the loop's exits, and ahead of all its body.
+                        start.insert_call(self.next_iteration, &[self.advance()]);
+                    }
+                }
+            }
+        }
+    }
+
+    fn mark_block(&mut self, block: Block<'m>) {
+        let may_stop = |call: &Value<'m>| {
+            call.is_indirect_call()
+                || call
+                    .callee()
+                    .is_some_and(|callee| self.stopping.contains(&callee))
+        };
+        for call in block.instructions().filter(may_stop).collect::<Vec<_>>() {
+            call.insert_call(self.enter, &[self.advance()]);
+            if let Some(next) = call.next_instruction() {
+                next.insert_call(self.leave, &[]);
+            }
+        }
+    }
+
+    fn advance(&mut self) -> u64 {
+        self.position += 1;
+        self.position
+    }
+}

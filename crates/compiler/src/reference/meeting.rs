@@ -1,0 +1,198 @@
+//! Work-items as coroutines, which stop at barriers and collectives until the others arrive.
+//!
+//! A work-group operation is served once every item of the group has stopped at one, or has
+//! returned. So an item that leaves early never makes the others hang.
+//!
+//! A sub-group operation is served for the lanes that would be active in SIMD code. Each lane
+//! carries its position in the program (see [`order`](super::order)), and those that are furthest
+//! behind go first. Lanes that are ahead wait, so all that can meet again do.
+
+use std::cell::{Cell, RefCell};
+use std::ops::Range;
+
+use corosensei::{Coroutine, Yielder};
+use smallvec::SmallVec;
+use ursa_spirv::intrinsics::Scope;
+
+use super::collective::{Arrival, Operation};
+use super::stacks::{ItemStack, Placed};
+use super::worker::{Item, Worker};
+
+/// `i64 (i64 operation, i64 value, i64 source)`: stops, and returns the operation's result.
+pub const MEET: &str = "ursa.reference.meet";
+/// `void (i64 position)` and `void ()`: they bracket each call that may stop for its sub-group.
+pub const ENTER: &str = "ursa.reference.enter";
+pub const LEAVE: &str = "ursa.reference.leave";
+
+/// A stopped item's wish.
+#[derive(Clone, Copy)]
+struct Stop {
+    operation: Operation,
+    value: u64,
+    source: u64,
+}
+
+/// The part of a lane that its own code uses.
+#[derive(Default)]
+struct Context {
+    yielder: Cell<Option<*const Yielder<u64, Stop>>>,
+    /// The position of each call that the item is in, outermost first.
+    path: RefCell<SmallVec<[u64; 4]>>,
+}
+
+thread_local! {
+    static CURRENT: Cell<*const Context> = const { Cell::new(std::ptr::null()) };
+}
+
+struct Lane<'a> {
+    item: Item,
+    context: &'a Context,
+    coroutine: Coroutine<u64, Stop, (), ItemStack>,
+    /// `None` once the item has returned.
+    stop: Option<Stop>,
+}
+
+/// # Safety
+/// As for [`Worker::run_item`], and there is a stack for each item of a group.
+pub unsafe fn run_groups(worker: &Worker, stacks: &Placed, groups: Range<u64>) {
+    let contexts: Vec<Context> = worker.items().map(|_| Context::default()).collect();
+    let mut lanes = Vec::with_capacity(contexts.len());
+    let mut arrivals = Vec::with_capacity(contexts.len());
+    let outer = CURRENT.get();
+    for group in groups {
+        worker.select_group(group);
+        lanes.clear();
+        for (index, (item, context)) in worker.items().zip(&contexts).enumerate() {
+            let body = move |yielder: &Yielder<u64, Stop>, _| {
+                context.yielder.set(Some(yielder));
+                // SAFETY: as the caller promises.
+                unsafe { worker.run_item() }
+            };
+            // SAFETY: the coroutine runs to its end in this iteration, within what it borrows.
+            let coroutine = unsafe { Coroutine::with_stack_unchecked(stacks.get(index), body) };
+            let mut lane = Lane {
+                item,
+                context,
+                coroutine,
+                stop: None,
+            };
+            lane.resume(worker, 0);
+            lanes.push(lane);
+        }
+        finish_group(worker, &mut lanes, &mut arrivals);
+    }
+    CURRENT.set(outer);
+}
+
+fn finish_group(worker: &Worker, lanes: &mut [Lane], arrivals: &mut Vec<Arrival>) {
+    loop {
+        for sub_group in lanes.chunks_mut(worker.sub_group_size as usize) {
+            while let Some((operation, last)) = furthest_behind(sub_group) {
+                gather(
+                    sub_group,
+                    operation,
+                    |lane| lane.context.path == last.path,
+                    arrivals,
+                );
+                serve(worker, sub_group, operation, arrivals);
+            }
+        }
+        let Some(first) = lanes.iter().find_map(|lane| lane.stop) else {
+            return;
+        };
+        // Only a faulty kernel has items at different operations; each kind then goes by itself.
+        gather(lanes, first.operation, |_| true, arrivals);
+        serve(worker, lanes, first.operation, arrivals);
+    }
+}
+
+fn furthest_behind<'a>(sub_group: &[Lane<'a>]) -> Option<(Operation, &'a Context)> {
+    let stopped = sub_group
+        .iter()
+        .filter_map(|lane| Some((lane.stop?.operation, lane.context)));
+    let waiting = stopped.filter(|(operation, _)| operation.scope() == Scope::SubGroup);
+    waiting.min_by_key(|(_, context)| &context.path)
+}
+
+/// Lists the lanes that are `here` and have stopped for `operation`.
+fn gather(
+    lanes: &[Lane],
+    operation: Operation,
+    here: impl Fn(&Lane) -> bool,
+    arrivals: &mut Vec<Arrival>,
+) {
+    arrivals.clear();
+    for (index, lane) in lanes.iter().enumerate() {
+        if let Some(Stop { value, source, .. }) = lane
+            .stop
+            .filter(|stop| stop.operation == operation && here(lane))
+        {
+            arrivals.push(Arrival {
+                index,
+                value,
+                source,
+                result: 0,
+            });
+        }
+    }
+}
+
+fn serve(worker: &Worker, lanes: &mut [Lane], operation: Operation, arrivals: &mut [Arrival]) {
+    operation.apply(arrivals, worker.sub_group_size);
+    for arrival in arrivals {
+        lanes[arrival.index].resume(worker, arrival.result);
+    }
+}
+
+impl Lane<'_> {
+    fn resume(&mut self, worker: &Worker, result: u64) {
+        worker.select_item(self.item);
+        CURRENT.set(self.context);
+        self.stop = self.coroutine.resume(result).as_yield();
+    }
+}
+
+pub fn symbol(name: &str) -> Option<usize> {
+    Some(match name {
+        MEET => meet as *const (),
+        ENTER => enter as *const (),
+        LEAVE => leave as *const (),
+        _ => return None,
+    } as usize)
+}
+
+/// `None` in a function that C calls through a pointer.
+fn with_context<T>(work: impl FnOnce(&Context) -> T) -> Option<T> {
+    // SAFETY: the pointer is set only while `run_groups` holds the context, further up this thread.
+    unsafe { CURRENT.get().as_ref() }.map(work)
+}
+
+extern "C" fn meet(operation: u64, value: u64, source: u64) -> u64 {
+    let operation = Operation::from_code(operation);
+    match with_context(|context| context.yielder.get()).flatten() {
+        // SAFETY: the yielder is that of the running coroutine.
+        Some(yielder) => unsafe { &*yielder }.suspend(Stop {
+            operation,
+            value,
+            source,
+        }),
+        None => {
+            let mut alone = [Arrival {
+                index: 0,
+                value,
+                source,
+                result: 0,
+            }];
+            operation.apply(&mut alone, 1);
+            alone[0].result
+        }
+    }
+}
+
+extern "C" fn enter(position: u64) {
+    with_context(|context| context.path.borrow_mut().push(position));
+}
+
+extern "C" fn leave() {
+    with_context(|context| context.path.borrow_mut().pop());
+}

@@ -1,0 +1,147 @@
+//! The reference executor: the front end's scalar IR, run one work-item at a time.
+//!
+//! It shares no pass with the fast path, so it is that path's oracle, and its fallback. Ids are
+//! calls into [`worker`]. If the kernel has barriers or collectives, its work-items are coroutines
+//! that [`meeting`] brings together; otherwise they are calls in a loop. Either way they run on
+//! stacks in scratch memory that are sized from the compiled frames.
+
+mod collective;
+mod lower;
+mod meeting;
+mod order;
+mod stacks;
+mod worker;
+
+use std::ops::Range;
+use std::sync::{Mutex, OnceLock, PoisonError};
+
+pub use lower::compile;
+use stacks::Stacks;
+use ursa_spirv::intrinsics::KERNEL;
+pub use worker::symbol;
+use worker::{Entry, Worker};
+
+use crate::isolate::isolated;
+use crate::kernel::{Artifact, Code, Loaded, Request, Traits};
+use crate::{Geometry, Kernel, Launch, Result};
+
+/// The group size that is aimed at when the caller leaves it open.
+const PREFERRED_GROUP_SIZE: u64 = 64;
+/// What the scheduler itself needs of the calling thread's stack.
+const SCHEDULER_STACK_BYTES: usize = 16 << 10;
+
+/// A kernel's code, once a launch has needed it.
+#[derive(Default)]
+pub struct Compiled {
+    code: OnceLock<Function>,
+    compiling: Mutex<()>,
+}
+
+struct Function {
+    entry: Entry,
+    traits: Traits,
+    loaded: Loaded,
+}
+
+/// What a launch needs in order to run, besides its geometry.
+#[derive(Clone, Copy, Debug)]
+pub struct Plan {
+    entry: Entry,
+    sub_group_size: u32,
+    local_bytes: usize,
+    synchronises: bool,
+    stacks: Stacks,
+}
+
+impl Compiled {
+    pub fn prepare(&self, kernel: &Kernel, request: &Request) -> Result<Launch> {
+        let Function {
+            entry,
+            traits,
+            loaded,
+        } = match self.code.get() {
+            Some(code) => code,
+            None => isolated(|| self.compile(kernel))?,
+        };
+        let (callee_bytes, callee_synchronises) = match traits.calls_pointers {
+            true => kernel.executable().callables().needs(),
+            false => (0, false),
+        };
+        let (info, range) = (kernel.info(), &request.range);
+        let preferred = PREFERRED_GROUP_SIZE.min(info.max_group_size);
+        let geometry = range.cut(
+            range
+                .local
+                .unwrap_or_else(|| range.dividing_local_size(preferred)),
+        );
+        let synchronises = traits.synchronises || callee_synchronises;
+        let at_once = if synchronises {
+            geometry.group_size()
+        } else {
+            1
+        };
+        let frame_bytes = loaded.frame_bytes.saturating_add(callee_bytes);
+        let plan = Plan {
+            entry: *entry,
+            sub_group_size: info.sub_group_size,
+            local_bytes: request.local_bytes as usize,
+            synchronises,
+            stacks: Stacks::plan(at_once, frame_bytes, traits.unbounded_stack)?,
+        };
+        Ok(Launch {
+            geometry,
+            units: geometry.group_count(),
+            scratch_bytes: plan.local_bytes + plan.stacks.total_bytes(),
+            stack_bytes: SCHEDULER_STACK_BYTES + crate::host::STACK_BYTES,
+            may_wait: traits.may_wait,
+            code: Code::Reference(plan),
+        })
+    }
+
+    fn compile(&self, kernel: &Kernel) -> Result<&Function> {
+        let _alone = self
+            .compiling
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
+        if let Some(code) = self.code.get() {
+            return Ok(code);
+        }
+        let loaded = kernel.load_variant(b"reference", || {
+            let object = compile(kernel.scalar_module()?, kernel.settings())?;
+            Ok(Artifact {
+                object,
+                metadata: Vec::new(),
+            })
+        })?;
+        // SAFETY: that is the type of a kernel's entry.
+        let entry = unsafe { std::mem::transmute::<usize, Entry>(loaded.symbol(KERNEL)?) };
+        let traits = kernel.traits()?;
+        Ok(self.code.get_or_init(|| Function {
+            entry,
+            traits,
+            loaded,
+        }))
+    }
+}
+
+impl Plan {
+    /// # Safety
+    /// As for [`Launch::run`].
+    pub unsafe fn run(
+        &self,
+        geometry: &Geometry,
+        args: *const u8,
+        scratch: *mut u8,
+        groups: Range<u64>,
+    ) {
+        // SAFETY: the stacks follow local memory in the scratch, which is this thread's alone.
+        let stacks = unsafe { self.stacks.place(scratch as usize + self.local_bytes) };
+        let worker = Worker::new(self, geometry, args, scratch, stacks.span());
+        worker.while_current(|| match self.synchronises {
+            // SAFETY: the caller vouches for the code and the arguments.
+            true => unsafe { meeting::run_groups(&worker, &stacks, groups) },
+            // SAFETY: likewise.
+            false => corosensei::on_stack(stacks.get(0), || unsafe { worker.run_in_turn(groups) }),
+        });
+    }
+}

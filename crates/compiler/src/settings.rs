@@ -1,0 +1,104 @@
+//! The user's settings. This is the only place where the compiler reads the environment.
+
+use std::env;
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use crate::llvm::Target;
+use crate::{Error, Result};
+
+/// How programs are compiled. The default is the host's CPU, the fast path and no disk cache.
+#[derive(Clone, Debug, Default)]
+pub struct Settings {
+    /// The CPU to compile for (`URSA_CPU`).
+    pub target: Target,
+    /// Which executor runs kernels (`URSA_REFERENCE`).
+    pub executor: Executor,
+    /// The lane count that every vectorised kernel must use (`URSA_WIDTH`).
+    pub width: Option<u32>,
+    /// When a launch gets code specialised for its range and arguments.
+    pub specialise: Specialise,
+    /// The folder of the disk cache (`URSA_CACHE_DIR`), or `None` for no cache.
+    pub cache_dir: Option<PathBuf>,
+    /// Whether to say on standard error what is compiled and loaded (`URSA_LOG`).
+    pub log: bool,
+}
+
+/// The two ways of running a kernel.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Executor {
+    /// Work-items are SIMD lanes. A kernel that cannot run so falls back to the other executor.
+    #[default]
+    Fast,
+    /// Unoptimised scalar code, one work-item at a time.
+    Reference,
+}
+
+/// When the fast path specialises a kernel for a launch.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Specialise {
+    /// When it is likely to pay.
+    #[default]
+    Auto,
+    Never,
+    Always,
+}
+
+const MAX_WIDTH: u32 = 64;
+
+impl Settings {
+    /// Reads the `URSA_*` variables of this process.
+    pub fn from_env() -> Result<Self> {
+        Self::from_variables(|name| env::var_os(name))
+    }
+
+    /// Reads the `URSA_*` variables through `lookup`.
+    pub fn from_variables(lookup: impl Fn(&str) -> Option<OsString>) -> Result<Self> {
+        let set = |name: &str| lookup(name).filter(|value| !value.is_empty());
+        let text = |name: &str| set(name).map(|value| value.to_string_lossy().into_owned());
+        let switch = |name: &str| text(name).is_some_and(|value| value != "0");
+        let user_cache = || {
+            let home = || set("HOME").map(|home| PathBuf::from(home).join(".cache"));
+            let base = set("XDG_CACHE_HOME").map(PathBuf::from);
+            let base = base.filter(|path| path.is_absolute()).or_else(home)?;
+            Some(base.join("ursa"))
+        };
+        Ok(Self {
+            target: text("URSA_CPU")
+                .map_or_else(|| Ok(Target::host()), |cpu| Target::level(&cpu))?,
+            executor: match switch("URSA_REFERENCE") {
+                true => Executor::Reference,
+                false => Executor::Fast,
+            },
+            width: text("URSA_WIDTH").map(parse_width).transpose()?,
+            specialise: Specialise::Auto,
+            cache_dir: match lookup("URSA_CACHE_DIR") {
+                Some(folder) if folder.is_empty() => None,
+                // The process may change its working directory later.
+                Some(folder) => std::path::absolute(folder).ok(),
+                None => user_cache(),
+            },
+            log: switch("URSA_LOG"),
+        })
+    }
+
+    /// Prints one line on standard error, if the user asked for a log.
+    pub(crate) fn note(&self, line: std::fmt::Arguments) {
+        use std::io::Write;
+        if self.log {
+            // A closed standard error must not fail a launch.
+            let _ = std::io::stderr().write_all(format!("ursa: {line}\n").as_bytes());
+        }
+    }
+}
+
+fn parse_width(value: String) -> Result<u32> {
+    match value.parse::<u32>() {
+        Ok(width) if width.is_power_of_two() && width <= MAX_WIDTH => Ok(width),
+        _ => Err(Error::InvalidSetting {
+            name: "URSA_WIDTH",
+            value,
+            expected: format!("it must be a power of two from 1 to {MAX_WIDTH}"),
+        }),
+    }
+}
