@@ -9,6 +9,7 @@ BUILT := $(or $(CARGO_TARGET_DIR),target)/$(patsubst dev,debug,$(PROFILE))
 PEERS := $(shell scripts/install-peers)
 TOOLS := $(PEERS)/venvs/tools/bin
 ICPX := $(PEERS)/dpcpp/bin/icpx -fsycl
+LINK_URSA := -Idist/include -Ldist/lib -Wl,-rpath,"$(CURDIR)/dist/lib" -lur_loader
 
 .PHONY: help build dist install wheel demo test test-clients bench lint clean
 .PHONY: python-tools client-programs bench-programs
@@ -35,8 +36,7 @@ demo: dist ## Run a kernel through the C API, and write its picture
 	@mkdir -p build/demo
 	$(or $(LLVM_SYS_221_PREFIX),/usr/lib/llvm-22)/bin/clang --target=spirv64 -cl-std=CL2.0 -O1 \
 		-c examples/c/julia.cl -o build/demo/julia.spv
-	$(CC) -O2 -Wall -Wextra examples/c/julia.c -o build/demo/julia \
-		-Idist/include -Ldist/lib -Wl,-rpath,'$$ORIGIN/../../dist/lib' -lur_loader -lpng -lm
+	$(CC) -O2 -Wall -Wextra examples/c/julia.c -o build/demo/julia $(LINK_URSA) -lpng -lm
 	build/demo/julia build/demo/julia.spv build/demo/julia.png
 
 test: dist ## Run the Rust tests, and the C and C++ conformance tests
@@ -53,9 +53,10 @@ test-clients: dist wheel ## Run SYCL, Python and OpenCL clients; FULL=1 adds the
 	$(TOOLS)/pytest tests/clients $(if $(FULL),,-m 'not full') $(if $(ONLY),-k '$(ONLY)')
 
 bench: dist python-tools ## Time Ursa beside its rivals, and draw the chart; ONLY= picks benchmarks
+	@scripts/install-packages bench
 	@scripts/install-peers dpcpp pocl >/dev/null
 	$(MAKE) --jobs $(JOBS) bench-programs
-	$(TOOLS)/python -m benches $(ONLY)
+	$(TOOLS)/python benches/run.py $(ONLY)
 
 lint: python-tools ## Check formatting, and run the linters
 	@scripts/install-packages build test lint
@@ -79,7 +80,10 @@ CLIENT_PROGRAMS := $(foreach level,O2 O0 g,features-$(level) image_scope_global-
 BENCH_PROGRAMS := kernels shapes
 
 client-programs: $(addprefix build/sycl/,$(CLIENT_PROGRAMS) $(BENCH_PROGRAMS) saxpy)
-bench-programs: $(addprefix build/sycl/,$(BENCH_PROGRAMS) saxpy)
+bench-programs: $(addprefix build/sycl/,$(BENCH_PROGRAMS) saxpy) build/first_result
+
+build/first_result: benches/first_result.c examples/c/helpers.h | build/sycl
+	$(CC) -O2 -Wall -Wextra $< -o $@ -Iexamples/c $(LINK_URSA)
 
 build/sycl:
 	mkdir -p $@

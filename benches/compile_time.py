@@ -1,0 +1,106 @@
+"""Time to a first result from generated SPIR-V modules, and the CPU that Ursa uses after it."""
+
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from runtimes import ROOT, Runtime
+
+CLANG = Path(os.environ.get("LLVM_SYS_221_PREFIX", "/usr/lib/llvm-22")) / "bin/clang"
+MASK = 0xFFFFFFFF
+
+
+class Step(NamedTuple):
+    """A statement that changes `x` by a constant `K`, and what it does to work-item 0's `x`."""
+
+    source: str
+    effect: Callable[[int, int], int]
+
+
+STEPS = {
+    "arithmetic": Step("x = (x ^ x >> 7) * 5 + K;", lambda x, k: (x ^ x >> 7) * 5 + k),
+    "branches": Step(
+        "if (x & 16) out[id] = x = x * 3 + K; else x ^= x >> 3 ^ K;",
+        lambda x, k: x * 3 + k if x & 16 else x ^ x >> 3 ^ k,
+    ),
+    "loops": Step(
+        "do x = x * 5 + K; while (x & 3);",
+        lambda x, k: next(y for y in orbit(x, k) if y & 3 == 0),
+    ),
+    "barriers": Step(
+        "shared[lid] = x; barrier(CLK_LOCAL_MEM_FENCE); "
+        "x += shared[lid / 2] * 2 + K; barrier(CLK_LOCAL_MEM_FENCE);",
+        lambda x, k: x * 3 + k,
+    ),
+}
+
+
+def orbit(x: int, k: int) -> list[int]:
+    """With an odd k, four steps reach every remainder by 4."""
+    return [x := x * 5 + k for _ in range(4)]
+
+
+def kernel(name: str, step: Step, length: int, seed: int = 1) -> tuple[str, int]:
+    """A kernel of `length` steps, and the value that it leaves in out[0]."""
+    constants = [(seed + i) * 2654435761 & MASK | 1 for i in range(length)]
+    x = 0
+    for k in constants:
+        x = step.effect(x, k) & MASK
+    body = "\n".join(step.source.replace(" K", f" {k}u") for k in constants)
+    source = f"""kernel void {name}(global uint *out) {{
+        local uint shared[64];
+        const uint id = get_global_id(0), lid = get_local_id(0);
+        uint x = id;
+        {body}
+        out[id] = x;
+    }}"""
+    return source, x
+
+
+class Measured(NamedTuple):
+    result_ms: float
+    idle_cpu_ms: float
+
+
+def first_result(source: str, want: int, items: int = 64, idle_seconds: int = 0) -> Measured:
+    """The quickest of three processes, each with an empty cache. Clang's time is not counted."""
+    runs = []
+    with tempfile.NamedTemporaryFile(suffix=".spv") as module:
+        flags = ["--target=spirv64", "-cl-std=CL2.0", "-O1", "-c", "-xcl", "-", "-o", module.name]
+        subprocess.run([CLANG, *flags], input=source, text=True, check=True)
+        command = [str(ROOT / "build/first_result"), module.name, str(items), str(idle_seconds)]
+        for _ in range(3):
+            result_ms, got, idle_ms = Runtime("ursa").run_or_exit(command).stdout.split()[-3:]
+            if int(got) != want:
+                sys.exit(f"ursa: a generated kernel gave {got}, not {want}")
+            runs.append(Measured(float(result_ms), float(idle_ms)))
+    return min(runs)
+
+
+def kernel_length() -> None:
+    """Milliseconds to the first result, by a kernel's length in statements."""
+    lengths = (25, 50, 100, 250, 500)
+    print(f"{'':18}" + "".join(f"{length:9}" for length in lengths) + "   500 over 50")
+    for shape, step in STEPS.items():
+        times = {n: first_result(*kernel("subject", step, n)).result_ms for n in lengths}
+        row = "".join(f"{time:9.1f}" for time in times.values())
+        print(f"{shape:18}{row}{times[500] / times[50]:13.1f}x")
+
+
+def kernel_count() -> None:
+    """Milliseconds to the first result of one kernel, by the number of kernels in its module."""
+    step = STEPS["branches"]
+    subject, want = kernel("subject", step, 8)
+    for count in (1, 1000):
+        others = [kernel(f"other{i}", step, 8, seed=8 * i)[0] for i in range(1, count)]
+        print(f"{count:<18}{first_result(''.join([*others, subject]), want).result_ms:9.1f}")
+
+
+def idle() -> None:
+    """CPU time that Ursa uses in the second after a launch on all cores."""
+    source, want = kernel("subject", STEPS["arithmetic"], 50)
+    print(f"{first_result(source, want, items=1 << 23, idle_seconds=1).idle_cpu_ms:.2f} ms")

@@ -1,0 +1,71 @@
+#!/usr/bin/env python3
+"""Runs the benchmarks that are named, or all of them. `make bench` builds what they need."""
+
+import argparse
+import os
+from collections.abc import Callable
+
+import chart
+import compare
+import compile_time
+import process
+from runtimes import (
+    ROOT,
+    SYCL_PROGRAMS,
+    URSA,
+    Runtime,
+    installed,
+    python_runtimes,
+    sycl_runtimes,
+)
+
+
+def sycl() -> None:
+    """SYCL workloads, against the fastest rival on each row. Draws docs/speed.svg."""
+    runtimes = sycl_runtimes(installed("install-peers"), URSA)
+    panels = {}
+    for program in ("kernels", "shapes"):
+        times = compare.best_times(runtimes, [SYCL_PROGRAMS / program])
+        compare.print_table(times)
+        gains = compare.speed_ups(times)
+        panels[f"{program}.cpp"] = {workload: gain.steady for workload, gain in gains.items()}
+    cores = len(os.sched_getaffinity(0))
+    heading = f"Ursa's speed over the faster of Intel's CPU runtime and PoCL, on {cores} cores"
+    (ROOT / "docs/speed.svg").write_text(chart.draw(heading, panels))
+
+
+def dpnp() -> None:
+    """dpnp workloads, against Intel's runtime. NumPy's times stand beside them."""
+    venv = installed("install-venv", "dpnp")
+    numpy = Runtime("numpy", [venv / "bin/python"], {"BENCH_ARRAYS": "numpy"})
+    runtimes = {"numpy": numpy} | python_runtimes(venv)
+    compare.print_table(compare.best_times(runtimes, [ROOT / "benches/arrays.py"]))
+
+
+BENCHMARKS: list[Callable[[], None]] = [
+    sycl,
+    process.startup,
+    process.threads,
+    process.workload_size,
+    compile_time.idle,
+    compile_time.kernel_length,
+    compile_time.kernel_count,
+    dpnp,
+    process.dpctl_tests,
+]
+
+
+def main() -> None:
+    by_name = {benchmark.__name__: benchmark for benchmark in BENCHMARKS}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", help=", ".join(by_name))
+    names = parser.parse_args().names or list(by_name)
+    if unknown := [name for name in names if name not in by_name]:
+        parser.error(f"no benchmark is named {unknown[0]}; there are {', '.join(by_name)}")
+    for name in names:
+        print(f"\n{name}: {by_name[name].__doc__}", flush=True)
+        by_name[name]()
+
+
+if __name__ == "__main__":
+    main()
