@@ -1,1 +1,44 @@
 //! Devices, memory, programs, queues and events, independent of any C API.
+//!
+//! Every object is `Send` and `Sync`, and keeps alive what it was made from. Handles, public
+//! reference counts and flags as the user gave them belong to the C layers.
+
+mod command;
+mod context;
+mod device;
+mod error;
+mod event;
+mod kernel;
+pub mod limits;
+pub mod log;
+mod memory;
+mod os;
+mod process;
+mod profile;
+mod program;
+mod queue;
+mod schedule;
+mod sync;
+
+pub use command::Command;
+pub use context::Context;
+pub use device::{Device, DeviceProperties, EXTENSIONS, Partition};
+pub use error::{Error, Result};
+pub use event::Event;
+pub use kernel::{Argument, Kernel};
+pub use memory::allocation::{Allocation, AllocationKind, AllocationRequest};
+pub use memory::buffer::{Buffer, HostData};
+pub use memory::image::{Image, ImageKind, ImageShape};
+pub use memory::span::{Extent, Rect, Span};
+pub use memory::usm_pool::{UsmPool, UsmPoolOptions, UsmPoolUsage};
+pub use memory::virtual_memory;
+pub use os::now;
+pub use program::{Global, Program};
+pub use queue::{Queue, QueueOptions};
+pub use schedule::{Stage, Status, Timestamps};
+pub use ursa_compiler::image::{Addressing, Filter, Format as ImageFormat, Sampler};
+pub use ursa_compiler::{
+    Access, Argument as Parameter, ArgumentKind, BinaryType, Declaration, Error as CompilerError,
+    Header, KernelInfo, NdRange, OPENCL_C_EXTENSIONS, OPENCL_C_FEATURES, Program as ProgramState,
+    Settings, Status as BuildStatus,
+};

@@ -1,0 +1,218 @@
+//! The host's CPU as a device, and parts of it as sub-devices.
+
+use std::ffi::OsStr;
+use std::sync::{Arc, LazyLock};
+
+use ursa_compiler::Settings;
+
+use crate::os::machine::{self, Machine};
+use crate::schedule::Pool;
+use crate::{CompilerError, Error, Result, limits, log, process};
+
+/// The OpenCL extensions that both APIs report.
+pub static EXTENSIONS: LazyLock<Vec<&str>> =
+    LazyLock::new(|| [ursa_compiler::OPENCL_C_EXTENSIONS, &["cl_khr_il_program"]].concat());
+
+/// What varies from machine to machine. The fixed figures are in [`limits`].
+#[derive(Clone, Debug)]
+pub struct DeviceProperties {
+    pub name: String,
+    /// The threads that run kernels at once.
+    pub compute_units: u32,
+    /// 0 if the system does not say.
+    pub megahertz: u32,
+    /// The width of the vector registers that kernels use.
+    pub vector_bits: u32,
+    pub memory_bytes: u64,
+    pub max_allocation_bytes: u64,
+    pub cache_line_bytes: u32,
+    pub cache_bytes: u64,
+    /// Stable for the same part of the same model of CPU.
+    pub uuid: [u8; 16],
+}
+
+/// How to divide a device.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Partition {
+    /// As many parts of this many compute units as fit.
+    Equally(u32),
+    ByCounts(Vec<u32>),
+}
+
+pub struct Device {
+    properties: DeviceProperties,
+    parent: Option<(Arc<Device>, Partition)>,
+    /// The CPUs that its threads may use.
+    cpus: Vec<usize>,
+    pub(crate) settings: Arc<Settings>,
+}
+
+static ROOT: LazyLock<Result<Arc<Device>>> = LazyLock::new(|| {
+    let from_environment = || {
+        let mut settings = Settings::from_env()?;
+        settings.log = log::enabled(log::Level::Info);
+        let threads = std::env::var_os("URSA_THREADS").filter(|value| !value.is_empty());
+        Ok(Device::with_settings(
+            settings,
+            threads.as_deref().map(parse_threads).transpose()?,
+        ))
+    };
+    from_environment().inspect_err(|error| log::print(format_args!("{error}")))
+});
+
+static MACHINE: LazyLock<Machine> = LazyLock::new(|| {
+    process::watch_forks();
+    Machine::probe()
+});
+
+fn parse_threads(value: &OsStr) -> Result<usize> {
+    let value = value.to_string_lossy().into_owned();
+    let threads = value
+        .parse()
+        .ok()
+        .filter(|threads| (1..=limits::THREADS).contains(threads));
+    let expected = format!("it must be a number from 1 to {}", limits::THREADS);
+    Ok(threads.ok_or(CompilerError::InvalidSetting {
+        name: "URSA_THREADS",
+        value,
+        expected,
+    })?)
+}
+
+pub(crate) fn machine() -> &'static Machine {
+    &MACHINE
+}
+
+impl Device {
+    /// The process's device, set up from the `URSA_*` variables. A bad setting is an error, which
+    /// is also printed, once.
+    pub fn root() -> Result<&'static Arc<Self>> {
+        ROOT.as_ref().map_err(Error::clone)
+    }
+
+    /// A whole device that ignores the environment. By default it has a thread for each CPU that
+    /// the affinity mask and the cgroup's quota allow.
+    pub fn with_settings(settings: Settings, threads: Option<usize>) -> Arc<Self> {
+        let machine = machine();
+        let threads = threads
+            .unwrap_or(machine.parallelism)
+            .clamp(1, limits::THREADS);
+        let properties = DeviceProperties {
+            name: machine.name.clone(),
+            compute_units: threads as u32,
+            megahertz: machine.megahertz,
+            vector_bits: settings.target.vector_bits(),
+            memory_bytes: machine.memory_bytes,
+            max_allocation_bytes: machine.memory_bytes / 2,
+            cache_line_bytes: machine.cache_line_bytes,
+            cache_bytes: machine.last_level_cache_bytes,
+            uuid: uuid(machine.name.as_bytes(), &[]),
+        };
+        let (cpus, settings) = (machine.cpus.clone(), Arc::new(settings));
+        Arc::new(Self {
+            properties,
+            parent: None,
+            cpus,
+            settings,
+        })
+    }
+
+    pub fn properties(&self) -> &DeviceProperties {
+        &self.properties
+    }
+
+    /// The device that this one was cut from, and how.
+    pub fn parent(&self) -> Option<(&Arc<Self>, &Partition)> {
+        self.parent
+            .as_ref()
+            .map(|(parent, partition)| (parent, partition))
+    }
+
+    /// Whether this is `whole`, or was cut from it in any number of steps.
+    pub fn is_part_of(&self, whole: &Self) -> bool {
+        std::ptr::eq(self, whole) || self.parent().is_some_and(|(up, _)| up.is_part_of(whole))
+    }
+
+    /// The CPUs that run this device's commands.
+    pub fn cpus(&self) -> &[usize] {
+        &self.cpus
+    }
+
+    /// The memory that could be allocated now.
+    pub fn free_memory_bytes(&self) -> u64 {
+        machine::available_memory()
+            .unwrap_or(u64::MAX)
+            .min(self.properties.memory_bytes)
+    }
+
+    /// Cuts the device into sub-devices, each of which keeps to its own share of the CPUs.
+    pub fn partition(self: &Arc<Self>, partition: Partition) -> Result<Vec<Arc<Self>>> {
+        let mut first_unit = 0;
+        let cut = |units: u32| {
+            first_unit += units;
+            self.part(first_unit - units, units, partition.clone())
+        };
+        Ok(self.part_sizes(&partition)?.into_iter().map(cut).collect())
+    }
+
+    fn part_sizes(&self, partition: &Partition) -> Result<Vec<u32>> {
+        let units = self.properties.compute_units;
+        match *partition {
+            Partition::Equally(0) => Err(Error::InvalidValue(
+                "a sub-device needs at least one compute unit".into(),
+            )),
+            Partition::Equally(each) if each > units => Err(Error::PartitionFailed(format!(
+                "it has {units} compute units, not {each}"
+            ))),
+            Partition::Equally(each) => Ok(vec![each; (units / each) as usize]),
+            Partition::ByCounts(ref counts) => {
+                let total: u64 = counts.iter().copied().map(u64::from).sum();
+                if total == 0 || total > units.into() || counts.contains(&0) {
+                    return Err(Error::InvalidPartitionCount(format!(
+                        "{counts:?} must be positive and add up to at most {units} compute units"
+                    )));
+                }
+                Ok(counts.clone())
+            }
+        }
+    }
+
+    fn part(self: &Arc<Self>, first_unit: u32, units: u32, partition: Partition) -> Arc<Self> {
+        // Under a quota there are more CPUs than units, and with URSA_THREADS there may be fewer.
+        let cpu_of =
+            |unit: u32| unit as usize * self.cpus.len() / self.properties.compute_units as usize;
+        let first = cpu_of(first_unit);
+        let cpus = self.cpus[first..cpu_of(first_unit + units).max(first + 1)].to_vec();
+        let uuid = uuid(&self.properties.uuid, &[first_unit, units]);
+        Arc::new(Self {
+            properties: DeviceProperties {
+                compute_units: units,
+                uuid,
+                ..self.properties.clone()
+            },
+            parent: Some((self.clone(), partition)),
+            cpus,
+            settings: self.settings.clone(),
+        })
+    }
+
+    pub(crate) fn pool(&self) -> Arc<Pool> {
+        let has_every_cpu = self.cpus == machine().cpus;
+        process::pool(
+            self.properties.compute_units as usize,
+            &self.cpus,
+            has_every_cpu,
+        )
+    }
+}
+
+fn uuid(whole: &[u8], part: &[u32]) -> [u8; 16] {
+    let mut hasher = blake3::Hasher::new();
+    hasher.update(whole);
+    for number in part {
+        hasher.update(&number.to_le_bytes());
+    }
+    let mut uuid = [0; 16];
+    hasher.finalize_xof().fill(&mut uuid);
+    uuid
+}

@@ -1,0 +1,251 @@
+//! A kernel, its arguments and a range, ready to run.
+
+use std::cell::Cell;
+use std::ops::Range;
+use std::sync::{Arc, RwLock};
+
+use super::Code;
+use super::arguments::{Arguments, Block, Owners};
+use super::cost::Signature;
+use crate::command::Task;
+use crate::memory::block;
+use crate::os::float_mode::KernelFloatMode;
+use crate::os::thread::{self, CpuSet, Thread};
+use crate::schedule::Shape;
+use crate::sync::MutexGuard;
+use crate::{Device, Error, NdRange, Result, profile};
+
+pub struct Launch<A, C> {
+    arguments: A,
+    code: C,
+    compiled: ursa_compiler::Launch,
+    signature: Signature,
+    /// After `arguments`, so that a destructor callback finds the kernel unlocked.
+    owners: Owners,
+}
+
+/// A launch that holds its kernel's lock, so that running it at once needs no copy.
+pub type Borrowed<'a> = Launch<MutexGuard<'a, Arguments>, &'a Arc<Code>>;
+
+/// A launch that owns all it needs.
+pub type Snapshot = Launch<Block, Arc<Code>>;
+
+/// What a launch is prepared for, besides its kernel and arguments.
+#[derive(Clone, Copy)]
+pub struct Request<'a> {
+    pub range: &'a NdRange,
+    pub device: &'a Device,
+    pub cooperative: bool,
+}
+
+impl<'a> Request<'a> {
+    pub fn new(range: &'a NdRange, device: &'a Device) -> Self {
+        Self {
+            range,
+            device,
+            cooperative: false,
+        }
+    }
+
+    pub(super) fn compile(
+        self,
+        code: &Code,
+        arguments: &mut Arguments,
+    ) -> Result<ursa_compiler::Launch> {
+        let Code { compiled, .. } = code;
+        let local_bytes = arguments.place_local(compiled.info());
+        let (block, threads) = (
+            arguments.block.bytes(),
+            self.device.properties().compute_units as usize,
+        );
+        Ok(profile::time_compilation(
+            &compiled.info().name,
+            || match self.cooperative {
+                true => compiled.prepare_cooperative(self.range, block, local_bytes, threads),
+                false => compiled.prepare(self.range, block, local_bytes, threads),
+            },
+        )?)
+    }
+}
+
+impl<'a> Borrowed<'a> {
+    pub(super) fn new(
+        code: &'a Arc<Code>,
+        mut arguments: MutexGuard<'a, Arguments>,
+        request: Request,
+    ) -> Result<Self> {
+        let info = code.compiled.info();
+        let owners = arguments.owners(info)?;
+        let compiled = request.compile(code, &mut arguments)?;
+        let (needed, limit) = (
+            compiled.stack_bytes,
+            thread::STACK_BYTES - 4 * thread::STACK_MARGIN,
+        );
+        if needed > limit {
+            return Err(Error::OutOfResources(format!(
+                "kernel {} needs {needed} bytes of stack, and the limit is {limit}",
+                info.name
+            )));
+        }
+        let signature = Signature::new(request.range, arguments.block.bytes(), true);
+        Ok(Self {
+            arguments,
+            code,
+            compiled,
+            signature,
+            owners,
+        })
+    }
+
+    pub fn snapshot(self) -> Snapshot {
+        let Self {
+            arguments,
+            code,
+            compiled,
+            signature,
+            owners,
+        } = self;
+        Launch {
+            arguments: arguments.block.clone(),
+            code: code.clone(),
+            compiled,
+            signature,
+            owners,
+        }
+    }
+}
+
+/// The two holders of an argument block.
+pub trait HoldsBlock {
+    fn block(&self) -> &Block;
+}
+
+impl HoldsBlock for Block {
+    fn block(&self) -> &Block {
+        self
+    }
+}
+
+impl HoldsBlock for MutexGuard<'_, Arguments> {
+    fn block(&self) -> &Block {
+        &self.block
+    }
+}
+
+impl<A: HoldsBlock, C: AsRef<Code>> Task for Launch<A, C> {
+    fn name(&self) -> &str {
+        &self.code.as_ref().compiled.info().name
+    }
+
+    fn shape(&self) -> Shape {
+        let estimate = self.code.as_ref().cost.estimate(self.signature);
+        Shape {
+            units: 0..self.compiled.units,
+            nanos: estimate.map(|estimate| estimate.nanos),
+            is_predictable: estimate.is_some_and(|estimate| estimate.is_reliable),
+            stack_bytes: self.compiled.stack_bytes,
+            may_wait: self.compiled.may_wait,
+        }
+    }
+
+    fn may_surprise(&self) -> bool {
+        true
+    }
+
+    fn run(&self, units: Range<u64>) -> Result<()> {
+        let arguments = self.arguments.block().bytes().as_ptr();
+        with_scratch(self.compiled.scratch_bytes, |scratch| {
+            let _mode = KernelFloatMode::enter();
+            // SAFETY: the launch was prepared for this block; its code and memory objects are
+            // alive; the scratch memory is this thread's; and the scheduler checked the stack.
+            unsafe { self.compiled.run(arguments, scratch, units) }
+        })
+    }
+
+    fn measured(&self, nanos: u64) {
+        self.code.as_ref().cost.record(self.signature, nanos);
+    }
+}
+
+fn with_scratch(bytes: usize, run: impl FnOnce(*mut u8)) -> Result<()> {
+    thread_local!(static KEPT: Cell<Option<block::Block>> = const { Cell::new(None) });
+    // In an exit handler the thread's locals are already gone.
+    let kept = KEPT
+        .try_with(Cell::take)
+        .ok()
+        .flatten()
+        .filter(|kept| kept.size() >= bytes);
+    let scratch = kept.map_or_else(|| block::Block::sparse(bytes), Ok)?;
+    run(scratch.address());
+    let _ = KEPT.try_with(|kept| kept.set(Some(scratch)));
+    Ok(())
+}
+
+/// A launch whose groups may wait for one another. Each gets a thread of its own, outside the
+/// pool, so that two such launches cannot each hold half of the pool for ever.
+pub struct Cooperative {
+    launch: Arc<Snapshot>,
+    cpus: Arc<CpuSet>,
+}
+
+impl Cooperative {
+    pub fn new(launch: Snapshot, device: &Device) -> Result<Self> {
+        let (groups, limit) = (
+            launch.compiled.geometry.group_count(),
+            device.properties().compute_units,
+        );
+        if groups > limit.into() {
+            return Err(Error::OutOfResources(format!(
+                "a cooperative launch may have {limit} work-groups, not {groups}"
+            )));
+        }
+        Ok(Self {
+            launch: Arc::new(launch),
+            cpus: Arc::new(CpuSet::of(device.cpus())),
+        })
+    }
+}
+
+impl Task for Cooperative {
+    fn name(&self) -> &str {
+        self.launch.name()
+    }
+
+    fn shape(&self) -> Shape {
+        Shape {
+            units: 0..1,
+            may_wait: true,
+            ..Shape::default()
+        }
+    }
+
+    fn run(&self, _: Range<u64>) -> Result<()> {
+        // No group starts unless all can.
+        let all_started = Arc::new(RwLock::new(false));
+        let mut gate = all_started.write().map_err(|_| Error::Panicked)?;
+        let start = |unit: u64| {
+            let (launch, all_started) = (self.launch.clone(), all_started.clone());
+            let group = move || match all_started.read().is_ok_and(|started| *started) {
+                true => launch.run(unit..unit + 1),
+                false => Ok(()),
+            };
+            Thread::spawn("ursa-group".into(), &self.cpus, group).map_err(|cause| {
+                Error::NoThread(format!(
+                    "a cooperative launch needs one for each group: {cause}"
+                ))
+            })
+        };
+        let threads = self
+            .launch
+            .shape()
+            .units
+            .map(start)
+            .collect::<Result<Vec<_>>>()?;
+        *gate = true;
+        drop(gate);
+        let results = threads
+            .into_iter()
+            .map(|thread| thread.join().unwrap_or(Err(Error::Panicked)));
+        results.reduce(Result::and).unwrap_or(Ok(()))
+    }
+}

@@ -1,0 +1,197 @@
+//! USM and SVM, and the process's one table of allocations, which buffers are in too.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use super::block::Block;
+use super::usm_pool::{PoolCharge, UsmPool};
+use crate::sync::Mutex;
+use crate::{Command, Context, Device, Error, Event, Queue, Result, limits};
+
+/// By start address. Entries never overlap.
+pub static TABLE: Mutex<BTreeMap<usize, Arc<Allocation>>> = Mutex::new(BTreeMap::new());
+
+/// Freed bytes that wait for commands in flight. Past the limit, `free` waits with them.
+static QUARANTINED: AtomicUsize = AtomicUsize::new(0);
+const QUARANTINE_LIMIT: usize = 512 << 20;
+
+/// What an allocation was asked for as. Every kind behaves alike.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum AllocationKind {
+    Host,
+    Device,
+    /// Shared USM, and SVM.
+    #[default]
+    Shared,
+    /// The storage of a buffer or an image, which only their release frees.
+    Buffer,
+}
+
+#[derive(Clone, Default)]
+pub struct AllocationRequest {
+    pub kind: AllocationKind,
+    pub size: usize,
+    /// A power of two, or 0 for the default.
+    pub alignment: usize,
+    pub device: Option<Arc<Device>>,
+    pub pool: Option<Arc<UsmPool>>,
+}
+
+pub struct Allocation {
+    block: Block,
+    context: u64,
+    kind: AllocationKind,
+    device: Option<Arc<Device>>,
+    charge: Option<PoolCharge>,
+}
+
+impl Allocation {
+    /// The live allocation, of any context, that holds `address`.
+    pub fn containing(address: *const u8) -> Option<Arc<Self>> {
+        let table = TABLE.lock();
+        let (start, allocation) = table.range(..=address.addr()).next_back()?;
+        (address.addr() - start < allocation.size()).then(|| allocation.clone())
+    }
+
+    pub fn address(&self) -> *mut u8 {
+        self.block.address()
+    }
+
+    pub fn size(&self) -> usize {
+        self.block.size()
+    }
+
+    pub fn kind(&self) -> AllocationKind {
+        self.kind
+    }
+
+    pub fn device(&self) -> Option<&Arc<Device>> {
+        self.device.as_ref()
+    }
+
+    pub fn pool(&self) -> Option<&Arc<UsmPool>> {
+        self.charge.as_ref().map(PoolCharge::pool)
+    }
+
+    fn is_usm_of(&self, context: &Context) -> bool {
+        self.context == context.id && self.kind != AllocationKind::Buffer
+    }
+}
+
+/// The table's entry for the storage of a buffer or image, removed when this is dropped.
+pub struct Storage(pub Arc<Allocation>);
+
+impl Storage {
+    pub fn new(context: &Context, size: usize) -> Result<Self> {
+        let kind = AllocationKind::Buffer;
+        context
+            .insert(AllocationRequest {
+                kind,
+                size,
+                ..AllocationRequest::default()
+            })
+            .map(Self)
+    }
+}
+
+impl Drop for Storage {
+    fn drop(&mut self) {
+        TABLE.lock().remove(&self.0.address().addr());
+    }
+}
+
+impl Context {
+    /// Allocates USM, which lives until it is freed or the context goes. It can be used at once,
+    /// so an asynchronous allocation is this and a marker.
+    pub fn allocate(&self, request: AllocationRequest) -> Result<*mut u8> {
+        self.insert(request).map(|allocation| allocation.address())
+    }
+
+    fn insert(&self, request: AllocationRequest) -> Result<Arc<Allocation>> {
+        let AllocationRequest {
+            kind,
+            size,
+            alignment,
+            device,
+            pool,
+        } = request;
+        if alignment != 0 && !alignment.is_power_of_two() || alignment > limits::MAX_ALIGNMENT {
+            return Err(Error::InvalidAlignment(alignment));
+        }
+        self.check_allocation_size(size)?;
+        device
+            .as_deref()
+            .map_or(Ok(()), |device| self.check_device(device))?;
+        let charge = pool.map(|pool| pool.charge(size)).transpose()?;
+        let block = Block::new(size, alignment)?;
+        if charge
+            .as_ref()
+            .is_some_and(|charge| charge.pool().options().zero_initialise)
+        {
+            // SAFETY: the block is new, and has this size.
+            unsafe { block.address().write_bytes(0, size) };
+        }
+        let allocation = Arc::new(Allocation {
+            block,
+            context: self.id,
+            kind,
+            device,
+            charge,
+        });
+        TABLE
+            .lock()
+            .insert(allocation.address().addr(), allocation.clone());
+        Ok(allocation)
+    }
+
+    /// This context's USM allocation that holds `address`.
+    pub fn allocation_at(&self, address: *const u8) -> Option<Arc<Allocation>> {
+        Allocation::containing(address).filter(|allocation| allocation.is_usm_of(self))
+    }
+
+    /// Frees USM. Its memory is reused only after the commands now in flight have ended.
+    pub fn free(&self, address: *mut u8) -> Result<()> {
+        let allocation = self.remove(address)?;
+        let in_flight = self.in_flight();
+        if in_flight.is_empty() {
+            return Ok(());
+        }
+        let size = allocation.size();
+        let backlog = QUARANTINED.fetch_add(size, Ordering::Relaxed);
+        Event::after_all(&in_flight, move || {
+            drop(allocation);
+            QUARANTINED.fetch_sub(size, Ordering::Relaxed);
+        });
+        // Behind a user event, the commands may be waiting for this very thread.
+        if backlog > QUARANTINE_LIMIT && !crate::event::any_user_event_is_open() {
+            // Their failures are for their own waiters to hear.
+            let _ = Event::wait_all(&in_flight);
+        }
+        Ok(())
+    }
+
+    fn remove(&self, address: *mut u8) -> Result<Arc<Allocation>> {
+        let mut table = TABLE.lock();
+        let is_ours = table
+            .get(&address.addr())
+            .is_some_and(|found| found.is_usm_of(self));
+        let removed = is_ours.then(|| table.remove(&address.addr())).flatten();
+        removed.ok_or(Error::UnknownAllocation(address.addr()))
+    }
+}
+
+impl Queue {
+    /// Frees USM in the queue's order: its memory is reused once the returned event has ended.
+    pub fn free(&self, address: *mut u8, waits: &[Event]) -> Result<Event> {
+        let allocation = self.context().remove(address)?;
+        self.enqueue(Command::holding(allocation), waits)
+    }
+}
+
+/// Takes what a dying context's user did not free out of the table.
+pub fn take_all_of(context: &Context) -> Vec<Arc<Allocation>> {
+    let mut table = TABLE.lock();
+    let leaked = table.extract_if(.., |_, allocation| allocation.is_usm_of(context));
+    leaked.map(|(_, allocation)| allocation).collect()
+}

@@ -1,0 +1,147 @@
+//! What this process may use of the machine.
+
+use std::fs::File;
+use std::io::{BufRead, BufReader};
+use std::path::{Path, PathBuf};
+
+use super::thread::CpuSet;
+
+pub struct Machine {
+    pub name: String,
+    pub megahertz: u32,
+    /// The CPUs in the affinity mask. Never empty.
+    pub cpus: Vec<usize>,
+    /// How many threads can run at once, given the mask and the cgroup's quota.
+    pub parallelism: usize,
+    /// Physical memory, or the cgroup's limit if that is lower.
+    pub memory_bytes: u64,
+    pub cache_line_bytes: u32,
+    pub last_level_cache_bytes: u64,
+}
+
+impl Machine {
+    pub fn probe() -> Self {
+        let mut cpus = CpuSet::of_process().cpus();
+        if cpus.is_empty() {
+            cpus.push(0);
+        }
+        let membership = std::fs::read_to_string("/proc/self/cgroup").unwrap_or_default();
+        let groups = ControlGroups {
+            root: Path::new("/sys/fs/cgroup"),
+            membership: &membership,
+        };
+        let physical = sysconf(libc::_SC_PHYS_PAGES).unwrap_or(0) * super::page_size() as u64;
+        let first_cpu = first_cpu_description();
+        let field = |name: &str| {
+            let mut fields = first_cpu.iter().filter_map(|line| line.split_once(':'));
+            fields
+                .find(|(key, _)| key.trim() == name)
+                .map(|(_, value)| value.trim())
+        };
+        let whole_megahertz =
+            field("cpu MHz").and_then(|text| text.split('.').next()?.parse().ok());
+        Self {
+            name: field("model name")
+                .unwrap_or(std::env::consts::ARCH)
+                .to_owned(),
+            megahertz: whole_megahertz.unwrap_or(0),
+            parallelism: groups
+                .cpu_quota()
+                .map_or(cpus.len(), |quota| quota.min(cpus.len())),
+            cpus,
+            memory_bytes: groups
+                .memory_limit()
+                .map_or(physical, |limit| limit.min(physical)),
+            cache_line_bytes: sysconf(libc::_SC_LEVEL1_DCACHE_LINESIZE).unwrap_or(64) as u32,
+            last_level_cache_bytes: sysconf(libc::_SC_LEVEL3_CACHE_SIZE)
+                .or_else(|| sysconf(libc::_SC_LEVEL2_CACHE_SIZE))
+                .unwrap_or(0),
+        }
+    }
+}
+
+/// Memory that the system could hand out now.
+pub fn available_memory() -> Option<u64> {
+    let text = std::fs::read_to_string("/proc/meminfo").ok()?;
+    let line = text
+        .lines()
+        .find_map(|line| line.strip_prefix("MemAvailable:"))?;
+    Some(line.split_whitespace().next()?.parse::<u64>().ok()? * 1024)
+}
+
+fn sysconf(name: i32) -> Option<u64> {
+    // SAFETY: `sysconf` has no precondition.
+    u64::try_from(unsafe { libc::sysconf(name) })
+        .ok()
+        .filter(|&value| value > 0)
+}
+
+/// Reading on to the other CPUs takes milliseconds on a large machine.
+fn first_cpu_description() -> Vec<String> {
+    let lines = File::open("/proc/cpuinfo").map(|file| BufReader::new(file).lines());
+    let lines = lines.into_iter().flatten().map_while(Result::ok);
+    lines.take_while(|line| !line.is_empty()).collect()
+}
+
+/// The limits of a process's control groups, version 1 or 2.
+struct ControlGroups<'a> {
+    root: &'a Path,
+    /// The text of `/proc/self/cgroup`.
+    membership: &'a str,
+}
+
+impl ControlGroups<'_> {
+    /// The tightest quota, in CPUs, rounded up.
+    fn cpu_quota(&self) -> Option<usize> {
+        let quota_of = |folder: PathBuf| {
+            let limit = |file, field| number(&folder.join(file), field);
+            let (quota, period) = (limit("cpu.max", 0).map(|quota| (quota, limit("cpu.max", 1))))
+                .or_else(|| {
+                Some((limit("cpu.cfs_quota_us", 0)?, limit("cpu.cfs_period_us", 0)))
+            })?;
+            Some(quota.div_ceil(period?.max(1)).max(1) as usize)
+        };
+        self.folders("cpu").into_iter().filter_map(quota_of).min()
+    }
+
+    fn memory_limit(&self) -> Option<u64> {
+        let limit_of = |folder: PathBuf| {
+            number(&folder.join("memory.max"), 0)
+                .or_else(|| number(&folder.join("memory.limit_in_bytes"), 0))
+        };
+        self.folders("memory")
+            .into_iter()
+            .filter_map(limit_of)
+            .min()
+    }
+
+    /// The process's groups and their ancestors, whose limits bind it too.
+    fn folders(&self, controller: &str) -> Vec<PathBuf> {
+        let mut folders = Vec::new();
+        for line in self.membership.lines() {
+            let [_, controllers, path] = line.splitn(3, ':').collect::<Vec<_>>()[..] else {
+                continue;
+            };
+            let mount = match controllers {
+                "" => self.root.to_owned(),
+                _ if controllers.split(',').any(|name| name == controller) => {
+                    self.root.join(controller)
+                }
+                _ => continue,
+            };
+            let group = Path::new(path.trim_start_matches('/'));
+            folders.extend(group.ancestors().map(|ancestor| mount.join(ancestor)));
+        }
+        folders
+    }
+}
+
+/// A field of a file. "max" and -1, which mean no limit, give `None`.
+fn number(file: &Path, field: usize) -> Option<u64> {
+    std::fs::read_to_string(file)
+        .ok()?
+        .split_whitespace()
+        .nth(field)?
+        .parse()
+        .ok()
+}

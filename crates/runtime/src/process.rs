@@ -1,0 +1,89 @@
+//! The runtime's process-wide state, and what becomes of it at `fork` and `exit`.
+
+use std::sync::{Arc, Once};
+
+use crate::memory::{allocation, block, virtual_memory};
+use crate::os::thread::{CpuSet, nap};
+use crate::os::{self, fork};
+use crate::profile;
+use crate::schedule::Pool;
+use crate::sync::Mutex;
+
+/// How long `exit` waits for running kernels to reach the end of a chunk.
+const EXIT_PATIENCE_NANOS: u64 = 500_000_000;
+const EXIT_POLL_NANOS: u64 = 100_000;
+
+static POOLS: Mutex<Vec<Arc<Pool>>> = Mutex::new(Vec::new());
+
+/// The one pool of this process with these seats and CPUs.
+pub fn pool(seats: usize, cpus: &[usize], admits_callers: bool) -> Arc<Pool> {
+    static AT_EXIT: Once = Once::new();
+    // Registered this late so that it runs early, before the host frees what kernels use.
+    // SAFETY: the handler lives as long as the process, since the library is never unloaded.
+    AT_EXIT.call_once(|| _ = unsafe { libc::atexit(at_exit) });
+
+    let cpus = CpuSet::of(cpus);
+    let mut pools = POOLS.lock();
+    let wanted = (seats, &cpus, admits_callers);
+    if let Some(pool) = pools
+        .iter()
+        .find(|it| (it.seats, &*it.cpus, it.admits_callers) == wanted)
+    {
+        return pool.clone();
+    }
+    pools
+        .push_mut(Pool::new(seats, cpus, admits_callers))
+        .clone()
+}
+
+extern "C" fn at_exit() {
+    let pools = POOLS.lock().clone();
+    pools.iter().for_each(|pool| pool.pause());
+    let deadline = os::now() + EXIT_PATIENCE_NANOS;
+    while pools.iter().any(|pool| pool.is_running_work()) && os::now() < deadline {
+        nap(EXIT_POLL_NANOS);
+    }
+    profile::report();
+}
+
+/// Call once, before any of the state below is used.
+pub fn watch_forks() {
+    // SAFETY: the handlers live as long as the process, since the library is never unloaded.
+    unsafe { libc::pthread_atfork(Some(before_fork), Some(after_fork), Some(in_child)) };
+}
+
+/// The locks of the tables that a child goes on using, so they must not be caught mid-change.
+/// No thread holds two of them.
+fn shared_tables() -> [&'static crate::sync::RawMutex; 5] {
+    // SAFETY: only the fork handlers use these, and they unlock just what they locked.
+    unsafe {
+        [
+            POOLS.raw(),
+            allocation::TABLE.raw(),
+            block::CACHE.raw(),
+            virtual_memory::SPACE.raw(),
+            profile::RECORDS.raw(),
+        ]
+    }
+}
+
+extern "C" fn before_fork() {
+    shared_tables()
+        .into_iter()
+        .for_each(lock_api::RawMutex::lock);
+}
+
+extern "C" fn after_fork() {
+    for table in shared_tables() {
+        // SAFETY: `before_fork` locked it on this thread.
+        unsafe { lock_api::RawMutex::unlock(table) };
+    }
+}
+
+extern "C" fn in_child() {
+    fork::begin_generation();
+    after_fork();
+    // Their threads are gone, perhaps from the middle of a change.
+    std::mem::forget(std::mem::take(&mut *POOLS.lock()));
+    *profile::RECORDS.lock() = profile::Records::new();
+}

@@ -1,0 +1,189 @@
+//! A pool's books: which jobs are ready, who works on them, and whom to wake.
+//!
+//! A pool of N seats has N - 1 regular workers. Seat 0 belongs to the host: a caller that waits
+//! takes it, and when none does, a stand-in thread fills it. So N threads work, and never N + 1.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use super::job::Job;
+
+pub const HOST_SEAT: usize = 0;
+
+/// Each woken worker wakes more, so a large pool starts as a tree.
+const WAKES_AT_ONCE: usize = 2;
+/// A job this long repays waking the stand-in, even if the host then takes the seat.
+const LONG_JOB_NANOS: u64 = 2_000_000;
+/// How far down a backlog a choosy thread looks.
+const SEARCH_DEPTH: usize = 64;
+
+/// The seats whose threads to wake, once the lock is released.
+pub type Wakes = SmallVec<[usize; 4]>;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum StandIn {
+    Asleep,
+    Awake,
+    /// Its thread could not be started.
+    Missing,
+}
+
+struct Entry {
+    job: Arc<Job>,
+    crew: usize,
+    started: bool,
+}
+
+impl Entry {
+    fn vacancies(&self) -> usize {
+        let vacancies = self.job.width().saturating_sub(self.crew);
+        if vacancies > 0 && self.job.has_unclaimed() {
+            vacancies
+        } else {
+            0
+        }
+    }
+}
+
+/// A thread's place in a job's crew.
+pub struct Shift {
+    pub job: Arc<Job>,
+    pub is_first: bool,
+}
+
+pub struct Roster {
+    /// Oldest first.
+    jobs: VecDeque<Entry>,
+    /// Regular workers that are asleep or not yet started, the lowest seat last.
+    asleep: Vec<usize>,
+    /// Regular workers that will look at the jobs without being woken.
+    pub looking: usize,
+    /// Regular workers that exist or may yet be started.
+    pub regulars: usize,
+    pub stand_in: StandIn,
+    /// Callers that have given up the host's seat to sleep.
+    pub sleeping_waiters: usize,
+    /// A caller is running all jobs, as no thread could be started.
+    pub draining: bool,
+}
+
+impl Roster {
+    pub fn new(seats: usize) -> Self {
+        Self {
+            jobs: VecDeque::new(),
+            asleep: (1..seats).rev().collect(),
+            looking: 0,
+            regulars: seats - 1,
+            stand_in: StandIn::Asleep,
+            sleeping_waiters: 0,
+            draining: false,
+        }
+    }
+
+    pub fn add(&mut self, job: Job) {
+        self.jobs.push_back(Entry {
+            job: Arc::new(job),
+            crew: 0,
+            started: false,
+        });
+    }
+
+    /// Joins the oldest job that has room.
+    pub fn join_any(&mut self) -> Option<Shift> {
+        self.jobs
+            .iter_mut()
+            .find(|entry| entry.vacancies() > 0)
+            .map(enlist)
+    }
+
+    /// Joins the oldest suitable job that has room.
+    pub fn join(&mut self, suits: impl Fn(&Job) -> bool) -> Option<Shift> {
+        let open = self.jobs.iter_mut().filter(|entry| entry.vacancies() > 0);
+        open.take(SEARCH_DEPTH)
+            .find(|entry| suits(&entry.job))
+            .map(enlist)
+    }
+
+    /// The last thread to leave a job that is done gets it, to finish it.
+    pub fn leave(&mut self, job: Arc<Job>) -> Option<Job> {
+        let index = self
+            .jobs
+            .iter()
+            .position(|entry| Arc::ptr_eq(&entry.job, &job))?;
+        drop(job);
+        let entry = &mut self.jobs[index];
+        entry.crew -= 1;
+        if entry.crew > 0 || entry.job.has_unclaimed() {
+            return None;
+        }
+        Arc::into_inner(self.jobs.remove(index)?.job)
+    }
+
+    pub fn has_vacancy(&self) -> bool {
+        self.jobs.iter().any(|entry| entry.vacancies() > 0)
+    }
+
+    pub fn has_crew(&self) -> bool {
+        self.jobs.iter().any(|entry| entry.crew > 0)
+    }
+
+    pub fn is_threadless(&self) -> bool {
+        self.regulars == 0 && self.stand_in == StandIn::Missing
+    }
+
+    pub fn fall_asleep(&mut self, seat: usize) {
+        self.looking -= 1;
+        self.asleep
+            .insert(self.asleep.partition_point(|&other| other > seat), seat);
+    }
+
+    /// Chooses the threads that the ready jobs need, and books them as awake.
+    pub fn staff(&mut self, host_seat_is_free: bool) -> Wakes {
+        let enough = self.looking + WAKES_AT_ONCE + 1;
+        let mut vacancies = 0;
+        for entry in &self.jobs {
+            vacancies += entry.vacancies();
+            if vacancies >= enough {
+                break;
+            }
+        }
+        let mut wakes = Wakes::new();
+        while vacancies > self.looking && wakes.len() < WAKES_AT_ONCE {
+            let Some(seat) = self.asleep.pop() else { break };
+            self.looking += 1;
+            wakes.push(seat);
+        }
+        let short_handed = vacancies > self.looking && self.asleep.is_empty();
+        if short_handed && host_seat_is_free && self.cannot_count_on_host() {
+            wakes.extend(self.summon_stand_in());
+        }
+        wakes
+    }
+
+    /// A lone short job is usually waited for at once. If not, its crew calls the stand-in later.
+    fn cannot_count_on_host(&self) -> bool {
+        let is_long = |job: &Job| job.shape.nanos.is_none_or(|nanos| nanos >= LONG_JOB_NANOS);
+        let nobody_is_coming = self.looking == 0 && !self.has_crew();
+        nobody_is_coming
+            || self.sleeping_waiters > 0
+            || self.jobs.len() > 1
+            || self.jobs.iter().any(|entry| is_long(&entry.job))
+    }
+
+    pub fn summon_stand_in(&mut self) -> Option<usize> {
+        (self.stand_in == StandIn::Asleep).then(|| {
+            self.stand_in = StandIn::Awake;
+            HOST_SEAT
+        })
+    }
+}
+
+fn enlist(entry: &mut Entry) -> Shift {
+    entry.crew += 1;
+    Shift {
+        job: entry.job.clone(),
+        is_first: !std::mem::replace(&mut entry.started, true),
+    }
+}

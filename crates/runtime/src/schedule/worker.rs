@@ -1,0 +1,143 @@
+//! The lives of a pool's threads.
+
+use std::sync::Arc;
+
+use super::pool::{Occupant, Pool};
+use super::roster::{HOST_SEAT, Roster, Shift, StandIn};
+use crate::os::thread;
+use crate::sync::MutexGuard;
+
+/// How long an idle thread looks out for more work before it sleeps.
+const SPIN_NANOS: u64 = 200_000;
+/// How long the host may leave its seat empty before the stand-in takes it.
+const HOST_GRACE_NANOS: u64 = 100_000;
+
+pub fn run(pool: &Arc<Pool>, seat: usize) {
+    loop {
+        match seat {
+            HOST_SEAT => stand_in(pool),
+            _ => Regular {
+                pool,
+                seat,
+                nanos_without_host: 0,
+            }
+            .work_until_idle(),
+        }
+        pool.sleep(seat);
+        pool.cpus.confine_this_thread();
+    }
+}
+
+fn next_shift(pool: &Pool, roster: &mut Roster) -> Option<Shift> {
+    if pool.is_paused() {
+        None
+    } else {
+        roster.join_any()
+    }
+}
+
+struct Regular<'a> {
+    pool: &'a Arc<Pool>,
+    seat: usize,
+    nanos_without_host: u64,
+}
+
+impl<'a> Regular<'a> {
+    /// Starts out booked as looking, and ends booked as asleep.
+    fn work_until_idle(&mut self) {
+        let pool = self.pool;
+        let mut patient = true;
+        loop {
+            let news = pool.news();
+            let mut roster = pool.roster.lock();
+            if let Some(shift) = next_shift(pool, &mut roster) {
+                self.stop_looking(roster);
+                self.serve(shift);
+                patient = true;
+            } else if patient {
+                drop(roster);
+                patient = thread::spin_until(SPIN_NANOS, || pool.news() != news);
+            } else {
+                return roster.fall_asleep(self.seat);
+            }
+        }
+    }
+
+    fn stop_looking(&self, mut roster: MutexGuard<'a, Roster>) {
+        roster.looking -= 1;
+        self.pool.staff(roster);
+    }
+
+    /// Counts as looking while it finishes the job, so that a successor wakes nobody needlessly.
+    fn serve(&mut self, shift: Shift) {
+        let pool = self.pool;
+        let mut before = 0;
+        let job = pool.work(shift, self.seat, |nanos| {
+            self.watch_host_seat(nanos - std::mem::replace(&mut before, nanos));
+            !pool.is_paused()
+        });
+        let mut roster = pool.roster.lock();
+        roster.looking += 1;
+        let done = roster.leave(job);
+        drop(roster);
+        let Some(aftermath) = done.map(|job| job.finish()) else {
+            return;
+        };
+        if aftermath.has_callbacks() {
+            self.stop_looking(pool.roster.lock());
+            aftermath.run_callbacks();
+            pool.roster.lock().looking += 1;
+        }
+    }
+
+    fn watch_host_seat(&mut self, worked_nanos: u64) {
+        if !self.pool.host_seat_holds(Occupant::Nobody) {
+            self.nanos_without_host = 0;
+            return;
+        }
+        self.nanos_without_host += worked_nanos;
+        if self.nanos_without_host > HOST_GRACE_NANOS {
+            self.nanos_without_host = 0;
+            let mut roster = self.pool.roster.lock();
+            let summoned = roster
+                .has_vacancy()
+                .then(|| roster.summon_stand_in())
+                .flatten();
+            drop(roster);
+            if let Some(seat) = summoned {
+                self.pool.wake(seat);
+            }
+        }
+    }
+}
+
+/// Fills the host's seat until a waiter claims it or the work runs out. Ends booked as asleep.
+fn stand_in(pool: &Arc<Pool>) {
+    if pool.admits_callers && pool.roster.lock().sleeping_waiters == 0 {
+        thread::nap(HOST_GRACE_NANOS);
+    }
+    let mut patient = false;
+    loop {
+        let news = pool.news();
+        let mut roster = pool.roster.lock();
+        let displaced = || pool.host_seat_holds(Occupant::Waiter);
+        if displaced() {
+            roster.stand_in = StandIn::Asleep;
+            return;
+        }
+        if let Some(shift) = next_shift(pool, &mut roster) {
+            pool.give_host_seat(&mut roster, Occupant::StandIn);
+            pool.staff(roster);
+            pool.serve(shift, HOST_SEAT, |_| !displaced() && !pool.is_paused());
+            patient = true;
+        } else if patient && roster.has_crew() {
+            // Only while a running job may have a successor: an idle host needs this CPU back.
+            drop(roster);
+            patient = thread::spin_until(SPIN_NANOS, || pool.news() != news || displaced());
+        } else {
+            pool.give_host_seat(&mut roster, Occupant::Nobody);
+            roster.stand_in = StandIn::Asleep;
+            return;
+        }
+    }
+}
