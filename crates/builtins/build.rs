@@ -9,7 +9,8 @@ use std::{env, fs};
 /// A 64-bit target with no ABI lowering and no features, so that the IR suits any CPU.
 const CLANG_FLAGS: &str = "--target=spir64 -std=c++20 -ffreestanding -fno-exceptions -fno-rtti \
     -O2 -ffp-contract=off -fno-math-errno -fno-vectorize -fno-slp-vectorize -fno-strict-aliasing \
-    -mllvm -inline-threshold=100000 -Wall -Wextra -S -emit-llvm -o -";
+    -Xclang -no-enable-noundef-analysis -mllvm -inline-threshold=100000 \
+    -Wall -Wextra -S -emit-llvm -o -";
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=library");
@@ -63,7 +64,7 @@ fn split(module: &str) -> BTreeMap<&str, String> {
 }
 
 fn symbol(line: &str) -> &str {
-    line.split(['@'])
+    line.split('@')
         .nth(1)
         .and_then(|rest| rest.split(['(', ' ']).next())
         .expect("a global name")

@@ -41,8 +41,6 @@ fn single_instruction(f: &Function, name: &str, operands: &[Value]) -> Option<Va
         ("ceil" | "floor" | "trunc" | "round" | "fabs" | "sqrt", [_]) => name,
         ("rint", [_]) => "roundeven",
         ("copysign", [_, _]) => name,
-        ("fmax", [_, _]) => "maximumnum",
-        ("fmin", [_, _]) => "minimumnum",
         ("fma", [a, _, _]) if a.ty.bits > 16 => name,
         ("mad", [a, _, _]) if a.ty.bits > 16 => "fmuladd",
         _ => return None,
@@ -58,6 +56,9 @@ fn formula(f: &Function, name: &str, operands: &[Value]) -> Option<Value> {
         ("recip", &[x]) => f.binary("fdiv", constant(1.0), x),
         ("degrees", &[x]) => f.binary("fmul", x, constant(180.0 / PI)),
         ("radians", &[x]) => f.binary("fmul", x, constant(PI / 180.0)),
+        // LLVM's `maxnum` leaves the sign of zero to the optimiser, and `maximumnum` is slower.
+        ("fmax", &[x, y]) => f.select(f.compare("uno", y, y), x, f.select(f.less(y, x), x, y)),
+        ("fmin", &[x, y]) => f.select(f.compare("uno", y, y), x, f.select(f.less(x, y), x, y)),
         // These two are undefined for NaN, so one comparison is enough.
         ("fmax_common", &[x, y]) => f.select(f.less(x, y), y, x),
         ("fmin_common", &[x, y]) => f.select(f.less(y, x), y, x),
