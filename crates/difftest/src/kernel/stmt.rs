@@ -1,0 +1,193 @@
+//! Statements.
+
+use super::{Expr, Math, Scalar, Type};
+use serde::{Deserialize, Serialize};
+
+pub type Block = Vec<Stmt>;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Stmt {
+    Assign {
+        var: usize,
+        value: Expr,
+    },
+    Store {
+        pointer: Expr,
+        value: Expr,
+        align: u32,
+    },
+    /// Copies `count` pieces of `unit` bytes: as one struct value if `as_struct` and `count` is a constant.
+    Copy {
+        to: Expr,
+        from: Expr,
+        count: Expr,
+        unit: u32,
+        as_struct: bool,
+    },
+    Atomic(Atomic),
+    If {
+        condition: Expr,
+        then: Block,
+        otherwise: Block,
+    },
+    Switch {
+        selector: Expr,
+        arms: Vec<Arm>,
+        default: Block,
+    },
+    /// `for (; condition; step) body`.
+    Loop {
+        condition: Expr,
+        body: Block,
+        step: Block,
+    },
+    /// An irreducible loop: `if (skip) goto b; do { first; b: second } while (again)`.
+    TwoEntryLoop {
+        skip: Expr,
+        first: Block,
+        second: Block,
+        again: Expr,
+    },
+    /// Leaves the `Loop` that is so many levels out, or returns if there is none.
+    Break(usize),
+    /// Goes to the step of the `Loop` that is so many levels out, or returns if there is none.
+    Continue(usize),
+    Return,
+    /// `OpUnreachable`, or else an endless loop. No work-item may get here.
+    Abort {
+        endless: bool,
+    },
+    Barrier(Scope),
+    Collective {
+        var: usize,
+        scope: Scope,
+        op: Collective,
+        args: Vec<Expr>,
+    },
+    Call {
+        var: usize,
+        function: usize,
+        args: Vec<Expr>,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Arm {
+    pub value: u64,
+    pub body: Block,
+    pub falls_through: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Atomic {
+    pub op: Math,
+    pub pointer: Expr,
+    pub value: Expr,
+    /// Made as a compare-and-swap loop, not as one instruction.
+    pub by_swapping: bool,
+    pub relaxed: bool,
+    pub old_value: OldValue,
+}
+
+/// What becomes of the value that an atomic operation found.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum OldValue {
+    Unused,
+    /// Assigned to a variable, so no other work-item may contend for the address.
+    Kept(usize),
+    /// `new² - old²` is atomically added at this address. The sum telescopes, so it is the same in
+    /// any order, provided that each old value was right.
+    Summed(Expr),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Scope {
+    Group,
+    SubGroup,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Collective {
+    Reduce(Math),
+    Inclusive(Math),
+    Exclusive(Math),
+    Any,
+    All,
+    /// Value, and where to take it from: a local id in a group, a lane in a sub-group.
+    Pick,
+    First,
+    Elect,
+    Ballot,
+}
+
+impl Collective {
+    pub fn result_type(self, args: &[Expr]) -> Type {
+        match self {
+            Self::Elect => Scalar::Bool.into(),
+            Self::Ballot => Scalar::I32.vector(4),
+            _ => args[0].ty,
+        }
+    }
+}
+
+impl Stmt {
+    /// The expressions and blocks directly inside this statement.
+    pub fn parts(&mut self) -> (Vec<&mut Expr>, Vec<&mut Block>) {
+        match self {
+            Self::Assign { value, .. } => (vec![value], vec![]),
+            Self::Store { pointer, value, .. } => (vec![pointer, value], vec![]),
+            Self::Copy {
+                to, from, count, ..
+            } => (vec![to, from, count], vec![]),
+            Self::Atomic(Atomic {
+                pointer,
+                value,
+                old_value,
+                ..
+            }) => match old_value {
+                OldValue::Summed(sum) => (vec![pointer, value, sum], vec![]),
+                _ => (vec![pointer, value], vec![]),
+            },
+            Self::If {
+                condition,
+                then,
+                otherwise,
+            } => (vec![condition], vec![then, otherwise]),
+            Self::Switch {
+                selector,
+                arms,
+                default,
+            } => {
+                let bodies = arms.iter_mut().map(|arm| &mut arm.body);
+                (vec![selector], bodies.chain([default]).collect())
+            }
+            Self::Loop {
+                condition,
+                body,
+                step,
+            } => (vec![condition], vec![body, step]),
+            Self::TwoEntryLoop {
+                skip,
+                first,
+                second,
+                again,
+            } => (vec![skip, again], vec![first, second]),
+            Self::Collective { args, .. } | Self::Call { args, .. } => {
+                (args.iter_mut().collect(), vec![])
+            }
+            Self::Break(_)
+            | Self::Continue(_)
+            | Self::Return
+            | Self::Abort { .. }
+            | Self::Barrier(_) => (vec![], vec![]),
+        }
+    }
+
+    pub fn when(condition: Expr, then: Block) -> Self {
+        Self::If {
+            condition,
+            then,
+            otherwise: vec![],
+        }
+    }
+}

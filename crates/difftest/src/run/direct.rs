@@ -1,0 +1,54 @@
+//! Launches a kernel through the compiler's own interface, on the calling thread.
+
+use super::pages::Fenced;
+use ursa_compiler::limits::ALIGNMENT;
+use ursa_compiler::{ArgumentKind, Kernel, Launch, NdRange, Result};
+
+/// So much of the scratch is filled with rubbish, which no kernel may depend on.
+const SOILED_BYTES: usize = 16 << 10;
+
+/// Each of `args` is a scalar's bits, an address, or the size of a local argument.
+///
+/// The work is cut up and ordered by `rng`, as threads might have taken it.
+///
+/// # Safety
+/// The kernel touches nothing through `args` but memory that is meant for it, or that faults.
+pub unsafe fn launch(
+    kernel: &Kernel,
+    range: &NdRange,
+    args: &[u64],
+    rng: &mut fastrand::Rng,
+) -> Result<Launch> {
+    let info = kernel.info();
+    assert_eq!(
+        args.len(),
+        info.args.len(),
+        "the arguments of {}",
+        info.name
+    );
+    let mut block = Fenced::zeroed(info.args_bytes.next_multiple_of(ALIGNMENT));
+    let (bytes, mut local_bytes) = (block.bytes(), info.local_bytes);
+    for (arg, &given) in info.args.iter().zip(args) {
+        let mut bits = given;
+        if arg.kind == ArgumentKind::Local {
+            bits = local_bytes.next_multiple_of(ALIGNMENT as u64);
+            local_bytes = bits + given;
+        }
+        bytes[arg.offset..][..arg.size].copy_from_slice(&bits.to_le_bytes()[..arg.size]);
+    }
+    let launch = kernel.prepare(range, bytes, local_bytes, 1 << rng.u32(..4))?;
+
+    let mut scratch = Fenced::zeroed(launch.scratch_bytes.next_multiple_of(ALIGNMENT));
+    scratch.bytes()[..launch.scratch_bytes.min(SOILED_BYTES)].fill(0xcd);
+    let mut cuts: Vec<u64> = (0..rng.u32(..4))
+        .map(|_| rng.u64(..=launch.units))
+        .chain([0, launch.units])
+        .collect();
+    cuts.sort_unstable();
+    cuts.dedup();
+    for piece in cuts.windows(2).rev() {
+        // SAFETY: both blocks are aligned and of the size asked for, and the caller vouches for the rest.
+        unsafe { launch.run(block.start(), scratch.start(), piece[0]..piece[1]) };
+    }
+    Ok(launch)
+}

@@ -1,0 +1,126 @@
+//! Runs a case on an executor, and compares every buffer with the model's.
+
+mod buffer;
+mod child;
+mod config;
+mod direct;
+mod opencl;
+mod pages;
+
+pub use child::in_child;
+pub use config::Config;
+pub use direct::launch;
+pub use pages::Fenced;
+
+use crate::emit;
+use crate::kernel::{Case, Launch, Space};
+use crate::model::Footprint;
+use buffer::Buffer;
+use serde::{Deserialize, Serialize};
+use ursa_compiler::{NdRange, Program};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
+pub enum Failure {
+    #[error("mem{region} from byte {offset} holds {found:02x?}, not {expected:02x?}")]
+    WrongBytes {
+        region: usize,
+        offset: i64,
+        expected: Vec<u8>,
+        found: Vec<u8>,
+    },
+    #[error("the kernel was refused: {0}")]
+    Refused(String),
+    #[error("the process died, {0}")]
+    Crash(String),
+    #[error("the process hung")]
+    Hang,
+}
+
+impl From<ursa_compiler::Error> for Failure {
+    fn from(error: ursa_compiler::Error) -> Self {
+        Self::Refused(error.to_string())
+    }
+}
+
+/// Why a kernel did not run as configured, if it did not: the fast path may leave it to the
+/// reference executor.
+pub type Declined = Option<String>;
+
+/// A fault in the code under test may kill the process: see [`in_child`].
+pub fn check(case: &Case, footprints: &[Footprint], config: Config) -> Result<Declined, Failure> {
+    if config == Config::OpenCl {
+        return opencl::check(case, footprints);
+    }
+    let mut program = Program::from_spirv(&emit::spirv(&case.kernel), config.settings()?.into())?;
+    program.build("")?;
+    let kernel = program.executable()?.kernel(emit::ENTRY)?;
+    // Specialised code would have to be compiled again for a second launch.
+    let count = if matches!(
+        config,
+        Config::Fast {
+            specialised: true,
+            ..
+        }
+    ) {
+        1
+    } else {
+        usize::MAX
+    };
+    let mut declined = None;
+    for (shape, footprint) in case.launches.iter().zip(footprints).take(count) {
+        let range = range(case, shape);
+        let mut rng = fastrand::Rng::with_seed(shape.items());
+        // SAFETY: the model has shown that the kernel stays inside its buffers.
+        let ran = with_buffers(case, shape, footprint, |args| {
+            Ok(unsafe { launch(&kernel, &range, args, &mut rng) }?)
+        })?;
+        if ran.is_reference() && config != Config::Reference {
+            declined = Some(kernel.explain(Some(&range))?.facts.join(" "));
+        }
+    }
+    Ok(declined)
+}
+
+fn range(case: &Case, launch: &Launch) -> NdRange {
+    NdRange {
+        dims: case.kernel.dimensions as u32,
+        global: launch.global,
+        offset: launch.offset,
+        local: launch.local,
+    }
+}
+
+/// Gives `run` the arguments for fresh buffers, and checks what it leaves in them.
+fn with_buffers<T>(
+    case: &Case,
+    launch: &Launch,
+    footprint: &Footprint,
+    run: impl FnOnce(&[u64]) -> Result<T, Failure>,
+) -> Result<T, Failure> {
+    let (mut args, mut buffers) = (launch.args.clone(), Vec::new());
+    for (index, region) in case
+        .kernel
+        .regions
+        .iter()
+        .enumerate()
+        .filter(|(_, region)| region.passed_in)
+    {
+        if region.space == Space::Local {
+            args.push(region.bytes.into());
+            continue;
+        }
+        let buffer = Buffer::new(
+            index,
+            &footprint[index],
+            region.align,
+            region.contents % 3 == 0,
+        );
+        args.push(buffer.address());
+        buffers.push(buffer);
+    }
+    let result = run(&args)?;
+    buffers
+        .iter_mut()
+        .try_for_each(Buffer::compare_with_model)?;
+    Ok(result)
+}
