@@ -6,6 +6,8 @@ use std::sync::LazyLock;
 
 /// The entry of a translated kernel: `void (ptr arguments)`.
 pub const KERNEL: &str = "ursa.kernel";
+/// The alignment of the argument block, and of local memory.
+pub const BLOCK_ALIGN: u64 = 128;
 /// Precedes a function's symbol, to name its stable address.
 pub const ADDRESS_PREFIX: &str = "ursa.address.";
 /// `i32 (ptr format, ptr descriptors, ptr values, i32 count)`. `descriptors` has an `i32` for each

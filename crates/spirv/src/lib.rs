@@ -1,10 +1,30 @@
 //! Reads and checks SPIR-V, and translates it to LLVM IR.
+//!
+//! [`Binary::parse`] frames the words. [`Module::new`] indexes the declarations, folds the
+//! constants and checks every function. [`Module::translate`] writes the scalar IR, as text, of one
+//! kernel's or function's call graph.
+//!
+//! Checking a function is translating it with the text switched off, so whatever passes the check
+//! translates, and LLVM accepts the result.
 #![forbid(unsafe_code)]
 
+mod binary;
+mod error;
+mod function;
+mod index;
 mod interface;
 pub mod intrinsics;
+mod ir;
+mod kernel;
+pub mod limits;
+mod module;
+mod translation;
+mod variable;
 
+pub use binary::Binary;
+pub use error::{Error, Problem};
 pub use interface::{
     Argument, ArgumentKind, Export, Function, ImageAccess, ImageKind, Import, Kernel, MathOptions,
     Options, Relocation, Root, SpecConstant, Variable,
 };
+pub use module::Module;

@@ -1,0 +1,280 @@
+//! Private variables, loads, stores and address arithmetic.
+//!
+//! Addresses are computed in bytes, from our own layout, and never from LLVM's types.
+
+use spirv::{MemoryAccess, MemorySemantics, Op, StorageClass};
+
+use super::Translator;
+use crate::binary::Id;
+use crate::error::{Problem, Result, require};
+use crate::index::Step;
+use crate::intrinsics::{GLOBAL_SPACE, Intrinsic, LOCAL_SPACE, PRIVATE_SPACE};
+use crate::ir::{Class, Data, Ty, Value, emit, sign_extend};
+
+/// What memory operands say of an access.
+#[derive(Clone, Copy, Default)]
+struct Access {
+    align: Option<u64>,
+    volatile: bool,
+}
+
+impl Access {
+    fn keyword(self) -> &'static str {
+        if self.volatile { "volatile " } else { "" }
+    }
+}
+
+impl<'m> Translator<'_, 'm> {
+    /// The next operand, a pointer, with the type and alignment of what it points at.
+    pub(super) fn pointer(&mut self) -> Result<(Value<'m>, Ty, u64)> {
+        let pointer = self.operand()?;
+        let pointee = self.index.types.pointee(pointer.ty)?;
+        Ok((pointer, pointee.ty, pointee.align))
+    }
+
+    /// The memory operands, if there are any, of an access through the pointer `through`.
+    fn access(&mut self, through: Option<Id>) -> Result<Access> {
+        let mask = MemoryAccess::from_bits(self.operands.optional().unwrap_or(0));
+        let mask = mask.ok_or(Problem::Invalid("a memory operand is unknown"))?;
+        let mut access = Access {
+            align: None,
+            volatile: mask.contains(MemoryAccess::VOLATILE)
+                || through.is_some_and(|id| self.index.annotations.of(id).volatile),
+        };
+        if mask.contains(MemoryAccess::ALIGNED) {
+            let align = self.operands.word()?;
+            require(
+                align == 0 || align.is_power_of_two(),
+                "an alignment is not a power of two",
+            )?;
+            access.align = (align > 0).then_some(align.into());
+        }
+        let with_ids = MemoryAccess::MAKE_POINTER_AVAILABLE
+            | MemoryAccess::MAKE_POINTER_VISIBLE
+            | MemoryAccess::ALIAS_SCOPE_INTEL_MASK
+            | MemoryAccess::NO_ALIAS_INTEL_MASK;
+        for _ in (mask & with_ids).iter() {
+            self.operands.word()?;
+        }
+        Ok(access)
+    }
+
+    /// Allocates what a pointer of this type points at. Call it in the prologue.
+    fn allocate(&mut self, pointer: Ty, least_align: u64) -> Result<(Value<'m>, u64)> {
+        let pointee = self.index.types.pointee(pointer)?;
+        let (ty, align) = (
+            self.context.mention(pointee.ty),
+            pointee.align.max(least_align),
+        );
+        let ty = if ty == Ty::BOOL { Ty::I8 } else { ty };
+        Ok((emit!(self.ir, pointer, "alloca {ty}, align {align}"), align))
+    }
+
+    pub(super) fn private_copy(&mut self, parameter: Id, original: Value<'m>) -> Result<Value<'m>> {
+        let promised = self.index.alignment(self.index.annotations.of(parameter))?;
+        let copy = self.allocate(original.ty, promised)?;
+        let pointee = self.index.types.pointee(original.ty)?;
+        // An argument block aligns a struct as its members need, whatever is promised.
+        let known = promised.min(pointee.align);
+        self.ir
+            .copy(copy, (original, known), Value::i64(pointee.size), false);
+        Ok(copy.0)
+    }
+
+    pub(super) fn variable(&mut self, _: Op, ty: Ty) -> Result<Value<'m>> {
+        let private = self.operands.word()? == StorageClass::Function as u32;
+        require(private, "a function's variable must have Function storage")?;
+        let asked = self.index.alignment(self.decorations)?;
+        let (place, align) = self.in_prologue(|this| this.allocate(ty, asked))?;
+        if let Some(initialiser) = self.operands.optional() {
+            let align = Some(align);
+            self.store_object(
+                place,
+                initialiser,
+                Access {
+                    align,
+                    volatile: false,
+                },
+            )?;
+        }
+        Ok(place)
+    }
+
+    pub(super) fn load(&mut self, _: Op, ty: Ty) -> Result<Value<'m>> {
+        let through = self.operands.peek(0);
+        let (pointer, pointee, natural) = self.pointer()?;
+        pointee.expect(ty)?;
+        let access = self.access(through)?;
+        let (volatile, align) = (access.keyword(), access.align.unwrap_or(natural));
+        let stored = if ty == Ty::BOOL { Ty::I8 } else { ty };
+        let value = emit!(
+            self.ir,
+            stored,
+            "load {volatile}{stored}, {pointer}, align {align}"
+        );
+        Ok(self.ir.cast("trunc", value, ty))
+    }
+
+    pub(super) fn store(&mut self, _: Op) -> Result<()> {
+        let through = self.operands.peek(0);
+        let (pointer, object) = (self.operand()?, self.operands.word()?);
+        let access = self.access(through)?;
+        self.store_object(pointer, object, access)
+    }
+
+    fn store_object(&mut self, pointer: Value, object: Id, access: Access) -> Result<()> {
+        let pointee = self.index.types.pointee(pointer.ty)?;
+        // A null array may be far too large to handle as a value.
+        if let Some(constant) = self.index.constants.get(&object)
+            && matches!(constant.data, Data::Zero | Data::Undefined)
+            && pointee.elements > 1
+            && !access.volatile
+        {
+            self.ir.clear(pointer, pointee.size);
+            return constant.ty.expect(pointee.ty);
+        }
+        let mut value = self.value(object)?;
+        value.ty.expect(pointee.ty)?;
+        if value.ty == Ty::BOOL {
+            value = self.ir.cast("zext", value, Ty::I8);
+        }
+        let (volatile, align) = (access.keyword(), access.align.unwrap_or(pointee.align));
+        emit!(
+            self.ir,
+            Ty::VOID,
+            "store {volatile}{value}, {pointer}, align {align}"
+        );
+        Ok(())
+    }
+
+    pub(super) fn copy_memory(&mut self, op: Op) -> Result<()> {
+        let (to_id, from_id) = (self.operands.peek(0), self.operands.peek(1));
+        let (to, from) = self.pair_in(Class::Pointer)?;
+        let bytes = if op == Op::CopyMemorySized {
+            self.count(Ty::I64)?
+        } else {
+            let pointee = self.index.types.pointee(to.ty)?;
+            self.index.types.pointee(from.ty)?.ty.expect(pointee.ty)?;
+            Value::i64(pointee.size)
+        };
+        let write = self.access(to_id)?;
+        let read = if self.operands.is_empty() {
+            write
+        } else {
+            self.access(from_id)?
+        };
+        let (to, from) = (
+            (to, write.align.unwrap_or(1)),
+            (from, read.align.unwrap_or(1)),
+        );
+        self.ir
+            .copy(to, from, bytes, write.volatile || read.volatile);
+        Ok(())
+    }
+
+    pub(super) fn access_chain(&mut self, op: Op, _: Ty) -> Result<Value<'m>> {
+        let in_bounds = matches!(op, Op::InBoundsAccessChain | Op::InBoundsPtrAccessChain);
+        let mut pointer = self.operand()?;
+        let mut current = self.index.types.pointer(pointer.ty)?.pointee;
+        if matches!(op, Op::PtrAccessChain | Op::InBoundsPtrAccessChain) {
+            let (element, stride) = (self.operand()?, self.index.types.sized(current)?.size);
+            pointer = self.advance(pointer, element, stride, in_bounds)?;
+        }
+        for index in self.remaining_operands()? {
+            index.ty.expect_scalar(Class::Int)?;
+            let step;
+            (current, step) = self.index.types.step(current, index.constant())?;
+            pointer = match step {
+                Step::Offset(bytes) => self.advance(pointer, Value::i64(bytes), 1, in_bounds)?,
+                Step::Stride(bytes) => self.advance(pointer, index, bytes, in_bounds)?,
+            };
+        }
+        Ok(pointer)
+    }
+
+    /// Moves a pointer by a signed `index` times `stride` bytes.
+    pub(super) fn advance(
+        &mut self,
+        pointer: Value<'m>,
+        index: Value<'m>,
+        stride: u64,
+        in_bounds: bool,
+    ) -> Result<Value<'m>> {
+        index.ty.expect_scalar(Class::Int)?;
+        let gep = if in_bounds {
+            "getelementptr inbounds"
+        } else {
+            "getelementptr"
+        };
+        Ok(match index.constant() {
+            Some(0) => pointer,
+            Some(bits) => {
+                let bytes = sign_extend(bits, index.ty.bits()).wrapping_mul(stride as i64);
+                emit!(self.ir, Ty::PTR, "{gep} i8, {pointer}, i64 {bytes}")
+            }
+            None => {
+                let index = self.ir.resize("sext", index, Ty::I64);
+                emit!(
+                    self.ir,
+                    Ty::PTR,
+                    "{gep} [{stride} x i8], {pointer}, {index}"
+                )
+            }
+        })
+    }
+
+    pub(super) fn compare_pointers(&mut self, op: Op, ty: Ty) -> Result<Value<'m>> {
+        let (a, b) = self.pair_in(Class::Pointer)?;
+        if op != Op::PtrDiff {
+            return Ok(self
+                .ir
+                .compare(if op == Op::PtrEqual { "eq" } else { "ne" }, a, b));
+        }
+        let stride = self.index.types.pointee(a.ty)?.size.max(1);
+        let [a, b] = [a, b].map(|pointer| self.ir.cast("ptrtoint", pointer, Ty::I64));
+        let bytes = self.ir.binary("sub", a, b);
+        let elements = self.ir.with_constant("sdiv", bytes, stride);
+        Ok(self
+            .ir
+            .resize("sext", elements, ty.expect_class(Class::Int)?))
+    }
+
+    pub(super) fn size_of(&mut self, _: Op, ty: Ty) -> Result<Value<'m>> {
+        let pointer = self.operand()?;
+        let size = self.index.types.pointee(pointer.ty)?.size;
+        Ok(Value::splat(ty.expect_scalar(Class::Int)?, size))
+    }
+
+    /// The instructions that ask which memory a generic pointer is in.
+    pub(super) fn query_space(&mut self, op: Op, _: Ty) -> Result<Value<'m>> {
+        let pointer = self.operand_in(Class::Pointer)?;
+        let space = self
+            .ir
+            .intrinsic(Ty::I32, Intrinsic::AddressSpace, &[pointer]);
+        let (wanted, yes, no) = if op == Op::GenericPtrMemSemantics {
+            let local = Value::i32(MemorySemantics::WORKGROUP_MEMORY.bits());
+            (
+                LOCAL_SPACE,
+                local,
+                Value::i32(MemorySemantics::CROSS_WORKGROUP_MEMORY.bits()),
+            )
+        } else {
+            let wanted = match self
+                .operands
+                .enumerant(StorageClass::from_u32, "storage class")?
+            {
+                StorageClass::Function => PRIVATE_SPACE,
+                StorageClass::CrossWorkgroup => GLOBAL_SPACE,
+                StorageClass::Workgroup => LOCAL_SPACE,
+                _ => {
+                    return Err(Problem::Invalid(
+                        "no generic pointer has that storage class",
+                    ));
+                }
+            };
+            (wanted, pointer, Value::zero(Ty::PTR))
+        };
+        let matches = self.ir.test("eq", space, wanted.into());
+        Ok(self.ir.select(matches, yes, no))
+    }
+}

@@ -1,0 +1,135 @@
+//! Reads an instruction's operands as values, and checks their types.
+
+use super::Translator;
+use crate::binary::Id;
+use crate::error::{Problem, Result};
+use crate::index::Storage;
+use crate::intrinsics::Intrinsic;
+use crate::ir::{Class, Constant, Data, Kind, Repr, Ty, Value, emit};
+use crate::limits;
+
+impl<'m> Translator<'_, 'm> {
+    /// The next operand, of any type.
+    pub(super) fn operand(&mut self) -> Result<Value<'m>> {
+        let id = self.operands.word()?;
+        self.value(id)
+    }
+
+    pub(super) fn operand_of(&mut self, ty: Ty) -> Result<Value<'m>> {
+        let value = self.operand()?;
+        value.ty.expect(ty).map(|()| value)
+    }
+
+    /// The next operand, a scalar or vector of this class.
+    pub(super) fn operand_in(&mut self, class: Class) -> Result<Value<'m>> {
+        let value = self.operand()?;
+        value.ty.expect_class(class).map(|_| value)
+    }
+
+    /// The next two operands, which share a type of this class.
+    pub(super) fn pair_in(&mut self, class: Class) -> Result<(Value<'m>, Value<'m>)> {
+        let first = self.operand_in(class)?;
+        Ok((first, self.operand_of(first.ty)?))
+    }
+
+    /// The next operand, a scalar integer of any width, read as unsigned and made a `ty`.
+    pub(super) fn count(&mut self, ty: Ty) -> Result<Value<'m>> {
+        let value = self.operand()?;
+        value.ty.expect_scalar(Class::Int)?;
+        Ok(match value.constant() {
+            Some(bits) => Value::splat(ty, bits),
+            None => self.ir.resize("zext", value, ty),
+        })
+    }
+
+    /// The next operand, a scalar integer, if it is constant.
+    pub(super) fn setting(&mut self) -> Result<Option<u64>> {
+        let value = self.operand()?;
+        value.ty.expect_scalar(Class::Int)?;
+        Ok(value.constant())
+    }
+
+    pub(super) fn remaining_operands(&mut self) -> Result<Vec<Value<'m>>> {
+        self.operands
+            .rest()
+            .iter()
+            .map(|&id| self.value(id))
+            .collect()
+    }
+
+    pub(super) fn value(&mut self, id: Id) -> Result<Value<'m>> {
+        if let Some(&(value, block)) = self.values.get(&id) {
+            self.flow.note_use(id, block, self.word);
+            return value
+                .ty
+                .expect_that(value.ty != Ty::VOID, "a value")
+                .map(|_| value);
+        }
+        let Some(constant) = self.index.constants.get(&id) else {
+            return Err(match self.index.check_unclaimed(id) {
+                Err(Problem::Redefined(_)) => Problem::wrong_kind(id, "a value"),
+                _ => Problem::Undefined(id),
+            });
+        };
+        let ty = self.context.mention(constant.ty);
+        ty.expect_that(!matches!(ty.kind, Kind::Void | Kind::Opaque), "a value")?;
+        limits::VALUE_ELEMENTS.admit(self.index.types.elements_of(ty)?)?;
+        if !constant.has_address() {
+            return Ok(constant.operand());
+        }
+        let value = self.in_prologue(|this| this.compute(constant))?;
+        self.values.insert(id, (value, None));
+        Ok(value)
+    }
+
+    /// Builds a constant with instructions, since some addresses are known only at run time.
+    fn compute(&mut self, constant: &'m Constant) -> Result<Value<'m>> {
+        let ty = constant.ty;
+        match &constant.data {
+            &Data::Address { target, offset } => {
+                let mut address = self.address(target)?;
+                if offset != 0 {
+                    address = emit!(
+                        self.ir,
+                        Ty::PTR,
+                        "getelementptr i8, {address}, i64 {offset}"
+                    );
+                }
+                Ok(self.ir.cast("ptrtoint", address, ty))
+            }
+            Data::Composite {
+                parts,
+                has_address: true,
+            } => {
+                let parts = parts.iter().map(|part| self.compute(part));
+                let parts: Vec<Value> = parts.collect::<Result<_>>()?;
+                Ok(self.ir.composite(ty, &parts))
+            }
+            _ => Ok(constant.operand()),
+        }
+    }
+
+    fn address(&mut self, target: Id) -> Result<Value<'m>> {
+        self.uses.addresses.insert(target);
+        let symbol = match self.index.globals.get(&target) {
+            None => {
+                let function = self.index.function(target)?;
+                self.context
+                    .mention_signature(self.index.types.signature(function.type_id)?);
+                &function.address
+            }
+            Some(global) => match &global.storage {
+                Storage::Program { symbol, .. } | Storage::Imported(symbol) => symbol,
+                &Storage::BuiltIn(built_in) => return self.built_in_variable(built_in, global),
+                Storage::Local { .. } => {
+                    // The check lays nothing out.
+                    let offset = self.context.locals.offsets.get(&target).copied();
+                    let base = self.ir.intrinsic(Ty::PTR, Intrinsic::LocalBase, &[]);
+                    return Ok(self.ir.offset(base, offset.unwrap_or(0)));
+                }
+            },
+        };
+        let repr = Repr::Symbol(symbol);
+        Ok(Value { ty: Ty::PTR, repr })
+    }
+}

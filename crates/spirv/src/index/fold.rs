@@ -1,0 +1,246 @@
+//! The arithmetic of `OpSpecConstantOp`, which array lengths and initialisers need at build.
+
+use spirv::Op;
+
+use super::Index;
+use crate::binary::Operands;
+use crate::error::{Problem, Result, require};
+use crate::ir::{Class, Constant, Data, Ty, sign_extend, truncate, widen_float};
+
+impl Index {
+    /// Evaluates an operation that acts on each component, or a bit cast.
+    pub(super) fn fold(
+        &mut self,
+        op: Op,
+        ty: Ty,
+        first: Constant,
+        mut operands: Operands,
+    ) -> Result<Constant> {
+        let mut inputs = vec![first];
+        while !operands.is_empty() && inputs.len() < 4 {
+            inputs.push(self.next_constant(&mut operands)?);
+        }
+        for ty in inputs.iter().map(|input| input.ty).chain([ty]) {
+            ty.expect_that(ty.class().is_some(), "a scalar or vector")?;
+        }
+        if inputs.iter().any(Constant::has_address) {
+            return fold_address(op, ty, &inputs);
+        }
+        let mut lanes = Vec::new();
+        for input in &inputs {
+            lanes.push(self.scalars(input)?);
+        }
+        let results = if let (Op::Bitcast, [input]) = (op, &lanes[..]) {
+            recut(input, ty)?
+        } else {
+            let even = inputs.iter().all(|input| input.ty.lanes == ty.lanes);
+            require(even, "the operands differ in their number of components")?;
+            let fold_lane = |lane: usize| {
+                let scalars: Vec<Scalar> = lanes.iter().map(|input| input[lane]).collect();
+                fold_scalars(op, ty.scalar(), &scalars)
+            };
+            (0..ty.lanes.into()).map(fold_lane).collect::<Result<_>>()?
+        };
+        let mut parts: Vec<_> =
+            (results.iter().map(|&r| Constant::scalar(ty.scalar(), r))).collect();
+        Ok(if ty.is_vector() {
+            Constant::composite(ty, parts)
+        } else {
+            parts.swap_remove(0)
+        })
+    }
+
+    fn scalars(&mut self, input: &Constant) -> Result<Vec<Scalar>> {
+        let parts = if input.ty.is_vector() {
+            self.parts(input)?
+        } else {
+            vec![input.clone()]
+        };
+        let scalar = |part: &Constant| Scalar {
+            ty: part.ty,
+            bits: part.bits().unwrap_or(0),
+        };
+        Ok(parts.iter().map(scalar).collect())
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Scalar {
+    ty: Ty,
+    bits: u64,
+}
+
+impl Scalar {
+    fn signed(self) -> i64 {
+        sign_extend(self.bits, self.ty.bits())
+    }
+
+    fn float(self) -> f64 {
+        f64::from_bits(widen_float(self.bits, self.ty.bits()))
+    }
+}
+
+/// An address is known only as a base and an offset, so it can be cast and moved but no more.
+fn fold_address(op: Op, ty: Ty, inputs: &[Constant]) -> Result<Constant> {
+    use Op::*;
+    let whole = ty == Ty::I64 || ty == Ty::PTR;
+    let moved = match (op, inputs) {
+        (Bitcast | ConvertPtrToU | ConvertUToPtr | PtrCastToGeneric | GenericCastToPtr, [a]) => {
+            Some((a, 0))
+        }
+        (IAdd, [a, b]) if a.has_address() => b.bits().map(|bits| (a, bits)),
+        (IAdd, [a, b]) => a.bits().map(|bits| (b, bits)),
+        (ISub, [a, b]) => b.bits().map(|bits| (a, bits.wrapping_neg())),
+        _ => None,
+    };
+    match moved {
+        Some((base, bytes)) if whole && matches!(base.data, Data::Address { .. }) => {
+            Ok(base.moved(ty, bytes as i64))
+        }
+        _ => Err(Problem::Unsupported(format!(
+            "this Op{op:?} of a constant address"
+        ))),
+    }
+}
+
+/// Cuts the bits of `scalars`, lowest first, into the components of `ty`.
+fn recut(scalars: &[Scalar], ty: Ty) -> Result<Vec<u64>> {
+    let bits_of = |s: &Scalar| {
+        let value = s.bits;
+        (0..s.ty.bits()).map(move |bit| value >> bit & 1)
+    };
+    let bits: Vec<u64> = scalars.iter().flat_map(bits_of).collect();
+    require(
+        bits.len() == ty.total_bits() as usize,
+        "the types differ in size",
+    )?;
+    let join = |bits: &[u64]| bits.iter().rfold(0, |value, bit| value << 1 | bit);
+    Ok(bits.chunks(ty.bits() as usize).map(join).collect())
+}
+
+fn fold_scalars(op: Op, ty: Ty, inputs: &[Scalar]) -> Result<u64> {
+    let result = match *inputs {
+        [a] => fold_unary(op, ty, a),
+        [a, b] if a.ty.is(Class::Int) && b.ty.is(Class::Int) => fold_integers(op, ty, a, b),
+        [a, b] if a.ty == ty && b.ty == ty => match ty.class() {
+            Some(Class::Float) => fold_floats(op, a.float(), b.float()).map(|x| narrow(x, ty)),
+            Some(Class::Bool) => fold_booleans(op, a.bits, b.bits),
+            _ => None,
+        },
+        [test, yes, no] if op == Op::Select && [test.ty, yes.ty, no.ty] == [Ty::BOOL, ty, ty] => {
+            Some(if test.bits == 1 { yes.bits } else { no.bits })
+        }
+        _ => None,
+    };
+    result.ok_or_else(|| Problem::Unsupported(format!("Op{op:?} on constants of these types")))
+}
+
+fn fold_unary(op: Op, ty: Ty, a: Scalar) -> Option<u64> {
+    use Class::{Bool, Float, Int, Pointer};
+    let single = ty == Ty::F32;
+    Some(match (op, a.ty.class()?, ty.class()?) {
+        (Op::UConvert, Int, Int)
+        | (Op::ConvertPtrToU, Pointer, Int)
+        | (Op::ConvertUToPtr, Int, Pointer)
+        | (Op::PtrCastToGeneric | Op::GenericCastToPtr, Pointer, Pointer) => a.bits,
+        (Op::SConvert, Int, Int) => a.signed() as u64,
+        (Op::SNegate, Int, Int) => a.bits.wrapping_neg(),
+        (Op::Not, Int, Int) | (Op::LogicalNot, Bool, Bool) => !a.bits,
+        (Op::FNegate, Float, Float) if a.ty == ty => a.bits ^ 1 << (ty.bits() - 1),
+        (Op::FConvert, Float, Float) => narrow(a.float(), ty),
+        (Op::ConvertFToS, Float, Int) => a.float() as i64 as u64,
+        (Op::ConvertFToU, Float, Int) => a.float() as u64,
+        // Going by way of a double would round twice.
+        (Op::ConvertSToF, Int, Float) if single => (a.signed() as f32).to_bits().into(),
+        (Op::ConvertUToF, Int, Float) if single => (a.bits as f32).to_bits().into(),
+        (Op::ConvertSToF, Int, Float) => narrow(a.signed() as f64, ty),
+        (Op::ConvertUToF, Int, Float) => narrow(a.bits as f64, ty),
+        _ => return None,
+    })
+}
+
+/// A division that has no answer gives zero.
+fn fold_integers(op: Op, ty: Ty, a: Scalar, b: Scalar) -> Option<u64> {
+    let (x, y) = (i128::from(a.signed()), i128::from(b.signed()));
+    if ty == Ty::BOOL {
+        let holds = match op {
+            Op::IEqual => x == y,
+            Op::INotEqual => x != y,
+            Op::SLessThan => x < y,
+            Op::SLessThanEqual => x <= y,
+            Op::SGreaterThan => x > y,
+            Op::SGreaterThanEqual => x >= y,
+            Op::ULessThan => a.bits < b.bits,
+            Op::ULessThanEqual => a.bits <= b.bits,
+            Op::UGreaterThan => a.bits > b.bits,
+            Op::UGreaterThanEqual => a.bits >= b.bits,
+            _ => return None,
+        };
+        return Some(holds.into());
+    }
+    let shift = b.bits % u64::from(a.ty.bits());
+    let result = match op {
+        Op::IAdd => x + y,
+        Op::ISub => x - y,
+        Op::IMul => x * y,
+        Op::UDiv => a.bits.checked_div(b.bits).unwrap_or(0).into(),
+        Op::UMod => a.bits.checked_rem(b.bits).unwrap_or(0).into(),
+        Op::SDiv => x.checked_div(y).unwrap_or(0),
+        Op::SRem => x.checked_rem(y).unwrap_or(0),
+        Op::SMod => x.checked_rem(y).map_or(0, |remainder| (remainder + y) % y),
+        Op::ShiftLeftLogical => x << shift,
+        Op::ShiftRightLogical => (a.bits >> shift).into(),
+        Op::ShiftRightArithmetic => x >> shift,
+        Op::BitwiseAnd => x & y,
+        Op::BitwiseOr => x | y,
+        Op::BitwiseXor => x ^ y,
+        _ => return None,
+    };
+    (a.ty == ty).then_some(result as u64)
+}
+
+fn fold_booleans(op: Op, a: u64, b: u64) -> Option<u64> {
+    match op {
+        Op::LogicalAnd => Some(a & b),
+        Op::LogicalOr => Some(a | b),
+        Op::LogicalEqual => Some(!(a ^ b)),
+        Op::LogicalNotEqual => Some(a ^ b),
+        _ => None,
+    }
+}
+
+/// A double has enough digits for these to round correctly when narrowed afterwards.
+fn fold_floats(op: Op, a: f64, b: f64) -> Option<f64> {
+    Some(match op {
+        Op::FAdd => a + b,
+        Op::FSub => a - b,
+        Op::FMul => a * b,
+        Op::FDiv => a / b,
+        Op::FRem => a % b,
+        Op::FMod if a % b != 0.0 && (a < 0.0) != (b < 0.0) => a % b + b,
+        Op::FMod => (a % b).copysign(b),
+        _ => return None,
+    })
+}
+
+/// The bits of the nearest float of type `ty`.
+fn narrow(value: f64, ty: Ty) -> u64 {
+    match ty.bits() {
+        64 => value.to_bits(),
+        32 => (value as f32).to_bits().into(),
+        _ => value.to_bits() >> 63 << 15 | half_magnitude(value.abs()),
+    }
+}
+
+fn half_magnitude(value: f64) -> u64 {
+    const INFINITY: u64 = 0x7c00;
+    if value.is_nan() {
+        return INFINITY | 0x200;
+    }
+    let exponent = (truncate(value.to_bits() >> 52, 11) as i32 - 1023).clamp(-14, 16);
+    // The leading 1 of the rounded digits, and any carry, add to the exponent's field.
+    let digits = (value * 2f64.powi(10 - exponent)).round_ties_even() as u64;
+    digits
+        .saturating_add(((exponent + 14) as u64) << 10)
+        .min(INFINITY)
+}

@@ -1,0 +1,42 @@
+//! Bounds on a module, far above real use, that keep the time and memory of a build in check.
+
+use crate::error::{Problem, Result};
+
+/// A bound, and the name by which a refusal calls it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Limit {
+    pub name: &'static str,
+    pub most: u64,
+}
+
+pub const MODULE_BYTES: Limit = Limit::new("bytes in a module", 1 << 28);
+pub const ID_BOUND: Limit = Limit::new("ids in a module", 1 << 22);
+pub const TYPE_NESTING: Limit = Limit::new("levels of type nesting", 255);
+pub const TYPE_BYTES: Limit = Limit::new("bytes in a type", 1 << 40);
+pub const PARAMETERS: Limit = Limit::new("parameters of a function", 4096);
+/// LLVM treats each element of an array or struct that is held as a value separately.
+pub const VALUE_ELEMENTS: Limit = Limit::new("elements in a composite value", 1 << 12);
+pub const INITIALISER_BYTES: Limit = Limit::new("bytes of non-zero initialisers", 1 << 28);
+pub const FOLDED_ELEMENTS: Limit = Limit::new("elements of specialised composites", 1 << 22);
+pub const NAME_BYTES: Limit = Limit::new("bytes of kernel and argument names", 1 << 28);
+pub const KERNEL_ARGUMENTS: Limit = Limit::new("arguments of all kernels", 1 << 22);
+
+impl Limit {
+    const fn new(name: &'static str, most: u64) -> Self {
+        Self { name, most }
+    }
+
+    /// Gives `amount` back if it is within the limit.
+    pub(crate) fn admit(self, amount: u64) -> Result<u64> {
+        if amount > self.most {
+            return Err(Problem::Limit(self));
+        }
+        Ok(amount)
+    }
+
+    /// Adds `amount` to a running total that must stay within the limit.
+    pub(crate) fn spend(self, total: &mut u64, amount: u64) -> Result<()> {
+        *total = self.admit(total.saturating_add(amount))?;
+        Ok(())
+    }
+}
