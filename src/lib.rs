@@ -2,3 +2,4 @@
 //! the error to a result code.
 
 mod boundary;
+mod tool;

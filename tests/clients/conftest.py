@@ -60,3 +60,8 @@ def run(tmp_path_factory):
 def on_ursa(run):
     """As `run`, under `ursa run`."""
     return lambda *argv, **options: run(ROOT / "dist/bin/ursa", "run", "--", *argv, **options)
+
+
+@pytest.fixture(scope="session")
+def wheel():
+    return max((ROOT / "dist/wheels").glob("ursa_rt-*.whl"), key=os.path.getmtime)

@@ -1,63 +1,135 @@
 //! The command line.
 
 use std::ffi::OsString;
+use std::fs;
+use std::path::{self, Path, PathBuf};
 
 use lexopt::Arg::{Long, Short, Value};
-use lexopt::{Parser, ValueExt};
+use lexopt::{Error, Parser, ValueExt};
 
-use crate::error::Error;
+use crate::engine::Task;
 
 pub const USAGE: &str = "\
 Ursa runs SYCL, Unified Runtime and OpenCL kernels on the CPU.
 
 Usage:
-  ursa run -- COMMAND [ARGUMENT...]
-        Run a program with Ursa as the only device that it sees.
+  ursa run [--profile FILE] -- COMMAND [ARGUMENT...]
+      Run a program with Ursa as the only device that it sees.
+      --profile prints its kernels by time, and writes a trace for Perfetto.
   ursa env
-        Print the same settings for a shell: eval \"$(ursa env)\"
+      Print the same settings for a shell: eval \"$(ursa env)\"
+  ursa info
+      Describe the device, as the URSA_* variables set it up.
+  ursa build FILE [-o OUTPUT] [--options OPTIONS]
+      Build a .cl or .spv file into a program binary, by default FILE with .bin.
+  ursa explain FILE [--ir] [--options OPTIONS]
+      Say how each kernel of a .cl file, a .spv file or a program binary runs.
+      --ir adds its LLVM IR before vectorising.
+  ursa cache [clear]
+      Show or empty the cache of compiled kernels.
   ursa --help | --version
 ";
 
 pub enum Request {
     Help,
     Version,
-    Run {
-        program: OsString,
-        arguments: Vec<OsString>,
-    },
+    Run(Launch),
     Env,
+    Engine(Task),
+}
+
+pub struct Launch {
+    pub program: OsString,
+    pub arguments: Vec<OsString>,
+    pub profile: Option<PathBuf>,
 }
 
 pub fn parse(mut parser: Parser) -> Result<Request, Error> {
-    Ok(match parser.next()? {
-        None | Some(Short('h') | Long("help")) => Request::Help,
-        Some(Short('V') | Long("version")) => Request::Version,
+    match parser.next()? {
+        None => Ok(Request::Help),
+        Some(Short('V') | Long("version")) => Ok(Request::Version),
         Some(Value(name)) => match name.string()?.as_str() {
-            "help" => Request::Help,
-            "run" => run(parser)?,
-            "env" => finish(parser, Request::Env)?,
-            other => return Err(lexopt::Error::from(format!("unknown command '{other}'")).into()),
+            "help" => Ok(Request::Help),
+            "run" => run(parser),
+            "env" => finish(parser, Request::Env),
+            "info" => finish(parser, Request::Engine(Task::Info)),
+            "cache" => cache(parser),
+            name @ ("build" | "explain") => file_task(parser, name),
+            other => Err(format!("unknown command '{other}'").into()),
         },
-        Some(other) => return Err(other.unexpected().into()),
-    })
-}
-
-fn run(mut parser: Parser) -> Result<Request, lexopt::Error> {
-    match parser.next()?.ok_or("run needs a command to run")? {
-        Value(program) => Ok(Request::Run {
-            program,
-            arguments: parser.raw_args()?.collect(),
-        }),
-        other => help_or_error(other),
+        Some(other) => help_or_error(other),
     }
 }
 
+fn run(mut parser: Parser) -> Result<Request, Error> {
+    let mut profile = None;
+    loop {
+        match parser.next()?.ok_or("run needs a command to run")? {
+            // The program may change its working directory.
+            Long("profile") => {
+                let file = path::absolute(parser.value()?);
+                profile = Some(file.map_err(|error| format!("--profile: {error}"))?);
+            }
+            Value(program) => {
+                let arguments = parser.raw_args()?.collect();
+                return Ok(Request::Run(Launch {
+                    program,
+                    arguments,
+                    profile,
+                }));
+            }
+            other => return help_or_error(other),
+        }
+    }
+}
+
+fn cache(mut parser: Parser) -> Result<Request, Error> {
+    let request = |clear| Request::Engine(Task::Cache { clear });
+    match parser.next()? {
+        None => Ok(request(false)),
+        Some(Value(action)) if action == "clear" => finish(parser, request(true)),
+        Some(other) => help_or_error(other),
+    }
+}
+
+fn file_task(mut parser: Parser, name: &str) -> Result<Request, Error> {
+    let builds = name == "build";
+    let (mut input, mut output, mut options, mut with_ir) = (None, None, OsString::new(), false);
+    while let Some(argument) = parser.next()? {
+        match argument {
+            Value(file) if input.is_none() => input = Some(file),
+            Long("options") => options = parser.value()?,
+            Short('o') | Long("output") if builds => output = Some(parser.value()?),
+            Long("ir") if !builds => with_ir = true,
+            other => return help_or_error(other),
+        }
+    }
+    let input = input.ok_or(format!("{name} needs a file"))?;
+    Ok(Request::Engine(if builds {
+        let output = output.unwrap_or_else(|| Path::new(&input).with_extension("bin").into());
+        if matches!([&input, &output].map(fs::canonicalize), [Ok(from), Ok(to)] if from == to) {
+            return Err("the output would replace the input".into());
+        }
+        Task::Build {
+            input,
+            options,
+            output,
+        }
+    } else {
+        Task::Explain {
+            input,
+            options,
+            with_ir,
+        }
+    }))
+}
+
 /// Gives `request`, if no argument is left.
-fn finish(mut parser: Parser, request: Request) -> Result<Request, lexopt::Error> {
+fn finish(mut parser: Parser, request: Request) -> Result<Request, Error> {
     parser.next()?.map_or(Ok(request), help_or_error)
 }
 
-fn help_or_error(argument: lexopt::Arg) -> Result<Request, lexopt::Error> {
+fn help_or_error(argument: lexopt::Arg) -> Result<Request, Error> {
     match argument {
         Short('h') | Long("help") => Ok(Request::Help),
         other => Err(other.unexpected()),

@@ -7,13 +7,15 @@ use std::path::PathBuf;
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("{0}; see 'ursa --help'")]
-    Usage(#[from] lexopt::Error),
+    Usage(lexopt::Error),
     #[error("cannot tell where this command is installed: {0}")]
     OwnPath(io::Error),
     #[error("{0} is missing: the command needs the rest of its tree, as 'make dist' lays it out")]
     NoEngine(PathBuf),
     #[error("loaders split paths at ',' and ':', so they cannot open {0}; move Ursa elsewhere")]
     SeparatorInPath(PathBuf),
+    #[error("cannot load the engine: {0}")]
+    Load(#[from] libloading::Error),
     #[error("cannot run {}: {cause}", program.display())]
     Run { program: OsString, cause: io::Error },
     #[error("cannot write the output: {0}")]

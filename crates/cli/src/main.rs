@@ -8,18 +8,18 @@ mod engine;
 mod environment;
 mod error;
 
-use std::ffi::OsString;
 use std::io::{self, Write};
 use std::os::unix::process::CommandExt;
 use std::process::{Command, ExitCode};
 
-use arguments::Request;
+use arguments::{Launch, Request};
 use engine::Engine;
 use error::Error;
 
 fn main() -> ExitCode {
-    match arguments::parse(lexopt::Parser::from_env()).and_then(serve) {
-        Ok(()) => ExitCode::SUCCESS,
+    let request = arguments::parse(lexopt::Parser::from_env());
+    match request.map_err(Error::Usage).and_then(serve) {
+        Ok(status) => status,
         Err(Error::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("ursa: {error}");
@@ -28,23 +28,34 @@ fn main() -> ExitCode {
     }
 }
 
-fn serve(request: Request) -> Result<(), Error> {
+fn serve(request: Request) -> Result<ExitCode, Error> {
     match request {
         Request::Help => print(arguments::USAGE.as_bytes()),
         Request::Version => print(concat!("ursa ", env!("CARGO_PKG_VERSION"), "\n").as_bytes()),
-        Request::Run { program, arguments } => run(program, &arguments),
+        Request::Run(launch) => run(launch),
         Request::Env => print(&environment::shell_script(&Engine::locate()?)?),
+        Request::Engine(task) => match Engine::locate()?.perform(task)? {
+            true => Ok(ExitCode::SUCCESS),
+            false => Ok(ExitCode::FAILURE),
+        },
     }
 }
 
 /// Replaces this process, so that signals and the exit status are the program's own.
-fn run(program: OsString, arguments: &[OsString]) -> Result<(), Error> {
+fn run(launch: Launch) -> Result<ExitCode, Error> {
+    let Launch {
+        program,
+        arguments,
+        profile,
+    } = launch;
     let mut command = Command::new(&program);
     environment::apply(&Engine::locate()?, &mut command)?;
+    command.envs(profile.map(|file| ("URSA_PROFILE", file)));
     let cause = command.args(arguments).exec();
     Err(Error::Run { program, cause })
 }
 
-fn print(text: &[u8]) -> Result<(), Error> {
-    io::stdout().write_all(text).map_err(Error::Output)
+fn print(text: &[u8]) -> Result<ExitCode, Error> {
+    io::stdout().write_all(text).map_err(Error::Output)?;
+    Ok(ExitCode::SUCCESS)
 }

@@ -147,7 +147,7 @@ fn micros(nanos: u64) -> f64 {
 }
 
 /// A SYCL kernel is named after its type's `typeinfo name`.
-fn readable(name: &str) -> String {
+pub fn readable_name(name: &str) -> String {
     let demangled = cpp_demangle::Symbol::new(name)
         .ok()
         .filter(|_| name.starts_with("_Z"));
@@ -200,7 +200,7 @@ pub fn report() {
     records
         .rows
         .iter_mut()
-        .for_each(|row| row.name = readable(&row.name));
+        .for_each(|row| row.name = readable_name(&row.name));
     log::print(format_args!("profile\n{}", records.table().trim_end()));
     let shown = path.display();
     match (records.write_trace(&path), records.left_out) {

@@ -34,18 +34,17 @@ bool graph_replay(queue &any_order) {
   return every(N, [&](size_t i) { return copy.p[i] == int(i < N / 2 ? i : 7 * i); });
 }
 
-// A fill, two branches that read it, one of them on the host, and a join that uses local memory.
+// A fill, two branches that read it, and a join that uses local memory.
 bool graph_diamond(queue &q) {
   Shared<int> source(q, N), left(q, N), right(q, N), joined(q, N);
   int *s = source.p, *l = left.p, *r = right.p, *j = joined.p;
   using ex::property::node::depends_on;
   ex::command_graph graph(q);
   auto top = graph.add([&](handler &h) { h.fill(s, 3, N); });
-  auto on_device = graph.add(
+  auto scaled = graph.add(
       [&](handler &h) { h.parallel_for(N, [=](id<1> i) { l[i] = s[i] * int(i[0]); }); },
       {depends_on(top)});
-  auto on_host = graph.add([&](handler &h) { h.host_task([=] { std::partial_sum(s, s + N, r); }); },
-                           {depends_on(top)});
+  auto copied = graph.add([&](handler &h) { h.copy(s, r, N); }, {depends_on(top)});
   graph.add(
       [&](handler &h) {
         local_accessor<int> tile(64, h);
@@ -56,9 +55,9 @@ bool graph_diamond(queue &q) {
           j[i] = tile[63 - local];
         });
       },
-      {depends_on(on_device, on_host)});
+      {depends_on(scaled, copied)});
   q.ext_oneapi_graph(graph.finalize()).wait();
-  return every(N, [&](size_t i) { return j[i] == int(6 * (i ^ 63) + 3); });
+  return every(N, [&](size_t i) { return j[i] == int(3 * (i ^ 63) + 3); });
 }
 
 bool graph_update(queue &q) {

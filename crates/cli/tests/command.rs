@@ -1,0 +1,151 @@
+//! The `ursa` command, run from a tree of its own with an awkward name.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use tempfile::TempDir;
+
+const DOUBLE: &str = "kernel void twice(global int *v) { v[get_global_id(0)] *= FACTOR; }";
+
+struct Tree(TempDir);
+
+#[derive(Debug)]
+struct Outcome {
+    status: Option<i32>,
+    stdout: String,
+    stderr: String,
+}
+
+impl Tree {
+    fn new() -> Self {
+        Self::named("it's a tree")
+    }
+
+    fn named(name: &str) -> Self {
+        let tree = Self(TempDir::with_prefix_in(name, env!("CARGO_TARGET_TMPDIR")).unwrap());
+        let command = Path::new(env!("CARGO_BIN_EXE_ursa"));
+        let engine = command.with_file_name("deps/libursa.so");
+        for (built, place) in [(command, "bin/ursa"), (&engine, "lib/libursa.so.0")] {
+            fs::create_dir(tree.path(place).parent().unwrap()).unwrap();
+            fs::hard_link(built, tree.path(place)).expect("the whole workspace is built");
+        }
+        tree
+    }
+
+    fn path(&self, inside: &str) -> PathBuf {
+        self.0.path().canonicalize().unwrap().join(inside)
+    }
+
+    /// Runs shell commands in the tree, where `bin/ursa` is the command.
+    fn shell(&self, script: &str) -> Outcome {
+        let mut command = Command::new("sh");
+        command.args(["-c", script]).current_dir(self.path(""));
+        let output = command.env("URSA_CACHE_DIR", "cache").output().unwrap();
+        Outcome {
+            status: output.status.code(),
+            stdout: String::from_utf8(output.stdout).unwrap(),
+            stderr: String::from_utf8(output.stderr).unwrap(),
+        }
+    }
+
+    fn prints(&self, script: &str) -> String {
+        let outcome = self.shell(script);
+        assert_eq!(outcome.status, Some(0), "{script}: {outcome:?}");
+        outcome.stdout
+    }
+
+    fn fails(&self, script: &str, status: i32, cause: &str) {
+        let outcome = self.shell(script);
+        assert_eq!(outcome.status, Some(status), "{script}: {outcome:?}");
+        assert!(outcome.stderr.contains(cause), "{script}: {outcome:?}");
+    }
+}
+
+#[test]
+fn run_and_env_offer_only_the_engine() {
+    let tree = Tree::new();
+    let before =
+        "export ONEAPI_DEVICE_SELECTOR=cuda:0 OCL_ICD_VENDORS=/other SYCL_DEVICE_ALLOWLIST=x";
+    let show = "env | grep -E '^(UR_|OCL_|SYCL_|ONEAPI_)' | sort";
+    let engine = tree.path("lib/libursa.so.0");
+    let engine = engine.display();
+    let expected = format!(
+        "OCL_ICD_FILENAMES={engine}\nOCL_ICD_VENDORS={engine}\n\
+         SYCL_DEVICE_ALLOWLIST=\nUR_ADAPTERS_FORCE_LOAD={engine}\n"
+    );
+    for through in ["bin/ursa run --", "eval \"$(bin/ursa env)\";"] {
+        assert_eq!(
+            tree.prints(&format!("{before}; {through} {show}")),
+            expected
+        );
+    }
+}
+
+#[test]
+fn run_passes_on_the_arguments_and_the_exit_status() {
+    let tree = Tree::new();
+    assert_eq!(
+        tree.prints("bin/ursa run printf %s, --help -- 'a b'"),
+        "--help,--,a b,"
+    );
+    assert_eq!(
+        tree.shell("bin/ursa run -- sh -c 'exit 42'").status,
+        Some(42)
+    );
+}
+
+#[test]
+fn run_gives_the_profile_a_whole_path() {
+    let tree = Tree::new();
+    let file = tree.prints("bin/ursa run --profile trace.json -- printenv URSA_PROFILE");
+    assert_eq!(Path::new(file.trim_end()), tree.path("trace.json"));
+}
+
+#[test]
+fn mistakes_are_named() {
+    let tree = Tree::new();
+    tree.fails("bin/ursa launch", 2, "unknown command 'launch'");
+    tree.fails("bin/ursa run", 2, "needs a command");
+    tree.fails("bin/ursa run --fast -- true", 2, "--fast");
+    tree.fails("bin/ursa cache purge", 2, "purge");
+    tree.fails("bin/ursa build", 2, "needs a file");
+    tree.fails("bin/ursa run -- ./absent", 127, "cannot run ./absent");
+    tree.fails("bin/ursa run -- ./lib", 126, "cannot run ./lib");
+    tree.fails("bin/ursa build absent.cl", 1, "cannot read absent.cl");
+    tree.fails("echo text >a.spv; bin/ursa explain a.spv", 1, "SPIR-V");
+    tree.fails("URSA_WIDTH=3 bin/ursa info", 1, "URSA_WIDTH=3");
+    tree.fails("rm lib/*; bin/ursa info", 1, "libursa.so.0 is missing");
+    Tree::named("a:b").fails("bin/ursa run true", 1, "move Ursa elsewhere");
+}
+
+#[test]
+fn info_follows_the_settings() {
+    let info = Tree::new().prints("URSA_THREADS=3 URSA_WIDTH=4 URSA_CACHE_DIR= bin/ursa info");
+    for expected in ["Threads      3\n", " 4 lanes\n", "Cache        off\n"] {
+        assert!(info.contains(expected), "{info}");
+    }
+}
+
+#[test]
+fn a_built_binary_loads_and_is_explained() {
+    let tree = Tree::new();
+    fs::write(tree.path("twice.cl"), DOUBLE).unwrap();
+    tree.prints("bin/ursa build twice.cl --options -DFACTOR=77");
+    let report = tree.prints("URSA_WIDTH=8 bin/ursa explain --ir twice.bin");
+    assert!(report.starts_with("twice: runs "), "{report}");
+    assert!(report.contains(", 77"), "{report}");
+}
+
+#[test]
+fn a_failed_build_prints_its_log_and_harms_no_file() {
+    let tree = Tree::new();
+    fs::write(tree.path("twice.cl"), DOUBLE).unwrap();
+    tree.fails("echo old >out; bin/ursa build twice.cl -o out", 1, "FACTOR");
+    tree.fails(
+        "bin/ursa build twice.cl -o ./twice.cl",
+        2,
+        "would replace the input",
+    );
+    assert_eq!(tree.prints("cat out twice.cl"), format!("old\n{DOUBLE}"));
+}

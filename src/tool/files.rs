@@ -1,0 +1,63 @@
+//! `ursa build` and `ursa explain`.
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Instant;
+
+use ursa_compiler::{Program, Settings};
+use ursa_runtime::readable_name;
+
+use super::{Error, Result};
+
+pub fn build(input: &Path, options: &str, output: &Path) -> Result {
+    let binary = build_file(input, options, Settings::from_env()?)?.binary();
+    fs::write(output, binary).map_err(Error::file("write", output))
+}
+
+pub fn explain(out: &mut dyn Write, input: &Path, options: &str, with_ir: bool) -> Result {
+    // Without the cache, so that the times are those of compiling.
+    let settings = Settings {
+        cache_dir: None,
+        ..Settings::from_env()?
+    };
+    let program = build_file(input, options, settings)?;
+    let executable = program.executable()?;
+    for info in executable.kernels() {
+        let kernel = executable.kernel(&info.name)?;
+        let start = Instant::now();
+        let report = kernel.explain(None)?;
+        let milliseconds = start.elapsed().as_secs_f64() * 1e3;
+        writeln!(
+            out,
+            "{}: {report}  Compiled in {milliseconds:.1} ms.",
+            readable_name(&info.name)
+        )?;
+        if with_ir {
+            writeln!(out, "\n{}", kernel.scalar_ir()?)?;
+        }
+    }
+    Ok(())
+}
+
+/// Builds the file as its extension says, and prints the log as a compiler would.
+fn build_file(input: &Path, options: &str, settings: Settings) -> Result<Program> {
+    let contents = fs::read(input).map_err(Error::file("read", input))?;
+    let create = match input.extension() {
+        Some(extension) if extension == "cl" => Program::from_opencl_c,
+        Some(extension) if extension == "spv" => Program::from_spirv,
+        _ => Program::from_binary,
+    };
+    let mut program = create(&contents, Arc::new(settings))?;
+    let built = program.build(options);
+    let log = program.log().trim_end();
+    if !log.is_empty() {
+        writeln!(io::stderr(), "{log}")?;
+    }
+    match built {
+        Ok(()) => Ok(program),
+        Err(error) if log.is_empty() => Err(error.into()),
+        Err(_) => Err(Error::Build(input.into())),
+    }
+}
