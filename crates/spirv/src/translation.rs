@@ -28,7 +28,7 @@ impl LocalLayout {
     pub fn extended<'a>(mut self, index: &Index, uses: impl Iterator<Item = &'a Uses>) -> Self {
         for &id in uses.flat_map(|uses| &uses.addresses) {
             if let Some(global) = index.globals.get(&id)
-                && matches!(global.storage, Storage::Local { .. })
+                && matches!(global.storage, Storage::Local(_))
                 && !self.offsets.contains_key(&id)
             {
                 let offset = self.bytes.next_multiple_of(global.align);
@@ -92,7 +92,7 @@ fn declare_address(module: &Module, ir: &mut Builder, id: Id) -> Result<()> {
             let (name, size) = (Quoted(name.as_bytes()), global.size);
             ir.declare(format_args!("@{name} = external global [{size} x i8]"));
         }
-        Storage::BuiltIn(_) | Storage::Local { .. } => {}
+        Storage::BuiltIn(_) | Storage::Local(_) => {}
     }
     Ok(())
 }
@@ -139,7 +139,7 @@ fn write_kernel_entry(context: &mut Context, kernel: &Kernel, top: &FunctionInfo
             load_argument(&mut context.ir, argument, ty, place)
         });
     }
-    clear_locals(context);
+    initialise_locals(context);
     context.ir.call(Ty::VOID, internal_name(top.id), &values);
     context.ir.write(format_args!("  ret void\n}}\n"));
     Ok(())
@@ -166,29 +166,36 @@ fn load_argument<'m>(ir: &mut Builder, argument: &Argument, ty: Ty, place: Value
     }
 }
 
-/// Has the group's first work-item clear the local variables that start as zero.
-fn clear_locals(context: &mut Context) {
-    let Context {
-        index, ir, locals, ..
-    } = context;
-    let places = locals
+/// Has the group's first work-item set the local variables that have initialisers.
+fn initialise_locals(context: &mut Context) {
+    let globals = &context.index.globals;
+    let initialised = |(id, &offset)| match &globals[id].storage {
+        Storage::Local(initial) => Some((&globals[id], offset, initial.as_ref()?)),
+        _ => None,
+    };
+    let locals: Vec<_> = context
+        .locals
         .offsets
         .iter()
-        .map(|(id, &offset)| (&index.globals[id], offset));
-    let zeroed =
-        places.filter(|(global, _)| matches!(global.storage, Storage::Local { zeroed: true }));
-    if zeroed.clone().next().is_none() {
+        .filter_map(initialised)
+        .collect();
+    if locals.is_empty() {
         return;
     }
+    for (.., initial) in &locals {
+        context.mention(initial.ty);
+    }
+    let ir = &mut context.ir;
     let base = ir.intrinsic(Ty::PTR, Intrinsic::LocalBase, &[]);
     let item = ir.intrinsic(Ty::I64, Intrinsic::LocalLinearId, &[]);
     let first = ir.test("eq", item, 0);
-    ir.write(format_args!(
-        "  br {first}, label %clear, label %run\nclear:\n"
-    ));
-    for (global, offset) in zeroed {
+    ir.write(format_args!("  br {first}, label %set, label %run\nset:\n"));
+    for (global, offset, initial) in locals {
         let place = ir.offset(base, offset);
-        ir.clear(place, global.size);
+        match initial.bits() {
+            Some(0) => ir.clear(place, global.size),
+            _ => ir.store(initial.operand(), place, global.align),
+        }
     }
     ir.write(format_args!("  br label %run\nrun:\n"));
     ir.intrinsic(Ty::VOID, Intrinsic::Barrier(Scope::Group), &[]);

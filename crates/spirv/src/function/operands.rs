@@ -121,7 +121,7 @@ impl<'m> Translator<'_, 'm> {
             Some(global) => match &global.storage {
                 Storage::Program { symbol, .. } | Storage::Imported(symbol) => symbol,
                 &Storage::BuiltIn(built_in) => return self.built_in_variable(built_in, global),
-                Storage::Local { .. } => {
+                Storage::Local(_) => {
                     // The check lays nothing out.
                     let offset = self.context.locals.offsets.get(&target).copied();
                     let base = self.ir.intrinsic(Ty::PTR, Intrinsic::LocalBase, &[]);

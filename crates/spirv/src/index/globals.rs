@@ -2,6 +2,7 @@
 
 use spirv::{BuiltIn, StorageClass};
 
+use super::types::Pointer;
 use super::{Decorations, Index};
 use crate::binary::{Id, Instruction};
 use crate::error::{Problem, Result, require};
@@ -23,10 +24,8 @@ pub(crate) struct Global {
 
 pub(crate) enum Storage {
     BuiltIn(BuiltIn),
-    /// One for each work-group.
-    Local {
-        zeroed: bool,
-    },
+    /// One for each work-group, and the value with which it starts.
+    Local(Option<Constant>),
     /// One for the program, defined here.
     Program {
         symbol: String,
@@ -50,9 +49,9 @@ impl Index {
             size: pointee.size,
             align: self.alignment(self.annotations.of(id))?.max(pointee.align),
             initialiser,
-            storage: self.storage(id, pointer.class, initialiser)?,
+            storage: self.storage(id, pointer, initialiser)?,
         };
-        if matches!(global.storage, Storage::Local { .. }) && global.align > BLOCK_ALIGN {
+        if matches!(global.storage, Storage::Local(_)) && global.align > BLOCK_ALIGN {
             return Err(Problem::unsupported(
                 "a Workgroup variable aligned to over 128 bytes",
             ));
@@ -62,7 +61,8 @@ impl Index {
         Ok(())
     }
 
-    fn storage(&self, id: Id, class: StorageClass, initialiser: Option<Id>) -> Result<Storage> {
+    fn storage(&self, id: Id, pointer: Pointer, initialiser: Option<Id>) -> Result<Storage> {
+        let Pointer { class, pointee } = pointer;
         let decorations = self.annotations.of(id);
         let program = matches!(
             class,
@@ -74,7 +74,7 @@ impl Index {
                 Ok(Storage::Imported(name.into()))
             }
             (_, Some(_)) => Err(Problem::unsupported("an imported Workgroup variable")),
-            _ if class == StorageClass::Workgroup => self.local_storage(initialiser),
+            _ if class == StorageClass::Workgroup => self.local_storage(pointee, initialiser),
             _ if program => Ok(Storage::Program {
                 symbol: format!("ursa.unit{}.variable{id}", self.options.unit),
                 constant: (decorations.constant || class == StorageClass::UniformConstant)
@@ -87,15 +87,24 @@ impl Index {
         }
     }
 
-    fn local_storage(&self, initialiser: Option<Id>) -> Result<Storage> {
-        let initial = initialiser.map(|id| self.constant(id)).transpose()?;
-        match initial.map(|constant| &constant.data) {
-            None | Some(Data::Undefined) => Ok(Storage::Local { zeroed: false }),
-            Some(Data::Zero | Data::Bits(0)) => Ok(Storage::Local { zeroed: true }),
-            _ => Err(Problem::unsupported(
-                "a Workgroup initialiser other than zero",
-            )),
+    fn local_storage(&self, pointee: Id, initialiser: Option<Id>) -> Result<Storage> {
+        let Some(initial) = initialiser.map(|id| self.constant(id)).transpose()? else {
+            return Ok(Storage::Local(None));
+        };
+        initial.ty.expect(self.types.get(pointee)?.ty)?;
+        match initial.data {
+            Data::Undefined => return Ok(Storage::Local(None)),
+            Data::Zero => {}
+            _ if initial.has_address() => {
+                return Err(Problem::unsupported(
+                    "an address in a Workgroup initialiser",
+                ));
+            }
+            _ => {
+                self.types.of_value(pointee)?;
+            }
         }
+        Ok(Storage::Local(Some(initial.clone())))
     }
 
     /// The alignment that decorations ask for, or 1.

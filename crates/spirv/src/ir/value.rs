@@ -37,9 +37,17 @@ impl Constant {
     }
 
     pub fn composite(ty: Ty, parts: Vec<Constant>) -> Self {
-        let has_address = parts.iter().any(Self::has_address);
-        let parts = parts.into();
-        let data = Data::Composite { parts, has_address };
+        let is_undefined = |part: &Self| matches!(part.data, Data::Undefined);
+        let data = if parts.iter().all(is_undefined) {
+            Data::Undefined
+        } else if parts.iter().all(|part| part.bits() == Some(0)) {
+            Data::Zero
+        } else {
+            Data::Composite {
+                has_address: parts.iter().any(Self::has_address),
+                parts: parts.into(),
+            }
+        };
         Self { ty, data }
     }
 
