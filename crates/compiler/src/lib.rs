@@ -12,6 +12,7 @@ pub mod cache;
 mod error;
 mod fast;
 mod front;
+mod graph;
 mod host;
 mod info;
 mod isolate;

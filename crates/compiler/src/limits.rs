@@ -8,6 +8,8 @@ pub const GLOBAL_SIZE: u64 = 1 << 62;
 pub const LOCAL_BYTES: u64 = 1 << 20;
 /// Private memory of all the work-items that one thread has under way at once.
 pub const PRIVATE_BYTES: u64 = 1 << 30;
+/// A kernel's argument block.
+pub const ARGUMENT_BYTES: usize = 1 << 20;
 /// One program-scope variable.
 pub const GLOBAL_VARIABLE_BYTES: u64 = 1 << 30;
 /// A program's source, SPIR-V module or binary.

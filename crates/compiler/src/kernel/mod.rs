@@ -10,7 +10,7 @@ use std::sync::OnceLock;
 pub(crate) use artifact::Artifact;
 pub use launch::Launch;
 pub(crate) use launch::{Code, Request};
-pub(crate) use traits::{CallGraph, Traits};
+pub(crate) use traits::{Traits, synchronises};
 
 use crate::isolate::isolated;
 use crate::llvm::Module;

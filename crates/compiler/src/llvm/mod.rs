@@ -4,6 +4,8 @@
 //! global options, and a fatal error inside LLVM fails the call instead of the process.
 
 mod context;
+mod edit;
+mod inspect;
 mod module;
 mod target;
 mod value;
@@ -11,6 +13,7 @@ mod value;
 use std::ffi::{CStr, CString, c_char};
 
 pub use context::Context;
+pub(crate) use inspect::{Constant, Layout, Type, Visibility};
 pub use module::{Module, Object};
 pub use target::{Effort, Target};
 pub(crate) use value::{Block, Value};

@@ -172,7 +172,10 @@ impl<'m> Value<'m> {
         self.is(LLVMIsACallInst).then(called)?
     }
 
-    pub fn is_indirect_call(self) -> bool {
+    /// The functions that a function calls by name.
+pub fn callees(self) -> Vec<Self> { self.instructions().filter_map(Self::callee).collect() }
+
+pub fn is_indirect_call(self) -> bool {
         self.is(LLVMIsACallInst) && self.callee().is_none()
     }
 

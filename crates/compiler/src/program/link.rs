@@ -3,8 +3,9 @@
 use ursa_spirv::Root;
 use ursa_spirv::intrinsics::KERNEL;
 
-use super::symbols::{Place, Symbols};
+use super::symbols::{Place, Symbols, aligned};
 use crate::Result;
+use crate::kernel::synchronises;
 use crate::llvm::{Context, Module, Target};
 
 /// Followed by a variable's number, names its storage in object code.
@@ -17,49 +18,59 @@ impl Symbols {
     /// helpers, variables and the addresses of functions.
     pub fn kernel_module(&self, number: usize, target: &Target) -> Result<Module> {
         let Place { unit, index } = self.kernels.places[number];
-        let module = self.units[unit].translate(Root::Kernel(index), &Context::default())?;
-        self.complete(module, KERNEL, KERNEL, target)
+        self.module(unit, Root::Kernel(index), [KERNEL; 2], target)
     }
 
     /// The same for a function, which it exports as [`CALLABLE`].
     pub fn function_module(&self, number: usize, target: &Target) -> Result<Module> {
-        let module = self.translate_function(number, &Context::default())?;
-        self.complete(module, &self.function(number).symbol, CALLABLE, target)
-    }
-
-    fn translate_function(&self, number: usize, context: &Context) -> Result<Module> {
         let Place { unit, index } = self.functions.places[number];
-        self.units[unit].translate(Root::Function(index), context)
+        let names = [&self.function(number).symbol, CALLABLE];
+        self.module(unit, Root::Function(index), names, target)
     }
 
-    fn complete(
-        &self,
-        mut module: Module,
-        root: &str,
-        export: &str,
-        target: &Target,
-    ) -> Result<Module> {
-        let context = module.context().clone();
-        let mut linked = vec![false; self.functions.places.len()];
-        while let Some(number) = (module.undefined_functions().iter()).find_map(|name| {
-            self.functions
-                .number(name)
-                .filter(|&number| !linked[number])
-        }) {
-            linked[number] = true;
-            module.link(self.translate_function(number, &context)?)?;
+    /// The local memory of a kernel's variables, with room for those of the functions that other
+    /// units may give it.
+    pub fn local_bytes(&self, kernel: usize) -> u64 {
+        let Place { unit, index } = self.kernels.places[kernel];
+        let own = self.units[unit].local_bytes(Root::Kernel(index));
+        match self.imported_local_bytes {
+            0 => own,
+            imported => aligned(own).saturating_add(imported),
         }
+    }
+
+    /// `symbol` is the root's name in its unit, and `export` its name in the result.
+    fn module(&self, unit: usize, root: Root, [symbol, export]: [&str; 2], target: &Target) -> Result<Module> {
+        let mut module = self.units[unit].translate(root, 0, &Context::default())?;
+        self.link_imports(&mut module, self.units[unit].local_bytes(root))?;
         let mut built_ins = module.undefined_functions();
         built_ins.retain(|name| ursa_builtins::defines(name));
         if !built_ins.is_empty() {
-            module.link_ir(ursa_builtins::module(
-                built_ins.iter().map(String::as_str),
-                target.has_fma(),
-            ))?;
+            module.link_ir(ursa_builtins::module(built_ins.iter().map(String::as_str), target.has_fma()))?;
         }
-        self.hide_all_but(&module, root, export);
+        self.hide_all_but(&module, symbol, export);
+        if synchronises(&module) {
+            // `restrict` speaks for one work-item. LLVM would take it that no other writes through
+            // the same pointer during a barrier.
+            module.functions().filter(|f| !f.is_declaration()).for_each(|f| f.remove_from_parameters("noalias"));
+        }
         module.verify()?;
         Ok(module)
+    }
+
+    /// Brings in functions from other units, placing their local variables after `local_bytes`.
+    fn link_imports(&self, module: &mut Module, mut local_bytes: u64) -> Result<()> {
+        let mut linked = vec![false; self.functions.places.len()];
+        while let Some(number) = (module.undefined_functions().iter())
+            .find_map(|name| self.functions.number(name).filter(|&number| !linked[number]))
+        {
+            linked[number] = true;
+            let Place { unit, index } = self.functions.places[number];
+            let (unit, root, offset) = (&self.units[unit], Root::Function(index), aligned(local_bytes));
+            local_bytes = offset.saturating_add(unit.local_bytes(root));
+            module.link(unit.translate(root, offset, &module.context().clone())?)?;
+        }
+        Ok(())
     }
 
     /// A program may use a name such as `floorf` or `memcpy`, to which LLVM gives a meaning and

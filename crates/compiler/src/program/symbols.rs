@@ -1,12 +1,12 @@
 //! Matches the imports of a program's units with their exports.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use ursa_spirv::{Export, Function, Import, Variable};
+use ursa_spirv::{Export, Function, Import, Root, Variable};
 
 use crate::front::Unit;
-use crate::{Error, KernelInfo, Result};
+use crate::{Error, KernelInfo, Result, limits};
 
 /// An entry in one of the lists of a unit's interface.
 #[derive(Clone, Copy, Debug)]
@@ -53,7 +53,8 @@ pub struct Symbols {
     pub kernels: Table,
     pub functions: Table,
     pub variables: Table,
-}
+/// The local memory of all the functions that one unit takes from another.
+pub imported_local_bytes: u64, }
 
 impl Symbols {
     /// Fails with a line for each symbol that is missing, mismatched or defined twice.
@@ -72,7 +73,8 @@ impl Symbols {
                     .map(|import| symbols.check(unit, import)),
             );
         }
-        let faults = checks.into_iter().filter_map(Result::err);
+        symbols.imported_local_bytes = symbols.sum_imported_local_bytes();
+let faults = checks.into_iter().filter_map(Result::err);
         let log: String = faults.map(|fault| format!("error: {fault}\n")).collect();
         if log.is_empty() {
             Ok(symbols)
@@ -81,7 +83,18 @@ impl Symbols {
         }
     }
 
-    fn define_all(&mut self, unit: &Unit) -> Vec<Result<(), String>> {
+    fn sum_imported_local_bytes(&self) -> u64 {
+    let imports = self.units.iter().flat_map(|unit| &unit.interface.imports);
+    let imported: HashSet<usize> = imports.filter_map(|import| match import {
+        Import::Function { name, .. } => self.functions.number(name),
+        Import::Variable { .. } => None,
+    }).collect();
+    let places = imported.into_iter().map(|number| self.functions.places[number]);
+    let sizes = places.map(|Place { unit, index }| self.units[unit].local_bytes(Root::Function(index)));
+    sizes.map(aligned).fold(0, u64::saturating_add)
+}
+
+fn define_all(&mut self, unit: &Unit) -> Vec<Result<(), String>> {
         let place = |index| Place {
             unit: unit.position,
             index,
@@ -142,4 +155,9 @@ impl Symbols {
     pub fn all_variables(&self) -> impl Iterator<Item = &Variable> {
         (0..self.variables.places.len()).map(|number| self.variable(number))
     }
+}
+
+/// Where local variables may start after so many bytes of others.
+pub fn aligned(local_bytes: u64) -> u64 {
+    local_bytes.checked_next_multiple_of(limits::ALIGNMENT as u64).unwrap_or(u64::MAX)
 }

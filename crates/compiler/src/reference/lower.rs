@@ -1,13 +1,13 @@
 //! Prepares scalar IR for the reference executor, and compiles it.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use ursa_spirv::intrinsics::{Element, Intrinsic, Scope};
 
 use super::collective::{Operation, bits};
 use super::meeting::{ENTER, LEAVE, MEET};
 use super::order::{self, Part};
-use crate::kernel::CallGraph;
+use crate::graph::closure;
 use crate::llvm::{Block, Effort, Module, Object, Value};
 use crate::{Executor, Result, Settings};
 
@@ -110,7 +110,9 @@ fn mark_positions(module: &Module, operations: impl Iterator<Item = String>) {
     let unknown = module
         .functions()
         .filter(|f| f.instructions().any(Value::is_indirect_call));
-    let stopping = CallGraph::of(module).reaching(operations.chain(unknown));
+    let mut callers: HashMap<_, Vec<_>> = HashMap::new();
+for caller in module.functions() { for callee in caller.callees() { callers.entry(callee).or_default().push(caller); } }
+let stopping = closure(operations.chain(unknown), |f| callers.get(&f).cloned().unwrap_or_default());
     let mut marker = Marker {
         enter,
         leave,

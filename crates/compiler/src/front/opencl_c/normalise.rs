@@ -1,0 +1,84 @@
+//! Rewrites spir64 IR as scalar IR: one address space, C's calling convention, plain types for
+//! OpenCL's opaque ones, guarded division, and an entry for each kernel. Local variables stay
+//! globals here, since each kernel lays out its own.
+
+use ursa_spirv::intrinsics::Intrinsic;
+
+use super::kernel::{self, SAMPLER_TYPE};
+use super::{printf, variables};
+use crate::Result;
+use crate::llvm::{Module, Target, Value};
+
+/// Edits `module`, and gives the text of the result.
+pub fn normalise(module: &Module, position: usize, target: &Target) -> Result<String> {
+    for (variable, described) in variables::describe(module, position)? {
+        variable.set_name(&described.symbol);
+        variable.make_imported();
+    }
+    for instruction in module.functions().flat_map(Value::instructions) {
+        instruction.guard_division();
+        // LLVM folds this call as if fused, which the CPU must then match.
+        let may_fuse = instruction.callee().is_some_and(|f| f.name().starts_with("llvm.fmuladd."));
+        if may_fuse && (!target.has_fma() || instruction.kind().scalar().float_bits() == Some(16)) {
+            instruction.unfuse();
+        }
+    }
+    let mut added = printf::redirect_calls(module) + &Intrinsic::LocalBase.declaration() + "\n";
+    let kernels = module.functions().filter(|f| f.is_spir_kernel() && !f.is_declaration());
+    for (index, kernel) in kernels.enumerate() {
+        added += &kernel::define_entry(module, kernel, index);
+    }
+    let original = module.to_string();
+    let lines = original.lines().filter(|line| !is_dropped(line)).chain(added.lines());
+    Ok(lines.map(|line| rewrite(line) + "\n").collect())
+}
+
+/// The parser declares LLVM's intrinsics itself, under the names that their new types need.
+fn is_dropped(line: &str) -> bool {
+    let declares = |prefix: &str| line.split_once('@').is_some_and(|(_, name)| name.starts_with(prefix));
+    line.starts_with("target ") || line.starts_with("declare ") && (declares("llvm.") || declares(printf::PREFIX))
+}
+
+/// Words that go, or stand for others, wherever they are not part of a name or a string.
+const REPLACEMENTS: [(&str, &str); 6] = [
+    ("addrspacecast", "bitcast"),
+    ("dso_local", ""),
+    ("spir_func", ""),
+    ("spir_kernel", ""),
+    ("optnone", ""),
+    // Clang says so of every function, even of one that does recurse.
+    ("norecurse", ""),
+];
+
+fn rewrite(mut line: &str) -> String {
+    let mut out = String::with_capacity(line.len());
+    while !line.is_empty() {
+        let (length, text) = next_token(line);
+        out += text;
+        line = &line[length..];
+    }
+    // A redirected call of printf is no longer variadic.
+    out.replace(&format!("(ptr , ...) @{}", printf::PREFIX), &format!("@{}", printf::PREFIX))
+}
+
+/// The length of the token that `line` starts with, and what takes its place.
+fn next_token(line: &str) -> (usize, &str) {
+    let through = |start: usize, end: char| line[start..].find(end).map_or(line.len(), |at| start + at + 1);
+    let in_word = |c: char| c.is_ascii_alphanumeric() || "%@!$._-".contains(c);
+    let word = &line[..line.find(|c| !in_word(c)).unwrap_or(line.len())];
+    let kept = |length: usize| (length, &line[..length]);
+    match (word, line[word.len()..].chars().next()) {
+        // A quote inside a string is written as an escape.
+        ("", Some('"')) => kept(through(1, '"')),
+        ("", Some(other)) => kept(other.len_utf8()),
+        ("addrspace", Some('(')) => (through(0, ')'), ""),
+        ("target", Some('(')) if line.starts_with(SAMPLER_TYPE) => (SAMPLER_TYPE.len(), "i32"),
+        ("target", Some('(')) => (through(0, ')'), "ptr"),
+        // A label.
+        (_, Some(':')) => kept(word.len()),
+        _ => {
+            let replacement = REPLACEMENTS.iter().find(|(old, _)| *old == word);
+            (word.len(), replacement.map_or(word, |(_, new)| new))
+        }
+    }
+}
