@@ -4,7 +4,10 @@ use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
 
 /// The roots, and all that they lead to.
-pub fn closure<N: Copy + Eq + Hash>(roots: impl IntoIterator<Item = N>, next: impl Fn(N) -> Vec<N>) -> HashSet<N> {
+pub fn closure<N: Copy + Eq + Hash>(
+    roots: impl IntoIterator<Item = N>,
+    next: impl Fn(N) -> Vec<N>,
+) -> HashSet<N> {
     let mut pending: Vec<N> = roots.into_iter().collect();
     let mut seen = HashSet::new();
     while let Some(node) = pending.pop() {

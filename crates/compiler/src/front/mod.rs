@@ -35,7 +35,7 @@ pub enum Format {
 #[derive(Default)]
 pub struct Interface {
     /// Their `local_bytes` is left to the link, which knows what else they call.
-pub kernels: Vec<KernelInfo>,
+    pub kernels: Vec<KernelInfo>,
     pub functions: Vec<Function>,
     pub variables: Vec<Variable>,
     pub imports: Vec<Import>,
@@ -43,7 +43,7 @@ pub kernels: Vec<KernelInfo>,
 
 trait Translator: Send + Sync {
     fn local_bytes(&self, root: Root) -> u64;
-fn translate(&self, root: Root, local_offset: u64, context: &Context) -> Result<Module>;
+    fn translate(&self, root: Root, local_offset: u64, context: &Context) -> Result<Module>;
 }
 
 /// A module that has been checked.
@@ -59,8 +59,9 @@ impl Unit {
     pub fn check(input: Input, position: usize, settings: &Settings) -> Result<Arc<Self>> {
         let (interface, translator) = match input.format {
             Format::Spirv => spirv::check(&input, position, settings)?,
-            Format::Bitcode => opencl_c::check(&input, position, settings)?, };
-interface.kernels.iter().try_for_each(check_limits)?;
+            Format::Bitcode => opencl_c::check(&input, position, settings)?,
+        };
+        interface.kernels.iter().try_for_each(check_limits)?;
         Ok(Arc::new(Self {
             input,
             position,
@@ -78,22 +79,34 @@ interface.kernels.iter().try_for_each(check_limits)?;
     }
 
     /// The local memory that the variables of a root's translation take.
-pub fn local_bytes(&self, root: Root) -> u64 { self.translator.local_bytes(root) }
+    pub fn local_bytes(&self, root: Root) -> u64 {
+        self.translator.local_bytes(root)
+    }
 
-/// The root and all that it calls within the unit, with local variables from `local_offset` on.
-pub fn translate(&self, root: Root, local_offset: u64, context: &Context) -> Result<Module> {
+    /// The root and all that it calls within the unit, with local variables from `local_offset` on.
+    pub fn translate(&self, root: Root, local_offset: u64, context: &Context) -> Result<Module> {
         self.translator.translate(root, local_offset, context)
-    } }
+    }
+}
 
 fn check_limits(kernel: &KernelInfo) -> Result<()> {
-    let refuse = |cause: String| Err(Error::Compile(format!("error: kernel `{}` {cause}", kernel.name)));
+    let refuse = |cause: String| {
+        Err(Error::Compile(format!(
+            "error: kernel `{}` {cause}",
+            kernel.name
+        )))
+    };
     if !limits::SUB_GROUP_SIZES.contains(&kernel.sub_group_size) {
         let (size, sizes) = (kernel.sub_group_size, limits::SUB_GROUP_SIZES);
-        return refuse(format!("requires sub-groups of {size}, which is not one of {sizes:?}"));
+        return refuse(format!(
+            "requires sub-groups of {size}, which is not one of {sizes:?}"
+        ));
     }
     if kernel.args_bytes > limits::ARGUMENT_BYTES {
         let (size, limit) = (kernel.args_bytes, limits::ARGUMENT_BYTES);
-        return refuse(format!("has {size} bytes of arguments, and the limit is {limit}"));
+        return refuse(format!(
+            "has {size} bytes of arguments, and the limit is {limit}"
+        ));
     }
     Ok(())
 }

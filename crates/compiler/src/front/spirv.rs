@@ -5,7 +5,9 @@ use ursa_spirv::{Binary, ImageAccess, MathOptions, Root, SpecConstant};
 use super::{Input, Interface, Translator};
 use crate::llvm::{Context, Module};
 use crate::options::{Options, Step};
-use crate::{Access, Argument, ArgumentKind, Declaration, Error, KernelInfo, Result, Settings, limits};
+use crate::{
+    Access, Argument, ArgumentKind, Declaration, Error, KernelInfo, Result, Settings, limits,
+};
 
 pub fn spec_constants(module: &[u8]) -> Result<Vec<SpecConstant>> {
     Ok(parse(module)?.spec_constants().to_vec())
@@ -15,7 +17,11 @@ fn parse(module: &[u8]) -> Result<Binary> {
     Binary::parse(module).map_err(|cause| Error::InvalidSpirv(cause.to_string()))
 }
 
-pub(super) fn check(input: &Input, position: usize, settings: &Settings) -> Result<(Interface, Box<dyn Translator>)> {
+pub(super) fn check(
+    input: &Input,
+    position: usize,
+    settings: &Settings,
+) -> Result<(Interface, Box<dyn Translator>)> {
     let options = ursa_spirv::Options {
         spec_values: input.spec_values.clone(),
         math: math_options(&Options::parse(&input.options, Step::Compile)?),
@@ -39,7 +45,10 @@ impl Translator for ursa_spirv::Module {
     }
 
     fn translate(&self, root: Root, local_offset: u64, context: &Context) -> Result<Module> {
-        Module::parse_in(context, self.translate(root, local_offset).map_err(failure)?)
+        Module::parse_in(
+            context,
+            self.translate(root, local_offset).map_err(failure)?,
+        )
     }
 }
 
@@ -58,7 +67,12 @@ fn math_options(options: &Options) -> MathOptions {
 }
 
 fn describe_kernel(kernel: &ursa_spirv::Kernel) -> KernelInfo {
-    let items = |sides: [u32; 3]| sides.into_iter().map(u64::from).fold(1, u64::saturating_mul);
+    let items = |sides: [u32; 3]| {
+        sides
+            .into_iter()
+            .map(u64::from)
+            .fold(1, u64::saturating_mul)
+    };
     let most = kernel.max_group_size.map_or(u64::MAX, items);
     KernelInfo {
         name: kernel.name.clone(),
@@ -67,7 +81,9 @@ fn describe_kernel(kernel: &ursa_spirv::Kernel) -> KernelInfo {
         local_bytes: 0,
         required_local_size: kernel.required_group_size.map(|sides| sides.map(u64::from)),
         max_group_size: most.clamp(1, limits::WORK_GROUP_SIZE),
-        sub_group_size: kernel.required_sub_group_size.unwrap_or(limits::DEFAULT_SUB_GROUP_SIZE),
+        sub_group_size: kernel
+            .required_sub_group_size
+            .unwrap_or(limits::DEFAULT_SUB_GROUP_SIZE),
         required_sub_group_size: kernel.required_sub_group_size,
         attributes: kernel.attributes.clone(),
     }
@@ -88,6 +104,9 @@ fn describe_argument(argument: &ursa_spirv::Argument) -> Argument {
         },
         offset: argument.offset as usize,
         size: argument.size as usize,
-        declaration: argument.name.clone().map(|name| Declaration { name, ..Declaration::default() }),
+        declaration: argument.name.clone().map(|name| Declaration {
+            name,
+            ..Declaration::default()
+        }),
     }
 }

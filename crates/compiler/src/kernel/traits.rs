@@ -27,7 +27,8 @@ impl Traits {
             synchronises: synchronises(module),
             calls_pointers,
             unbounded_stack: recurses || calls_pointers || instructions().any(Value::grows_stack),
-            may_wait: calls_pointers || instructions().any(Value::observes_other_threads) && repeats(),
+            may_wait: calls_pointers
+                || instructions().any(Value::observes_other_threads) && repeats(),
         }
     }
 }
@@ -37,5 +38,10 @@ pub fn synchronises(module: &Module) -> bool {
     use Intrinsic::*;
     let used = module.functions().filter(|function| function.is_used());
     let mut intrinsics = used.filter_map(|function| Intrinsic::from_name(&function.name()));
-    intrinsics.any(|each| matches!(each, Barrier(_) | Collective(..) | Broadcast(_) | Shuffle(_) | Ballot))
+    intrinsics.any(|each| {
+        matches!(
+            each,
+            Barrier(_) | Collective(..) | Broadcast(_) | Shuffle(_) | Ballot
+        )
+    })
 }

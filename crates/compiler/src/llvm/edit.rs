@@ -26,20 +26,34 @@ impl<'m> Value<'m> {
             LLVMUDiv | LLVMURem => false,
             _ => return,
         };
-        if self.operands().last().and_then(Self::integer).is_some_and(|divisor| divisor > 0) {
+        if self
+            .operands()
+            .last()
+            .and_then(Self::integer)
+            .is_some_and(|divisor| divisor > 0)
+        {
             return;
         }
         // SAFETY: a division has two operands of its own integer or vector type.
         self.insert(|builder| unsafe {
             // An undefined operand must have one value in both the test and the division.
-            let [dividend, divisor] = [0, 1].map(|n| LLVMBuildFreeze(builder, LLVMGetOperand(raw, n), UNNAMED));
+            let [dividend, divisor] =
+                [0, 1].map(|n| LLVMBuildFreeze(builder, LLVMGetOperand(raw, n), UNNAMED));
             let equal = |a, b| LLVMBuildICmp(builder, LLVMIntEQ, a, b, UNNAMED);
-            let (zero, ones) = (LLVMConstNull(LLVMTypeOf(raw)), LLVMConstAllOnes(LLVMTypeOf(raw)));
+            let (zero, ones) = (
+                LLVMConstNull(LLVMTypeOf(raw)),
+                LLVMConstAllOnes(LLVMTypeOf(raw)),
+            );
             let one = LLVMConstNeg(ones);
             let mut traps = equal(divisor, zero);
             if signed {
                 let least = LLVMConstNot(LLVMBuildLShr(builder, ones, one, UNNAMED));
-                let overflows = LLVMBuildAnd(builder, equal(dividend, least), equal(divisor, ones), UNNAMED);
+                let overflows = LLVMBuildAnd(
+                    builder,
+                    equal(dividend, least),
+                    equal(divisor, ones),
+                    UNNAMED,
+                );
                 traps = LLVMBuildOr(builder, traps, overflows, UNNAMED);
                 LLVMSetOperand(raw, 0, dividend);
             }
@@ -51,7 +65,10 @@ impl<'m> Value<'m> {
 
     /// Replaces a call of `llvm.fmuladd` with a multiplication and an addition.
     pub fn unfuse(self) {
-        assert!(self.callee().is_some_and(|f| f.name().starts_with("llvm.fmuladd.")));
+        assert!(
+            self.callee()
+                .is_some_and(|f| f.name().starts_with("llvm.fmuladd."))
+        );
         // SAFETY: that intrinsic has three operands of its own floating-point type.
         self.insert(|builder| unsafe {
             let [a, b, c] = [0, 1, 2].map(|n| LLVMGetOperand(self.raw(), n));
@@ -66,7 +83,11 @@ impl<'m> Value<'m> {
         let callee = self.callee().expect("the call is direct").raw();
         // SAFETY: the callee is a function, and the last operand of the call.
         unsafe {
-            let function = LLVMAddFunction(LLVMGetGlobalParent(callee), UNNAMED, LLVMGlobalGetValueType(callee));
+            let function = LLVMAddFunction(
+                LLVMGetGlobalParent(callee),
+                UNNAMED,
+                LLVMGlobalGetValueType(callee),
+            );
             LLVMSetValueName2(function, name.as_ptr().cast(), name.len());
             LLVMSetOperand(self.raw(), self.operands().count() as u32 - 1, function);
         }
@@ -97,7 +118,12 @@ impl<'m> Value<'m> {
         let Some(&first) = instructions.first() else {
             return;
         };
-        let mut rebase = Rebase { offsets, base, first, done: HashMap::new() };
+        let mut rebase = Rebase {
+            offsets,
+            base,
+            first,
+            done: HashMap::new(),
+        };
         for instruction in instructions {
             for (index, operand) in instruction.operands().enumerate() {
                 if let Some(computed) = rebase.value(operand) {
@@ -144,16 +170,32 @@ impl<'m> Rebase<'_, 'm> {
         self.first.insert(|builder| unsafe {
             let context = LLVMGetValueContext(base);
             let mut index = LLVMConstInt(LLVMInt64TypeInContext(context), offset, 0);
-            LLVMBuildInBoundsGEP2(builder, LLVMInt8TypeInContext(context), base, &mut index, 1, UNNAMED)
+            LLVMBuildInBoundsGEP2(
+                builder,
+                LLVMInt8TypeInContext(context),
+                base,
+                &mut index,
+                1,
+                UNNAMED,
+            )
         })
     }
 
     fn rebuild(&mut self, constant: Value<'m>) -> Option<Value<'m>> {
-        let parts: Vec<_> = constant.operands().map(|old| (old, self.value(old))).collect();
+        let parts: Vec<_> = constant
+            .operands()
+            .map(|old| (old, self.value(old)))
+            .collect();
         parts.iter().find(|(_, new)| new.is_some())?;
-        let mut parts: Vec<_> = parts.into_iter().map(|(old, new)| new.unwrap_or(old).raw()).collect();
+        let mut parts: Vec<_> = parts
+            .into_iter()
+            .map(|(old, new)| new.unwrap_or(old).raw())
+            .collect();
         // SAFETY: the parts have the types of the constant's operands.
-        Some(self.first.insert(|builder| unsafe { compute(builder, constant, &mut parts) }))
+        Some(
+            self.first
+                .insert(|builder| unsafe { compute(builder, constant, &mut parts) }),
+        )
     }
 }
 
@@ -161,7 +203,11 @@ impl<'m> Rebase<'_, 'm> {
 ///
 /// # Safety
 /// The builder has a position, and the parts are as many as the operands and of their types.
-unsafe fn compute(builder: LLVMBuilderRef, constant: Value, parts: &mut [LLVMValueRef]) -> LLVMValueRef {
+unsafe fn compute(
+    builder: LLVMBuilderRef,
+    constant: Value,
+    parts: &mut [LLVMValueRef],
+) -> LLVMValueRef {
     let raw = constant.raw();
     // SAFETY: each branch builds the instruction that matches the constant's kind.
     unsafe {
@@ -175,20 +221,31 @@ unsafe fn compute(builder: LLVMBuilderRef, constant: Value, parts: &mut [LLVMVal
         if !constant.is(LLVMIsAConstantExpr) {
             let integer = LLVMInt32TypeInContext(LLVMGetValueContext(raw));
             let insert = |whole, (index, &part): (u32, &_)| match constant.kind().vector() {
-                Some(_) => LLVMBuildInsertElement(builder, whole, part, LLVMConstInt(integer, index.into(), 0), UNNAMED),
+                Some(_) => LLVMBuildInsertElement(
+                    builder,
+                    whole,
+                    part,
+                    LLVMConstInt(integer, index.into(), 0),
+                    UNNAMED,
+                ),
                 None => LLVMBuildInsertValue(builder, whole, part, index, UNNAMED),
             };
-            return (0..).zip(parts.iter()).fold(LLVMGetPoison(LLVMTypeOf(raw)), insert);
+            return (0..)
+                .zip(parts.iter())
+                .fold(LLVMGetPoison(LLVMTypeOf(raw)), insert);
         }
         match (LLVMGetConstOpcode(raw), parts) {
             (LLVMOpcode::LLVMGetElementPtr, [base, indices @ ..]) => {
                 let (kind, count) = (LLVMGetGEPSourceElementType(raw), indices.len() as u32);
                 LLVMBuildGEP2(builder, kind, *base, indices.as_mut_ptr(), count, UNNAMED)
             }
-            (opcode, &mut [value]) => LLVMBuildCast(builder, opcode, value, LLVMTypeOf(raw), UNNAMED),
-            (opcode @ (LLVMOpcode::LLVMAdd | LLVMOpcode::LLVMSub | LLVMOpcode::LLVMXor), &mut [a, b]) => {
-                LLVMBuildBinOp(builder, opcode, a, b, UNNAMED)
+            (opcode, &mut [value]) => {
+                LLVMBuildCast(builder, opcode, value, LLVMTypeOf(raw), UNNAMED)
             }
+            (
+                opcode @ (LLVMOpcode::LLVMAdd | LLVMOpcode::LLVMSub | LLVMOpcode::LLVMXor),
+                &mut [a, b],
+            ) => LLVMBuildBinOp(builder, opcode, a, b, UNNAMED),
             // The variable stays in use, which the caller reports.
             _ => raw,
         }

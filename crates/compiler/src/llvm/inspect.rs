@@ -59,13 +59,19 @@ impl Type<'_> {
 
     pub fn address_space(self) -> Option<u32> {
         // SAFETY: the kind is checked.
-        self.is_pointer().then(|| unsafe { LLVMGetPointerAddressSpace(self.0) })
+        self.is_pointer()
+            .then(|| unsafe { LLVMGetPointerAddressSpace(self.0) })
     }
 
     /// The element type and length of a vector.
     pub fn vector(self) -> Option<(Self, u32)> {
         // SAFETY: the kind is checked.
-        let parts = || unsafe { (Self::new(LLVMGetElementType(self.0)), LLVMGetVectorSize(self.0)) };
+        let parts = || unsafe {
+            (
+                Self::new(LLVMGetElementType(self.0)),
+                LLVMGetVectorSize(self.0),
+            )
+        };
         (self.kind() == LLVMTypeKind::LLVMVectorTypeKind).then(parts)
     }
 
@@ -76,7 +82,8 @@ impl Type<'_> {
 
     pub fn integer_bits(self) -> Option<u32> {
         // SAFETY: the kind is checked.
-        (self.kind() == LLVMTypeKind::LLVMIntegerTypeKind).then(|| unsafe { LLVMGetIntTypeWidth(self.0) })
+        (self.kind() == LLVMTypeKind::LLVMIntegerTypeKind)
+            .then(|| unsafe { LLVMGetIntTypeWidth(self.0) })
     }
 
     pub fn float_bits(self) -> Option<u32> {
@@ -102,7 +109,13 @@ impl<'m> Layout<'m> {
     /// With padding. A type that has no size gives 0.
     pub fn size(self, kind: Type) -> u64 {
         // SAFETY: only a sized type is measured.
-        unsafe { if LLVMTypeIsSized(kind.0) == 0 { 0 } else { LLVMABISizeOfType(self.0, kind.0) } }
+        unsafe {
+            if LLVMTypeIsSized(kind.0) == 0 {
+                0
+            } else {
+                LLVMABISizeOfType(self.0, kind.0)
+            }
+        }
     }
 
     /// `None` for a constant that only LLVM could work out, such as a product of addresses.
@@ -114,10 +127,15 @@ impl<'m> Layout<'m> {
                 Constant::Zero
             } else if value.is(LLVMIsAConstantDataSequential) {
                 let mut length = 0;
-                let start = LLVMGetRawDataValues(raw, &mut length);
+                let start = raw_data(raw, &mut length);
                 Constant::Bytes(std::slice::from_raw_parts(start.cast(), length).to_vec())
             } else if let Some(count) = element_count(kind) {
-                let part = |n| Some((self.offset(kind, n.into())?.0, Value::new(LLVMGetAggregateElement(raw, n))?));
+                let part = |n: u32| {
+                    Some((
+                        self.offset(kind, n.into())?.0,
+                        Value::new(LLVMGetAggregateElement(raw, n))?,
+                    ))
+                };
                 Constant::Parts((0..count).map(part).collect::<Option<_>>()?)
             } else if let (Some(bits), true) = (kind.float_bits(), value.is(LLVMIsAConstantFP)) {
                 let integer = LLVMIntTypeInContext(LLVMGetValueContext(raw), bits);
@@ -137,7 +155,9 @@ impl<'m> Layout<'m> {
             return Some((value, 0));
         }
         // SAFETY: the kind is checked.
-        let opcode = value.is(LLVMIsAConstantExpr).then(|| unsafe { LLVMGetConstOpcode(value.raw()) })?;
+        let opcode = value
+            .is(LLVMIsAConstantExpr)
+            .then(|| unsafe { LLVMGetConstOpcode(value.raw()) })?;
         let mut operands = value.operands();
         let (variable, mut offset) = self.address(operands.next()?)?;
         match opcode {
@@ -145,7 +165,12 @@ impl<'m> Layout<'m> {
             LLVMGetElementPtr => {
                 // SAFETY: the opcode is checked.
                 let mut kind = Type::new(unsafe { LLVMGetGEPSourceElementType(value.raw()) });
-                offset = offset.wrapping_add(operands.next()?.integer()?.wrapping_mul(self.size(kind) as i64));
+                offset = offset.wrapping_add(
+                    operands
+                        .next()?
+                        .integer()?
+                        .wrapping_mul(self.size(kind) as i64),
+                );
                 for index in operands {
                     let step;
                     (step, kind) = self.offset(kind, index.integer()?)?;
@@ -202,7 +227,11 @@ impl<'m> Value<'m> {
         let has_operands = self.is(LLVMIsAUser) || self.is(LLVMIsAMDNode);
         // SAFETY: the kind is checked, and the indices are within the count.
         unsafe {
-            let count = if has_operands { LLVMGetNumOperands(self.raw()) } else { 0 };
+            let count = if has_operands {
+                LLVMGetNumOperands(self.raw())
+            } else {
+                0
+            };
             (0..count as u32).filter_map(move |index| Self::new(LLVMGetOperand(self.raw(), index)))
         }
     }
@@ -213,12 +242,20 @@ impl<'m> Value<'m> {
             true => self.instructions().flat_map(Self::operands).collect(),
             false => self.operands().collect(),
         };
-        operands.into_iter().filter(|operand| operand.is(LLVMIsAConstant)).collect()
+        operands
+            .into_iter()
+            .filter(|operand| operand.is(LLVMIsAConstant))
+            .collect()
     }
 
     pub fn parameters(self) -> impl Iterator<Item = Self> {
         // SAFETY: the kind is checked, and each step gets one of the function's parameters.
-        unsafe { Self::list(LLVMGetFirstParam(self.as_a(LLVMIsAFunction)), LLVMGetNextParam) }
+        unsafe {
+            Self::list(
+                LLVMGetFirstParam(self.as_a(LLVMIsAFunction)),
+                LLVMGetNextParam,
+            )
+        }
     }
 
     pub fn is_spir_kernel(self) -> bool {
@@ -235,12 +272,16 @@ impl<'m> Value<'m> {
     /// The stated alignment of a variable.
     pub fn alignment(self) -> u64 {
         // SAFETY: the kind is checked.
-        unsafe { LLVMGetAlignment(self.as_a(LLVMIsAGlobalVariable)) }.max(1).into()
+        unsafe { LLVMGetAlignment(self.as_a(LLVMIsAGlobalVariable)) }
+            .max(1)
+            .into()
     }
 
     pub fn visibility(self) -> Visibility {
         match self.linkage() {
-            LLVMLinkage::LLVMInternalLinkage | LLVMLinkage::LLVMPrivateLinkage => Visibility::Private,
+            LLVMLinkage::LLVMInternalLinkage | LLVMLinkage::LLVMPrivateLinkage => {
+                Visibility::Private
+            }
             LLVMLinkage::LLVMExternalLinkage => Visibility::Exported,
             _ => Visibility::Shared,
         }
@@ -250,7 +291,9 @@ impl<'m> Value<'m> {
     fn attribute(self, parameter: Option<usize>, name: &str) -> Option<LLVMAttributeRef> {
         let index = parameter.map_or(LLVMAttributeFunctionIndex, |index| index as u32 + 1);
         // SAFETY: the kind is checked, and any index may be asked for.
-        let found = unsafe { LLVMGetEnumAttributeAtIndex(self.as_a(LLVMIsAFunction), index, attribute_id(name)) };
+        let found = unsafe {
+            LLVMGetEnumAttributeAtIndex(self.as_a(LLVMIsAFunction), index, attribute_id(name))
+        };
         (!found.is_null()).then_some(found)
     }
 
@@ -262,7 +305,12 @@ impl<'m> Value<'m> {
     pub fn by_value(self, parameter: usize) -> Option<(Type<'m>, u64)> {
         let [kind, align] = ["byval", "align"].map(|name| self.attribute(Some(parameter), name));
         // SAFETY: the first attribute holds a type, and the second a number.
-        unsafe { Some((Type::new(LLVMGetTypeAttributeValue(kind?)), align.map_or(1, |a| LLVMGetEnumAttributeValue(a)))) }
+        unsafe {
+            Some((
+                Type::new(LLVMGetTypeAttributeValue(kind?)),
+                align.map_or(1, |a| LLVMGetEnumAttributeValue(a)),
+            ))
+        }
     }
 
     /// The operands of the node that is attached to a function under `name`.
@@ -273,7 +321,8 @@ impl<'m> Value<'m> {
             let context = LLVMGetValueContext(function);
             let id = LLVMGetMDKindIDInContext(context, name.as_ptr().cast(), name.len() as u32);
             let entries = LLVMGlobalCopyAllMetadata(function, &mut count);
-            let index = (0..count as u32).find(|&n| LLVMValueMetadataEntriesGetKind(entries, n) == id);
+            let index =
+                (0..count as u32).find(|&n| LLVMValueMetadataEntriesGetKind(entries, n) == id);
             let node = index.map(|index| LLVMValueMetadataEntriesGetMetadata(entries, index));
             LLVMDisposeValueMetadataEntries(entries);
             let node = node.and_then(|node| Self::new(LLVMMetadataAsValue(context, node)));
@@ -299,4 +348,10 @@ impl<'m> Value<'m> {
 pub(super) fn attribute_id(name: &str) -> u32 {
     // SAFETY: the name is only read.
     unsafe { LLVMGetEnumAttributeKindForName(name.as_ptr().cast(), name.len()) }
+}
+
+unsafe extern "C" {
+    /// llvm-sys declares the second parameter as a number.
+    #[link_name = "LLVMGetRawDataValues"]
+    fn raw_data(constant: LLVMValueRef, length: *mut usize) -> *const std::ffi::c_char;
 }

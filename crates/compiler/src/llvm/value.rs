@@ -173,9 +173,11 @@ impl<'m> Value<'m> {
     }
 
     /// The functions that a function calls by name.
-pub fn callees(self) -> Vec<Self> { self.instructions().filter_map(Self::callee).collect() }
+    pub fn callees(self) -> Vec<Self> {
+        self.instructions().filter_map(Self::callee).collect()
+    }
 
-pub fn is_indirect_call(self) -> bool {
+    pub fn is_indirect_call(self) -> bool {
         self.is(LLVMIsACallInst) && self.callee().is_none()
     }
 

@@ -47,7 +47,10 @@ impl Executable {
             settings: settings.clone(),
             kernels: numbers
                 .clone()
-                .map(|number| KernelInfo { local_bytes: symbols.local_bytes(number), ..symbols.kernel(number).clone() })
+                .map(|number| KernelInfo {
+                    local_bytes: symbols.local_bytes(number),
+                    ..symbols.kernel(number).clone()
+                })
                 .collect(),
             states: numbers.map(|_| KernelState::default()).collect(),
             globals: Globals::place(&symbols)?,

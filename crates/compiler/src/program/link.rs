@@ -40,19 +40,31 @@ impl Symbols {
     }
 
     /// `symbol` is the root's name in its unit, and `export` its name in the result.
-    fn module(&self, unit: usize, root: Root, [symbol, export]: [&str; 2], target: &Target) -> Result<Module> {
+    fn module(
+        &self,
+        unit: usize,
+        root: Root,
+        [symbol, export]: [&str; 2],
+        target: &Target,
+    ) -> Result<Module> {
         let mut module = self.units[unit].translate(root, 0, &Context::default())?;
         self.link_imports(&mut module, self.units[unit].local_bytes(root))?;
         let mut built_ins = module.undefined_functions();
         built_ins.retain(|name| ursa_builtins::defines(name));
         if !built_ins.is_empty() {
-            module.link_ir(ursa_builtins::module(built_ins.iter().map(String::as_str), target.has_fma()))?;
+            module.link_ir(ursa_builtins::module(
+                built_ins.iter().map(String::as_str),
+                target.has_fma(),
+            ))?;
         }
         self.hide_all_but(&module, symbol, export);
         if synchronises(&module) {
             // `restrict` speaks for one work-item. LLVM would take it that no other writes through
             // the same pointer during a barrier.
-            module.functions().filter(|f| !f.is_declaration()).for_each(|f| f.remove_from_parameters("noalias"));
+            module
+                .functions()
+                .filter(|f| !f.is_declaration())
+                .for_each(|f| f.remove_from_parameters("noalias"));
         }
         module.verify()?;
         Ok(module)
@@ -61,12 +73,18 @@ impl Symbols {
     /// Brings in functions from other units, placing their local variables after `local_bytes`.
     fn link_imports(&self, module: &mut Module, mut local_bytes: u64) -> Result<()> {
         let mut linked = vec![false; self.functions.places.len()];
-        while let Some(number) = (module.undefined_functions().iter())
-            .find_map(|name| self.functions.number(name).filter(|&number| !linked[number]))
-        {
+        while let Some(number) = (module.undefined_functions().iter()).find_map(|name| {
+            self.functions
+                .number(name)
+                .filter(|&number| !linked[number])
+        }) {
             linked[number] = true;
             let Place { unit, index } = self.functions.places[number];
-            let (unit, root, offset) = (&self.units[unit], Root::Function(index), aligned(local_bytes));
+            let (unit, root, offset) = (
+                &self.units[unit],
+                Root::Function(index),
+                aligned(local_bytes),
+            );
             local_bytes = offset.saturating_add(unit.local_bytes(root));
             module.link(unit.translate(root, offset, &module.context().clone())?)?;
         }

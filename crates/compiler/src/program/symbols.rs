@@ -53,8 +53,9 @@ pub struct Symbols {
     pub kernels: Table,
     pub functions: Table,
     pub variables: Table,
-/// The local memory of all the functions that one unit takes from another.
-pub imported_local_bytes: u64, }
+    /// The local memory of all the functions that one unit takes from another.
+    pub imported_local_bytes: u64,
+}
 
 impl Symbols {
     /// Fails with a line for each symbol that is missing, mismatched or defined twice.
@@ -74,7 +75,7 @@ impl Symbols {
             );
         }
         symbols.imported_local_bytes = symbols.sum_imported_local_bytes();
-let faults = checks.into_iter().filter_map(Result::err);
+        let faults = checks.into_iter().filter_map(Result::err);
         let log: String = faults.map(|fault| format!("error: {fault}\n")).collect();
         if log.is_empty() {
             Ok(symbols)
@@ -84,17 +85,22 @@ let faults = checks.into_iter().filter_map(Result::err);
     }
 
     fn sum_imported_local_bytes(&self) -> u64 {
-    let imports = self.units.iter().flat_map(|unit| &unit.interface.imports);
-    let imported: HashSet<usize> = imports.filter_map(|import| match import {
-        Import::Function { name, .. } => self.functions.number(name),
-        Import::Variable { .. } => None,
-    }).collect();
-    let places = imported.into_iter().map(|number| self.functions.places[number]);
-    let sizes = places.map(|Place { unit, index }| self.units[unit].local_bytes(Root::Function(index)));
-    sizes.map(aligned).fold(0, u64::saturating_add)
-}
+        let imports = self.units.iter().flat_map(|unit| &unit.interface.imports);
+        let imported: HashSet<usize> = imports
+            .filter_map(|import| match import {
+                Import::Function { name, .. } => self.functions.number(name),
+                Import::Variable { .. } => None,
+            })
+            .collect();
+        let places = imported
+            .into_iter()
+            .map(|number| self.functions.places[number]);
+        let sizes =
+            places.map(|Place { unit, index }| self.units[unit].local_bytes(Root::Function(index)));
+        sizes.map(aligned).fold(0, u64::saturating_add)
+    }
 
-fn define_all(&mut self, unit: &Unit) -> Vec<Result<(), String>> {
+    fn define_all(&mut self, unit: &Unit) -> Vec<Result<(), String>> {
         let place = |index| Place {
             unit: unit.position,
             index,
@@ -159,5 +165,7 @@ fn define_all(&mut self, unit: &Unit) -> Vec<Result<(), String>> {
 
 /// Where local variables may start after so many bytes of others.
 pub fn aligned(local_bytes: u64) -> u64 {
-    local_bytes.checked_next_multiple_of(limits::ALIGNMENT as u64).unwrap_or(u64::MAX)
+    local_bytes
+        .checked_next_multiple_of(limits::ALIGNMENT as u64)
+        .unwrap_or(u64::MAX)
 }

@@ -111,8 +111,14 @@ fn mark_positions(module: &Module, operations: impl Iterator<Item = String>) {
         .functions()
         .filter(|f| f.instructions().any(Value::is_indirect_call));
     let mut callers: HashMap<_, Vec<_>> = HashMap::new();
-for caller in module.functions() { for callee in caller.callees() { callers.entry(callee).or_default().push(caller); } }
-let stopping = closure(operations.chain(unknown), |f| callers.get(&f).cloned().unwrap_or_default());
+    for caller in module.functions() {
+        for callee in caller.callees() {
+            callers.entry(callee).or_default().push(caller);
+        }
+    }
+    let stopping = closure(operations.chain(unknown), |f| {
+        callers.get(&f).cloned().unwrap_or_default()
+    });
     let mut marker = Marker {
         enter,
         leave,

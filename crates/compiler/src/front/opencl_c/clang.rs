@@ -26,8 +26,8 @@ const ARGUMENTS: &[&str] = &[
     // Gives aliasing facts and lifetimes, and leaves optimising until ids are ours.
     "-O2",
     "-disable-llvm-passes",
-"-no-enable-noundef-analysis",
-"-discard-value-names",
+    "-no-enable-noundef-analysis",
+    "-discard-value-names",
     "-finclude-default-header",
     "-fdeclare-opencl-builtins",
     "-cl-kernel-arg-info",
@@ -39,7 +39,7 @@ const ARGUMENTS: &[&str] = &[
     "50",
     "-Wno-error=incompatible-pointer-types",
     "-D__OPENCL_VERSION__=300",
-"-D__IMAGE_SUPPORT__=1",
+    "-D__IMAGE_SUPPORT__=1",
     "-o",
     "-",
 ];
@@ -126,7 +126,7 @@ fn arguments(options: &Options, settings: &Settings) -> Vec<String> {
     ];
     // Clang defines only the names that change its language.
     arguments.extend(names.iter().map(|name| format!("-D{name}=1")));
-    
+
     if settings.target.has_fma() {
         arguments.extend(["-DFP_FAST_FMAF=1", "-DFP_FAST_FMA=1"].map(String::from));
     }

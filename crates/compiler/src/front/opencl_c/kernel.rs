@@ -14,7 +14,9 @@ pub const LOCAL_SPACE: u32 = 3;
 
 pub fn describe(module: &Module, kernel: Value) -> KernelInfo {
     let args = arguments(module, kernel);
-    let required_sub_group_size = numbers(kernel, "intel_reqd_sub_group_size").first().map(|&n| n as u32);
+    let required_sub_group_size = numbers(kernel, "intel_reqd_sub_group_size")
+        .first()
+        .map(|&n| n as u32);
     KernelInfo {
         name: kernel.name(),
         args_bytes: args.last().map_or(0, |last| last.offset + last.size),
@@ -34,18 +36,24 @@ fn numbers(kernel: Value, name: &str) -> Vec<u64> {
 }
 
 fn arguments(module: &Module, kernel: Value) -> Vec<Argument> {
-    let [names, types, qualifiers, accesses] =
-        ["name", "type", "type_qual", "access_qual"].map(|list| kernel.metadata(&format!("kernel_arg_{list}")));
+    let [names, types, qualifiers, accesses] = ["name", "type", "type_qual", "access_qual"]
+        .map(|list| kernel.metadata(&format!("kernel_arg_{list}")));
     let mut end = 0;
     let describe = |(index, parameter): (usize, Value)| {
-        let entry = |list: &[Value]| list.get(index).map(|text| text.string()).unwrap_or_default();
+        let entry = |list: &[Value]| {
+            list.get(index)
+                .map(|text| text.string())
+                .unwrap_or_default()
+        };
         let by_value = kernel.by_value(index);
         let kind = match by_value {
             Some(_) => ArgumentKind::Value,
             None => kind_of(parameter.kind(), &entry(&accesses)),
         };
         let size = match kind {
-            ArgumentKind::Value => module.layout().size(by_value.map_or(parameter.kind(), |(kind, _)| kind)),
+            ArgumentKind::Value => module
+                .layout()
+                .size(by_value.map_or(parameter.kind(), |(kind, _)| kind)),
             ArgumentKind::Sampler => 4,
             _ => 8,
         } as usize;
@@ -60,7 +68,12 @@ fn arguments(module: &Module, kernel: Value) -> Vec<Argument> {
             is_restrict: qualified("restrict"),
             is_volatile: qualified("volatile"),
         };
-        Argument { kind, offset, size, declaration: Some(declaration) }
+        Argument {
+            kind,
+            offset,
+            size,
+            declaration: Some(declaration),
+        }
     };
     kernel.parameters().enumerate().map(describe).collect()
 }
@@ -81,20 +94,30 @@ fn kind_of(kind: Type, access: &str) -> ArgumentKind {
 }
 
 fn attributes(kernel: Value) -> String {
-    let sizes = ["reqd_work_group_size", "work_group_size_hint", "intel_reqd_sub_group_size"];
+    let sizes = [
+        "reqd_work_group_size",
+        "work_group_size_hint",
+        "intel_reqd_sub_group_size",
+    ];
     let sizes = sizes.into_iter().filter_map(|name| {
         let sides: Vec<_> = numbers(kernel, name).iter().map(u64::to_string).collect();
         (!sides.is_empty()).then(|| format!("{name}({})", sides.join(",")))
     });
     let hint = match kernel.metadata("vec_type_hint")[..] {
-        [value, signed] => Some(format!("vec_type_hint({})", type_name(value.kind(), signed.integer() != Some(0)))),
+        [value, signed] => Some(format!(
+            "vec_type_hint({})",
+            type_name(value.kind(), signed.integer() != Some(0))
+        )),
         _ => None,
     };
     sizes.chain(hint).collect::<Vec<_>>().join(" ")
 }
 
 fn type_name(kind: Type, signed: bool) -> String {
-    let lanes = kind.vector().map(|(_, lanes)| lanes.to_string()).unwrap_or_default();
+    let lanes = kind
+        .vector()
+        .map(|(_, lanes)| lanes.to_string())
+        .unwrap_or_default();
     let sign = if signed { "" } else { "u" };
     match kind.scalar().integer_bits() {
         Some(8) => format!("{sign}char{lanes}"),
@@ -114,11 +137,20 @@ pub fn entry_name(index: usize) -> String {
 pub fn define_entry(module: &Module, kernel: Value, index: usize) -> String {
     let mut body = String::new();
     let mut operands = Vec::new();
-    for (n, (argument, parameter)) in arguments(module, kernel).iter().zip(kernel.parameters()).enumerate() {
+    for (n, (argument, parameter)) in arguments(module, kernel)
+        .iter()
+        .zip(kernel.parameters())
+        .enumerate()
+    {
         let Argument { offset, size, .. } = *argument;
-        let (kind, align) = (parameter.kind(), 1 << (offset | limits::ALIGNMENT).trailing_zeros());
+        let (kind, align) = (
+            parameter.kind(),
+            1 << (offset | limits::ALIGNMENT).trailing_zeros(),
+        );
         body += &format!("  %at{n} = getelementptr inbounds i8, ptr %args, i64 {offset}\n");
-        let extension = ["signext", "zeroext"].into_iter().find(|name| kernel.has_attribute(Some(n), name));
+        let extension = ["signext", "zeroext"]
+            .into_iter()
+            .find(|name| kernel.has_attribute(Some(n), name));
         let mut passing = extension.unwrap_or_default().to_owned();
         body += &if let Some((content, wanted)) = kernel.by_value(n) {
             passing = format!("byval({content}) align {wanted}");
@@ -140,5 +172,7 @@ pub fn define_entry(module: &Module, kernel: Value, index: usize) -> String {
     }
     let (entry, operands) = (entry_name(index), operands.join(", "));
     kernel.set_name(&format!("{entry}.kernel"));
-    format!("define void @{entry}(ptr %args) nounwind {{\n{body}  call void @{entry}.kernel({operands})\n  ret void\n}}\n")
+    format!(
+        "define void @{entry}(ptr %args) nounwind {{\n{body}  call void @{entry}.kernel({operands})\n  ret void\n}}\n"
+    )
 }

@@ -38,24 +38,44 @@ struct Start {
     locals: Locals,
 }
 
-pub(super) fn check(input: &Input, position: usize, settings: &Settings) -> Result<(Interface, Box<dyn Translator>)> {
+pub(super) fn check(
+    input: &Input,
+    position: usize,
+    settings: &Settings,
+) -> Result<(Interface, Box<dyn Translator>)> {
     let module = read(&input.code)?;
-    let defined = module.functions().filter(|function| !function.is_declaration());
+    let defined = module
+        .functions()
+        .filter(|function| !function.is_declaration());
     let (kernels, mut functions): (Vec<_>, Vec<_>) = defined.partition(|f| f.is_spir_kernel());
     functions.retain(|function| function.visibility() != Visibility::Private);
     let interface = Interface {
-        kernels: kernels.iter().map(|&kernel| kernel::describe(&module, kernel)).collect(),
+        kernels: kernels
+            .iter()
+            .map(|&kernel| kernel::describe(&module, kernel))
+            .collect(),
         functions: functions.iter().copied().map(describe_function).collect(),
-        variables: variables::describe(&module, position)?.into_iter().map(|(_, v)| v).collect(),
+        variables: variables::describe(&module, position)?
+            .into_iter()
+            .map(|(_, v)| v)
+            .collect(),
         imports: imports(&module),
     };
-    let start = |symbol, root| Start { symbol, locals: Locals::reached_from(&module, root) };
+    let start = |symbol, root| Start {
+        symbol,
+        locals: Locals::reached_from(&module, root),
+    };
     let translator = Bitcode {
         original: input.code.clone(),
         position,
         target: settings.target.clone(),
-        kernels: (kernels.iter().enumerate()).map(|(n, &k)| start(kernel::entry_name(n), k)).collect(),
-        functions: functions.iter().map(|&function| start(function.name(), function)).collect(),
+        kernels: (kernels.iter().enumerate())
+            .map(|(n, &k)| start(kernel::entry_name(n), k))
+            .collect(),
+        functions: functions
+            .iter()
+            .map(|&function| start(function.name(), function))
+            .collect(),
         normalised: OnceLock::new(),
     };
     Ok((interface, Box::new(translator)))
@@ -63,24 +83,40 @@ pub(super) fn check(input: &Input, position: usize, settings: &Settings) -> Resu
 
 fn read(bitcode: &[u8]) -> Result<Module> {
     let module = Module::parse(bitcode).and_then(|module| module.verify().map(|()| module));
-    let module = module.map_err(|cause| Error::Compile(format!("error: clang's output is not usable: {cause}")))?;
-    let reserved = module.functions().chain(module.variables()).map(Value::name).find(|name| name.starts_with("ursa."));
+    let module = module
+        .map_err(|cause| Error::Compile(format!("error: clang's output is not usable: {cause}")))?;
+    let reserved = module
+        .functions()
+        .chain(module.variables())
+        .map(Value::name)
+        .find(|name| name.starts_with("ursa."));
     if let Some(name) = reserved {
-        return Err(Error::Compile(format!("error: the name `{name}` is reserved")));
+        return Err(Error::Compile(format!(
+            "error: the name `{name}` is reserved"
+        )));
     }
-    if let Some(function) = module.functions().find(|f| f.instructions().any(Value::is_indirect_call)) {
+    if let Some(function) = module
+        .functions()
+        .find(|f| f.instructions().any(Value::is_indirect_call))
+    {
         let name = function.name().replace(kernel::BODY_PREFIX, "");
-        return Err(Error::Compile(format!("error: `{name}` has inline assembly or a call through a pointer")));
+        return Err(Error::Compile(format!(
+            "error: `{name}` has inline assembly or a call through a pointer"
+        )));
     }
     Ok(module)
 }
 
 fn describe_function(function: Value) -> Function {
     // A header's `inline` function is defined by every unit that includes it.
-    let link_once = function.visibility() == Visibility::Shared || function.has_attribute(None, "inlinehint");
+    let link_once =
+        function.visibility() == Visibility::Shared || function.has_attribute(None, "inlinehint");
     Function {
         symbol: function.name(),
-        export: Some(Export { name: function.name(), link_once }),
+        export: Some(Export {
+            name: function.name(),
+            link_once,
+        }),
         address_taken: false,
         signature: function.content_kind().to_string(),
     }
@@ -88,13 +124,23 @@ fn describe_function(function: Value) -> Function {
 
 fn imports(module: &Module) -> Vec<Import> {
     let imported = |global: &Value| global.is_declaration() && global.is_used();
-    let functions = module.functions().filter(imported).map(|function| (function.name(), function));
-    let functions = (functions.filter(|(name, _)| !name.starts_with("llvm.") && name != printf::NAME))
-        .map(|(name, function)| Import::Function { name, signature: function.content_kind().to_string() });
-    let variables = module.variables().filter(imported).map(|variable| Import::Variable {
-        name: variable.name(),
-        size: module.layout().size(variable.content_kind()),
+    let functions = module
+        .functions()
+        .filter(imported)
+        .map(|function| (function.name(), function));
+    let functions = (functions
+        .filter(|(name, _)| !name.starts_with("llvm.") && name != printf::NAME))
+    .map(|(name, function)| Import::Function {
+        name,
+        signature: function.content_kind().to_string(),
     });
+    let variables = module
+        .variables()
+        .filter(imported)
+        .map(|variable| Import::Variable {
+            name: variable.name(),
+            size: module.layout().size(variable.content_kind()),
+        });
     functions.chain(variables).collect()
 }
 
@@ -110,7 +156,8 @@ impl Bitcode {
         if let Some(bitcode) = self.normalised.get() {
             return Module::parse_in(context, bitcode);
         }
-        let text = normalise::normalise(&Module::parse(&self.original)?, self.position, &self.target)?;
+        let text =
+            normalise::normalise(&Module::parse(&self.original)?, self.position, &self.target)?;
         let module = Module::parse_in(context, text)?;
         module.verify()?;
         self.normalised.get_or_init(|| module.to_bitcode());
@@ -136,15 +183,33 @@ impl Translator for Bitcode {
         if let (Root::Kernel(_), Some(entry)) = (root, module.function(symbol)) {
             entry.set_name(KERNEL);
         }
-        if let Some(base) = module.function(&Intrinsic::LocalBase.to_string()).filter(|_| !locals.offsets.is_empty()) {
-            let place = |variable: Value<'_>| locals.offsets.get(&variable.name()).map(|at| at + local_offset);
-            let offsets: HashMap<_, _> = module.variables().filter_map(|v| Some((v, place(v)?))).collect();
-            module.functions().for_each(|function| function.rebase_variables(&offsets, base));
+        if let Some(base) = module
+            .function(&Intrinsic::LocalBase.to_string())
+            .filter(|_| !locals.offsets.is_empty())
+        {
+            let place = |variable: Value<'_>| {
+                locals
+                    .offsets
+                    .get(&variable.name())
+                    .map(|at| at + local_offset)
+            };
+            let offsets: HashMap<_, _> = module
+                .variables()
+                .filter_map(|v| Some((v, place(v)?)))
+                .collect();
+            module
+                .functions()
+                .for_each(|function| function.rebase_variables(&offsets, base));
         }
         module.run_passes(&self.target, "globaldce")?;
-        let left = module.variables().map(Value::name).find(|name| locals.offsets.contains_key(name));
+        let left = module
+            .variables()
+            .map(Value::name)
+            .find(|name| locals.offsets.contains_key(name));
         match left {
-            Some(name) => Err(Error::Backend(format!("a constant depends on the address of local `{name}`"))),
+            Some(name) => Err(Error::Backend(format!(
+                "a constant depends on the address of local `{name}`"
+            ))),
             None => Ok(module),
         }
     }

@@ -18,25 +18,36 @@ pub fn normalise(module: &Module, position: usize, target: &Target) -> Result<St
     for instruction in module.functions().flat_map(Value::instructions) {
         instruction.guard_division();
         // LLVM folds this call as if fused, which the CPU must then match.
-        let may_fuse = instruction.callee().is_some_and(|f| f.name().starts_with("llvm.fmuladd."));
+        let may_fuse = instruction
+            .callee()
+            .is_some_and(|f| f.name().starts_with("llvm.fmuladd."));
         if may_fuse && (!target.has_fma() || instruction.kind().scalar().float_bits() == Some(16)) {
             instruction.unfuse();
         }
     }
     let mut added = printf::redirect_calls(module) + &Intrinsic::LocalBase.declaration() + "\n";
-    let kernels = module.functions().filter(|f| f.is_spir_kernel() && !f.is_declaration());
+    let kernels = module
+        .functions()
+        .filter(|f| f.is_spir_kernel() && !f.is_declaration());
     for (index, kernel) in kernels.enumerate() {
         added += &kernel::define_entry(module, kernel, index);
     }
     let original = module.to_string();
-    let lines = original.lines().filter(|line| !is_dropped(line)).chain(added.lines());
+    let lines = original
+        .lines()
+        .filter(|line| !is_dropped(line))
+        .chain(added.lines());
     Ok(lines.map(|line| rewrite(line) + "\n").collect())
 }
 
 /// The parser declares LLVM's intrinsics itself, under the names that their new types need.
 fn is_dropped(line: &str) -> bool {
-    let declares = |prefix: &str| line.split_once('@').is_some_and(|(_, name)| name.starts_with(prefix));
-    line.starts_with("target ") || line.starts_with("declare ") && (declares("llvm.") || declares(printf::PREFIX))
+    let declares = |prefix: &str| {
+        line.split_once('@')
+            .is_some_and(|(_, name)| name.starts_with(prefix))
+    };
+    line.starts_with("target ")
+        || line.starts_with("declare ") && (declares("llvm.") || declares(printf::PREFIX))
 }
 
 /// Words that go, or stand for others, wherever they are not part of a name or a string.
@@ -58,12 +69,19 @@ fn rewrite(mut line: &str) -> String {
         line = &line[length..];
     }
     // A redirected call of printf is no longer variadic.
-    out.replace(&format!("(ptr , ...) @{}", printf::PREFIX), &format!("@{}", printf::PREFIX))
+    out.replace(
+        &format!("(ptr , ...) @{}", printf::PREFIX),
+        &format!("@{}", printf::PREFIX),
+    )
 }
 
 /// The length of the token that `line` starts with, and what takes its place.
 fn next_token(line: &str) -> (usize, &str) {
-    let through = |start: usize, end: char| line[start..].find(end).map_or(line.len(), |at| start + at + 1);
+    let through = |start: usize, end: char| {
+        line[start..]
+            .find(end)
+            .map_or(line.len(), |at| start + at + 1)
+    };
     let in_word = |c: char| c.is_ascii_alphanumeric() || "%@!$._-".contains(c);
     let word = &line[..line.find(|c| !in_word(c)).unwrap_or(line.len())];
     let kept = |length: usize| (length, &line[..length]);

@@ -10,11 +10,16 @@ pub const PREFIX: &str = "ursa.printf.";
 
 /// Redirects the calls, which keep their variadic type, and gives the text of their new callees.
 pub fn redirect_calls(module: &Module) -> String {
-    let Some(printf) = module.function(NAME).filter(|printf| printf.is_declaration()) else {
+    let Some(printf) = module
+        .function(NAME)
+        .filter(|printf| printf.is_declaration())
+    else {
         return String::new();
     };
     let instructions = module.functions().flat_map(Value::instructions);
-    let calls: Vec<_> = instructions.filter(|call| call.callee() == Some(printf)).collect();
+    let calls: Vec<_> = instructions
+        .filter(|call| call.callee() == Some(printf))
+        .collect();
     let mut text = format!("declare i32 @{HOST_PRINTF}(ptr, ptr, ptr, i32) nounwind\n");
     for (number, call) in calls.into_iter().enumerate() {
         let name = format!("{PREFIX}{number}");
@@ -40,7 +45,9 @@ fn define(name: &str, kinds: &[Type]) -> String {
         };
         // Anything else, such as a sampler, has no element to print.
         let printable = class != 2 || element.is_pointer();
-        let lanes = kind.vector().map_or(u32::from(printable), |(_, lanes)| lanes);
+        let lanes = kind
+            .vector()
+            .map_or(u32::from(printable), |(_, lanes)| lanes);
         descriptors.push(format!("i32 {}", lanes | bits << 8 | class << 16));
         for lane in 0..lanes {
             body += &match kind.vector() {

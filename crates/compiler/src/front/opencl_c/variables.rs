@@ -23,7 +23,10 @@ impl Locals {
             return locals;
         }
         let reached = closure([root], Value::references);
-        for variable in module.variables().filter(|&v| reached.contains(&v) && is_local(v)) {
+        for variable in module
+            .variables()
+            .filter(|&v| reached.contains(&v) && is_local(v))
+        {
             let offset = locals.bytes.next_multiple_of(variable.alignment());
             locals.offsets.insert(variable.name(), offset);
             let size = module.layout().size(variable.content_kind());
@@ -41,11 +44,18 @@ fn is_local(variable: Value) -> bool {
 /// The variables that the program holds once: those that can change, those that other units can
 /// name, and all that these point to. Other constants are copied into each kernel.
 pub fn describe(module: &Module, position: usize) -> Result<Vec<(Value<'_>, Variable)>> {
-    let defined = || module.variables().filter(|&v| !v.is_declaration() && !is_local(v) && !v.name().starts_with("llvm."));
+    let defined = || {
+        module
+            .variables()
+            .filter(|&v| !v.is_declaration() && !is_local(v) && !v.name().starts_with("llvm."))
+    };
     let shared = |v: &Value| !v.is_constant_variable() || v.visibility() != Visibility::Private;
     let stored: HashSet<_> = closure(defined().filter(shared), Value::references);
     let describe = |variable| Ok((variable, describe_one(variable, module.layout(), position)?));
-    defined().filter(|variable| stored.contains(variable)).map(describe).collect()
+    defined()
+        .filter(|variable| stored.contains(variable))
+        .map(describe)
+        .collect()
 }
 
 fn symbol(variable: Value, position: usize) -> String {
@@ -57,7 +67,10 @@ fn symbol(variable: Value, position: usize) -> String {
 
 fn describe_one<'m>(variable: Value<'m>, layout: Layout<'m>, position: usize) -> Result<Variable> {
     let (name, visibility) = (variable.name(), variable.visibility());
-    let export = Export { name: name.clone(), link_once: visibility == Visibility::Shared };
+    let export = Export {
+        name: name.clone(),
+        link_once: visibility == Visibility::Shared,
+    };
     let mut described = Variable {
         symbol: symbol(variable, position),
         export: (visibility != Visibility::Private).then_some(export),
@@ -71,20 +84,36 @@ fn describe_one<'m>(variable: Value<'m>, layout: Layout<'m>, position: usize) ->
     };
     // Linking refuses a larger one.
     let fits = described.size <= limits::GLOBAL_VARIABLE_BYTES;
-    let mut pending: Vec<_> = variable.operands().filter(|_| fits).map(|value| (0, value)).collect();
+    let mut pending: Vec<_> = variable
+        .operands()
+        .filter(|_| fits)
+        .map(|value| (0, value))
+        .collect();
     while let Some((offset, value)) = pending.pop() {
         match layout.constant(value) {
             Some(Constant::Zero) => {}
             Some(Constant::Bytes(bytes)) => {
                 let place = offset as usize..offset as usize + bytes.len();
-                described.initial.resize(described.initial.len().max(place.end), 0);
+                described
+                    .initial
+                    .resize(described.initial.len().max(place.end), 0);
                 described.initial[place].copy_from_slice(&bytes);
             }
-            Some(Constant::Parts(parts)) => pending.extend(parts.into_iter().map(|(at, part)| (offset + at, part))),
-            Some(Constant::Address(target, addend)) if !is_local(target) => {
-                described.relocations.push(Relocation { offset, symbol: symbol(target, position), addend });
+            Some(Constant::Parts(parts)) => {
+                pending.extend(parts.into_iter().map(|(at, part)| (offset + at, part)))
             }
-            _ => return Err(Error::Compile(format!("error: the initial value of `{name}` is not known when the program loads"))),
+            Some(Constant::Address(target, addend)) if !is_local(target) => {
+                described.relocations.push(Relocation {
+                    offset,
+                    symbol: symbol(target, position),
+                    addend,
+                });
+            }
+            _ => {
+                return Err(Error::Compile(format!(
+                    "error: the initial value of `{name}` is not known when the program loads"
+                )));
+            }
         }
     }
     Ok(described)

@@ -1,0 +1,4 @@
+//! The compiler's tests. They share one binary, since each binary has to link LLVM.
+
+mod harness;
+mod opencl_c;

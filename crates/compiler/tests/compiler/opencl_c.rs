@@ -1,0 +1,275 @@
+//! The OpenCL C front end.
+
+use std::sync::Arc;
+
+use ursa_compiler::{Access, ArgumentKind, BinaryType, Error, Header, Program, Status};
+
+use crate::harness::*;
+
+fn source(text: &str) -> Program {
+    Program::from_opencl_c(text.as_bytes(), Arc::new(reference())).unwrap()
+}
+
+fn compiled(text: &str, headers: &[Header]) -> Program {
+    let mut program = source(text);
+    assert!(
+        program.compile("-cl-std=CL3.0", headers).is_ok(),
+        "{}",
+        program.log()
+    );
+    program
+}
+
+/// What one work-item of kernel `k` writes to its only argument.
+fn output(program: &Program, length: usize) -> Vec<i32> {
+    let out = Buffer::zeroed(length);
+    run(program, "k", &[1], None, &[out.arg()]);
+    out.to_vec()
+}
+
+#[test]
+fn arguments_of_every_kind_arrive() {
+    let text = "typedef struct { char c; long l; } S;
+        kernel void k(global long *out, char a, S s, ushort b, float3 v, local int *l,
+                      constant int *c, long16 wide) {
+            l[1] = c[1]; s.l += 1;
+            out[0] = a; out[1] = s.c; out[2] = s.l; out[3] = b; out[4] = v.z; out[5] = l[1];
+            out[6] = wide.sf;
+        }";
+    for settings in executors() {
+        let (out, constants) = (Buffer::<i64>::zeroed(7), Buffer::from(&[0, 9]));
+        let args = [
+            out.arg(),
+            Arg::value(-3i8),
+            Arg::value([4i64, 1 << 40]),
+            Arg::value(65535u16),
+            Arg::value([0f32, 0., 8., 0.]),
+            Arg::Local(8),
+            constants.arg(),
+            Arg::value([-7i64; 16]),
+        ];
+        run(&build_source(text, "", settings), "k", &[1], None, &args);
+        assert_eq!(out.to_vec(), [-3, 4, (1 << 40) + 1, 65535, 8, 9, -7]);
+    }
+}
+
+#[test]
+fn arguments_and_attributes_are_described() {
+    let text = "__attribute__((reqd_work_group_size(2, 3, 1), vec_type_hint(uint4)))
+        __attribute__((intel_reqd_sub_group_size(8)))
+        kernel void k(global const int *restrict in, write_only image2d_t image, sampler_t s) {
+            local short seen[5]; seen[*in] = 1;
+        }";
+    let kernel = kernel(&build_source(text, "", reference()), "k");
+    let info = kernel.info();
+    let kinds: Vec<_> = info.args.iter().map(|arg| (arg.kind, arg.size)).collect();
+    let image = ArgumentKind::Image(Access::WriteOnly);
+    assert_eq!(
+        kinds,
+        [
+            (ArgumentKind::Global, 8),
+            (image, 8),
+            (ArgumentKind::Sampler, 4)
+        ]
+    );
+    let first = info.args[0].declaration.as_ref().unwrap();
+    assert_eq!(
+        (first.name.as_str(), first.type_name.as_str()),
+        ("in", "int*")
+    );
+    assert!(first.is_const && first.is_restrict && !first.is_volatile);
+    assert_eq!(
+        (info.required_local_size, info.sub_group_size),
+        (Some([2, 3, 1]), 8)
+    );
+    assert_eq!(info.local_bytes, 10);
+    assert_eq!(
+        info.attributes,
+        "reqd_work_group_size(2,3,1) intel_reqd_sub_group_size(8) vec_type_hint(uint4)"
+    );
+}
+
+#[test]
+fn division_never_traps() {
+    let text = "kernel void k(global int *v) {
+        int4 q = (int4)(v[0], 9, 9, v[0]) / (int4)(v[1], v[2], 3, v[2]);
+        v[3] = v[0] / v[1] + v[0] % v[1] + v[0] / -1 + (uint)v[0] % (uint)v[2] + v[1] / 0 + q.x + q.y;
+        v[4] = q.z; v[5] = -7 / v[1]; v[6] = v[0] / 2;
+    }";
+    for settings in executors() {
+        let values = Buffer::from(&[i32::MIN, -1, 0, 0, 0, 0, 0]);
+        run(
+            &build_source(text, "-w", settings),
+            "k",
+            &[1],
+            None,
+            &[values.arg()],
+        );
+        assert_eq!(values.to_vec()[4..], [3, 7, i32::MIN / 2]);
+    }
+}
+
+#[test]
+fn variables_start_with_their_initial_values() {
+    let text = r#"typedef struct { char tag; float4 v; global int *p; constant char *name; } S;
+        global int numbers[4] = { 1, 2, 3, 4 };
+        static global S s = { 7, (float4)(0.5f, 1, 2, 3), &numbers[2], "addrspace(3) spir_func" };
+        constant double table[2] = { 10, 20 };
+        global half zero;
+        kernel void k(global int *out) {
+            static global int calls = 100;
+            out[0] = s.tag; out[1] = s.v.w; out[2] = (*s.p)++; out[3] = s.name[10];
+            out[4] = table[out[4] + 1]; out[5] = ++calls;
+        }"#;
+    let text = format!("#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n{text}");
+    for settings in executors() {
+        let program = build_source(&text, "-cl-std=CL3.0", settings);
+        assert_eq!(output(&program, 6), [7, 3, 3, '3' as i32, 20, 101]);
+        assert_eq!(output(&program, 6), [7, 3, 4, '3' as i32, 20, 102]);
+        assert_eq!(
+            program
+                .executable()
+                .unwrap()
+                .global("numbers")
+                .unwrap()
+                .size,
+            16
+        );
+    }
+}
+
+#[test]
+fn addresses_of_local_variables_work_in_constants() {
+    let text = "kernel void k(global int *out) {
+        local char pad[3]; local int a[4], b;
+        local int *both[] = { &a[2], &b };
+        pad[0] = 1; *both[0] = 5; *both[1] = 6;
+        out[0] = a[2]; out[1] = b; out[2] = (ulong)&a[3] - (ulong)a; out[3] = (ulong)a % 4;
+    }";
+    for settings in executors() {
+        assert_eq!(output(&build_source(text, "", settings), 4), [5, 6, 12, 0]);
+    }
+}
+
+#[test]
+fn names_of_the_c_library_are_the_programs_own() {
+    let text = "void memcpy(global int *out) { *out += 1; }
+        typedef struct { int v[300]; } Big;
+        kernel void k(global int *out) { *(global Big *)(out + 300) = *(global Big *)out; memcpy(out); }";
+    let out = output(&build_source(text, "", reference()), 600);
+    assert_eq!((out[0], out[300]), (1, 0));
+}
+
+#[test]
+fn the_log_has_the_users_line_numbers() {
+    let mut program =
+        source("\u{feff}// größe\r\nkernel void k(global int *out) {\r\n  *out = missing;\r\n}");
+    assert!(matches!(program.build(""), Err(Error::Compile(_))));
+    assert_eq!(program.status(), Status::Error);
+    assert!(
+        program
+            .log()
+            .contains(":3:10: error: use of undeclared identifier 'missing'"),
+        "{}",
+        program.log()
+    );
+    program.build("-D missing=4").unwrap();
+    assert_eq!((output(&program, 1), program.log()), (vec![4], ""));
+}
+
+#[test]
+fn warnings_reach_the_log_and_can_be_errors() {
+    let mut program = source("#warning careful\nkernel void k() {}");
+    program.build("").unwrap();
+    assert!(program.log().contains("careful"));
+    assert!(program.build("-Werror").is_err());
+    assert_eq!(program.executable().err(), Some(Error::NotExecutable));
+}
+
+#[test]
+fn inline_assembly_and_missing_functions_fail_the_build() {
+    let mut program = source("kernel void k() { __asm__(\"nop\"); }");
+    assert!(program.build("").is_err() && program.log().contains("`k` has inline assembly"));
+    let mut program = source("int absent(int); kernel void k(global int *p) { *p = absent(1); }");
+    assert_eq!(
+        program.build(""),
+        Err(Error::Link("error: undefined function `absent`\n".into()))
+    );
+}
+
+#[test]
+fn include_paths_may_hold_spaces_and_their_files_may_change() {
+    let (folder, cache) = (
+        tempfile::Builder::new().prefix("a b").tempdir().unwrap(),
+        tempfile::tempdir().unwrap(),
+    );
+    let text = "#include \"value.h\"\nkernel void k(global int *out) { *out = VALUE + MORE; }";
+    let options = format!("-I \"{}\" -DMORE='(1 + 2)'", folder.path().display());
+    for value in [10, 20] {
+        std::fs::write(
+            folder.path().join("value.h"),
+            format!("#define VALUE {value}"),
+        )
+        .unwrap();
+        let mut settings = reference();
+        settings.cache_dir = Some(cache.path().into());
+        assert_eq!(
+            output(&build_source(text, &options, settings), 1),
+            [value + 3]
+        );
+    }
+}
+
+#[test]
+fn units_with_headers_link_through_a_library() {
+    let shared = b"inline int twice(int x) { return 2 * x; } extern global int total; int add(int);
+        kernel void other(global int *);";
+    let headers = [Header {
+        name: "lib/shared.h",
+        source: shared,
+    }];
+    let main = compiled(
+        "#include <lib/shared.h>
+        static global int own = 1;
+        kernel void k(global int *out) {
+            local int mine; mine = 8;
+            out[0] = add(twice(own)); out[1] = total; other(out + 2); out[3] = mine;
+        }",
+        &headers,
+    );
+    let helper = compiled(
+        "#include \"lib/shared.h\"
+        global int total = 40; static global int own = 100;
+        int add(int x) { total += twice(x); return own; }
+        kernel void other(global int *out) { volatile local int theirs; theirs = 9; *out = theirs; }",
+        &headers,
+    );
+    let (library, result) = Program::link(&[&helper], "-create-library", Arc::new(reference()));
+    assert_eq!(
+        (result, library.binary_type()),
+        (Ok(()), BinaryType::Library)
+    );
+    let library = Program::from_binary(&library.binary(), Arc::new(reference())).unwrap();
+    let (program, result) = Program::link(&[&main, &library], "", Arc::new(reference()));
+    assert_eq!(result, Ok(()));
+    assert_eq!(output(&program, 4), [100, 44, 9, 8]);
+    let (twice, result) = Program::link(&[&main, &helper, &library], "", Arc::new(reference()));
+    assert!(result.is_err() && twice.log().contains("`add` is defined more than once"));
+}
+
+#[test]
+fn a_header_cannot_be_written_outside_its_folder() {
+    let mut program = source("kernel void k() {}");
+    assert!(
+        program
+            .compile(
+                "",
+                &[Header {
+                    name: "../a.h",
+                    source: b""
+                }]
+            )
+            .is_err()
+    );
+    assert!(program.log().contains("`../a.h`"));
+}
