@@ -17,11 +17,14 @@ mod emit;
 pub mod image;
 mod library;
 mod mad;
+mod opencl_c;
 mod standard;
 mod types;
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
+
+use ursa_spirv::intrinsics::Intrinsic;
 
 /// Whether [`module`] has a definition of the function `name`.
 pub fn defines(name: &str) -> bool {
@@ -39,6 +42,9 @@ pub fn module<'a>(names: impl IntoIterator<Item = &'a str>, has_fma: bool) -> St
     let mut module = String::new();
     while let Some(name) = pending.pop() {
         let Some(text) = definition(&name) else {
+            if let Some(intrinsic) = Intrinsic::from_name(&name) {
+                module.push_str(&(intrinsic.declaration() + "\n"));
+            }
             continue;
         };
         for used in symbols(&text) {
@@ -52,9 +58,10 @@ pub fn module<'a>(names: impl IntoIterator<Item = &'a str>, has_fma: bool) -> St
 }
 
 fn definition(name: &str) -> Option<Cow<'static, str>> {
+    let generate = || standard::define(name).or_else(|| opencl_c::define(name));
     library::text(name)
         .map(Cow::Borrowed)
-        .or_else(|| standard::define(name).map(Cow::Owned))
+        .or_else(|| generate().map(Cow::Owned))
 }
 
 /// The globals that `text` mentions, but for LLVM's intrinsics, which its parser declares.

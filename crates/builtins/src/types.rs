@@ -25,6 +25,7 @@ impl Type {
     pub const POINTER: Self = Self::scalar(Kind::Pointer, 64);
     pub const BOOL: Self = Self::scalar(Kind::Unsigned, 1);
     pub const INT: Self = Self::scalar(Kind::Signed, 32);
+    pub const UINT: Self = Self::scalar(Kind::Unsigned, 32);
     pub const ULONG: Self = Self::scalar(Kind::Unsigned, 64);
     pub const HALF: Self = Self::scalar(Kind::Float, 16);
     pub const FLOAT: Self = Self::scalar(Kind::Float, 32);

@@ -9,7 +9,7 @@ use crate::standard::integer::by_sign;
 use crate::types::{Kind, Type};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Rounding {
+pub(super) enum Rounding {
     Nearest,
     Zero,
     Up,
@@ -57,7 +57,7 @@ pub(super) fn emit(f: &Function, name: &str, to: Type, operands: &[Value]) -> Op
 }
 
 /// A half as a float, and any other value as it is.
-pub(crate) fn widen_half(f: &Function, x: Value) -> Value {
+pub(super) fn widen_half(f: &Function, x: Value) -> Value {
     if x.ty.element() == Type::HALF {
         f.cast(x, x.ty.with_bits(32))
     } else {

@@ -71,7 +71,7 @@ impl Shape {
     }
 }
 
-pub(crate) fn query(f: &Function, property: &str, image: Value) -> Option<Value> {
+fn query(f: &Function, property: &str, image: Value) -> Option<Value> {
     let offset = match property {
         "width" => offset_of!(Descriptor, width),
         "height" => offset_of!(Descriptor, height),

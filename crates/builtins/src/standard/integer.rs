@@ -44,7 +44,7 @@ pub(super) fn emit(f: &Function, name: &str, operands: &[Value]) -> Option<Value
 }
 
 /// The signed or the unsigned form of an LLVM intrinsic, as the type of `x` asks.
-pub(crate) fn by_sign(f: &Function, name: &str, x: Value, y: Value) -> Value {
+pub(super) fn by_sign(f: &Function, name: &str, x: Value, y: Value) -> Value {
     let prefix = if x.ty.is_signed() { 's' } else { 'u' };
     f.intrinsic(&format!("{prefix}{name}"), &[x, y])
 }

@@ -2,11 +2,11 @@
 //!
 //! Each module offers `emit`, which gives `None` for a name or an operand count that is not its own.
 
-pub(crate) mod convert;
+mod convert;
 mod float;
 mod geometric;
-pub(crate) mod image;
-pub(crate) mod integer;
+mod image;
+mod integer;
 mod memory;
 mod permute;
 
@@ -20,14 +20,16 @@ pub(crate) fn define(symbol: &str) -> Option<String> {
     let types: Vec<_> = parts.map(Type::parse).collect::<Option<_>>()?;
     let (&result, operands) = types.split_first()?;
     Function::define(symbol, operands, |f, operands| {
-        emit(f, name, result, operands)
+        emit(f, name, result, operands).filter(|value| value.ty.matches(result))
     })
 }
 
-/// Writes the instruction `name`, if it exists with these types.
+/// Writes the instruction `name`, if it exists with these operands.
+///
+/// `result` counts only where the operands leave it open, as for loads and conversions.
 pub(crate) fn emit(f: &Function, name: &str, result: Type, operands: &[Value]) -> Option<Value> {
     let first = operands.first()?.ty;
-    let value = if name.starts_with("convert") {
+    if name.starts_with("convert") {
         convert::emit(f, name, result, operands)
     } else if name.starts_with("vload") || name.starts_with("vstore") {
         memory::emit(f, name, result, operands)
@@ -41,8 +43,5 @@ pub(crate) fn emit(f: &Function, name: &str, result: Type, operands: &[Value]) -
         geometric::emit(f, name, operands).or_else(|| float::emit(f, name, result, operands))
     } else {
         None
-    };
-    value
-        .filter(|value| value.ty.matches(result))
-        .map(|value| value.signed_as(result.kind))
+    }
 }

@@ -3,8 +3,12 @@
 //! Every operation checks its operands' types. A mismatch rejects the whole function, so a name
 //! with a signature that makes no sense has no definition, and the generators need few checks.
 
+mod flow;
+
 use std::cell::{Cell, RefCell};
 use std::fmt::{self, Write};
+
+use ursa_spirv::intrinsics::Intrinsic;
 
 use crate::library;
 use crate::types::{Kind, Type};
@@ -14,6 +18,7 @@ enum Operand {
     Register(u32),
     Integer(i128),
     Float(f64),
+    Null,
     Poison,
 }
 
@@ -28,6 +33,11 @@ impl Value {
     pub const VOID: Self = Self {
         ty: Type::VOID,
         operand: Operand::Poison,
+    };
+
+    pub const NULL: Self = Self {
+        ty: Type::POINTER,
+        operand: Operand::Null,
     };
 
     /// The same bits, read as signed or unsigned. Other values stay as they are.
@@ -46,6 +56,7 @@ impl Value {
     pub fn bare(self) -> String {
         let scalar = match self.operand {
             Operand::Register(number) => return format!("%v{number}"),
+            Operand::Null => return "null".to_owned(),
             Operand::Poison => return "poison".to_owned(),
             Operand::Integer(value) => value.to_string(),
             Operand::Float(value) => format!("0x{:016X}", value.to_bits()),
@@ -103,14 +114,9 @@ impl Function {
             _ => "",
         };
         let (ty, parameters, body) = (result.ty, list(&parameters), f.body.take());
-        let convergent = if body.contains("group") || body.contains("barrier") {
-            "convergent "
-        } else {
-            ""
-        };
         Some(format!(
-            "define linkonce_odr {extension}{ty} @{name}({parameters}) {convergent}alwaysinline \
-             nounwind {{\n{body}ret {returned}\n}}\n"
+            "define linkonce_odr {extension}{ty} @{name}({parameters}) alwaysinline \
+             convergent nounwind {{\n{body}ret {returned}\n}}\n"
         ))
     }
 
@@ -242,6 +248,13 @@ impl Function {
             result,
             format_args!("call {result} @{name}({})", list(arguments)),
         )
+    }
+
+    /// Asks the executor for an id, a barrier or a collective.
+    pub fn executor(&self, intrinsic: Intrinsic, result: Type, arguments: &[Value]) -> Value {
+        let types = arguments.iter().map(|argument| argument.ty.to_string());
+        self.require(types.eq(intrinsic.signature().1));
+        self.call(&intrinsic.to_string(), result, arguments)
     }
 
     /// An LLVM intrinsic whose operands and result have one type.
