@@ -21,8 +21,15 @@ impl Artifact {
             calls_pointers,
             unbounded_stack,
             may_wait,
+            has_loops,
         } = traits;
-        for flag in [synchronises, calls_pointers, unbounded_stack, may_wait] {
+        for flag in [
+            synchronises,
+            calls_pointers,
+            unbounded_stack,
+            may_wait,
+            has_loops,
+        ] {
             out.number(flag.into());
         }
         out.number(self.object.frame_bytes);
@@ -38,6 +45,7 @@ impl Artifact {
             calls_pointers: reader.number()? != 0,
             unbounded_stack: reader.number()? != 0,
             may_wait: reader.number()? != 0,
+            has_loops: reader.number()? != 0,
         };
         let object = Object {
             frame_bytes: reader.number()?,

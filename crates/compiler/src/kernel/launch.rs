@@ -33,6 +33,8 @@ pub struct Launch {
     pub stack_bytes: usize,
     /// The kernel might spin until another thread, or the host, writes to memory.
     pub may_wait: bool,
+    /// The kernel has a loop or recursion, so its time may depend on its arguments.
+    pub has_loops: bool,
     pub(crate) code: Code,
 }
 
@@ -44,14 +46,16 @@ pub(crate) enum Code {
 }
 
 impl Launch {
-    pub(super) fn empty(request: &Request) -> Self {
+    /// A launch with no units. An executor fills in the work, and the kernel adds its traits.
+    pub(crate) fn new(geometry: Geometry, code: Code) -> Self {
         Self {
-            geometry: request.range.cut(request.range.local.unwrap_or([1; 3])),
+            geometry,
             units: 0,
             scratch_bytes: 0,
             stack_bytes: 0,
             may_wait: false,
-            code: Code::Nothing,
+            has_loops: false,
+            code,
         }
     }
 

@@ -117,14 +117,17 @@ impl Kernel {
             ));
         }
         if request.range.global.contains(&0) {
-            return Ok(Launch::empty(&request));
+            let geometry = request.range.cut(request.range.local.unwrap_or([1; 3]));
+            return Ok(Launch::new(geometry, Code::Nothing));
         }
         let fast = match self.settings().executor {
             Executor::Fast => state.fast.prepare(self, &request)?,
             Executor::Reference => None,
         };
         let mut launch = fast.map_or_else(|| state.reference.prepare(self, &request), Ok)?;
-        launch.may_wait = state.traits.get().is_none_or(|traits| traits.may_wait);
+        let traits = state.traits.get();
+        launch.may_wait = traits.is_none_or(|traits| traits.may_wait);
+        launch.has_loops = traits.is_none_or(|traits| traits.has_loops);
         Ok(launch)
     }
 

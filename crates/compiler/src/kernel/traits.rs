@@ -14,6 +14,8 @@ pub struct Traits {
     pub unbounded_stack: bool,
     /// It has a loop and an atomic or volatile read, so it might wait for another thread.
     pub may_wait: bool,
+    /// It has a loop, or an unbounded chain of calls.
+    pub has_loops: bool,
 }
 
 impl Traits {
@@ -21,14 +23,16 @@ impl Traits {
         let instructions = || module.functions().flat_map(Value::instructions);
         let recurses = has_cycle(module.functions(), Value::callees);
         let has_loop = |function: Value| has_cycle(function.blocks().take(1), Block::successors);
-        let repeats = || recurses || module.functions().any(has_loop);
+
         let calls_pointers = instructions().any(Value::is_indirect_call);
+        let has_loops = recurses || calls_pointers || module.functions().any(has_loop);
         Self {
             synchronises: synchronises(module),
             calls_pointers,
             unbounded_stack: recurses || calls_pointers || instructions().any(Value::grows_stack),
             may_wait: calls_pointers
-                || instructions().any(Value::observes_other_threads) && repeats(),
+                || has_loops && instructions().any(Value::observes_other_threads),
+            has_loops,
         }
     }
 }

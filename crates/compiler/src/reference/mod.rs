@@ -89,12 +89,10 @@ impl Compiled {
             stacks: Stacks::plan(at_once, frame_bytes, traits.unbounded_stack)?,
         };
         Ok(Launch {
-            geometry,
             units: geometry.group_count(),
             scratch_bytes: plan.local_bytes + plan.stacks.total_bytes(),
             stack_bytes: SCHEDULER_STACK_BYTES + crate::host::STACK_BYTES,
-            may_wait: traits.may_wait,
-            code: Code::Reference(plan),
+            ..Launch::new(geometry, Code::Reference(plan))
         })
     }
 
