@@ -8,8 +8,14 @@ use std::io::Write;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 thread_local! {
-    /// NUL-terminated once it holds anything.
-    static LAST_ERROR: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
+    /// A result code, and its cause, which is NUL-terminated once it holds anything.
+    static LAST_ERROR: RefCell<(i32, Vec<u8>)> = const { RefCell::new((0, Vec::new())) };
+}
+
+/// An API's error. Its text is the cause.
+pub trait Failure: Display + From<Panic> {
+    /// What the C caller is given.
+    fn result_code(&self) -> i32;
 }
 
 /// A bug in Ursa, caught before it could unwind into the caller.
@@ -28,32 +34,34 @@ impl Panic {
 
 /// Runs the body of the C entry point `function`. A failure becomes the thread's [`last_error`].
 #[inline]
-pub fn guard<T, E: Display + From<Panic>>(
-    function: &'static str,
+pub fn guard<T, E: Failure>(
+    function: impl Display,
     body: impl FnOnce() -> Result<T, E>,
 ) -> Result<T, E> {
     catch_unwind(AssertUnwindSafe(body))
         .unwrap_or_else(|payload| Err(Panic::from_payload(payload).into()))
-        .inspect_err(|error| remember(function, error))
+        .inspect_err(|error| remember(&function, error.result_code(), error))
 }
 
 #[cold]
-fn remember(function: &str, cause: &dyn Display) {
+fn remember(function: &dyn Display, code: i32, cause: &dyn Display) {
     // Calls from exit handlers arrive after the thread's storage is gone, and keep no cause.
-    let _ = LAST_ERROR.try_with(|text| {
-        let mut text = text.borrow_mut();
+    let _ = LAST_ERROR.try_with(|last| {
+        let (last_code, text) = &mut *last.borrow_mut();
+        *last_code = code;
         text.clear();
         let _ = write!(text, "{function}: {cause}\0");
     });
 }
 
-/// Why the calling thread's latest failed call failed: a C string, valid until its next failure.
-pub fn last_error() -> *const c_char {
-    let text = LAST_ERROR.try_with(|text| {
-        let text = text.borrow();
-        (!text.is_empty()).then(|| text.as_ptr().cast())
+/// The code and cause of the calling thread's latest failed call. The cause is a C string, valid
+/// until the thread's next failure.
+pub fn last_error() -> (i32, *const c_char) {
+    let last = LAST_ERROR.try_with(|last| {
+        let (code, text) = &*last.borrow();
+        (!text.is_empty()).then(|| (*code, text.as_ptr().cast()))
     });
-    text.ok().flatten().unwrap_or(c"".as_ptr())
+    last.ok().flatten().unwrap_or((0, c"".as_ptr()))
 }
 
 #[cfg(test)]
@@ -61,12 +69,18 @@ mod tests {
     use super::*;
     use std::ffi::CStr;
 
+    impl Failure for Panic {
+        fn result_code(&self) -> i32 {
+            1
+        }
+    }
+
     #[test]
     fn a_panic_becomes_an_error_that_keeps_its_message() {
         let result: Result<(), Panic> = guard("urExample", || panic!("index {} is too big", 7));
         assert!(result.is_err());
         // SAFETY: `last_error` gives a C string that lives until the next failure.
-        let cause = unsafe { CStr::from_ptr(last_error()) };
+        let cause = unsafe { CStr::from_ptr(last_error().1) };
         assert_eq!(
             cause,
             c"urExample: internal error in Ursa: index 7 is too big"

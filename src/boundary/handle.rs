@@ -133,12 +133,15 @@ impl<T: Object> Slab<T> {
         }
     }
 
+    /// Every object, including those that only Ursa holds.
+    pub fn live(&'static self) -> impl Iterator<Item = Ref<T>> {
+        let slots = self.chunks.iter().map_while(OnceLock::get).flatten();
+        slots.filter_map(|slot| T::get(slot.handle()).ok())
+    }
+
     /// Every object that the application still holds a reference to.
     pub fn published(&'static self) -> impl Iterator<Item = Ref<T>> {
-        let slots = self.chunks.iter().map_while(OnceLock::get).flatten();
-        slots
-            .filter_map(|slot| T::get(slot.handle()).ok())
-            .filter(|object| object.reference_count() > 0)
+        self.live().filter(|object| object.reference_count() > 0)
     }
 
     #[inline]

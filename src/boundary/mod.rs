@@ -6,7 +6,7 @@ mod handle;
 mod info;
 mod pointers;
 
-pub use guard::{Panic, guard, last_error};
+pub use guard::{Failure, Panic, guard, last_error};
 pub use handle::{BadHandle, Object, Ref, Slab};
 pub use info::{Info, ShortBuffer};
 pub use pointers::{Opaque, array, c_string, write_array};
