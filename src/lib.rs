@@ -3,3 +3,4 @@
 
 mod boundary;
 mod tool;
+mod ur;

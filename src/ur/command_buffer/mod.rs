@@ -1,0 +1,218 @@
+//! Command buffers: lists of commands, recorded once and enqueued many times.
+//!
+//! A sync point can only name an earlier command, so running the commands one after another honours
+//! them all. Each still has every core.
+
+pub(super) mod append;
+pub(super) mod update;
+
+use std::ffi::c_void;
+use std::mem::MaybeUninit;
+use std::ptr::null;
+
+use parking_lot::Mutex;
+use ursa_runtime::{self as runtime, Command, NdRange};
+
+use super::arguments::Answer;
+use super::context::Context;
+use super::device::Device;
+use super::enqueue::Submission;
+use super::error::{Result, ensure, entry};
+use super::event::{Event, Origin, Progress, WaitList};
+use super::kernel::Kernel;
+use super::objects::{release, retain};
+use super::types::*;
+use crate::boundary::{Object, Opaque, Ref};
+
+pub(super) struct CommandBuffer {
+    context: Ref<Context>,
+    device: Ref<Device>,
+    is_updatable: bool,
+    is_in_order: bool,
+    is_profiled: bool,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    steps: Vec<Step>,
+    is_final: bool,
+    /// The end of the latest submission, which the next one waits for.
+    latest: Option<runtime::Event>,
+}
+
+struct Step {
+    command: Command,
+    kind: ur_command_t,
+    waits: Vec<Ref<Event>>,
+    signal: Option<Ref<Event>>,
+    /// Kept if the step can be updated.
+    launch: Option<Launch>,
+    _handle: Option<Ref<CommandHandle>>,
+}
+
+/// What a step's launch command was made from.
+#[derive(Clone)]
+struct Launch {
+    /// The kernels that it may run, the present one first.
+    choices: Vec<Ref<Kernel>>,
+    /// A copy of the present one, with the step's own arguments.
+    kernel: runtime::Kernel,
+    range: NdRange,
+}
+
+/// Names a step. It has no reference count, and lives as long as its command buffer.
+pub(super) struct CommandHandle {
+    buffer: Opaque,
+    index: usize,
+}
+
+impl CommandBuffer {
+    /// An event that is complete until a submission takes it over.
+    fn new_signal(&self, command: ur_command_t) -> Result<Ref<Event>> {
+        let complete = runtime::Event::user();
+        complete.set_status(Ok(()))?;
+        let origin = Origin::Context {
+            context: self.context.clone(),
+            profiled: self.is_profiled,
+        };
+        Ok(Event {
+            progress: Progress::Repeating(Mutex::new(complete)),
+            origin,
+            command,
+        }
+        .insert())
+    }
+}
+
+impl Step {
+    fn enqueue(&self, queue: &runtime::Queue, previous: runtime::Event) -> Result<runtime::Event> {
+        let waits: WaitList = self
+            .waits
+            .iter()
+            .map(|event| event.inner())
+            .chain([previous])
+            .collect();
+        let event = queue.enqueue(self.command.clone(), &waits)?;
+        if let Some(Progress::Repeating(signal)) = self.signal.as_ref().map(|it| &it.progress) {
+            *signal.lock() = event.clone();
+        }
+        Ok(event)
+    }
+}
+
+fn require_state(rule: bool, otherwise: &'static str) -> Result<()> {
+    ensure(rule, UR_RESULT_ERROR_INVALID_OPERATION, otherwise)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn urCommandBufferCreateExp(
+    hContext: ur_context_handle_t,
+    hDevice: ur_device_handle_t,
+    pCommandBufferDesc: Option<&ur_exp_command_buffer_desc_t>,
+    phCommandBuffer: Option<&mut MaybeUninit<ur_exp_command_buffer_handle_t>>,
+) -> ur_result_t {
+    entry(|| {
+        let (description, handle) = (required!(pCommandBufferDesc), required!(phCommandBuffer));
+        let context = Context::get(hContext)?;
+        let buffer = CommandBuffer {
+            device: context.device(hDevice)?,
+            context,
+            is_updatable: description.isUpdatable != 0,
+            is_in_order: description.isInOrder != 0,
+            is_profiled: description.enableProfiling != 0,
+            state: Mutex::default(),
+        };
+        handle.write(buffer.into_handle());
+        Ok(())
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn urCommandBufferRetainExp(
+    hCommandBuffer: ur_exp_command_buffer_handle_t,
+) -> ur_result_t {
+    entry(|| retain::<CommandBuffer>(hCommandBuffer))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn urCommandBufferReleaseExp(
+    hCommandBuffer: ur_exp_command_buffer_handle_t,
+) -> ur_result_t {
+    entry(|| release::<CommandBuffer>(hCommandBuffer))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn urCommandBufferFinalizeExp(
+    hCommandBuffer: ur_exp_command_buffer_handle_t,
+) -> ur_result_t {
+    entry(|| {
+        let buffer = CommandBuffer::get(hCommandBuffer)?;
+        let was_final = std::mem::replace(&mut buffer.state.lock().is_final, true);
+        require_state(!was_final, "the command buffer is already finalised")
+    })
+}
+
+/// Submissions of one command buffer run one after another.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn urEnqueueCommandBufferExp(
+    hQueue: ur_queue_handle_t,
+    hCommandBuffer: ur_exp_command_buffer_handle_t,
+    numEventsInWaitList: u32,
+    phEventWaitList: *const ur_event_handle_t,
+    phEvent: *mut ur_event_handle_t,
+) -> ur_result_t {
+    entry(|| {
+        // SAFETY: the wait list has the length given.
+        let submission =
+            unsafe { Submission::new(hQueue, numEventsInWaitList, phEventWaitList, phEvent) }?;
+        let buffer = CommandBuffer::get(hCommandBuffer)?;
+        let mut state = buffer.state.lock();
+        require_state(state.is_final, "the command buffer has not been finalised")?;
+        let queue = &submission.queue.inner;
+        // An earlier submission's failure is not this one's.
+        let earlier = state
+            .latest
+            .take()
+            .filter(|it| !matches!(it.status(), runtime::Status::Failed(_)));
+        let waits: WaitList = submission.waits.iter().cloned().chain(earlier).collect();
+        let first = queue.enqueue(Command::nothing(), &waits)?;
+        let last = state
+            .steps
+            .iter()
+            .try_fold(first.clone(), |previous, step| {
+                step.enqueue(queue, previous)
+            })?;
+        state.latest = Some(last.clone());
+        submission.give_event(
+            UR_COMMAND_ENQUEUE_COMMAND_BUFFER_EXP,
+            Progress::Sequence(first, last),
+        );
+        Ok(())
+    })
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn urCommandBufferGetInfoExp(
+    hCommandBuffer: ur_exp_command_buffer_handle_t,
+    propName: MaybeUninit<ur_exp_command_buffer_info_t>,
+    propSize: usize,
+    pPropValue: *mut c_void,
+    pPropSizeRet: *mut usize,
+) -> ur_result_t {
+    entry(|| {
+        // SAFETY: the buffer has `propSize` bytes.
+        let answer = unsafe { Answer::new(propSize, pPropValue, pPropSizeRet) }?;
+        let buffer = CommandBuffer::get(hCommandBuffer)?;
+        match CEnum::decode(propName)? {
+            UR_EXP_COMMAND_BUFFER_INFO_REFERENCE_COUNT => answer.value(buffer.reference_count()),
+            UR_EXP_COMMAND_BUFFER_INFO_DESCRIPTOR => answer.value(ur_exp_command_buffer_desc_t {
+                stype: MaybeUninit::new(UR_STRUCTURE_TYPE_EXP_COMMAND_BUFFER_DESC),
+                pNext: null(),
+                isUpdatable: buffer.is_updatable.into(),
+                isInOrder: buffer.is_in_order.into(),
+                enableProfiling: buffer.is_profiled.into(),
+            }),
+        }
+    })
+}

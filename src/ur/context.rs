@@ -1,0 +1,107 @@
+//! Contexts.
+
+use std::ffi::c_void;
+use std::mem::MaybeUninit;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use ursa_runtime as runtime;
+
+use super::arguments::{Answer, check_flags, objects};
+use super::device::Device;
+use super::error::{Result, entry};
+use super::objects::{release, retain};
+use super::types::*;
+use super::usm_pool::DevicePools;
+use crate::boundary::{Object, Opaque, Ref};
+
+pub(super) struct Context {
+    pub inner: Arc<runtime::Context>,
+    pub devices: Vec<Ref<Device>>,
+    pub pools: Mutex<Vec<DevicePools>>,
+}
+
+impl Context {
+    pub fn wrap(inner: Arc<runtime::Context>) -> Self {
+        let devices = inner.devices().iter().map(Device::of).collect();
+        Self {
+            inner,
+            devices,
+            pools: Mutex::default(),
+        }
+    }
+
+    /// The device behind `handle`, if it is one of the context's or a part of one.
+    pub fn device(&self, handle: ur_device_handle_t) -> Result<Ref<Device>> {
+        let device = Device::get(handle)?;
+        self.inner.check_device(&device.inner)?;
+        Ok(device)
+    }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn urContextCreate(
+    DeviceCount: u32,
+    phDevices: *const ur_device_handle_t,
+    pProperties: Option<&ur_context_properties_t>,
+    phContext: Option<&mut MaybeUninit<ur_context_handle_t>>,
+) -> ur_result_t {
+    entry(|| {
+        let context = required!(phContext);
+        // SAFETY: the array has `DeviceCount` handles.
+        let devices = unsafe { objects::<Device>(phDevices, DeviceCount, "phDevices") }?;
+        check_flags(pProperties.map_or(0, |it| it.flags), UR_CONTEXT_FLAGS_MASK)?;
+        let devices: Vec<_> = devices.iter().map(|device| device.inner.clone()).collect();
+        context.write(Context::wrap(runtime::Context::new(&devices)?).into_handle());
+        Ok(())
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn urContextRetain(hContext: ur_context_handle_t) -> ur_result_t {
+    entry(|| retain::<Context>(hContext))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn urContextRelease(hContext: ur_context_handle_t) -> ur_result_t {
+    entry(|| release::<Context>(hContext))
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn urContextGetInfo(
+    hContext: ur_context_handle_t,
+    propName: MaybeUninit<ur_context_info_t>,
+    propSize: usize,
+    pPropValue: *mut c_void,
+    pPropSizeRet: *mut usize,
+) -> ur_result_t {
+    entry(|| {
+        // SAFETY: the buffer has `propSize` bytes.
+        let answer = unsafe { Answer::new(propSize, pPropValue, pPropSizeRet) }?;
+        let context = Context::get(hContext)?;
+        match CEnum::decode(propName)? {
+            UR_CONTEXT_INFO_NUM_DEVICES => answer.value(context.devices.len() as u32),
+            UR_CONTEXT_INFO_DEVICES => answer.handles(&context.devices),
+            UR_CONTEXT_INFO_REFERENCE_COUNT => answer.value(context.reference_count()),
+            UR_CONTEXT_INFO_USM_MEMCPY2D_SUPPORT | UR_CONTEXT_INFO_USM_FILL2D_SUPPORT => {
+                answer.value(true)
+            }
+        }
+    })
+}
+
+/// The deleter runs once the context and everything made from it are released.
+#[unsafe(no_mangle)]
+pub extern "C" fn urContextSetExtendedDeleter(
+    hContext: ur_context_handle_t,
+    pfnDeleter: ur_context_extended_deleter_t,
+    pUserData: *mut c_void,
+) -> ur_result_t {
+    entry(|| {
+        let (deleter, data) = (required!(pfnDeleter), Opaque::new(pUserData));
+        Context::get(hContext)?
+            .inner
+            .on_destroy(move || deleter(data.get()));
+        Ok(())
+    })
+}

@@ -1,0 +1,219 @@
+//! Index spaces and kernel launches.
+
+use std::mem::MaybeUninit;
+
+use ursa_runtime::{Argument, Command, NdRange};
+
+use super::arguments::list;
+use super::device::Device;
+use super::enqueue::Submission;
+use super::error::{Error, Result, entry, reject};
+use super::kernel::Kernel;
+use super::queue::Queue;
+use super::types::*;
+use crate::boundary::{Object, write_array};
+
+pub(super) fn check_dimensions(dims: u32) -> Result<()> {
+    if (1..=3).contains(&dims) {
+        return Ok(());
+    }
+    let cause = format!("a range has 1 to 3 dimensions, not {dims}");
+    Err(reject(UR_RESULT_ERROR_INVALID_WORK_DIMENSION, cause))
+}
+
+/// The caller's sizes, if it gave any, with 1 for the dimensions that it does not use.
+///
+/// # Safety
+/// A non-null `sizes` has `dims` entries.
+#[inline]
+pub(super) unsafe fn triple(sizes: *const usize, dims: u32) -> Option<[u64; 3]> {
+    // SAFETY: only the first `dims` entries are read.
+    let size = |index| {
+        if index < dims as usize {
+            unsafe { sizes.add(index).read() as u64 }
+        } else {
+            1
+        }
+    };
+    (!sizes.is_null()).then(|| std::array::from_fn(size))
+}
+
+/// The runtime checks the range against the kernel.
+///
+/// # Safety
+/// Each non-null array has `dims` entries.
+#[inline]
+pub(super) unsafe fn range(
+    dims: u32,
+    offset: *const usize,
+    pGlobalWorkSize: *const usize,
+    local: *const usize,
+) -> Result<NdRange> {
+    required!(pGlobalWorkSize);
+    check_dimensions(dims)?;
+    // SAFETY: the caller's promise.
+    let [offset, global, local] =
+        [offset, pGlobalWorkSize, local].map(|it| unsafe { triple(it, dims) });
+    Ok(NdRange {
+        dims,
+        global: global.unwrap_or_default(),
+        offset: offset.unwrap_or_default(),
+        local,
+    })
+}
+
+/// What a launch asks for besides its range.
+#[derive(Clone, Copy, Default)]
+pub(super) struct LaunchOptions {
+    pub is_cooperative: bool,
+    pub has_clusters: bool,
+    pub scratch_bytes: usize,
+}
+
+impl LaunchOptions {
+    fn read(properties: &[ur_kernel_launch_property_t]) -> Result<Self> {
+        let mut options = Self::default();
+        for ur_kernel_launch_property_t { id, value } in properties {
+            match CEnum::decode(*id)? {
+                // SAFETY: the id says which member is set.
+                UR_KERNEL_LAUNCH_PROPERTY_ID_COOPERATIVE => {
+                    options.is_cooperative = unsafe { value.cooperative } != 0
+                }
+                // SAFETY: as above.
+                UR_KERNEL_LAUNCH_PROPERTY_ID_WORK_GROUP_MEMORY => {
+                    options.scratch_bytes = unsafe { value.workgroup_mem_size }
+                }
+                UR_KERNEL_LAUNCH_PROPERTY_ID_CLUSTER_DIMENSION => options.has_clusters = true,
+                UR_KERNEL_LAUNCH_PROPERTY_ID_IGNORE
+                | UR_KERNEL_LAUNCH_PROPERTY_ID_OPPORTUNISTIC_QUEUE_SERIALIZE => {}
+            }
+        }
+        Ok(options)
+    }
+}
+
+/// Sets `arguments` and launches. The kernel's other arguments keep their values.
+#[inline]
+pub(super) fn launch<'a>(
+    submission: Submission,
+    kernel: ur_kernel_handle_t,
+    arguments: impl IntoIterator<Item = (usize, Argument<'a>)>,
+    range: &NdRange,
+    options: LaunchOptions,
+) -> Result<()> {
+    let kernel = Kernel::get(kernel)?;
+    let queue = &submission.queue.inner;
+    if options.has_clusters || options.scratch_bytes > 0 {
+        return Err(Error::Unsupported(
+            "a launch with clusters or unnamed local memory",
+        ));
+    }
+    if options.is_cooperative {
+        let kernel = kernel.inner().clone();
+        arguments
+            .into_iter()
+            .try_for_each(|(index, value)| kernel.set_argument(index, value))?;
+        let command = Command::cooperative_launch(&kernel, range, queue.device())?;
+        return submission.enqueue(UR_COMMAND_KERNEL_LAUNCH, command);
+    }
+    let event = queue.launch_with(&kernel.inner(), arguments, range, &submission.waits)?;
+    submission.conclude(UR_COMMAND_KERNEL_LAUNCH, event)
+}
+
+/// Launches a kernel with its present arguments. The offset and the local size may be null.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn urEnqueueKernelLaunch(
+    hQueue: ur_queue_handle_t,
+    hKernel: ur_kernel_handle_t,
+    workDim: u32,
+    pGlobalWorkOffset: *const usize,
+    pGlobalWorkSize: *const usize,
+    pLocalWorkSize: *const usize,
+    numPropsInLaunchPropList: u32,
+    launchPropList: *const ur_kernel_launch_property_t,
+    numEventsInWaitList: u32,
+    phEventWaitList: *const ur_event_handle_t,
+    phEvent: *mut ur_event_handle_t,
+) -> ur_result_t {
+    entry(|| {
+        // SAFETY: the arrays have the lengths given.
+        let (range, properties) = unsafe {
+            (
+                range(workDim, pGlobalWorkOffset, pGlobalWorkSize, pLocalWorkSize)?,
+                list(launchPropList, numPropsInLaunchPropList, "launchPropList")?,
+            )
+        };
+        // SAFETY: the wait list has the length given.
+        let submission =
+            unsafe { Submission::new(hQueue, numEventsInWaitList, phEventWaitList, phEvent) }?;
+        launch(
+            submission,
+            hKernel,
+            [],
+            &range,
+            LaunchOptions::read(properties)?,
+        )
+    })
+}
+
+/// The local size that a launch without one would get.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn urKernelGetSuggestedLocalWorkSize(
+    hKernel: ur_kernel_handle_t,
+    hQueue: ur_queue_handle_t,
+    numWorkDim: u32,
+    pGlobalWorkOffset: *const usize,
+    pGlobalWorkSize: *const usize,
+    pSuggestedLocalWorkSize: *mut usize,
+) -> ur_result_t {
+    entry(|| {
+        let (offset, output) = (
+            required!(pGlobalWorkOffset),
+            required!(pSuggestedLocalWorkSize),
+        );
+        // SAFETY: the arrays have `numWorkDim` entries.
+        let range = unsafe { range(numWorkDim, offset, pGlobalWorkSize, std::ptr::null()) }?;
+        let (kernel, queue) = (Kernel::get(hKernel)?, Queue::get(hQueue)?);
+        let local = kernel
+            .inner()
+            .suggested_local_size(queue.inner.device(), &range)?;
+        // SAFETY: as above.
+        unsafe { write_array(output, numWorkDim as usize, local.map(|size| size as usize)) };
+        Ok(())
+    })
+}
+
+/// One work-group for each compute unit, or none if a group would not fit.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn urKernelSuggestMaxCooperativeGroupCount(
+    hKernel: ur_kernel_handle_t,
+    hDevice: ur_device_handle_t,
+    workDim: u32,
+    pLocalWorkSize: *const usize,
+    dynamicSharedMemorySize: usize,
+    pGroupCountRet: Option<&mut MaybeUninit<u32>>,
+) -> ur_result_t {
+    entry(|| {
+        let (local, count) = (required!(pLocalWorkSize), required!(pGroupCountRet));
+        let (kernel, device) = (Kernel::get(hKernel)?, Device::get(hDevice)?);
+        check_dimensions(workDim)?;
+        // SAFETY: the array has `workDim` entries.
+        let items = unsafe { triple(local, workDim) }
+            .into_iter()
+            .flatten()
+            .fold(1, u64::saturating_mul);
+        let kernel = kernel.inner();
+        let local_bytes = kernel
+            .info()
+            .local_bytes
+            .saturating_add(dynamicSharedMemorySize as u64);
+        let fits = items <= kernel.info().max_group_size
+            && local_bytes <= ursa_runtime::limits::LOCAL_BYTES;
+        count.write(if fits {
+            kernel.max_cooperative_groups(&device.inner)
+        } else {
+            0
+        });
+        Ok(())
+    })
+}

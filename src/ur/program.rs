@@ -1,0 +1,475 @@
+//! Programs: making, building and asking about them.
+
+use std::collections::HashMap;
+use std::ffi::{c_char, c_void};
+use std::mem::MaybeUninit;
+use std::ptr::null_mut;
+use std::sync::Arc;
+
+use ursa_runtime::{self as runtime, BinaryType, BuildStatus, Global};
+
+use super::arguments::{Answer, check_not_empty, list, objects, string, write_optional};
+use super::context::Context;
+use super::device::Device;
+use super::error::{Error, Result, ensure, entry, reject};
+use super::objects::{release, retain};
+use super::types::*;
+use crate::boundary::{Object, Ref, array, c_string};
+
+/// Other names for the program's variables, each with the linkage name that it stands for.
+type Aliases = HashMap<String, String>;
+
+pub(super) struct Program {
+    pub inner: Arc<runtime::Program>,
+    pub context: Ref<Context>,
+    devices: Vec<Ref<Device>>,
+    aliases: Aliases,
+}
+
+impl Program {
+    /// For all the context's devices.
+    pub fn wrap(inner: Arc<runtime::Program>, context: Ref<Context>) -> Self {
+        Self {
+            inner,
+            devices: context.devices.clone(),
+            context,
+            aliases: Aliases::new(),
+        }
+    }
+
+    pub fn global(&self, name: &str) -> Result<Global> {
+        let aliased = self
+            .aliases
+            .get(name)
+            .and_then(|name| self.inner.global(name).ok());
+        Ok(aliased.map_or_else(|| self.inner.global(name), Ok)?)
+    }
+
+    /// The program behind `handle`, if `device` may run it.
+    fn on_device(handle: ur_program_handle_t, device: ur_device_handle_t) -> Result<Ref<Self>> {
+        let program = Self::get(handle)?;
+        program.context.device(device)?;
+        Ok(program)
+    }
+}
+
+/// Reads the entries named `ALIAS@global_id_mapping`, whose bytes are a length and a linkage name.
+///
+/// # Safety
+/// The metadata's array, names and values are valid.
+unsafe fn aliases(properties: Option<&ur_program_properties_t>) -> Result<Aliases> {
+    let Some(&ur_program_properties_t {
+        count, pMetadatas, ..
+    }) = properties
+    else {
+        return Ok(Aliases::new());
+    };
+    let cause = "there is a metadata array, and its count is 0";
+    ensure(
+        count > 0 || pMetadatas.is_null(),
+        UR_RESULT_ERROR_INVALID_SIZE,
+        cause,
+    )?;
+    let alias = |entry: &ur_program_metadata_t| {
+        let is_bytes = CEnum::raw(entry.r#type) == UR_PROGRAM_METADATA_TYPE_BYTE_ARRAY.bits();
+        // SAFETY: the name is a C string.
+        let name = unsafe { c_string(entry.pName) }.filter(|_| is_bytes)?;
+        let alias = name.strip_suffix("@global_id_mapping")?.to_owned();
+        // SAFETY: a byte array's value points to `size` bytes.
+        let bytes = unsafe { array(entry.value.pData.cast::<u8>(), entry.size) }?;
+        Some((
+            alias,
+            String::from_utf8_lossy(bytes.get(size_of::<u64>()..)?).into_owned(),
+        ))
+    };
+    // SAFETY: the caller's promise.
+    Ok(unsafe { list(pMetadatas, count, "pMetadatas") }?
+        .iter()
+        .filter_map(alias)
+        .collect())
+}
+
+/// Makes a program from a SPIR-V module. Faults in its code show when it is built.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn urProgramCreateWithIL(
+    hContext: ur_context_handle_t,
+    pIL: *const c_void,
+    length: usize,
+    pProperties: Option<&ur_program_properties_t>,
+    phProgram: Option<&mut MaybeUninit<ur_program_handle_t>>,
+) -> ur_result_t {
+    entry(|| {
+        let (il, handle) = (required!(pIL), required!(phProgram));
+        // SAFETY: the module has `length` bytes, and the properties are valid.
+        let (il, aliases) = unsafe {
+            (
+                array(il.cast(), length).unwrap_or_default(),
+                aliases(pProperties)?,
+            )
+        };
+        let context = Context::get(hContext)?;
+        check_not_empty(length)?;
+        let inner = runtime::Program::from_il(&context.inner, il)?;
+        handle.write(
+            Program {
+                aliases,
+                ..Program::wrap(inner, context)
+            }
+            .into_handle(),
+        );
+        Ok(())
+    })
+}
+
+/// Loads what `UR_PROGRAM_INFO_BINARIES` gave, on any CPU and from any earlier Ursa. Every device
+/// takes the same binary. The program must still be built or linked.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn urProgramCreateWithBinary(
+    hContext: ur_context_handle_t,
+    numDevices: u32,
+    phDevices: *mut ur_device_handle_t,
+    pLengths: *mut usize,
+    ppBinaries: *mut *const u8,
+    pProperties: Option<&ur_program_properties_t>,
+    phProgram: Option<&mut MaybeUninit<ur_program_handle_t>>,
+) -> ur_result_t {
+    entry(|| {
+        let (lengths, binaries) = (required!(pLengths), required!(ppBinaries));
+        let handle = required!(phProgram);
+        // SAFETY: the array has `numDevices` handles, and the properties are valid.
+        let (devices, aliases) = unsafe {
+            (
+                objects::<Device>(phDevices, numDevices, "phDevices")?,
+                aliases(pProperties)?,
+            )
+        };
+        let context = Context::get(hContext)?;
+        check_not_empty(devices.len())?;
+        check_devices(&context, &devices)?;
+        // SAFETY: both arrays have an entry for each device, and the binary has its length.
+        let binary = unsafe { array(binaries.read(), lengths.read()) }
+            .ok_or(Error::NullPointer("the binary"))?;
+        let inner = runtime::Program::from_binary(&context.inner, binary)?;
+        handle.write(
+            Program {
+                inner,
+                context,
+                devices,
+                aliases,
+            }
+            .into_handle(),
+        );
+        Ok(())
+    })
+}
+
+fn check_devices(context: &Context, devices: &[Ref<Device>]) -> Result<()> {
+    Ok(devices
+        .iter()
+        .try_for_each(|device| context.inner.check_device(&device.inner))?)
+}
+
+type Step = fn(&runtime::Program, &str) -> runtime::Result<()>;
+const BUILD: Step = runtime::Program::build;
+const COMPILE: Step = |program, options| program.compile(options, &[]);
+
+/// One build serves every device, so `devices` is only checked.
+///
+/// # Safety
+/// `options` is null or a C string.
+unsafe fn run_step(
+    step: Step,
+    program: ur_program_handle_t,
+    devices: &[Ref<Device>],
+    options: *const c_char,
+) -> Result<()> {
+    let program = Program::get(program)?;
+    check_devices(&program.context, devices)?;
+    // SAFETY: the caller's promise.
+    Ok(step(
+        &program.inner,
+        &unsafe { c_string(options) }.unwrap_or_default(),
+    )?)
+}
+
+/// Finds every fault and places the program's variables. A kernel's machine code is made when it
+/// is first launched.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn urProgramBuild(
+    hContext: ur_context_handle_t,
+    hProgram: ur_program_handle_t,
+    pOptions: *const c_char,
+) -> ur_result_t {
+    entry(|| {
+        Context::get(hContext)?;
+        // SAFETY: the options are null or a C string.
+        unsafe { run_step(BUILD, hProgram, &[], pOptions) }
+    })
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn urProgramBuildExp(
+    hProgram: ur_program_handle_t,
+    numDevices: u32,
+    phDevices: *mut ur_device_handle_t,
+    pOptions: *const c_char,
+) -> ur_result_t {
+    entry(|| {
+        // SAFETY: the array has `numDevices` handles, and the options are null or a C string.
+        unsafe {
+            run_step(
+                BUILD,
+                hProgram,
+                &objects(phDevices, numDevices, "phDevices")?,
+                pOptions,
+            )
+        }
+    })
+}
+
+/// Checks a program, and leaves its imports for `urProgramLink`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn urProgramCompile(
+    hContext: ur_context_handle_t,
+    hProgram: ur_program_handle_t,
+    pOptions: *const c_char,
+) -> ur_result_t {
+    entry(|| {
+        Context::get(hContext)?;
+        // SAFETY: the options are null or a C string.
+        unsafe { run_step(COMPILE, hProgram, &[], pOptions) }
+    })
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn urProgramCompileExp(
+    hProgram: ur_program_handle_t,
+    numDevices: u32,
+    phDevices: *mut ur_device_handle_t,
+    pOptions: *const c_char,
+) -> ur_result_t {
+    entry(|| {
+        // SAFETY: the array has `numDevices` handles, and the options are null or a C string.
+        unsafe {
+            run_step(
+                COMPILE,
+                hProgram,
+                &objects(phDevices, numDevices, "phDevices")?,
+                pOptions,
+            )
+        }
+    })
+}
+
+/// # Safety
+/// `inputs` is null or has `count` handles, and `options` is null or a C string.
+unsafe fn link(
+    context: ur_context_handle_t,
+    devices: &[Ref<Device>],
+    (inputs, count): (*const ur_program_handle_t, u32),
+    options: *const c_char,
+    output: &mut ur_program_handle_t,
+) -> Result<()> {
+    // SAFETY: the caller's promise.
+    let (inputs, options) = unsafe {
+        (
+            objects::<Program>(inputs, count, "phPrograms")?,
+            c_string(options),
+        )
+    };
+    let context = Context::get(context)?;
+    check_not_empty(inputs.len())?;
+    check_devices(&context, devices)?;
+    let parts: Vec<_> = inputs.iter().map(|input| &*input.inner).collect();
+    let (inner, outcome) =
+        runtime::Program::link(&context.inner, &parts, &options.unwrap_or_default());
+    let aliases = inputs
+        .iter()
+        .flat_map(|input| input.aliases.clone())
+        .collect();
+    *output = Program {
+        aliases,
+        ..Program::wrap(inner, context)
+    }
+    .into_handle();
+    outcome.map_err(|error| {
+        Error::from(error).recode(
+            UR_RESULT_ERROR_PROGRAM_BUILD_FAILURE,
+            UR_RESULT_ERROR_PROGRAM_LINK_FAILURE,
+        )
+    })
+}
+
+/// After a failure `*phProgram` is null, or a program that holds the log and must be released.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn urProgramLink(
+    hContext: ur_context_handle_t,
+    count: u32,
+    phPrograms: *const ur_program_handle_t,
+    pOptions: *const c_char,
+    phProgram: Option<&mut MaybeUninit<ur_program_handle_t>>,
+) -> ur_result_t {
+    entry(|| {
+        let output = required!(phProgram).write(null_mut());
+        // SAFETY: the array has `count` handles, and the options are null or a C string.
+        unsafe { link(hContext, &[], (phPrograms, count), pOptions, output) }
+    })
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn urProgramLinkExp(
+    hContext: ur_context_handle_t,
+    numDevices: u32,
+    phDevices: *mut ur_device_handle_t,
+    count: u32,
+    phPrograms: *const ur_program_handle_t,
+    pOptions: *const c_char,
+    phProgram: Option<&mut MaybeUninit<ur_program_handle_t>>,
+) -> ur_result_t {
+    entry(|| {
+        let output = required!(phProgram).write(null_mut());
+        // SAFETY: the arrays have the lengths given, and the options are null or a C string.
+        unsafe {
+            let devices = objects(phDevices, numDevices, "phDevices")?;
+            link(hContext, &devices, (phPrograms, count), pOptions, output)
+        }
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn urProgramRetain(hProgram: ur_program_handle_t) -> ur_result_t {
+    entry(|| retain::<Program>(hProgram))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn urProgramRelease(hProgram: ur_program_handle_t) -> ur_result_t {
+    entry(|| release::<Program>(hProgram))
+}
+
+/// The address of an exported function, which C can call if it takes scalars and pointers. It
+/// lasts until the program is rebuilt or released. A kernel has no address.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn urProgramGetFunctionPointer(
+    hDevice: ur_device_handle_t,
+    hProgram: ur_program_handle_t,
+    pFunctionName: *const c_char,
+    ppFunctionPointer: Option<&mut MaybeUninit<*mut c_void>>,
+) -> ur_result_t {
+    entry(|| {
+        // SAFETY: the name is a C string.
+        let name = unsafe { string(pFunctionName, "pFunctionName") }?;
+        let address = required!(ppFunctionPointer).write(null_mut());
+        *address = Program::on_device(hProgram, hDevice)?
+            .inner
+            .function_pointer(&name)?
+            .cast_mut()
+            .cast();
+        Ok(())
+    })
+}
+
+/// The storage that the program's kernels use, found by linkage name, by host-access name, or
+/// through `global_id_mapping` metadata.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn urProgramGetGlobalVariablePointer(
+    hDevice: ur_device_handle_t,
+    hProgram: ur_program_handle_t,
+    pGlobalVariableName: *const c_char,
+    pGlobalVariableSizeRet: Option<&mut MaybeUninit<usize>>,
+    ppGlobalVariablePointerRet: Option<&mut MaybeUninit<*mut c_void>>,
+) -> ur_result_t {
+    entry(|| {
+        // SAFETY: the name is a C string.
+        let name = unsafe { string(pGlobalVariableName, "pGlobalVariableName") }?;
+        let address = required!(ppGlobalVariablePointerRet);
+        let global = Program::on_device(hProgram, hDevice)?.global(&name)?;
+        write_optional(pGlobalVariableSizeRet, global.size());
+        address.write(global.address().cast());
+        Ok(())
+    })
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn urProgramGetInfo(
+    hProgram: ur_program_handle_t,
+    propName: MaybeUninit<ur_program_info_t>,
+    propSize: usize,
+    pPropValue: *mut c_void,
+    pPropSizeRet: *mut usize,
+) -> ur_result_t {
+    entry(|| {
+        // SAFETY: the buffer has `propSize` bytes.
+        let answer = unsafe { Answer::new(propSize, pPropValue, pPropSizeRet) }?;
+        let program = Program::get(hProgram)?;
+        let (state, devices) = (program.inner.state(), program.devices.len());
+        match CEnum::decode(propName)? {
+            UR_PROGRAM_INFO_REFERENCE_COUNT => answer.value(program.reference_count()),
+            UR_PROGRAM_INFO_CONTEXT => answer.value(program.context.handle()),
+            UR_PROGRAM_INFO_NUM_DEVICES => answer.value(devices as u32),
+            UR_PROGRAM_INFO_DEVICES => answer.handles(&program.devices),
+            UR_PROGRAM_INFO_IL => answer.slice(state.il().unwrap_or_default()),
+            UR_PROGRAM_INFO_BINARY_SIZES => answer.slice(&vec![state.binary().len(); devices]),
+            // SAFETY: each of the caller's pointers has room for the size that it was told.
+            UR_PROGRAM_INFO_BINARIES => Ok(unsafe { answer.0.binaries(devices, &state.binary()) }?),
+            UR_PROGRAM_INFO_NUM_KERNELS => answer.value(program.inner.kernel_names()?.len()),
+            UR_PROGRAM_INFO_KERNEL_NAMES => answer.string(&program.inner.kernel_names()?.join(";")),
+        }
+    })
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn urProgramGetBuildInfo(
+    hProgram: ur_program_handle_t,
+    hDevice: ur_device_handle_t,
+    propName: MaybeUninit<ur_program_build_info_t>,
+    propSize: usize,
+    pPropValue: *mut c_void,
+    pPropSizeRet: *mut usize,
+) -> ur_result_t {
+    entry(|| {
+        // SAFETY: the buffer has `propSize` bytes.
+        let answer = unsafe { Answer::new(propSize, pPropValue, pPropSizeRet) }?;
+        let state = Program::on_device(hProgram, hDevice)?.inner.state();
+        match CEnum::decode(propName)? {
+            UR_PROGRAM_BUILD_INFO_STATUS => answer.value(match state.status() {
+                BuildStatus::None => UR_PROGRAM_BUILD_STATUS_NONE,
+                BuildStatus::Error => UR_PROGRAM_BUILD_STATUS_ERROR,
+                BuildStatus::Success => UR_PROGRAM_BUILD_STATUS_SUCCESS,
+            }),
+            UR_PROGRAM_BUILD_INFO_OPTIONS => answer.string(state.options()),
+            UR_PROGRAM_BUILD_INFO_LOG => answer.string(state.log()),
+            UR_PROGRAM_BUILD_INFO_BINARY_TYPE => answer.value(match state.binary_type() {
+                BinaryType::None => UR_PROGRAM_BINARY_TYPE_NONE,
+                BinaryType::Object => UR_PROGRAM_BINARY_TYPE_COMPILED_OBJECT,
+                BinaryType::Library => UR_PROGRAM_BINARY_TYPE_LIBRARY,
+                BinaryType::Executable => UR_PROGRAM_BINARY_TYPE_EXECUTABLE,
+            }),
+        }
+    })
+}
+
+/// Calls add up, and take effect at the next build or compile. A boolean has one byte.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn urProgramSetSpecializationConstants(
+    hProgram: ur_program_handle_t,
+    count: u32,
+    pSpecConstants: *const ur_specialization_constant_info_t,
+) -> ur_result_t {
+    entry(|| {
+        // SAFETY: the array has `count` entries.
+        let constants = unsafe { list(required!(pSpecConstants), count, "pSpecConstants") }?;
+        let program = Program::get(hProgram)?;
+        check_not_empty(constants.len())?;
+        for &ur_specialization_constant_info_t { id, size, pValue } in constants {
+            // SAFETY: a value is null or has `size` bytes.
+            let value = unsafe { array(pValue.cast(), size) }.ok_or_else(|| {
+                reject(
+                    UR_RESULT_ERROR_INVALID_VALUE,
+                    format!("the value of constant {id} is null"),
+                )
+            })?;
+            program.inner.set_spec_constant(id, value)?;
+        }
+        Ok(())
+    })
+}

@@ -1,0 +1,3 @@
+//! Tests of the C API from Rust.
+
+mod headers;

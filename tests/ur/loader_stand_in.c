@@ -1,0 +1,8 @@
+/* Ursa treats a getter's caller as upstream's loader if its file is named like one. */
+
+typedef int (*getter_t)(int version, void *table);
+
+int call_getter(getter_t getter, int version, void *table) {
+  volatile int result = getter(version, table); /* not a tail call: our frame must be seen */
+  return result;
+}
