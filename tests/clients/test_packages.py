@@ -9,8 +9,8 @@ import zipfile
 
 import pytest
 
-# What the manylinux tags allow a wheel to need from the system.
-SYSTEM_LIBRARIES = r"lib(c|m|dl|rt|pthread|z|gcc_s|stdc\+\+)\.so\.\d|ld-linux.*"
+# What the guide says that the wheel needs from the system.
+SYSTEM_LIBRARIES = r"lib(c|m|dl|rt|pthread|z|zstd|gcc_s|stdc\+\+)\.so\.\d|ld-linux.*"
 
 
 @pytest.fixture(scope="module")
