@@ -1,1 +1,127 @@
 //! Turns a scalar kernel into a work-group function whose SIMD lanes are work-items.
+//!
+//! LLVM IR comes in as text and goes out as text; in between it is our own small SSA form. The
+//! caller links the [`prelude`] to the kernel, has LLVM inline and clean it up, and passes the
+//! printed module to [`vectorise`]. The function that comes back, [`RUN`], is
+//!
+//! ```c
+//! void run(const void *args, const Frame *frame, void *local, void *state);
+//! ```
+
+#![forbid(unsafe_code)]
+
+mod analysis;
+mod emit;
+mod frame;
+mod ir;
+mod passes;
+mod plan;
+mod prelude;
+mod read;
+mod variant;
+
+pub use frame::{Field, Frame};
+pub use plan::State;
+pub use prelude::{needs_kernel, prelude, reveals_groups};
+pub use variant::{LocalSize, Loops, MARGIN, MAX_WIDTH, Machine, Scalar, Variant};
+
+/// The entry of the front ends' scalar IR.
+pub const SCALAR_KERNEL: &str = "ursa.kernel";
+/// The entry that the prelude defines, and that [`vectorise`] reads.
+pub const KERNEL: &str = "ursa.item_kernel";
+/// The work-group function.
+pub const RUN: &str = "ursa.run";
+
+/// Why a kernel cannot be vectorised.
+#[derive(Debug, thiserror::Error)]
+pub enum Declined {
+    #[error("the module has no kernel")]
+    NoKernel,
+    #[error("it has an instruction with no vector form: {0}")]
+    Instruction(String),
+    #[error("it calls through a function pointer")]
+    IndirectCall,
+    #[error("it recurses, or has a private array whose size is known only as it runs")]
+    UnboundedStack,
+    #[error("a function that is not inlined uses {0}")]
+    OutlinedIntrinsic(String),
+    #[error("its control flow is irreducible")]
+    ControlFlow,
+    #[error("its barriers would repeat too much of its code")]
+    TooManyRegions,
+    #[error(
+        "it has sub-group operations, and a barrier that items may reach in different iterations"
+    )]
+    DriftingBarrier,
+    #[error("a private array is too large")]
+    PrivateMemory,
+}
+
+type Result<T> = std::result::Result<T, Declined>;
+
+/// Why a kernel has the width that it has.
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+pub enum WidthReason {
+    #[error("as many lanes as suit its registers and its size")]
+    Registers,
+    #[error("more lanes would not suit the shape or the size of the launch")]
+    Range,
+    #[error("the lanes are one sub-group")]
+    SubGroups,
+    #[error("the width was forced")]
+    Forced,
+    #[error("gathers and lane-by-lane work outweigh the arithmetic")]
+    Gathers,
+    #[error("compare-and-swap loops serialise, and may be locks")]
+    Locks,
+    #[error("its private arrays are too large to keep for many lanes")]
+    PrivateMemory,
+    #[error("items may reach a barrier in different iterations of a loop")]
+    DriftingBarrier,
+}
+
+/// Counts of places in a work-group function.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Facts {
+    pub gathers: u32,
+    pub scatters: u32,
+    pub divergent_loops: u32,
+    /// Calls that are made lane by lane.
+    pub calls: u32,
+    pub streaming_stores: u32,
+}
+
+pub struct Vectorised {
+    /// The module, with [`RUN`] in place of [`KERNEL`].
+    pub module: String,
+    pub width: u32,
+    pub reason: WidthReason,
+    pub regions: usize,
+    pub state: State,
+    pub facts: Facts,
+    /// The arguments whose values a later variant could make good use of.
+    pub scalars: Vec<Scalar>,
+}
+
+pub fn vectorise(module: &str, variant: &Variant, machine: &Machine) -> Result<Vectorised> {
+    let (mut function, rest) = read::kernel(module)?;
+    passes::prepare(&mut function)?;
+    let plan = plan::Plan::new(function, variant, machine)?;
+    let (text, facts) = emit::work_group_function(&plan, variant, machine);
+    let passes::Lowered {
+        function,
+        flow,
+        shapes,
+        width,
+        ..
+    } = &plan.kernel;
+    Ok(Vectorised {
+        module: rest + &text,
+        width: *width,
+        reason: plan.reason,
+        regions: plan.regions.len(),
+        state: plan.state,
+        facts,
+        scalars: analysis::scalars::worth_specialising(function, flow, shapes),
+    })
+}

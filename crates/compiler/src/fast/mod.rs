@@ -1,36 +1,45 @@
-//! The fast path, in which work-items are SIMD lanes.
+//! The fast path, in which work-items are SIMD lanes. `ursa_lanes` does the vectorising; this
+//! module runs LLVM before and after it, chooses a variant for each launch, and calls the code.
 
-use std::ops::Range;
+mod code;
+mod inlining;
+mod key;
+mod pipeline;
+mod plan;
+mod variants;
+
+pub use plan::Plan;
+pub use variants::Variants;
 
 use crate::kernel::{Code, Request};
-use crate::{Geometry, Kernel, Launch, Report, Result};
-
-/// The variants of one kernel.
-#[derive(Default)]
-pub struct Variants {}
-
-/// What a launch needs in order to run, besides its geometry.
-#[derive(Clone, Copy, Debug)]
-pub enum Plan {}
+use crate::{Kernel, Launch, Report, Result};
 
 impl Variants {
-    /// `None` leaves the launch to the reference executor. Anything that compiles or takes a lock
-    /// belongs inside [`isolated`](crate::isolate::isolated).
-    pub fn prepare(&self, _kernel: &Kernel, _request: &Request) -> Result<Option<Launch>> {
-        let _ = Code::Fast;
-        Ok(None)
+    /// `None` leaves the launch to the reference executor.
+    pub fn prepare(&self, kernel: &Kernel, request: &Request) -> Result<Option<Launch>> {
+        let (entry, geometry) = self.select(kernel, request)?;
+        let Some(plan) = Plan::new(entry, &geometry, request.local_bytes)? else {
+            return Ok(None);
+        };
+        Ok(Some(Launch {
+            geometry,
+            units: plan.grid(entry.key.loops, &geometry).iter().product(),
+            scratch_bytes: plan.scratch_bytes as usize,
+            stack_bytes: entry.code.frame_bytes as usize + crate::host::STACK_BYTES,
+            may_wait: false,
+            has_loops: false,
+            code: Code::Fast(plan),
+        }))
     }
 
-    /// Says how a launch that was just prepared runs, or why it was declined.
-    pub fn report(&self, _launch: &Launch) -> Report {
-        Report::default()
-    }
-}
-
-impl Plan {
-    /// # Safety
-    /// As for [`Launch::run`].
-    pub unsafe fn run(&self, _: &Geometry, _args: *const u8, _scratch: *mut u8, _: Range<u64>) {
-        match *self {}
+    /// Says how a launch that this kernel has just prepared runs, or why it was declined.
+    pub fn report(&self, launch: &Launch) -> Report {
+        let entry = match &launch.code {
+            Code::Fast(plan) => self.entries().find(|entry| plan.runs(entry)),
+            _ => self.entries().find(|entry| entry.code.function.is_none()),
+        };
+        entry
+            .map(|entry| entry.code.report.clone())
+            .unwrap_or_default()
     }
 }

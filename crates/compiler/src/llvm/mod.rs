@@ -4,6 +4,7 @@
 //! global options, and a fatal error inside LLVM fails the call instead of the process.
 
 mod context;
+mod flags;
 mod edit;
 mod inspect;
 mod module;

@@ -1,0 +1,149 @@
+//! One compiled variant: making it, what the disk cache keeps of it, and what it says of itself.
+
+use std::time::Instant;
+
+use ursa_lanes::{Declined, RUN, Scalar, State, Variant, Vectorised};
+
+use super::pipeline;
+use super::plan::WorkGroupFunction;
+use crate::kernel::{Artifact, Loaded};
+use crate::llvm::{Effort, Module};
+use crate::wire::{Reader, Writer};
+use crate::{Kernel, Report, Result};
+
+pub struct Code {
+    /// `None` if the kernel was declined.
+    pub function: Option<WorkGroupFunction>,
+    pub state: State,
+    pub frame_bytes: u64,
+    /// The arguments that are worth specialising on.
+    pub scalars: Vec<Scalar>,
+    pub report: Report,
+    _loaded: Loaded,
+}
+
+impl Code {
+    /// From the disk cache, or else compiled from the module that `scalar` gives.
+    pub fn load(
+        kernel: &Kernel,
+        variant: &Variant,
+        scalar: impl FnOnce() -> Result<Module>,
+    ) -> Result<Code> {
+        let key = format!("{variant:?}");
+        let loaded = kernel.load_variant(key.as_bytes(), || compile(kernel, variant, scalar()?))?;
+        let mut reader = Reader(&loaded.metadata);
+        let facts = reader.text()?.lines().map(str::to_owned).collect();
+        let mut numbers = std::iter::from_fn(|| reader.number().ok());
+        let width = numbers.next().map(|width| width as u32);
+        let [exchange_bytes, chunk_bytes, is_per_chunk, align] =
+            std::array::from_fn(|_| numbers.next().unwrap_or(0));
+        let scalars = numbers.map(|both| Scalar {
+            offset: (both >> 8) as u32,
+            bytes: both as u8 as u32,
+        });
+        let address = width.map(|_| loaded.symbol(RUN)).transpose()?;
+        Ok(Code {
+            // SAFETY: that is the function's type, and `loaded` lives as long as this address.
+            function: address
+                .map(|at| unsafe { std::mem::transmute::<usize, WorkGroupFunction>(at) }),
+            state: State {
+                exchange_bytes,
+                chunk_bytes,
+                is_per_chunk: is_per_chunk != 0,
+                align,
+            },
+            frame_bytes: loaded.frame_bytes,
+            scalars: scalars.collect(),
+            report: Report { width, facts },
+            _loaded: loaded,
+        })
+    }
+}
+
+fn compile(kernel: &Kernel, variant: &Variant, scalar: Module) -> Result<Artifact> {
+    let (settings, start) = (kernel.settings(), Instant::now());
+    let mut metadata = Writer::default();
+    let verdict = match kernel.traits()? {
+        traits if traits.calls_pointers => Err(Declined::IndirectCall),
+        traits if traits.unbounded_stack => Err(Declined::UnboundedStack),
+        _ => pipeline::vectorise(scalar, variant, &settings.target)?,
+    };
+    let vectorised = match verdict {
+        Ok(vectorised) => vectorised,
+        Err(reason) => {
+            let fact = format!("It is not vectorised because {reason}.");
+            settings.note(format_args!("{}: {fact}", kernel.info().name));
+            metadata.bytes(fact.as_bytes());
+            return Ok(Artifact {
+                metadata: metadata.0,
+                ..Artifact::default()
+            });
+        }
+    };
+    let effort = if variant.is_hot {
+        Effort::Default
+    } else {
+        Effort::Less
+    };
+    let module = pipeline::finish(&vectorised, variant, &settings.target)?;
+    let object = module.emit_object(&settings.target, effort)?;
+
+    let Vectorised {
+        width,
+        state,
+        scalars,
+        ..
+    } = &vectorised;
+    let mut facts = describe(&vectorised);
+    facts.push(format!("It compiled in {:.0?}.", start.elapsed()));
+    metadata.bytes(facts.join("\n").as_bytes());
+    let sizes = [
+        state.exchange_bytes,
+        state.chunk_bytes,
+        state.is_per_chunk.into(),
+        state.align,
+    ];
+    let scalars = scalars
+        .iter()
+        .map(|s| u64::from(s.offset) << 8 | u64::from(s.bytes));
+    [u64::from(*width)]
+        .into_iter()
+        .chain(sizes)
+        .chain(scalars)
+        .for_each(|n| metadata.number(n));
+    Ok(Artifact {
+        object,
+        metadata: metadata.0,
+    })
+}
+
+fn describe(vectorised: &Vectorised) -> Vec<String> {
+    let Vectorised {
+        width,
+        reason,
+        regions,
+        state,
+        facts,
+        ..
+    } = vectorised;
+    let counts = [
+        (facts.gathers, "Loads that gather their lanes"),
+        (facts.scatters, "Stores that scatter their lanes"),
+        (
+            facts.divergent_loops,
+            "Loops that run until their slowest lane is done",
+        ),
+        (facts.calls, "Calls made lane by lane"),
+        (*regions as u32 - 1, "Barriers"),
+    ];
+    let counted = counts.into_iter().filter(|&(count, _)| count > 0);
+    let mut sentences = vec![format!("The width is {width}: {reason}.")];
+    sentences.extend(counted.map(|(count, what)| format!("{what}: {count}.")));
+    if state.chunk_bytes > 0 {
+        let bytes = state.chunk_bytes.div_ceil(u64::from(*width));
+        sentences.push(format!(
+            "Private arrays and state across barriers: {bytes} bytes for each item."
+        ));
+    }
+    sentences
+}

@@ -1,0 +1,130 @@
+//! The facts about a launch that a variant may be compiled for.
+
+use ursa_lanes::{LocalSize, Loops, MAX_WIDTH, Scalar, Variant};
+
+use crate::kernel::Request;
+use crate::{Geometry, Kernel, limits};
+
+/// The most arguments that one variant is specialised on.
+pub const MOST_SCALARS: usize = 8;
+/// From this many items on, a launch's output is taken not to fit the caches.
+const STREAMING_ITEMS: u64 = 4 << 20;
+/// The local size that we choose for a kernel that can see it.
+const PREFERRED_GROUP: u64 = 256;
+/// Rows that are shorter than this are not worth running lanes along.
+const SHORTEST_ROW: u64 = 8;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Key {
+    pub loops: Loops,
+    pub is_small: bool,
+    pub is_hot: bool,
+    pub streams: bool,
+    /// The known values among the kernel's candidate scalars.
+    pub scalars: [Option<u64>; MOST_SCALARS],
+}
+
+impl Key {
+    /// The key of the code that is quick to compile, and that serves most launches of the kernel.
+    pub fn general(geometry: &Geometry, is_flat: bool) -> Key {
+        let loops = match geometry.local {
+            _ if is_flat => Loops::Flat {
+                order: order(geometry),
+                multiple: 1,
+                longest: MAX_WIDTH,
+            },
+            [_, 1, 1] => Loops::Groups(LocalSize::Row),
+            _ => Loops::Groups(LocalSize::Any),
+        };
+        let is_small =
+            geometry.offset == [0; 3] && geometry.global.iter().all(|&size| size < 1 << 31);
+        Key {
+            loops,
+            is_small,
+            is_hot: false,
+            streams: false,
+            scalars: [None; MOST_SCALARS],
+        }
+    }
+
+    /// The key of the fastest code for any launch that this one serves.
+    pub fn hot(self) -> Key {
+        Key {
+            is_hot: true,
+            ..self
+        }
+    }
+
+    /// The key of the fastest code for this shape of launch.
+    pub fn shaped(self, geometry: &Geometry) -> Key {
+        let loops = match self.loops {
+            Loops::Groups(_) => {
+                Loops::Groups(LocalSize::Known(geometry.local.map(|side| side as u32)))
+            }
+            Loops::Flat { order, .. } => {
+                let length = geometry.global[order[0]];
+                let multiple = 1 << length.trailing_zeros().min(MAX_WIDTH.ilog2());
+                let longest = length.min(MAX_WIDTH.into()).next_power_of_two() as u32;
+                Loops::Flat {
+                    order,
+                    multiple,
+                    longest,
+                }
+            }
+        };
+        Key {
+            loops,
+            streams: items(geometry) >= STREAMING_ITEMS,
+            ..self.hot()
+        }
+    }
+
+    pub fn variant(&self, kernel: &Kernel, candidates: &[Scalar]) -> Variant {
+        let known = candidates
+            .iter()
+            .zip(self.scalars)
+            .filter_map(|(&s, value)| Some((s, value?)));
+        Variant {
+            loops: self.loops,
+            is_small: self.is_small,
+            is_hot: self.is_hot,
+            streams: self.streams,
+            scalars: known.collect(),
+            sub_group_size: kernel.info().sub_group_size,
+            largest_group: limits::WORK_GROUP_SIZE as u32,
+            width: kernel.settings().width,
+        }
+    }
+}
+
+pub fn items(geometry: &Geometry) -> u64 {
+    geometry.global.iter().product()
+}
+
+/// The lanes run along x, unless it is too short to fill them and another dimension is longer.
+fn order(geometry: &Geometry) -> [usize; 3] {
+    let [x, y, z] = geometry.global;
+    match () {
+        () if x >= SHORTEST_ROW || x >= y.max(z) => [0, 1, 2],
+        () if y >= SHORTEST_ROW || y >= z => [1, 0, 2],
+        () => [2, 0, 1],
+    }
+}
+
+/// The range with its local size, which is ours to choose if the caller gave none.
+pub fn geometry(request: &Request, kernel: &Kernel, is_flat: bool) -> Geometry {
+    let range = &request.range;
+    let largest = PREFERRED_GROUP.min(kernel.info().max_group_size).max(1);
+    range.cut(range.local.unwrap_or_else(|| {
+        if is_flat {
+            // The code ignores it, so any divisor will do.
+            return [
+                1 << range.global[0].trailing_zeros().min(largest.ilog2()),
+                1,
+                1,
+            ];
+        }
+        let share = range.global.iter().product::<u64>() / request.threads as u64;
+        range.dividing_local_size(share.clamp(1, largest))
+    }))
+}

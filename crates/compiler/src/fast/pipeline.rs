@@ -1,0 +1,84 @@
+//! From a kernel's scalar IR to the optimised IR of one variant.
+
+use ursa_lanes::{Declined, KERNEL, Machine, Variant, Vectorised};
+
+use super::inlining;
+use crate::Result;
+use crate::llvm::{Module, Target};
+
+/// Folds the ids and the known arguments into the kernel, and gets its private variables into
+/// registers. Nothing here widens induction variables or moves code into phis, either of which
+/// would hide that an address is contiguous.
+const CLEAN_UP: &str = "always-inline,globaldce,function(\
+    sroa<modify-cfg>,early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>,\
+    loop-mssa(loop-rotate,licm),simplifycfg,loop(loop-deletion,loop-unroll-full),\
+    sroa<modify-cfg>,gvn<no-pre>,correlated-propagation,instcombine<no-verify-fixpoint>,\
+    adce,simplifycfg),globaldce";
+
+/// The form of control flow that the vectoriser takes.
+const STRUCTURE: &str = "function(lower-switch,fix-irreducible,loop-simplify,lcssa)";
+
+/// The vectoriser's variables become registers, and its repeated address arithmetic is shared.
+/// `instcombine` is left out: it would narrow the masks to single bits again.
+const FINISH_VECTOR: &str = "function(sroa,instsimplify,early-cse<memssa>,adce,simplifycfg,\
+    loop-mssa(licm),early-cse,instsimplify,adce,simplifycfg)";
+
+/// Scalar code is ordinary code, and may hold `float4` arithmetic or loops of its own to vectorise.
+const FINISH_SCALAR: &str = "function(sroa,instcombine<no-verify-fixpoint>,simplifycfg,\
+    early-cse<memssa>,loop-mssa(loop-rotate,licm),loop(indvars),loop-vectorize,slp-vectorizer,\
+    vector-combine,instcombine<no-verify-fixpoint>,simplifycfg)";
+
+pub fn machine(target: &Target) -> Machine {
+    let has_avx512 = target.vector_bits() == 512;
+    let is_x86 = target.has("sse2");
+    Machine {
+        vector_bits: target.vector_bits(),
+        vector_registers: if has_avx512 || !is_x86 { 32 } else { 16 },
+        has_mask_registers: has_avx512,
+        has_masked_memory: target.has("avx2"),
+        has_avx2: target.has("avx2"),
+        gathers_quickly: has_avx512,
+        has_streaming_stores: is_x86,
+    }
+}
+
+/// The vectoriser's verdict on the kernel, which `scalar` holds.
+pub fn vectorise(
+    mut scalar: Module,
+    variant: &Variant,
+    target: &Target,
+) -> Result<std::result::Result<Vectorised, Declined>> {
+    scalar.link_ir(ursa_lanes::prelude(variant))?;
+    let Some(kernel) = scalar.function(KERNEL) else {
+        return Ok(Err(Declined::NoKernel));
+    };
+    let is_helper =
+        |function: &crate::llvm::Value| *function != kernel && !function.is_declaration();
+    scalar
+        .functions()
+        .filter(is_helper)
+        .for_each(|function| function.make_internal());
+    inlining::mark(&scalar, kernel);
+    scalar.run_passes(target, &format!("{CLEAN_UP},{STRUCTURE}"))?;
+    Ok(ursa_lanes::vectorise(
+        &scalar.to_string(),
+        variant,
+        &machine(target),
+    ))
+}
+
+/// The vectoriser's output, ready for the code generator.
+pub fn finish(vectorised: &Vectorised, variant: &Variant, target: &Target) -> Result<Module> {
+    let mut module = Module::parse(&vectorised.module)?;
+    module.verify()?;
+    let is_scalar = vectorised.width == 1 && variant.is_hot;
+    module.run_passes(
+        target,
+        if is_scalar {
+            FINISH_SCALAR
+        } else {
+            FINISH_VECTOR
+        },
+    )?;
+    Ok(module)
+}

@@ -1,0 +1,14 @@
+//! Facts about a kernel. Nothing here changes it.
+
+pub mod address;
+pub mod flow;
+pub mod graph;
+mod linear;
+pub mod liveness;
+pub mod regions;
+pub mod roots;
+pub mod scalars;
+pub mod schedule;
+pub mod shape;
+pub mod storage;
+pub mod width;

@@ -1,0 +1,188 @@
+//! Cuts a kernel at its barriers.
+//!
+//! A region is what an item runs from the entry, or from one barrier, until it meets a barrier or
+//! returns. Regions may share blocks. One that starts inside a loop gets its own copy of the rest
+//! of that iteration, so that it enters the loop proper by the header and stays reducible.
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::flow::{Flow, Node};
+use super::graph::Edges;
+use super::schedule::Schedule;
+use super::shape::Shapes;
+use crate::ir::{Block, Cast, Combine, End, Function, Op, Predicate, Source, Value};
+use crate::{Declined, Result};
+
+/// How many times the kernel's size its regions may have together, beyond a free allowance.
+const MOST_GROWTH: usize = 16;
+const FREE_NODES: usize = 2000;
+
+pub struct Region {
+    pub flow: Flow,
+    pub schedule: Schedule,
+    /// The collective that the barrier before it finishes.
+    pub combine: Option<Combine>,
+}
+
+/// The entry's region comes first.
+pub fn cut(function: &Function, whole: &Flow, shapes: &Shapes) -> Result<Vec<Region>> {
+    let after_barriers =
+        whole
+            .nodes()
+            .filter_map(|node| match function.blocks[whole.blocks[node]].end {
+                End::Barrier(_, combine) => Some((whole.successors[node][0], combine)),
+                _ => None,
+            });
+    let mut allowance = FREE_NODES + MOST_GROWTH * whole.len();
+    let region = |(start, combine)| {
+        let flow = explore(function, whole, start)?;
+        allowance = allowance
+            .checked_sub(flow.len())
+            .ok_or(Declined::TooManyRegions)?;
+        Ok(Region {
+            schedule: shapes.schedule(function, &flow),
+            flow,
+            combine,
+        })
+    };
+    [(0, None)]
+        .into_iter()
+        .chain(after_barriers)
+        .map(region)
+        .collect()
+}
+
+fn explore(function: &Function, whole: &Flow, start: Node) -> Result<Flow> {
+    // Each node is paired with the innermost loop whose first, partial iteration it is still in.
+    let mut copies = vec![(start, whole.header[start])];
+    let mut known = FxHashMap::from_iter([(copies[0], 0)]);
+    let mut successors = Edges::new();
+    while let Some(&(node, partial)) = copies.get(successors.len()) {
+        let stops = matches!(function.blocks[whole.blocks[node]].end, End::Barrier(..));
+        let targets = whole.successors[node]
+            .iter()
+            .filter(|_| !stops)
+            .map(|&target| {
+                let mut around = partial.into_iter().flat_map(|header| whole.loops(header));
+                let copy = (
+                    target,
+                    around.find(|&h| h != target && whole.is_in(target, h)),
+                );
+                *known.entry(copy).or_insert_with(|| {
+                    copies.push(copy);
+                    copies.len() - 1
+                })
+            });
+        successors.push(targets.collect::<SmallVec<_>>());
+    }
+    let blocks: Vec<_> = copies.iter().map(|&(node, _)| whole.blocks[node]).collect();
+    Flow::new(&blocks, &successors)
+}
+
+impl Region {
+    pub fn entry(&self) -> Block {
+        self.flow.blocks[0]
+    }
+
+    pub fn is_only_copy(&self, node: Node) -> bool {
+        self.flow
+            .blocks
+            .iter()
+            .filter(|&&block| block == self.flow.blocks[node])
+            .count()
+            == 1
+    }
+
+    /// The blocks at which the group can go on, and `None` if it can return.
+    pub fn exits(&self, function: &Function) -> Vec<Option<Block>> {
+        let ends = self
+            .last_nodes()
+            .map(|node| &function.blocks[self.flow.blocks[node]].end);
+        let mut exits: Vec<_> = ends.map(|end| end.successors().first().copied()).collect();
+        exits.sort();
+        exits.dedup();
+        exits
+    }
+
+    fn last_nodes(&self) -> impl Iterator<Item = Node> + '_ {
+        self.flow
+            .nodes()
+            .filter(|&node| self.flow.successors[node].is_empty())
+    }
+
+    /// Whether each node runs for all of the group or for none of it.
+    fn whole_group_nodes(&self, function: &Function, group: &Shapes) -> Vec<bool> {
+        let owners = group.schedule(function, &self.flow).mask_owners(&self.flow);
+        owners.into_iter().map(|owner| owner == 0).collect()
+    }
+
+    /// Whether the group's items might not all leave by the same exit.
+    pub fn is_ragged(&self, function: &Function, group: &Shapes) -> bool {
+        self.exits(function).len() > 1 && {
+            let whole_group = self.whole_group_nodes(function, group);
+            self.last_nodes().any(|node| !whole_group[node])
+        }
+    }
+
+    /// The nodes behind tests such as `local_id < n`, if all that the region does is behind them.
+    /// Once a chunk has entered none of these nodes, the later chunks have nothing to do.
+    pub fn gates(
+        &self,
+        function: &Function,
+        group: &Shapes,
+        is_saved_per_item: impl Fn(Value) -> bool,
+    ) -> Vec<Node> {
+        let (flow, whole_group) = (&self.flow, self.whole_group_nodes(function, group));
+        let gate = |node: Node| {
+            let condition = function.blocks[flow.blocks[node]].end.condition()?;
+            let target = flow.successors[node][edge_of_first_items(function, group, condition)?];
+            (whole_group[node] && flow.predecessors[target].len() == 1).then_some(target)
+        };
+        let gates: Vec<_> = flow.nodes().filter_map(gate).collect();
+        let is_idle = |node: Node| {
+            let matters = |value| function[value].op.has_effect() || is_saved_per_item(value);
+            !function.contents(flow.blocks[node]).any(matters)
+        };
+        let is_gated = |node| gates.iter().any(|&gate| flow.dominates(gate, node));
+        if flow.nodes().all(|node| is_idle(node) || is_gated(node)) {
+            gates
+        } else {
+            Vec::new()
+        }
+    }
+}
+
+/// The edge of a branch on `condition` that an item takes only if all items before it do.
+fn edge_of_first_items(function: &Function, group: &Shapes, condition: Value) -> Option<usize> {
+    let Op::Compare(predicate) = function[condition].op else {
+        return None;
+    };
+    let [left, right] = function[condition].args[..] else {
+        return None;
+    };
+    let (predicate, bound) = match (is_item(function, left), is_item(function, right)) {
+        (true, false) => (predicate, right),
+        (false, true) => (predicate.swapped(), left),
+        _ => return None,
+    };
+    match predicate {
+        _ if !group[bound].is_uniform() => None,
+        Predicate::Eq | Predicate::Ne if function.constant(bound) != Some(0) => None,
+        _ => Some(usize::from(
+            !(predicate.is_less() || predicate == Predicate::Eq),
+        )),
+    }
+}
+
+/// Whether `value` is the linear local id, which fits 32 bits.
+fn is_item(function: &Function, value: Value) -> bool {
+    let inst = &function[value];
+    match inst.op {
+        Op::Source(Source::Item) => true,
+        Op::Cast(Cast::Trunc | Cast::SExt | Cast::ZExt) => {
+            inst.ty.bits() >= 32 && is_item(function, inst.args[0])
+        }
+        _ => false,
+    }
+}

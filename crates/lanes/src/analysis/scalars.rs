@@ -1,0 +1,58 @@
+//! The integer arguments that are worth compiling into a kernel: strides, divisors and trip counts.
+
+use super::flow::Flow;
+use super::shape::Shapes;
+use crate::ir::{Binary, Function, Op, Source, Type, Value};
+use crate::variant::Scalar;
+
+pub fn worth_specialising(function: &Function, flow: &Flow, shapes: &Shapes) -> Vec<Scalar> {
+    let mut work = Vec::new();
+    for node in flow.nodes() {
+        let block = &function.blocks[flow.blocks[node]];
+        let in_loop = flow.header[node];
+        let leaves = |header| {
+            flow.successors[node]
+                .iter()
+                .any(|&next| !flow.is_in(next, header))
+        };
+        let bound = block
+            .end
+            .condition()
+            .filter(|_| in_loop.is_some_and(leaves));
+        work.extend(bound.filter(|&condition| shapes[condition].is_uniform()));
+        for &value in &block.body {
+            let inst = &function[value];
+            let is_strided = |&arg: &Value| shapes[arg].linear().is_some_and(|l| l.stride != 0);
+            match inst.op {
+                Op::Binary(binary, _) if binary.divides() => work.push(inst.args[1]),
+                Op::Binary(Binary::Mul, _) if inst.args.iter().any(is_strided) => {
+                    work.extend(inst.args.iter().filter(|&arg| !is_strided(arg)));
+                }
+                // The pitch of a tile: with it known, its rows need no registers.
+                Op::Binary(Binary::Mul, _) if function.has_barriers() => work.extend(&inst.args),
+                _ => {}
+            }
+        }
+    }
+    let mut seen = function.per_value(false);
+    let mut scalars = Vec::new();
+    while let Some(value) = work.pop() {
+        let inst = &function[value];
+        match (&inst.op, inst.ty) {
+            _ if std::mem::replace(&mut seen[value], true) => {}
+            (&Op::Source(Source::Argument(offset)), Type::Int(bits @ (8 | 16 | 32 | 64))) => {
+                scalars.push(Scalar {
+                    offset: offset as u32,
+                    bytes: bits / 8,
+                });
+            }
+            (Op::Phi(_), _) if shapes[value].is_uniform() => work.extend(&inst.args),
+            (op, Type::Int(_)) if op.is_pure() && shapes[value].is_uniform() => {
+                work.extend(&inst.args)
+            }
+            _ => {}
+        }
+    }
+    scalars.sort();
+    scalars
+}

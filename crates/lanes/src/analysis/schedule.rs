@@ -1,0 +1,125 @@
+//! How one instruction stream serves lanes that branch apart (partial linearisation).
+//!
+//! The stream always runs the earliest node at which lanes may be waiting. A uniform branch stays
+//! a branch; a divergent one leaves lanes waiting at the later target. Since the nodes are in
+//! topological order, lanes meet again as early as they can.
+
+use std::collections::BTreeSet;
+
+use super::flow::{Flow, Node};
+
+pub struct Schedule {
+    /// Whether the lanes of each node can take different edges.
+    pub divergent: Vec<bool>,
+    /// The nodes at which other lanes may be waiting while each node runs.
+    waiting: Vec<BTreeSet<Node>>,
+    /// Whether lanes ever wait at each node.
+    pub is_awaited: Vec<bool>,
+}
+
+impl Schedule {
+    pub fn new(flow: &Flow, divergent: Vec<bool>) -> Schedule {
+        let mut schedule = Schedule {
+            divergent,
+            waiting: vec![BTreeSet::new(); flow.len()],
+            is_awaited: vec![false; flow.len()],
+        };
+        // Lanes that leave a loop wait through its later iterations, so sweep until that is known.
+        while flow
+            .nodes()
+            .fold(false, |again, node| schedule.visit(flow, node) | again)
+        {}
+        schedule
+            .waiting
+            .iter()
+            .flatten()
+            .for_each(|&node| schedule.is_awaited[node] = true);
+        schedule
+    }
+
+    /// Passes the waiting lanes on to whatever runs next. True if an earlier node learnt of any.
+    fn visit(&mut self, flow: &Flow, node: Node) -> bool {
+        let successors = flow.successors[node].as_slice();
+        let together = if self.divergent[node] { 2 } else { 1 };
+        let skipped: &[Node] = &[];
+        let mut again = false;
+        for targets in successors.chunks(together).chain([skipped]) {
+            let mut rest = self.waiting[node].clone();
+            rest.extend(targets);
+            if let Some(next) = rest.pop_first() {
+                again |= next <= node && !rest.is_subset(&self.waiting[next]);
+                self.waiting[next].extend(rest);
+            }
+        }
+        again
+    }
+
+    /// What runs after `node` has sent its lanes to `targets`; nothing, if the chunk is finished.
+    pub fn next(&self, node: Node, targets: &[Node]) -> Option<Node> {
+        self.waiting[node]
+            .first()
+            .into_iter()
+            .chain(targets)
+            .copied()
+            .min()
+    }
+
+    /// Whether lanes that go from `node` to `target` may find others there.
+    pub fn merges(&self, node: Node, target: Node) -> bool {
+        self.waiting[node].contains(&target)
+    }
+
+    /// Whether lanes always come to `node` together, straight from the node before.
+    pub fn is_direct(&self, flow: &Flow, node: Node) -> bool {
+        !self.is_awaited[node]
+            && flow.predecessors[node]
+                .iter()
+                .all(|&from| !self.divergent[from])
+    }
+
+    /// For each node, the earliest node that is known to run with the same lanes. Only those
+    /// owners need a mask of their own, and what the entry owns runs with all of its lanes.
+    pub fn mask_owners(&self, flow: &Flow) -> Vec<Node> {
+        let twins: Vec<_> = flow.nodes().map(|node| twin(flow, node)).collect();
+        let mut loses_lanes = vec![false; flow.len()];
+        loop {
+            let mut owners = Vec::with_capacity(flow.len());
+            for node in flow.nodes() {
+                let earlier = flow.predecessors[node].iter().filter(|&&from| from < node);
+                let mut inherited = earlier.map(|&from| owners[from]);
+                let common = inherited
+                    .next()
+                    .filter(|&first| inherited.all(|o| o == first));
+                let inherits = self.is_direct(flow, node) && !loses_lanes[node];
+                let shared = twins[node]
+                    .map(|twin| owners[twin])
+                    .or(common.filter(|_| inherits));
+                owners.push(shared.unwrap_or(node));
+            }
+            // A loop is taken to keep its lanes, until its back edge shows that it does not.
+            let is_wrong = |&header: &Node| {
+                owners[header] != header
+                    && flow.latches(header).any(|l| owners[l] != owners[header])
+            };
+            match flow.nodes().rfind(is_wrong) {
+                Some(header) => loses_lanes[header] = true,
+                None => return owners,
+            }
+        }
+    }
+}
+
+/// The dominator of `node` whose lanes all come to `node`, once each.
+pub fn twin(flow: &Flow, node: Node) -> Option<Node> {
+    let anchor = flow
+        .anchor(node)
+        .filter(|&anchor| flow.header[anchor] == flow.header[node])?;
+    let stays_between = |at: Node| {
+        let targets = &flow.successors[at];
+        !targets.is_empty()
+            && targets
+                .iter()
+                .all(|&target| anchor < target && target <= node)
+    };
+    (anchor..node).all(stays_between).then_some(anchor)
+}

@@ -1,0 +1,235 @@
+//! How each value differs from lane to lane.
+//!
+//! A linear value is `first + lane * stride`, wrapping in its type, so lane 0's value stands for
+//! all; with stride 0 it is uniform. Many values are linear in most chunks but not in all: an `int`
+//! index that is widened, `i % n`, a clamped coordinate. These are *guarded*: a scalar test says,
+//! chunk by chunk, whether the linear form holds. Only memory accesses rely on it.
+
+use super::flow::{Flow, Node};
+use super::linear;
+use super::schedule::Schedule;
+use crate::ir::{Collective, Function, Op, PerValue, Scan, Source, Value};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Shape {
+    Linear(Linear),
+    Varying,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Linear {
+    pub stride: i64,
+    /// How many low bits of lane 0's value are known to be zero.
+    pub zeros: u32,
+    /// The length of the longest chain of operations back to a guard; 0 if it is always linear.
+    pub guard_depth: u8,
+    /// Whether the lanes do not wrap as signed numbers, provided that all of them are active.
+    pub no_wrap: bool,
+}
+
+/// When a value that is computed from linear operands is linear itself.
+#[derive(Clone, Copy, Debug)]
+pub enum Guard {
+    /// The lanes of the operand differ only in the window's bits.
+    Within(Value, Window),
+    /// The lanes of the operand do not wrap, as signed or as unsigned numbers.
+    NoWrap { operand: Value, signed: bool },
+    /// The lanes of the first operand have one quotient by the second.
+    Quotient { signed: bool },
+    /// The minimum or maximum of the operand and its bound is the operand, in every lane.
+    Unclamped { operand: Value, signed: bool },
+}
+
+/// A run of low bits.
+#[derive(Clone, Copy, Debug)]
+pub enum Window {
+    Mask(i64),
+    TrailingOnes(Value),
+    TrailingZeros(Value),
+    Count(Value),
+}
+
+impl Shape {
+    pub fn uniform(zeros: u32) -> Shape {
+        Shape::Linear(Linear {
+            stride: 0,
+            zeros,
+            guard_depth: 0,
+            no_wrap: true,
+        })
+    }
+
+    pub fn linear(self) -> Option<Linear> {
+        match self {
+            Shape::Linear(linear) => Some(linear),
+            Shape::Varying => None,
+        }
+    }
+
+    /// The linear form, if it holds in every chunk.
+    pub fn exact(self) -> Option<Linear> {
+        self.linear().filter(|linear| linear.guard_depth == 0)
+    }
+
+    pub fn is_uniform(self) -> bool {
+        self.exact().is_some_and(|linear| linear.stride == 0)
+    }
+
+    pub fn is_guarded(self) -> bool {
+        self.linear().is_some_and(|linear| linear.guard_depth > 0)
+    }
+
+    /// The shape of a phi that may be either. Guards do not pass through phis.
+    fn join(self, other: Shape) -> Shape {
+        match (self.exact(), other.exact()) {
+            (Some(a), Some(b)) if a.stride == b.stride => Shape::Linear(Linear {
+                zeros: a.zeros.min(b.zeros),
+                no_wrap: a.no_wrap && b.no_wrap,
+                ..a
+            }),
+            _ => Shape::Varying,
+        }
+    }
+}
+
+/// Which items are compared.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Scope {
+    /// This many neighbours.
+    Chunk(u32),
+    /// The whole work-group, in which a value is either uniform or varying. If its items drift
+    /// apart in loops, no phi is uniform.
+    Group { drifts: bool },
+}
+
+pub struct Shapes {
+    /// Nothing, until the sweep first comes to a value.
+    shapes: PerValue<Option<Shape>>,
+    pub guards: PerValue<Option<Guard>>,
+    scope: Scope,
+}
+
+impl std::ops::Index<Value> for Shapes {
+    type Output = Shape;
+
+    fn index(&self, value: Value) -> &Shape {
+        self.shapes[value].as_ref().unwrap_or(&Shape::Varying)
+    }
+}
+
+impl Shapes {
+    /// Assumes that all branches are uniform, then weakens shapes until they are consistent.
+    pub fn of(function: &Function, flow: &Flow, scope: Scope) -> Shapes {
+        let mut this = Shapes {
+            shapes: function.per_value(None),
+            guards: function.per_value(None),
+            scope,
+        };
+        for (value, inst) in function.values.iter_enumerated() {
+            if inst.args.is_empty() && inst.op.is_pure() {
+                this.shapes[value] = Some(this.of_leaf(&inst.op));
+            }
+        }
+        let mut node_of = vec![0; function.blocks.len()];
+        flow.nodes()
+            .for_each(|node| node_of[flow.blocks[node].index()] = node);
+        let mut schedule = Schedule::new(flow, vec![false; flow.len()]);
+        loop {
+            let mut changed = false;
+            for node in flow.nodes() {
+                for value in function.contents(flow.blocks[node]) {
+                    let merges = |from: usize| schedule.merges(node_of[from], node);
+                    let shape = match function[value].op {
+                        Op::Phi(_) => this.of_phi(function, value, merges),
+                        _ => Some(this.of_instruction(function, value)),
+                    };
+                    changed |= std::mem::replace(&mut this.shapes[value], shape) != shape;
+                }
+            }
+            if !changed {
+                return this;
+            }
+            let divergent = this.divergent_nodes(function, flow);
+            if divergent != schedule.divergent {
+                schedule = Schedule::new(flow, divergent);
+            }
+        }
+    }
+
+    pub fn schedule(&self, function: &Function, flow: &Flow) -> Schedule {
+        Schedule::new(flow, self.divergent_nodes(function, flow))
+    }
+
+    fn divergent_nodes(&self, function: &Function, flow: &Flow) -> Vec<bool> {
+        let condition = |node: Node| function.blocks[flow.blocks[node]].end.condition();
+        flow.nodes()
+            .map(|node| condition(node).is_some_and(|c| !self[c].is_uniform()))
+            .collect()
+    }
+
+    fn of_leaf(&self, op: &Op) -> Shape {
+        let counting = |zeros| Linear {
+            stride: 1,
+            zeros,
+            guard_depth: 0,
+            no_wrap: true,
+        };
+        match (op, self.scope) {
+            (Op::Int(constant), _) => Shape::uniform(constant.trailing_zeros()),
+            (Op::Source(Source::Item | Source::Lane | Source::Private(_)), Scope::Group { .. }) => {
+                Shape::Varying
+            }
+            (Op::Source(Source::Item), Scope::Chunk(width @ 2..)) => {
+                Shape::Linear(counting(width.ilog2()))
+            }
+            (Op::Source(Source::Lane), Scope::Chunk(2..)) => Shape::Linear(counting(64)),
+            _ => Shape::uniform(0),
+        }
+    }
+
+    fn of_phi(
+        &self,
+        function: &Function,
+        phi: Value,
+        merges: impl Fn(usize) -> bool,
+    ) -> Option<Shape> {
+        let drifts = self.scope == Scope::Group { drifts: true };
+        if drifts || function.incoming(phi).any(|(from, _)| merges(from.index())) {
+            return Some(Shape::Varying);
+        }
+        let known = function[phi]
+            .args
+            .iter()
+            .filter_map(|&arg| self.shapes[arg]);
+        known
+            .chain(self.shapes[phi])
+            .map(|shape| shape.join(shape))
+            .reduce(Shape::join)
+    }
+
+    fn of_instruction(&mut self, function: &Function, value: Value) -> Shape {
+        let inst = &function[value];
+        let is_uniform = |index: usize| self[inst.args[index]].is_uniform();
+        let uniform = match (&inst.op, self.scope) {
+            (_, Scope::Chunk(1)) => true,
+            (op, Scope::Chunk(width)) if op.is_pure() => {
+                let (shape, guard) = linear::rule(function, self, value, width);
+                self.guards[value] = guard;
+                return shape;
+            }
+            (op, Scope::Group { .. }) if op.is_pure() => (0..inst.args.len()).all(is_uniform),
+            // Chunks run at different times, and so may see different values of an atomic.
+            (Op::Load(access), Scope::Group { .. }) => access.is_plain() && is_uniform(0),
+            (_, Scope::Group { .. }) => false,
+            (Op::Load(_), _) => is_uniform(0),
+            (Op::SubGroup(Collective::Pick), _) => is_uniform(0) || is_uniform(1),
+            (Op::SubGroup(Collective::Scan(Scan::Reduce, _)) | Op::Ballot, _) => true,
+            _ => false,
+        };
+        if uniform {
+            Shape::uniform(0)
+        } else {
+            Shape::Varying
+        }
+    }
+}

@@ -1,0 +1,160 @@
+//! Where each value lives: between blocks, and across barriers.
+//!
+//! Across a barrier, a value that the whole group shares is kept once, a cheap one is computed
+//! again, a linear one takes a scalar per chunk, and only the rest take a slot per item.
+
+use rustc_hash::FxHashMap;
+
+use super::flow::Flow;
+use super::liveness::Liveness;
+use super::shape::Shapes;
+use crate::ir::{End, Function, Op, PerValue, Source, Type, Value};
+
+/// The most operations that are repeated, wherever a value is used, to save keeping it.
+const MOST_RECOMPUTED: u32 = 16;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Home {
+    /// The same for the whole launch: computed once, ahead of all loops.
+    Launch,
+    /// Computed in each block that uses it.
+    OnDemand,
+    /// Used only in the block that defines it.
+    Block,
+    /// In a variable, which LLVM turns into a register.
+    Variable,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Saved {
+    Once,
+    /// At this offset in the chunk's state.
+    Slot(u64),
+}
+
+pub struct Storage {
+    pub homes: PerValue<Home>,
+    pub saved: FxHashMap<Value, Saved>,
+    pub liveness: Liveness,
+}
+
+/// The type in which a lane's value is kept in an array.
+pub fn stored_type(ty: Type) -> Type {
+    match ty {
+        Type::Int(bits) => Type::Int(bits.next_power_of_two().max(8)),
+        _ => ty,
+    }
+}
+
+/// Hands out the bytes of one chunk's state.
+#[derive(Clone, Copy, Debug)]
+pub struct Slots {
+    pub bytes: u64,
+    pub align: u64,
+}
+
+impl Slots {
+    pub const EMPTY: Slots = Slots { bytes: 0, align: 1 };
+
+    pub fn take(&mut self, bytes: u64, align: u64) -> u64 {
+        let offset = self.bytes.next_multiple_of(align);
+        *self = Slots {
+            bytes: offset + bytes,
+            align: self.align.max(align),
+        };
+        offset
+    }
+}
+
+impl Storage {
+    pub fn new(function: &Function, flow: &Flow, shapes: &Shapes) -> Storage {
+        let mut homes = recomputable(function, flow, shapes);
+        let liveness = Liveness::of(function, flow, |value| homes[value] != Home::Block);
+        let phis = function.blocks.iter().flat_map(|block| &block.phis);
+        liveness
+            .live_in
+            .iter()
+            .flatten()
+            .chain(phis)
+            .for_each(|&v| homes[v] = Home::Variable);
+        Storage {
+            homes,
+            saved: FxHashMap::default(),
+            liveness,
+        }
+    }
+
+    /// Finds a place for each value that is live across a barrier.
+    pub fn save_across_barriers(
+        &mut self,
+        function: &Function,
+        [chunk, group]: [&Shapes; 2],
+        width: u32,
+        slots: &mut Slots,
+    ) {
+        for block in &function.blocks {
+            let End::Barrier(next, _) = block.end else {
+                continue;
+            };
+            for &value in &self.liveness.live_in[next] {
+                self.saved.entry(value).or_insert_with(|| {
+                    if group[value].is_uniform() {
+                        return Saved::Once;
+                    }
+                    let lanes = if chunk[value].linear().is_some() {
+                        1
+                    } else {
+                        width
+                    };
+                    let bytes = u64::from(stored_type(function[value].ty).bytes() * lanes);
+                    Saved::Slot(slots.take(bytes, bytes.min(64)))
+                });
+            }
+        }
+    }
+}
+
+/// Marks the values that need no home, and leaves [`Home::Block`] for the others.
+fn recomputable(function: &Function, flow: &Flow, shapes: &Shapes) -> PerValue<Home> {
+    let mut homes: PerValue<_> = (function.values.iter())
+        .map(|inst| match inst.op {
+            Op::Source(Source::Item | Source::Outer | Source::Lane | Source::Private(_)) => {
+                Home::OnDemand
+            }
+            Op::Int(_) | Op::Literal(_) | Op::Source(_) => Home::Launch,
+            _ => Home::Block,
+        })
+        .collect();
+    // How many operations make each value from ids, arguments and constants alone.
+    let mut costs: PerValue<_> = homes
+        .iter()
+        .map(|&h| (h != Home::Block).then_some(0))
+        .collect();
+    let has_barriers = function.has_barriers();
+    for value in flow
+        .blocks
+        .iter()
+        .flat_map(|&block| function.contents(block))
+    {
+        let inst = &function[value];
+        if !inst.op.is_pure() {
+            continue;
+        }
+        let cost = inst
+            .args
+            .iter()
+            .try_fold(1, |sum: u32, &arg| Some(sum + costs[arg]?));
+        let cost = cost.filter(|&cost| cost <= MOST_RECOMPUTED && has_barriers);
+        let is_cheap = shapes[value].linear().is_some() || cost.is_some_and(|cost| cost <= 4);
+        (homes[value], costs[value]) = if inst.args.iter().all(|&arg| homes[arg] == Home::Launch) {
+            (Home::Launch, Some(0))
+        } else if shapes[value].is_guarded() || matches!(inst.op, Op::Indexed(_)) {
+            (Home::OnDemand, cost)
+        } else if cost.is_some() && is_cheap && !inst.op.is_slow() {
+            (Home::OnDemand, cost)
+        } else {
+            (Home::Block, None)
+        };
+    }
+    homes
+}

@@ -1,0 +1,193 @@
+//! Chooses how many items run side by side.
+//!
+//! One lane wins where gathers and per-lane work outweigh the arithmetic. Otherwise several
+//! registers per value hide latency and share the scalar work, until they spill or the code grows
+//! too large. The weights are rough cycle counts.
+
+use super::flow::{Flow, Node};
+use super::shape::Shape;
+use super::storage::Storage;
+use crate::ir::{Function, Op, Type, Value};
+use crate::passes::Lowered;
+use crate::{Machine, WidthReason};
+
+/// How many times a loop is taken to run.
+const TRIPS: f32 = 16.0;
+/// How much longer a loop runs when it waits for its slowest lane.
+const DIVERGENCE: f32 = 1.6;
+/// The most vector instructions that widening beyond one register may lead to.
+const LARGEST_CODE: u32 = 3000;
+/// The private memory of a chunk should stay in the first-level cache.
+const MOST_PRIVATE_BYTES: u64 = 16 << 10;
+const HUGE_PRIVATE_BYTES: u64 = 4 << 20;
+
+/// The best width for a kernel that was lowered at the machine's own.
+pub fn choose(kernel: &Lowered, machine: &Machine) -> (u32, WidthReason) {
+    let Lowered { function, flow, .. } = kernel;
+    if function
+        .placed()
+        .any(|value| matches!(function[value].op, Op::CompareExchange(..)))
+    {
+        return (1, WidthReason::Locks);
+    }
+    if kernel.slots.bytes > HUGE_PRIVATE_BYTES {
+        return (1, WidthReason::PrivateMemory);
+    }
+    let owners = kernel.shapes.schedule(function, flow).mask_owners(flow);
+    let (mut scalar, mut vector, mut size) = (0.0, 0.0, 0);
+    for node in flow.nodes() {
+        let weight = TRIPS.powi(flow.loops(node).count().min(4) as i32);
+        let waits = flow.loops(node).any(|header| owners[header] == header);
+        let body = &function.blocks[flow.blocks[node]].body;
+        let is_masked = owners[node] != 0;
+        let (one, all) = (body
+            .iter()
+            .map(|&value| cost(kernel, machine, value, is_masked)))
+        .fold(
+            (0.5, if is_masked { 2.0 } else { 0.5 }),
+            |(a, b), (c, d)| (a + c, b + d),
+        );
+        // A rare call is a cold path, and says nothing about the rest.
+        if !(is_masked && body.iter().any(|&v| matches!(function[v].op, Op::Call(_)))) {
+            scalar += weight * one;
+            vector += weight * all * if waits { DIVERGENCE } else { 1.0 };
+        }
+        size += body
+            .iter()
+            .map(|&value| code_size(kernel, value))
+            .sum::<u32>();
+    }
+    if vector > scalar * kernel.width as f32 {
+        return (1, WidthReason::Gathers);
+    }
+    let registers = loop_registers(kernel);
+    let fits = |factor: u32| {
+        // A few spills cost less than the latency that the extra lanes hide.
+        registers * factor <= machine.vector_registers * 3 / 2
+            && size * factor <= LARGEST_CODE
+            && kernel.slots.bytes * u64::from(factor) <= MOST_PRIVATE_BYTES
+    };
+    let factor = [4, 2].into_iter().find(|&factor| fits(factor)).unwrap_or(1);
+    (kernel.width * factor, WidthReason::Registers)
+}
+
+/// How many registers a varying value takes at the machine's own width.
+fn registers(ty: Type) -> u32 {
+    ty.bits().div_ceil(32)
+}
+
+fn is_irregular(kernel: &Lowered, access: Value) -> bool {
+    let size = i64::from(kernel.function.accessed_type(access).bytes());
+    let stride = kernel.shapes[kernel.function[access].args[0]]
+        .linear()
+        .map(|l| l.stride);
+    !stride.is_some_and(|stride| (-size..=4 * size).contains(&stride))
+}
+
+/// The cost for one item alone, and for a whole chunk.
+fn cost(kernel: &Lowered, machine: &Machine, value: Value, is_masked: bool) -> (f32, f32) {
+    let (inst, lanes) = (&kernel.function[value], kernel.width as f32);
+    let parts = registers(inst.ty).max(1) as f32;
+    let gather = if machine.gathers_quickly { 0.7 } else { 1.0 } * lanes;
+    let masking = if is_masked { 4.0 } else { 0.0 };
+    match &inst.op {
+        Op::Load(_) | Op::LoadFields(..) | Op::Store(_) if is_irregular(kernel, value) => {
+            let fields = match inst.op {
+                Op::LoadFields(_, _, count) => count as usize,
+                _ => inst.args.len().max(2) - 1,
+            };
+            (0.5 * fields as f32, gather + masking + 2.0 * fields as f32)
+        }
+        Op::Load(_) | Op::Store(_) => (0.5, 0.5 * parts),
+        Op::LoadFields(_, _, count) => (0.5 * *count as f32, 2.0 * *count as f32),
+        Op::Update(..) if kernel.shapes[inst.args[0]].is_uniform() => (10.0, 20.0),
+        Op::Update(..) | Op::Call(_) => (2.0, 2.5 * lanes),
+        Op::Offset | Op::Indexed(_) | Op::Result(_) | Op::Freeze => (0.0, 0.0),
+        op if op.is_slow() && kernel.shapes[value] == Shape::Varying => (5.0, 6.0 * parts),
+        _ if inst.ty.is_float() => (0.5, 0.5 * parts),
+        _ if kernel.shapes[value] == Shape::Varying => (0.3, 0.4 * parts),
+        _ => (0.25, 0.25),
+    }
+}
+
+fn code_size(kernel: &Lowered, value: Value) -> u32 {
+    let inst = &kernel.function[value];
+    match kernel.shapes[value] {
+        _ if inst.op.accesses_memory() && is_irregular(kernel, value) => 3 * kernel.width,
+        Shape::Varying => registers(inst.ty).max(1),
+        Shape::Linear(_) => 0,
+    }
+}
+
+/// The most vector registers that the deepest loops need at once, or else the whole kernel.
+fn loop_registers(kernel: &Lowered) -> u32 {
+    let Lowered {
+        function,
+        flow,
+        shapes,
+        ..
+    } = kernel;
+    let storage = Storage::new(function, flow, shapes);
+    let depth = |node| flow.loops(node).count();
+    let deepest = flow.nodes().map(depth).max().unwrap_or(0);
+    let hot: Vec<Node> = flow
+        .nodes()
+        .filter(|&node| depth(node) == deepest)
+        .collect();
+    // What merely passes through a loop waits on the stack at no cost.
+    let mut is_touched = function.per_value(false);
+    for value in hot
+        .iter()
+        .flat_map(|&node| function.contents(flow.blocks[node]))
+    {
+        is_touched[value] = true;
+        function[value]
+            .args
+            .iter()
+            .for_each(|&arg| is_touched[arg] = true);
+    }
+    let weight = |value: Value| match shapes[value] {
+        Shape::Varying if is_touched[value] => registers(function[value].ty),
+        _ => 0,
+    };
+    let peaks = hot
+        .iter()
+        .map(|&node| peak(function, flow, &storage, node, weight));
+    peaks.max().unwrap_or(0).max(1)
+}
+
+fn peak(
+    function: &Function,
+    flow: &Flow,
+    storage: &Storage,
+    node: Node,
+    weight: impl Fn(Value) -> u32,
+) -> u32 {
+    let block = flow.blocks[node];
+    let mut live = rustc_hash::FxHashSet::default();
+    for next in function.blocks[block].end.successors() {
+        let incoming = function.blocks[next]
+            .phis
+            .iter()
+            .flat_map(|&phi| function.incoming(phi));
+        live.extend(
+            incoming
+                .filter(|&(from, _)| from == block)
+                .map(|(_, value)| value),
+        );
+        live.extend(&storage.liveness.live_in[next]);
+    }
+    let mut now: u32 = live.iter().map(|&value| weight(value)).sum();
+    let mut peak = now;
+    for &value in function.blocks[block].body.iter().rev() {
+        now -= if live.remove(&value) {
+            weight(value)
+        } else {
+            0
+        };
+        let born = function[value].args.iter().filter(|&&arg| live.insert(arg));
+        now += born.map(|&arg| weight(arg)).sum::<u32>();
+        peak = peak.max(now);
+    }
+    peak
+}

@@ -1,0 +1,138 @@
+//! Atomic updates. A group runs on one thread, so those on its local memory are plain loads and
+//! stores; and lanes that update one address do so together.
+
+use super::Emitter;
+use super::writer::{Reg, Ty};
+use crate::ir::{Cast, Operator, Ordering, Scan, Type, Update, Value};
+
+impl Update {
+    /// How the operands of several updates join into one, if the order does not matter.
+    fn operator(self) -> Option<Operator> {
+        match self {
+            Update::Add | Update::Sub => Some(Operator::Add),
+            Update::And => Some(Operator::And),
+            Update::Or => Some(Operator::Or),
+            Update::Xor => Some(Operator::Xor),
+            Update::SMax => Some(Operator::SMax),
+            Update::SMin => Some(Operator::SMin),
+            Update::UMax => Some(Operator::UMax),
+            Update::UMin => Some(Operator::UMin),
+            Update::FMax => Some(Operator::FMax),
+            Update::FMin => Some(Operator::FMin),
+            Update::Exchange | Update::Nand | Update::FAdd | Update::FSub => None,
+        }
+    }
+}
+
+impl Emitter<'_> {
+    pub(super) fn update(&mut self, value: Value, update: Update, ordering: Ordering) -> Vec<Reg> {
+        let inst = &self.function[value];
+        let (address, operand, is_used) = (inst.args[0], inst.args[1], self.uses[value] > 0);
+        let is_own = self.roots.is_scratch(self.function, address);
+        let scalar = |this: &mut Self, address: &Reg, operand: &Reg| {
+            if !is_own {
+                return this.out.op(
+                    inst.ty,
+                    format_args!("atomicrmw {update} {address}, {operand} {ordering}"),
+                );
+            }
+            let old = this.out.load(inst.ty, address);
+            let new = this.updated(update, &old, operand);
+            this.out.store(&new, address);
+            old
+        };
+        let is_shared = self.width > 1 && self.shapes[address].is_uniform();
+        match update.operator() {
+            Some(operator) if is_shared && !(is_used && inst.ty.is_float()) => {
+                let (address, operands) = (self.first(address), self.vector(operand));
+                let total = self.over_active_lanes(Scan::Reduce, operator, &operands);
+                let old = scalar(self, &address, &total);
+                let old = self.out.splat(&old, self.width);
+                let earlier = self.over_active_lanes(Scan::Exclusive, operator, &operands);
+                vec![self.updated(update, &old, &earlier)]
+            }
+            None if is_shared && update == Update::FAdd && !is_used && !is_own => {
+                self.add_floats_together(address, operand, ordering);
+                Vec::new()
+            }
+            _ if is_own && !is_used && self.is_full() && self.variant.is_hot && self.width > 1 => {
+                let [addresses, operands] =
+                    [address, operand].map(|v| self.unrolled(v, Self::plain_vector));
+                addresses
+                    .iter()
+                    .zip(&operands)
+                    .for_each(|(a, b)| drop(scalar(self, a, b)));
+                Vec::new()
+            }
+            _ => {
+                let results: &[Type] = if is_used { &[inst.ty] } else { &[] };
+                self.lanewise(&inst.args, results, |this, lane| {
+                    vec![scalar(this, &lane[0], &lane[1])]
+                })
+            }
+        }
+    }
+
+    fn updated(&mut self, update: Update, old: &Reg, operand: &Reg) -> Reg {
+        match (update, update.operator()) {
+            (Update::Sub | Update::FAdd | Update::FSub, _) => self.out.binary(update, old, operand),
+            (Update::Nand, _) => {
+                let both = self.out.binary("and", old, operand);
+                self.out.with_int("xor", &both, -1)
+            }
+            (_, Some(operator)) => self.apply(operator, old, operand),
+            (_, None) => operand.clone(),
+        }
+    }
+
+    /// One exchange for all lanes, with the rounding that their additions in turn would have.
+    fn add_floats_together(&mut self, address: Value, operand: Value, ordering: Ordering) {
+        let (address, operands) = (self.first(address), self.vector(operand));
+        let operands = self.where_active(&operands, &operands.ty.filled("-0.0"));
+        let (float, bits) = (operands.ty.element, Type::Int(operands.ty.element.bits()));
+        let retry = self.out.start_loop();
+        let load = format_args!(
+            "load atomic {bits}, {address} monotonic, align {}",
+            bits.bytes()
+        );
+        let expected = self.out.op(bits, load);
+        let old = self.out.cast(Cast::Bits, &expected, float);
+        let sum = self
+            .out
+            .intrinsic(float, "vector.reduce.fadd", &[&old, &operands]);
+        let new = self.out.cast(Cast::Bits, &sum, bits);
+        let found = self.exchange_if(
+            &[address, expected.clone(), new],
+            [ordering, Ordering::Relaxed],
+        );
+        let failed = self.out.compare("ne", &found, &expected);
+        self.out.jump_if(&failed, retry);
+    }
+
+    pub(super) fn compare_exchange(&mut self, value: Value, orderings: [Ordering; 2]) -> Vec<Reg> {
+        let inst = &self.function[value];
+        let is_own = self.roots.is_scratch(self.function, inst.args[0]);
+        self.lanewise(&inst.args, &[inst.ty], |this, lane| {
+            if !is_own {
+                return vec![this.exchange_if(lane, orderings)];
+            }
+            let old = this.out.load(inst.ty, &lane[0]);
+            let is_expected = this.out.compare("eq", &old, &lane[1]);
+            let new = this.out.select(&is_expected, &lane[2], &old);
+            this.out.store(&new, &lane[0]);
+            vec![old]
+        })
+    }
+
+    /// Of an address, the expected value and the new one.
+    fn exchange_if(&mut self, operands: &[Reg], [success, failure]: [Ordering; 2]) -> Reg {
+        let (ty, operands): (Ty, _) = (operands[1].ty, super::writer::list(operands));
+        let pair = self
+            .out
+            .op(ty, format_args!("cmpxchg {operands} {success} {failure}"));
+        self.out.op(
+            ty,
+            format_args!("extractvalue {{ {ty}, i1 }} {}, 0", pair.name),
+        )
+    }
+}

@@ -1,0 +1,86 @@
+//! Calls of real functions, which each active lane makes in turn.
+
+use super::Emitter;
+use super::writer::{Reg, list};
+use crate::ir::{Callee, Type, Value};
+use crate::read::Layout;
+
+impl Emitter<'_> {
+    pub(super) fn call(&mut self, call: Value, callee: &Callee) -> Vec<Reg> {
+        self.facts.calls += 1;
+        let results: Vec<_> = callee
+            .result
+            .scalars()
+            .into_iter()
+            .map(|(_, ty)| ty)
+            .collect();
+        self.lanewise(&self.function[call].args, &results, |this, scalars| {
+            let mut scalars = scalars.iter();
+            let argument = |(layout, attributes): &(Layout, String)| {
+                format!(
+                    "{layout} {attributes} {}",
+                    this.assemble(layout, &mut scalars)
+                )
+            };
+            let arguments = list(&callee.parameters.iter().map(argument).collect::<Vec<_>>());
+            let Callee {
+                name,
+                convention,
+                result,
+                ..
+            } = callee;
+            let text = format_args!("call {convention} {result} {name}({arguments})");
+            if let Layout::Scalar(Type::Void) = result {
+                this.out.line(text);
+                return Vec::new();
+            }
+            let whole = this.out.op(Type::Void, text);
+            this.disassemble(result, &whole.name)
+        })
+    }
+
+    /// Builds a value of any type from its scalars, and gives its name.
+    fn assemble(&mut self, layout: &Layout, scalars: &mut std::slice::Iter<Reg>) -> String {
+        if let Layout::Scalar(_) = layout {
+            return scalars
+                .next()
+                .map_or_else(String::new, |scalar| scalar.name.to_string());
+        }
+        let (opcode, index_type) = member_words(layout);
+        let members = layout.members().into_iter().enumerate();
+        members.fold("poison".to_owned(), |whole, (index, (_, member))| {
+            let part = self.assemble(&member, scalars);
+            let text = format_args!(
+                "insert{opcode} {layout} {whole}, {member} {part}, {index_type}{index}"
+            );
+            self.out.op(Type::Void, text).name.to_string()
+        })
+    }
+
+    fn disassemble(&mut self, layout: &Layout, whole: &str) -> Vec<Reg> {
+        if let Layout::Scalar(ty) = layout {
+            return vec![super::writer::Ty::from(*ty).named(whole)];
+        }
+        let (opcode, index_type) = member_words(layout);
+        let member = |(index, (_, member)): (usize, (u64, Layout))| {
+            let text = format_args!("extract{opcode} {layout} {whole}, {index_type}{index}");
+            let part = self.out.op(Type::Void, text);
+            self.disassemble(&member, &part.name)
+        };
+        layout
+            .members()
+            .into_iter()
+            .enumerate()
+            .flat_map(member)
+            .collect()
+    }
+}
+
+/// What the instructions on a member are called, and what goes before its index.
+fn member_words(layout: &Layout) -> (&'static str, &'static str) {
+    if let Layout::Vector(..) = layout {
+        ("element", "i32 ")
+    } else {
+        ("value", "")
+    }
+}

@@ -1,0 +1,265 @@
+//! Loads: the quickest form that the address's shape allows, under a test if it needs one, and a
+//! loop over the active lanes for the chunks that fail the test.
+
+use super::Emitter;
+use super::masks::Mask;
+use super::writer::{Reg, Ty};
+use crate::MARGIN;
+use crate::ir::{Access, Type, Value};
+use crate::passes::MOST_FIELDS;
+
+/// How the lanes of an access lie in memory.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Pattern {
+    /// All at one address.
+    Same,
+    Ascending,
+    Descending,
+    /// Ascending, with this many elements for each lane.
+    Dense(u32),
+    /// This many bytes apart.
+    Strided(i64),
+    Scattered,
+}
+
+/// The words of a load or store instruction before its operands, and after them.
+pub fn access_words(access: Access) -> (String, String) {
+    let volatile = if access.volatile { " volatile" } else { "" };
+    match access.ordering {
+        Some(ordering) => (
+            format!(" atomic{volatile}"),
+            format!(" {ordering}, align {}", access.align),
+        ),
+        None => (volatile.to_owned(), ", align 1".to_owned()),
+    }
+}
+
+impl Emitter<'_> {
+    pub(super) fn pattern(&self, address: Value, ty: Type, count: u32) -> Pattern {
+        let Some(linear) = self.shapes[address].linear() else {
+            return Pattern::Scattered;
+        };
+        let size = i64::from(ty.bytes());
+        let pitch = if linear.stride % size == 0 {
+            linear.stride / size
+        } else {
+            i64::MAX
+        };
+        match (pitch, count) {
+            (0, _) => Pattern::Same,
+            (1, 1) => Pattern::Ascending,
+            (-1, 1) => Pattern::Descending,
+            (2..=MOST_FIELDS, _) if i64::from(count) <= pitch => Pattern::Dense(pitch as u32),
+            _ => Pattern::Strided(linear.stride),
+        }
+    }
+
+    pub(super) fn is_full(&self) -> bool {
+        matches!(self.place.mask, Mask::Full)
+    }
+
+    /// Whether inactive lanes may take part, since they cannot leave the scratch memory's margins.
+    pub(super) fn may_overreach(&self, address: Value) -> bool {
+        let stride = self.shapes[address]
+            .linear()
+            .map(|linear| linear.stride.unsigned_abs());
+        let is_near = stride.is_some_and(|stride| stride <= MARGIN / u64::from(self.width));
+        is_near && self.roots.is_scratch(self.function, address)
+    }
+
+    pub(super) fn can_mask(&self, ty: Type) -> bool {
+        self.machine.has_mask_registers || (self.machine.has_masked_memory && ty.bytes() >= 4)
+    }
+
+    /// The test for an access that relies on the address's linear form, and perhaps on a full mask.
+    pub(super) fn fast_test(&mut self, address: Value, needs_all_lanes: bool) -> Option<Reg> {
+        let all = if needs_all_lanes {
+            self.all_active()
+        } else {
+            None
+        };
+        let guard = self.guard(address, needs_all_lanes || self.is_full());
+        self.out.all_of(all.into_iter().chain(guard))
+    }
+
+    /// The lowest address of a contiguous access.
+    pub(super) fn contiguous_start(&mut self, address: Value, ty: Type, pattern: Pattern) -> Reg {
+        let first = self.first(address);
+        let below = if pattern == Pattern::Descending {
+            self.width - 1
+        } else {
+            0
+        };
+        self.out.offset_by(&first, -i64::from(below * ty.bytes()))
+    }
+
+    /// Turns a vector from the order of the lanes to that of memory, or back.
+    pub(super) fn oriented(&mut self, vector: &Reg, pattern: Pattern) -> Reg {
+        match pattern {
+            Pattern::Descending => self.out.permute(vector, (0..self.width).rev()),
+            _ => vector.clone(),
+        }
+    }
+
+    pub(super) fn load(&mut self, load: Value, access: Access, count: u32) -> Vec<Reg> {
+        let (address, ty) = (
+            self.function[load].args[0],
+            self.function.accessed_type(load),
+        );
+        let scalars = |this: &mut Self, start: &Reg| this.load_scalars(start, access, ty, count);
+        if self.shapes[load].is_uniform() {
+            let start = self.first(address);
+            return scalars(self, &start);
+        }
+        let one_by_one = |this: &mut Self| {
+            this.lanewise(&[address], &vec![ty; count as usize], |this, lane| {
+                scalars(this, &lane[0])
+            })
+        };
+        let pattern = self.pattern(address, ty, count);
+        let is_irregular = matches!(pattern, Pattern::Strided(_) | Pattern::Scattered);
+        self.facts.gathers += u32::from(is_irregular);
+        if !access.is_plain() || !ty.is_regular() || (is_irregular && !self.variant.is_hot) {
+            return one_by_one(self);
+        }
+        let is_contiguous = matches!(pattern, Pattern::Ascending | Pattern::Descending);
+        let copes = self.may_overreach(address) || (is_contiguous && self.can_mask(ty));
+        let test = match pattern {
+            Pattern::Scattered => return self.gather(address, ty, count),
+            Pattern::Same => self.guard(address, false),
+            _ => self.fast_test(address, !copes),
+        };
+        let all_at_once = |this: &mut Self| {
+            let first = this.first(address);
+            match pattern {
+                Pattern::Same => scalars(this, &first)
+                    .iter()
+                    .map(|s| this.out.splat(s, this.width))
+                    .collect(),
+                Pattern::Dense(pitch) => this.load_dense(&first, ty, count, pitch),
+                Pattern::Strided(stride) => {
+                    let rows = this.strided_addresses(&first, stride);
+                    this.load_rows(&rows, ty, count)
+                }
+                _ => vec![this.load_contiguous(address, ty, pattern)],
+            }
+        };
+        self.choose(test, all_at_once, one_by_one)
+    }
+
+    fn load_scalars(&mut self, start: &Reg, access: Access, ty: Type, count: u32) -> Vec<Reg> {
+        let (before, after) = access_words(access);
+        let field = |index: u32| {
+            let address = self.out.offset_by(start, (index * ty.bytes()).into());
+            self.out
+                .op(ty, format_args!("load{before} {ty}, {address}{after}"))
+        };
+        (0..count).map(field).collect()
+    }
+
+    fn load_contiguous(&mut self, address: Value, ty: Type, pattern: Pattern) -> Reg {
+        let (start, vector) = (
+            self.contiguous_start(address, ty, pattern),
+            self.lanes_of(ty),
+        );
+        let loaded = if self.is_full() || self.may_overreach(address) || !self.can_mask(ty) {
+            self.out.load(vector, &start)
+        } else {
+            let lanes = self.active_lanes();
+            let lanes = self.oriented(&lanes, pattern);
+            self.out
+                .intrinsic(vector, "masked.load", &[&start, &lanes, &vector.zero()])
+        };
+        self.oriented(&loaded, pattern)
+    }
+
+    /// Reads no byte past the last lane's last field.
+    fn load_dense(&mut self, start: &Reg, ty: Type, count: u32, pitch: u32) -> Vec<Reg> {
+        if ty.bytes() * pitch == 16 && count == pitch {
+            let rows = self.strided_addresses(start, 16);
+            return self.load_rows(&rows, ty, count);
+        }
+        let (whole, unread) = (self.width * pitch, pitch - count);
+        let pieces = if unread == 0 {
+            [
+                self.out.load(Ty::vector(ty, whole), start),
+                Ty::vector(ty, whole).named("poison"),
+            ]
+        } else {
+            [0, whole / 2 - unread].map(|skipped| {
+                let address = self.out.offset_by(start, (skipped * ty.bytes()).into());
+                self.out.load(Ty::vector(ty, whole / 2), &address)
+            })
+        };
+        let position = |element: u32| {
+            if element < whole / 2 {
+                element
+            } else {
+                element + unread
+            }
+        };
+        let field = |index: u32| {
+            let picks = (0..self.width).map(|lane| position(lane * pitch + index));
+            self.out.shuffle(&pieces[0], &pieces[1], picks)
+        };
+        (0..count).map(field).collect()
+    }
+
+    pub(super) fn strided_addresses(&mut self, first: &Reg, stride: i64) -> Vec<Reg> {
+        let lanes = 0..i64::from(self.width);
+        lanes
+            .map(|lane| self.out.offset_by(first, lane.wrapping_mul(stride)))
+            .collect()
+    }
+
+    /// Loads `count` fields at each lane's address.
+    fn load_rows(&mut self, addresses: &[Reg], ty: Type, count: u32) -> Vec<Reg> {
+        if self.transposes(ty, count) {
+            let row = Ty::vector(ty, count);
+            let rows: Vec<_> = addresses
+                .iter()
+                .map(|address| self.out.load(row, address))
+                .collect();
+            return self.rows_to_fields(&rows);
+        }
+        let plain = Access::plain(1);
+        let rows: Vec<_> = addresses
+            .iter()
+            .map(|a| self.load_scalars(a, plain, ty, count))
+            .collect();
+        let field = |index: usize| {
+            self.out.build_vector(
+                &rows
+                    .iter()
+                    .map(|row| row[index].clone())
+                    .collect::<Vec<_>>(),
+            )
+        };
+        (0..count as usize).map(field).collect()
+    }
+
+    fn gather(&mut self, address: Value, ty: Type, count: u32) -> Vec<Reg> {
+        if self.machine.gathers_quickly && count == 1 && matches!(ty.bytes(), 4 | 8) {
+            let (addresses, lanes) = (self.vector(address), self.active_lanes());
+            let zero = self.lanes_of(ty).zero();
+            return vec![self.out.intrinsic(
+                zero.ty,
+                "masked.gather",
+                &[&addresses, &lanes, &zero],
+            )];
+        }
+        // The inactive lanes repeat an active one's load, which needs no branch.
+        let addresses = self.unrolled(address, |this, leaf| {
+            let vector = this.plain_vector(leaf);
+            if this.is_full() {
+                return vector;
+            }
+            let bits = this.active_bits();
+            let lane = this.out.intrinsic(Type::I64, "cttz", &[&bits, &"i1 true"]);
+            let safe = this.out.extract(&vector, &lane);
+            let safe = this.out.splat(&safe, this.width);
+            this.where_active(&vector, &safe)
+        });
+        self.load_rows(&addresses, ty, count)
+    }
+}

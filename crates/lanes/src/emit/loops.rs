@@ -1,0 +1,214 @@
+//! The loops around the regions: over groups or rows, from region to region, and over chunks.
+
+use super::masks::Mask;
+use super::writer::{Label, Reg, Ty, Variable, long};
+use super::{Emitter, Purpose, parameter};
+use crate::analysis::storage::{Home, Saved};
+use crate::ir::{Block, Cast, Type};
+use crate::{Field, Loops};
+
+/// Stands for "return" among the indices of regions. No barrier leads to the entry's.
+const RETURNED: usize = 0;
+
+fn region_number(index: usize) -> Reg {
+    Ty::from(Type::I32).int(index as i64)
+}
+
+impl Emitter<'_> {
+    pub(super) fn loops(&mut self) {
+        self.launch_values();
+        let items = match (self.variant.loops, self.variant.items()) {
+            (_, Some(items)) => [long(0), long(items.into())],
+            (Loops::Groups(_), None) => [long(0), self.field(Field::ItemEnd)],
+            (Loops::Flat { .. }, None) => [Field::ItemFirst, Field::ItemEnd].map(|f| self.field(f)),
+        };
+        let [first, end] = [Field::OuterFirst, Field::OuterEnd].map(|field| self.field(field));
+        let counter = self.out.variable_with(&first);
+        let header = self.out.start_loop();
+        self.place.outer = self.out.get(&counter);
+
+        let labels: Vec<_> = self.plan.regions.iter().map(|_| self.out.label()).collect();
+        let finished = self.out.label();
+        self.out.jump(labels[0]);
+        for (index, &label) in labels.iter().enumerate() {
+            self.out.start(label);
+            self.scoped(|this| this.region(index, &items));
+            self.dispatch(index, &labels, finished);
+        }
+
+        self.out.start(finished);
+        let has_more = self.advance(&counter, 1, &end);
+        self.out.jump_if(&has_more, header);
+        if self.facts.streaming_stores > 0 {
+            self.fence_streaming_stores();
+        }
+        self.out.line(format_args!("ret void"));
+    }
+
+    /// Computes whatever is the same for the whole launch.
+    fn launch_values(&mut self) {
+        for value in self.function.values.indices() {
+            if self.plan.storage.homes[value] == Home::Launch && self.uses[value] > 0 {
+                self.first(value);
+            }
+        }
+    }
+
+    /// Steps a counter, and says whether it is still below `end`.
+    fn advance(&mut self, counter: &Variable, step: u32, end: &Reg) -> Reg {
+        let now = self.out.get(counter);
+        let next = self.out.with_int("add nuw", &now, step.into());
+        self.out.set(counter, &next);
+        self.out.compare("ult", &next, end)
+    }
+
+    fn next_region(&mut self) -> Variable {
+        self.variable(Purpose::NextRegion, Type::I32)
+    }
+
+    /// Goes on to the region behind the barrier at which the chunks have stopped.
+    fn dispatch(&mut self, index: usize, labels: &[Label], finished: Label) {
+        let exits = self.plan.regions[index].exits(self.function);
+        let label = |region: usize| {
+            if region == RETURNED {
+                finished
+            } else {
+                labels[region]
+            }
+        };
+        let mut targets: Vec<_> = exits
+            .iter()
+            .map(|exit| exit.map_or(RETURNED, |b| self.plan.region_at(b)))
+            .collect();
+        let last = targets.pop().unwrap_or(RETURNED);
+        let variable = self.next_region();
+        let next = self.out.get(&variable);
+        for target in targets {
+            let is_next = self.out.compare("eq", &next, &region_number(target));
+            self.out.jump_if(&is_next, label(target));
+        }
+        self.out.jump(label(last));
+    }
+
+    fn region(&mut self, index: usize, [first, end]: &[Reg; 2]) {
+        let (region, gates) = (&self.plan.regions[index], &self.plan.gates[index]);
+        self.place.blocks = vec![false; self.function.blocks.len()];
+        region
+            .flow
+            .blocks
+            .iter()
+            .for_each(|block| self.place.blocks[block.index()] = true);
+        if let Some(combine) = region.combine {
+            self.combine(combine, end);
+        }
+        let next_region = self.next_region();
+        self.out.set(&next_region, &region_number(RETURNED));
+        // What the region changes needs a working copy. The group's is read before any chunk runs.
+        let storage = &self.plan.storage;
+        let live = storage.liveness.live_in[region.entry()].iter().copied();
+        let changed: Vec<_> = live
+            .filter(|&value| self.is_defined_in_region(value))
+            .collect();
+        let mut shared = |value| {
+            (storage.saved[&value] == Saved::Once).then(|| self.restore(value, Saved::Once))
+        };
+        let changed: Vec<_> = changed
+            .into_iter()
+            .map(|value| (value, shared(value)))
+            .collect();
+
+        let counter = self.out.variable_with(first);
+        let (header, done, after) = (self.out.start_loop(), self.out.label(), self.out.label());
+        self.place.item = self.out.get(&counter);
+        self.place.state = self.chunk_state();
+        let busy = self.variable(Purpose::Busy, Type::BOOL);
+        self.out.set(&busy, &busy.ty.int(gates.is_empty().into()));
+        self.place.mask = self.entry_mask(index, end, done);
+        for (value, shared) in changed {
+            let initial = shared.unwrap_or_else(|| self.restore(value, storage.saved[&value]));
+            let variable = self.variable_of(value);
+            self.out.set(&variable, &initial);
+        }
+        self.chunk(region, gates, done);
+
+        self.out.start(done);
+        let (has_more, was_busy) = (self.advance(&counter, self.width, end), self.out.get(&busy));
+        let goes_on = self.out.binary("and", &has_more, &was_busy);
+        self.out.branch(&goes_on, header, after);
+        self.out.start(after);
+    }
+
+    fn chunk_state(&mut self) -> Reg {
+        let state = self.plan.state;
+        let first = self
+            .out
+            .offset_by(&parameter("%state"), state.chunks_start() as i64);
+        if !state.is_per_chunk {
+            return first;
+        }
+        let chunk = self
+            .out
+            .with_int("lshr exact", &self.place.item, self.width.ilog2().into());
+        self.out.element(&first, &chunk, state.chunk_bytes as i64)
+    }
+
+    /// Where a chunk records the region that it waits for, and which of its lanes wait.
+    fn survivors(&mut self) -> Option<[Variable; 2]> {
+        let offset = self.plan.survivors? as i64;
+        let [region, lanes] =
+            [0, 4].map(|field| self.out.offset_by(&self.place.state, offset + field));
+        let lanes = Variable {
+            ty: self.lanes_of(Type::Int(8)),
+            address: lanes,
+        };
+        Some([
+            Variable {
+                ty: Type::I32.into(),
+                address: region,
+            },
+            lanes,
+        ])
+    }
+
+    /// The lanes that start the region. A chunk that has none leaves for `done`.
+    fn entry_mask(&mut self, index: usize, end: &Reg, done: Label) -> Mask {
+        if let Some([awaited, lanes]) = self.survivors() {
+            if index > 0 {
+                let region = self.out.get(&awaited);
+                let takes_part = self.out.compare("eq", &region, &region_number(index));
+                self.out.jump_unless(&takes_part, done);
+            }
+            self.out.set(&awaited, &region_number(RETURNED));
+            if index > 0 && self.width > 1 {
+                let lanes = self.out.get(&lanes);
+                return Mask::Partial(self.out.resize(Cast::SExt, &lanes, self.mask_element));
+            }
+        }
+        if !self.variant.has_tail(self.width) {
+            return Mask::Full;
+        }
+        let left = self.out.binary("sub", end, &self.place.item);
+        let count = self
+            .out
+            .intrinsic(Type::I64, "umin", &[&left, &long(self.width.into())]);
+        Mask::Partial(self.compare_lane_index("slt", &count))
+    }
+
+    /// Stops the chunk at the barrier before the block `next`.
+    pub(super) fn arrive(&mut self, next: Block) {
+        let storage = &self.plan.storage;
+        for &value in &storage.liveness.live_in[next] {
+            if self.is_defined_in_region(value) {
+                self.save(value, storage.saved[&value]);
+            }
+        }
+        let (variable, region) = (self.next_region(), region_number(self.plan.region_at(next)));
+        self.out.set(&variable, &region);
+        if let Some([awaited, lanes]) = self.survivors() {
+            self.out.set(&awaited, &region);
+            let mask = self.mask_register(&self.place.mask);
+            let mask = self.out.resize(Cast::SExt, &mask, lanes.ty.element);
+            self.out.set(&lanes, &mask);
+        }
+    }
+}

@@ -1,0 +1,215 @@
+//! Writes the work-group function as LLVM IR.
+//!
+//! Values that cross blocks go through stack variables, so the emitter is free to rearrange and
+//! repeat the control flow; LLVM rebuilds the SSA form afterwards.
+//!
+//! Invariants of the code: a block with effects runs only while at least one lane is active; an
+//! inactive lane holds an arbitrary value but never poison; and it touches no memory other than the
+//! thread's own scratch.
+
+mod arithmetic;
+mod atomics;
+mod calls;
+mod collectives;
+mod control;
+mod division;
+mod guards;
+mod lanewise;
+mod loads;
+mod loops;
+mod masks;
+mod shuffles;
+mod stores;
+mod values;
+mod writer;
+mod x86;
+
+use rustc_hash::FxHashMap;
+
+use crate::analysis::roots::Roots;
+use crate::analysis::shape::{Shape, Shapes};
+use crate::ir::{Function, Op, PerValue, Type, Value};
+use crate::plan::Plan;
+use crate::{Facts, Machine, RUN, Variant};
+use masks::Mask;
+use values::Cache;
+use writer::{Reg, Ty, Variable, Writer};
+
+/// The definition of [`RUN`], and a count of what in it is slow.
+pub fn work_group_function(plan: &Plan, variant: &Variant, machine: &Machine) -> (String, Facts) {
+    let function = &plan.kernel.function;
+    let mut emitter = Emitter {
+        function,
+        shapes: &plan.kernel.shapes,
+        width: plan.kernel.width,
+        mask_element: mask_element(plan, machine),
+        roots: Roots::new(function),
+        uses: function.use_counts(),
+        plan,
+        variant,
+        machine,
+        out: Writer::default(),
+        cache: Cache::default(),
+        variables: FxHashMap::default(),
+        place: Place::default(),
+        facts: Facts::default(),
+    };
+    emitter.loops();
+    let bits = machine.vector_bits;
+    let text = format!(
+        "define void @{RUN}(ptr noalias readonly %args, ptr noalias readonly %frame, ptr %local, \
+         ptr noalias %state) nounwind \"min-legal-vector-width\"=\"{bits}\" \
+         \"prefer-vector-width\"=\"{bits}\" {{\n{}}}\n{}",
+        emitter.out.finish(),
+        writer::METADATA,
+    );
+    (text, emitter.facts)
+}
+
+/// Masks are as wide as the values that they most often choose between.
+fn mask_element(plan: &Plan, machine: &Machine) -> Type {
+    let (function, shapes) = (&plan.kernel.function, &plan.kernel.shapes);
+    let chosen = function.placed().filter(|&value| {
+        shapes[value] == Shape::Varying && matches!(function[value].op, Op::Select | Op::Phi(_))
+    });
+    let votes = chosen.map(|value| match function[value].ty.bits() {
+        1 => 0,
+        64 => 1,
+        _ => -1,
+    });
+    match votes.sum::<i64>() {
+        _ if machine.has_mask_registers => Type::BOOL,
+        1.. => Type::I64,
+        _ => Type::I32,
+    }
+}
+
+struct Emitter<'a> {
+    function: &'a Function,
+    shapes: &'a Shapes,
+    plan: &'a Plan,
+    variant: &'a Variant,
+    machine: &'a Machine,
+    width: u32,
+    /// The lane type of a varying boolean, in which true is all ones.
+    mask_element: Type,
+    roots: Roots,
+    uses: PerValue<u32>,
+
+    out: Writer,
+    cache: Cache,
+    variables: FxHashMap<Purpose, Variable>,
+    place: Place,
+    facts: Facts,
+}
+
+/// What a variable holds.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Purpose {
+    Value(Value),
+    /// The group's copy of a value, across a barrier.
+    Shared(Value),
+    Mask(usize),
+    /// The index of the region that the group runs next.
+    NextRegion,
+    /// Whether the chunk has entered one of its region's gates.
+    Busy,
+    /// The n-th array of this type through which lanes are taken one by one.
+    Spill(Type, usize),
+}
+
+/// Where in the function the writer stands.
+struct Place {
+    outer: Reg,
+    item: Reg,
+    /// The address of the chunk's state.
+    state: Reg,
+    mask: Mask,
+    /// Whether each block is in the region.
+    blocks: Vec<bool>,
+    is_in_loop: bool,
+}
+
+impl Default for Place {
+    fn default() -> Place {
+        Place {
+            outer: writer::long(0),
+            item: writer::long(0),
+            state: parameter("%state"),
+            mask: Mask::Full,
+            blocks: Vec::new(),
+            is_in_loop: false,
+        }
+    }
+}
+
+fn parameter(name: &str) -> Reg {
+    Ty::from(Type::Ptr).named(name)
+}
+
+impl Emitter<'_> {
+    fn variable(&mut self, purpose: Purpose, ty: impl Into<Ty>) -> Variable {
+        self.variables
+            .entry(purpose)
+            .or_insert_with(|| self.out.variable(ty))
+            .clone()
+    }
+
+    /// A vector with a lane for each item, in which booleans are single bits.
+    fn lanes_of(&self, element: Type) -> Ty {
+        Ty::vector(element, self.width)
+    }
+
+    /// Runs `likely` if there is no condition or it holds, else `otherwise`, and joins their results.
+    fn choose(
+        &mut self,
+        condition: Option<Reg>,
+        likely: impl FnOnce(&mut Self) -> Vec<Reg>,
+        otherwise: impl FnOnce(&mut Self) -> Vec<Reg>,
+    ) -> Vec<Reg> {
+        let Some(condition) = condition else {
+            return likely(self);
+        };
+        let [yes, no, join] = [(); 3].map(|()| self.out.label());
+        self.out.likely_branch(&condition, yes, no);
+        self.out.start(yes);
+        let (first, first_end) = (self.scoped(likely), self.out.current);
+        self.out.jump(join);
+        self.out.start(no);
+        let (second, second_end) = (self.scoped(otherwise), self.out.current);
+        self.out.jump(join);
+        self.out.start(join);
+        let phi = |(a, b): (&Reg, &Reg)| {
+            let incoming = format_args!("[{}, {first_end}], [{}, {second_end}]", a.name, b.name);
+            self.out.op(a.ty, format_args!("phi {} {incoming}", a.ty))
+        };
+        first.iter().zip(&second).map(phi).collect()
+    }
+
+    /// Emits one instruction of a block's body.
+    fn instruction(&mut self, value: Value) {
+        let results = match &self.function[value].op {
+            Op::Load(access) => self.load(value, *access, 1),
+            Op::LoadFields(access, _, count) => self.load(value, *access, *count),
+            Op::Store(access) => return self.store(value, *access),
+            Op::Update(update, ordering) => self.update(value, *update, *ordering),
+            Op::CompareExchange(success, failure) => {
+                self.compare_exchange(value, [*success, *failure])
+            }
+            Op::Fence(ordering) => return self.out.line(format_args!("fence {ordering}")),
+            Op::Call(callee) => self.call(value, callee),
+            Op::SubGroup(collective) => vec![self.sub_group(value, *collective)],
+            Op::Ballot => vec![self.ballot(value)],
+            // The lanes run in step, so their accesses are in program order already.
+            Op::Order | Op::SubGroupBarrier => return,
+            Op::Result(index) => vec![self.cache.result(self.function[value].args[0], *index)],
+            _ => return self.pure_instruction(value),
+        };
+        match results.first() {
+            Some(result) if self.function[value].ty != Type::Void => {
+                self.assign(value, result.clone())
+            }
+            _ => self.cache.set_results(value, results),
+        }
+    }
+}

@@ -1,0 +1,174 @@
+//! Stores, in the same forms as loads. Where lanes collide, the last one wins.
+
+use super::Emitter;
+use super::loads::{Pattern, access_words};
+use super::writer::{NON_TEMPORAL, Reg, long};
+use crate::ir::{Access, Op, Type, Value};
+
+impl Emitter<'_> {
+    pub(super) fn store(&mut self, store: Value, access: Access) {
+        let args = &self.function[store].args;
+        let (address, fields, ty) = (args[0], &args[1..], self.function.accessed_type(store));
+        if self.shapes[address].is_uniform() {
+            let start = self.first(address);
+            let scalars: Vec<_> = fields
+                .iter()
+                .map(|&field| self.last_active(field))
+                .collect();
+            self.store_scalars(&start, access, &scalars);
+            return;
+        }
+        let one_by_one = |this: &mut Self| {
+            this.lanewise(args, &[], |this, lane| {
+                this.store_scalars(&lane[0], access, &lane[1..])
+            })
+        };
+        let count = fields.len() as u32;
+        let pattern = self.pattern(address, ty, count);
+        let is_contiguous = matches!(pattern, Pattern::Ascending | Pattern::Descending);
+        let is_regular = is_contiguous || pattern == Pattern::Dense(count);
+        self.facts.scatters += u32::from(!is_regular);
+        let unrolls = self.variant.is_hot && pattern != Pattern::Same;
+        if !access.is_plain() || !ty.is_regular() || !(is_regular || unrolls) {
+            one_by_one(self);
+            return;
+        }
+        let vectors: Vec<_> = fields.iter().map(|&field| self.vector(field)).collect();
+        let copes = is_contiguous && (self.may_overreach(address) || self.can_mask(ty));
+        let test = self.fast_test(address, !copes);
+        let all_at_once = |this: &mut Self| {
+            if is_contiguous {
+                this.store_contiguous(address, &vectors[0], pattern, copes);
+            } else {
+                this.store_fields(address, &vectors, is_regular);
+            }
+            Vec::new()
+        };
+        self.choose(test, all_at_once, one_by_one);
+    }
+
+    fn last_active(&mut self, value: Value) -> Reg {
+        if self.shapes[value].is_uniform() {
+            return self.first(value);
+        }
+        let (vector, bits) = (self.plain_vector(value), self.active_bits());
+        let above = self.out.intrinsic(Type::I64, "ctlz", &[&bits, &"i1 true"]);
+        let lane = self.out.binary("sub", &long(63), &above);
+        self.out.extract(&vector, &lane)
+    }
+
+    fn store_scalars(&mut self, start: &Reg, access: Access, scalars: &[Reg]) -> Vec<Reg> {
+        let (before, after) = access_words(access);
+        for (index, scalar) in (0..).zip(scalars) {
+            let address = self
+                .out
+                .offset_by(start, index * i64::from(scalar.ty.element.bytes()));
+            self.out
+                .line(format_args!("store{before} {scalar}, {address}{after}"));
+        }
+        Vec::new()
+    }
+
+    fn store_contiguous(
+        &mut self,
+        address: Value,
+        vector: &Reg,
+        pattern: Pattern,
+        is_masked: bool,
+    ) {
+        let start = self.contiguous_start(address, vector.ty.element, pattern);
+        let vector = self.oriented(vector, pattern);
+        if self.is_full() || !is_masked {
+            return self.store_whole(address, &vector, &start);
+        }
+        let lanes = self.active_lanes();
+        let lanes = self.oriented(&lanes, pattern);
+        if self.may_overreach(address) {
+            let old = self.out.load(vector.ty, &start);
+            let merged = self.out.select(&lanes, &vector, &old);
+            return self.out.store(&merged, &start);
+        }
+        // A masked store takes many times as long as a plain one on some processors.
+        let all = self.all_active();
+        let whole = |this: &mut Self| {
+            this.store_whole(address, &vector, &start);
+            Vec::new()
+        };
+        self.choose(all, whole, |this| {
+            this.out.line(format_args!(
+                "call void @llvm.masked.store({vector}, {start}, {lanes})"
+            ));
+            Vec::new()
+        });
+    }
+
+    /// Whether the store's cache lines are written whole, and will not be wanted again soon.
+    fn streams(&self, address: Value, bytes: u32) -> bool {
+        let root = self.roots.of(address);
+        let reads_it = |value: Value| {
+            let inst = &self.function[value];
+            let reads = inst.op.accesses_memory() && !matches!(inst.op, Op::Store(_));
+            reads && self.roots.of(inst.args[0]) == root
+        };
+        self.variant.streams
+            && self.machine.has_streaming_stores
+            && bytes.is_multiple_of(64)
+            && !self.place.is_in_loop
+            && !self.roots.is_scratch(self.function, address)
+            && !self.function.placed().any(reads_it)
+    }
+
+    fn store_whole(&mut self, address: Value, vector: &Reg, start: &Reg) {
+        if !self.streams(address, vector.ty.count() * vector.ty.element.bytes()) {
+            return self.out.store(vector, start);
+        }
+        self.facts.streaming_stores += 1;
+        let bits = self.out.cast(crate::ir::Cast::PtrToInt, start, Type::I64);
+        let misalignment = self.out.with_int("and", &bits, 63);
+        let is_aligned = self.out.compare_int("eq", &misalignment, 0);
+        let streaming = |this: &mut Self| {
+            this.out.line(format_args!(
+                "store {vector}, {start}, align 64, !nontemporal {NON_TEMPORAL}"
+            ));
+            Vec::new()
+        };
+        self.choose(Some(is_aligned), streaming, |this| {
+            this.out.store(vector, start);
+            Vec::new()
+        });
+    }
+
+    /// Stores the fields of every lane. If they are dense they fill one range with no gap.
+    fn store_fields(&mut self, address: Value, fields: &[Reg], is_dense: bool) {
+        let (ty, count) = (fields[0].ty.element, fields.len() as u32);
+        if is_dense && !(self.transposes(ty, count) && ty.bytes() * count == 16) {
+            let (start, interleaved) = (self.first(address), self.interleave(fields));
+            return self.store_whole(address, &interleaved, &start);
+        }
+        let addresses = match self.shapes[address].linear() {
+            Some(linear) => {
+                let first = self.first(address);
+                self.strided_addresses(&first, linear.stride)
+            }
+            None => self.unrolled(address, Self::plain_vector),
+        };
+        if !self.transposes(ty, count) {
+            for (lane, address) in (0..).zip(&addresses) {
+                let row: Vec<_> = fields
+                    .iter()
+                    .map(|f| self.out.extract(f, &long(lane)))
+                    .collect();
+                self.store_scalars(address, Access::plain(1), &row);
+            }
+            return;
+        }
+        let rows = self.fields_to_rows(fields);
+        if is_dense {
+            let whole = self.out.concatenate(&rows);
+            return self.store_whole(address, &whole, &addresses[0]);
+        }
+        rows.iter()
+            .zip(&addresses)
+            .for_each(|(row, address)| self.out.store(row, address));
+    }
+}

@@ -1,0 +1,344 @@
+//! The operations of our SSA form.
+
+use std::rc::Rc;
+
+use super::{Block, Type};
+use crate::Field;
+use crate::read::Layout;
+
+/// An enum whose variants are spelt as keywords in LLVM IR.
+macro_rules! keywords {
+    ($(#[$doc:meta])* $name:ident { $($variant:ident = $word:literal),* $(,)? }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum $name { $($variant),* }
+
+        impl $name {
+            pub fn parse(word: &str) -> Option<Self> {
+                match word { $($word => Some(Self::$variant),)* _ => None }
+            }
+        }
+
+        impl std::fmt::Display for $name {
+            fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+                f.write_str(match self { $(Self::$variant => $word),* })
+            }
+        }
+    };
+}
+
+keywords!(Binary {
+    Add = "add", Sub = "sub", Mul = "mul", UDiv = "udiv", SDiv = "sdiv", URem = "urem",
+    SRem = "srem", Shl = "shl", LShr = "lshr", AShr = "ashr", And = "and", Or = "or", Xor = "xor",
+});
+
+impl Binary {
+    pub fn divides(self) -> bool {
+        matches!(
+            self,
+            Binary::UDiv | Binary::SDiv | Binary::URem | Binary::SRem
+        )
+    }
+
+    pub fn is_signed(self) -> bool {
+        matches!(self, Binary::SDiv | Binary::SRem | Binary::AShr)
+    }
+
+    pub fn shifts(self) -> bool {
+        matches!(self, Binary::Shl | Binary::LShr | Binary::AShr)
+    }
+}
+
+keywords!(Predicate {
+    Eq = "eq", Ne = "ne", Ult = "ult", Ule = "ule", Ugt = "ugt", Uge = "uge",
+    Slt = "slt", Sle = "sle", Sgt = "sgt", Sge = "sge",
+});
+
+impl Predicate {
+    /// The predicate that gives the same answer with its operands exchanged.
+    pub fn swapped(self) -> Self {
+        use Predicate::*;
+        match self {
+            Eq | Ne => self,
+            Ult => Ugt,
+            Ule => Uge,
+            Ugt => Ult,
+            Uge => Ule,
+            Slt => Sgt,
+            Sle => Sge,
+            Sgt => Slt,
+            Sge => Sle,
+        }
+    }
+
+    /// Whether it holds for small left operands, and not for large ones.
+    pub fn is_less(self) -> bool {
+        matches!(
+            self,
+            Predicate::Ult | Predicate::Ule | Predicate::Slt | Predicate::Sle
+        )
+    }
+
+    /// Whether the answer changes between `right - 1` and `right`, not `right` and `right + 1`.
+    pub fn changes_at_bound(self) -> bool {
+        matches!(
+            self,
+            Predicate::Ult | Predicate::Uge | Predicate::Slt | Predicate::Sge
+        )
+    }
+
+    pub fn is_signed(self) -> bool {
+        matches!(
+            self,
+            Predicate::Slt | Predicate::Sle | Predicate::Sgt | Predicate::Sge
+        )
+    }
+
+    pub fn is_equality(self) -> bool {
+        matches!(self, Predicate::Eq | Predicate::Ne)
+    }
+}
+
+keywords!(Arithmetic {
+    Add = "fadd", Sub = "fsub", Mul = "fmul", Div = "fdiv", Rem = "frem", Neg = "fneg",
+    Compare = "fcmp",
+});
+
+keywords!(Cast {
+    Trunc = "trunc", ZExt = "zext", SExt = "sext", FpTrunc = "fptrunc", FpExt = "fpext",
+    FpToUi = "fptoui", FpToSi = "fptosi", UiToFp = "uitofp", SiToFp = "sitofp",
+    PtrToInt = "ptrtoint", IntToPtr = "inttoptr", Bits = "bitcast",
+});
+
+keywords!(
+    /// How a collective joins two values.
+    Operator {
+        Add = "add", Mul = "mul", SMin = "smin", SMax = "smax", UMin = "umin", UMax = "umax",
+        And = "and", Or = "or", Xor = "xor", FAdd = "fadd", FMul = "fmul", FMin = "fmin",
+        FMax = "fmax",
+    }
+);
+
+keywords!(Scan { Reduce = "reduce", Inclusive = "inclusive", Exclusive = "exclusive" });
+
+keywords!(Update {
+    Exchange = "xchg", Add = "add", Sub = "sub", And = "and", Nand = "nand", Or = "or",
+    Xor = "xor", SMax = "max", SMin = "min", UMax = "umax", UMin = "umin", FAdd = "fadd",
+    FSub = "fsub", FMax = "fmax", FMin = "fmin",
+});
+
+keywords!(Ordering {
+    Unordered = "unordered", Relaxed = "monotonic", Acquire = "acquire", Release = "release",
+    AcqRel = "acq_rel", SeqCst = "seq_cst",
+});
+
+/// A value that the code around the kernel supplies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Source {
+    /// The inner loop's counter, which the lanes run along.
+    Item,
+    /// The outer loop's counter.
+    Outer,
+    /// The item's place in its chunk.
+    Lane,
+    Frame(Field),
+    /// The argument block.
+    Arguments,
+    /// What the argument block holds at this offset.
+    Argument(u64),
+    Local,
+    /// An address in the chunk's private memory.
+    Private(u64),
+    Exchange(Exchange),
+}
+
+/// The arrays through which a work-group collective passes its values.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Exchange {
+    /// Whose value a broadcast takes.
+    Sender,
+    Input,
+    Output,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Collective {
+    Scan(Scan, Operator),
+    /// Takes the value of the item or lane that the second operand names.
+    Pick,
+}
+
+/// The step that turns a collective's input array into its output array.
+#[derive(Clone, Copy, Debug)]
+pub struct Combine {
+    pub collective: Collective,
+    pub ty: Type,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Access {
+    pub align: u32,
+    pub volatile: bool,
+    pub ordering: Option<Ordering>,
+}
+
+impl Access {
+    pub fn plain(align: u32) -> Self {
+        Access {
+            align,
+            volatile: false,
+            ordering: None,
+        }
+    }
+
+    pub fn is_plain(&self) -> bool {
+        !self.volatile && self.ordering.is_none()
+    }
+}
+
+/// The promises of an integer operation, which hold in every lane whose result is used.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct NoWrap {
+    pub signed: bool,
+    pub unsigned: bool,
+}
+
+/// An LLVM intrinsic that works on vectors as it does on scalars.
+#[derive(Debug)]
+pub struct Intrinsic {
+    pub name: &'static str,
+    pub flags: String,
+    /// A constant last operand, with its type, that stays scalar.
+    pub immediate: Option<String>,
+}
+
+/// A function that each lane calls in turn. The call's operands are the scalars of its parameters.
+#[derive(Debug)]
+pub struct Callee {
+    pub name: String,
+    /// The calling convention and the result's attributes.
+    pub convention: String,
+    pub result: Layout,
+    /// Each parameter's type and attributes.
+    pub parameters: Vec<(Layout, String)>,
+}
+
+/// The address `base + lane * lane_stride + extend(index) * scale`, of operands base and index.
+#[derive(Clone, Copy, Debug)]
+pub struct Indexed {
+    pub lane_stride: i64,
+    pub scale: i64,
+    pub signed: bool,
+}
+
+#[derive(Clone, Debug)]
+pub enum Op {
+    /// Sign-extended from its type.
+    Int(i64),
+    /// Any other constant, as LLVM writes it.
+    Literal(Rc<str>),
+    Source(Source),
+    Phi(Vec<Block>),
+
+    /// No division traps: a bad divisor gives an arbitrary result.
+    Binary(Binary, NoWrap),
+    Compare(Predicate),
+    /// With its fast-math flags and, for a comparison, its predicate.
+    Float(Arithmetic, Rc<str>),
+    Cast(Cast),
+    Select,
+    Freeze,
+    Intrinsic(Rc<Intrinsic>),
+    /// A pointer plus a number of bytes.
+    Offset,
+    Indexed(Indexed),
+
+    Load(Access),
+    /// Loads this many neighbours of one type, which [`Op::Result`] picks from.
+    LoadFields(Access, Type, u32),
+    /// Of an address and one value, or several of one type that go side by side.
+    Store(Access),
+    Update(Update, Ordering),
+    /// Of an address, the expected value and the new one. Gives the old value.
+    CompareExchange(Ordering, Ordering),
+    Fence(Ordering),
+    /// Keeps memory accesses on their side, and costs nothing.
+    Order,
+    SubGroupBarrier,
+    Call(Rc<Callee>),
+    /// One scalar of the result of its operand.
+    Result(usize),
+    SubGroup(Collective),
+    Ballot,
+
+    // The passes remove the rest.
+    Alloca {
+        bytes: u64,
+        align: u32,
+    },
+    /// Of a destination, a byte and a length.
+    Fill {
+        align: u32,
+    },
+    /// Of a destination, a source and a length.
+    Copy {
+        align: u32,
+        may_overlap: bool,
+    },
+    AddressSpace,
+    Barrier,
+    Group(Collective),
+}
+
+impl Op {
+    /// Whether the result depends on the operands alone, so that it can be computed anywhere.
+    pub fn is_pure(&self) -> bool {
+        matches!(
+            self,
+            Op::Int(_)
+                | Op::Literal(_)
+                | Op::Source(_)
+                | Op::Binary(..)
+                | Op::Compare(_)
+                | Op::Float(..)
+                | Op::Cast(_)
+                | Op::Select
+                | Op::Freeze
+                | Op::Intrinsic(_)
+                | Op::Offset
+                | Op::Indexed(_)
+        )
+    }
+
+    /// Whether it must run even if nothing uses its result.
+    pub fn has_effect(&self) -> bool {
+        match self {
+            Op::Load(access) => !access.is_plain(),
+            Op::Phi(_) | Op::Result(_) | Op::SubGroup(_) | Op::Ballot => false,
+            Op::LoadFields(..) | Op::Alloca { .. } | Op::AddressSpace => false,
+            _ => !self.is_pure(),
+        }
+    }
+
+    /// Whether its first operand is an address that it reads or writes.
+    pub fn accesses_memory(&self) -> bool {
+        matches!(
+            self,
+            Op::Load(_)
+                | Op::LoadFields(..)
+                | Op::Store(_)
+                | Op::Update(..)
+                | Op::CompareExchange(..)
+        )
+    }
+
+    /// Whether it takes many cycles.
+    pub fn is_slow(&self) -> bool {
+        match self {
+            Op::Binary(binary, _) => binary.divides(),
+            Op::Float(arithmetic, _) => matches!(arithmetic, Arithmetic::Div | Arithmetic::Rem),
+            Op::Intrinsic(intrinsic) => intrinsic.name == "sqrt",
+            _ => false,
+        }
+    }
+}

@@ -1,0 +1,64 @@
+//! Text forms: LLVM's for types, and a listing of functions for tests and debugging.
+
+use std::fmt::{Display, Formatter, Result};
+
+use super::{End, Function, Op, Type, Value};
+
+impl Display for Type {
+    fn fmt(&self, f: &mut Formatter) -> Result {
+        match self {
+            Type::Void => f.write_str("void"),
+            Type::Int(bits) => write!(f, "i{bits}"),
+            Type::Half => f.write_str("half"),
+            Type::Float => f.write_str("float"),
+            Type::Double => f.write_str("double"),
+            Type::Ptr => f.write_str("ptr"),
+        }
+    }
+}
+
+impl Function {
+    fn operand(&self, value: Value) -> String {
+        match &self[value].op {
+            Op::Int(constant) => constant.to_string(),
+            Op::Literal(text) => text.to_string(),
+            Op::Source(source) => format!("{source:?}"),
+            _ => value.to_string(),
+        }
+    }
+
+    fn opcode(&self, value: Value) -> String {
+        match &self[value].op {
+            Op::Phi(_) => "phi".into(),
+            Op::Binary(binary, _) => binary.to_string(),
+            Op::Compare(predicate) => predicate.to_string(),
+            Op::Float(arithmetic, modifiers) => format!("{arithmetic}{modifiers}"),
+            Op::Cast(cast) => cast.to_string(),
+            Op::Intrinsic(intrinsic) => intrinsic.name.into(),
+            Op::Load(_) => "load".into(),
+            Op::Store(_) => "store".into(),
+            Op::Call(callee) => format!("call {}", callee.name),
+            other => format!("{other:?}").to_lowercase(),
+        }
+    }
+}
+
+impl Display for Function {
+    fn fmt(&self, f: &mut Formatter) -> Result {
+        for (block, data) in self.blocks.iter_enumerated() {
+            writeln!(f, "{block}:")?;
+            for value in self.contents(block) {
+                let operands: Vec<_> = self[value].args.iter().map(|&a| self.operand(a)).collect();
+                let (ty, opcode) = (self[value].ty, self.opcode(value));
+                writeln!(f, "  {value}: {ty} = {opcode} {}", operands.join(", "))?;
+            }
+            match &data.end {
+                End::Jump(next) => writeln!(f, "  jump {next}")?,
+                End::Branch(test, [yes, no]) => writeln!(f, "  if {test} {yes} else {no}")?,
+                End::Barrier(next, _) => writeln!(f, "  barrier {next}")?,
+                End::Return => writeln!(f, "  return")?,
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,60 @@
+//! Rewrites that bring a kernel into the form that the emitter takes.
+
+mod address_space;
+mod barriers;
+mod dead;
+mod fields;
+mod indexed;
+mod latches;
+mod memory_calls;
+mod private;
+
+pub use fields::{MOST_FIELDS, ROW_BYTES};
+
+use crate::Result;
+use crate::analysis::flow::Flow;
+use crate::analysis::shape::{Scope, Shapes};
+use crate::analysis::storage::Slots;
+use crate::ir::Function;
+
+/// A kernel that is ready to be emitted at one width.
+pub struct Lowered {
+    pub function: Function,
+    pub flow: Flow,
+    pub shapes: Shapes,
+    pub width: u32,
+    /// The private memory of one chunk.
+    pub slots: Slots,
+}
+
+/// The rewrites that are the same at every width.
+pub fn prepare(function: &mut Function) -> Result<()> {
+    address_space::resolve(function);
+    memory_calls::expand(function);
+    barriers::cut_blocks(function);
+    // Last, since the others add loops and move the ends of blocks.
+    latches::isolate(function)?;
+    dead::remove(function);
+    Ok(())
+}
+
+/// The rewrites for one width. Each needs the shapes of what the one before it made.
+pub fn lower(mut function: Function, width: u32) -> Result<Lowered> {
+    let flow = Flow::of(&function)?;
+    let shapes = |function: &Function| Shapes::of(function, &flow, Scope::Chunk(width));
+    let slots = private::lay_out(&mut function, width)?;
+    if width > 1 {
+        let before_fields = shapes(&function);
+        fields::bundle(&mut function, &before_fields);
+        let before_indexed = shapes(&function);
+        indexed::split_addresses(&mut function, &before_indexed);
+    }
+    dead::remove(&mut function);
+    Ok(Lowered {
+        shapes: shapes(&function),
+        function,
+        flow,
+        width,
+        slots,
+    })
+}

@@ -1,0 +1,124 @@
+//! What a compiled kernel may assume about its launch, and about the machine.
+
+/// The widest chunk. A launch that is split along its lanes is split at multiples of it.
+pub const MAX_WIDTH: u32 = 64;
+
+/// Bytes before and after local memory and the state, which inactive lanes may read and rewrite.
+pub const MARGIN: u64 = 8 * MAX_WIDTH as u64;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Machine {
+    pub vector_bits: u32,
+    pub vector_registers: u32,
+    /// Whether comparisons give bit masks, as in AVX-512, rather than whole lanes.
+    pub has_mask_registers: bool,
+    /// Whether 32- and 64-bit lanes can be loaded and stored under a mask.
+    pub has_masked_memory: bool,
+    pub has_avx2: bool,
+    /// Whether a gather instruction beats loading lane by lane.
+    pub gathers_quickly: bool,
+    /// Whether stores can bypass the cache.
+    pub has_streaming_stores: bool,
+}
+
+impl Machine {
+    /// How many 32-bit lanes one register holds.
+    pub fn lanes(&self) -> u32 {
+        self.vector_bits / 32
+    }
+}
+
+/// How the function's two loops cover the range.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Loops {
+    /// The outer loop runs over groups along x, and the inner over each group's items, in the order
+    /// of their linear ids.
+    Groups(LocalSize),
+    /// For a kernel that cannot tell groups apart: the loops run over global ids.
+    Flat {
+        /// The dimensions of the inner loop, of the outer loop and of neither.
+        order: [usize; 3],
+        /// A power of two that divides the length of the inner loop.
+        multiple: u32,
+        /// That length rounded up to a power of two, or [`MAX_WIDTH`] if that is less.
+        longest: u32,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum LocalSize {
+    Known([u32; 3]),
+    /// Any size along x, and 1 along y and z.
+    Row,
+    Any,
+}
+
+/// An integer in the argument block.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Scalar {
+    pub offset: u32,
+    pub bytes: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Variant {
+    pub loops: Loops,
+    /// Whether the global offset is zero, and every global size is below 2^31.
+    pub is_small: bool,
+    /// Whether speed matters more than compile time.
+    pub is_hot: bool,
+    /// Whether the launch writes more than the caches hold.
+    pub streams: bool,
+    /// Arguments whose values are known.
+    pub scalars: Vec<(Scalar, u64)>,
+    pub sub_group_size: u32,
+    /// The most items that a group can have.
+    pub largest_group: u32,
+    /// A power of two, unless the choice is ours. Sub-group operations override it.
+    pub width: Option<u32>,
+}
+
+impl Variant {
+    /// The number of items in a group, if it is known.
+    pub(crate) fn items(&self) -> Option<u32> {
+        match self.loops {
+            Loops::Groups(LocalSize::Known(size)) => Some(size.iter().product()),
+            _ => None,
+        }
+    }
+
+    /// Whether the last chunk of the inner loop may be partial.
+    pub(crate) fn has_tail(&self, width: u32) -> bool {
+        let multiple = match self.loops {
+            Loops::Flat { multiple, .. } => multiple,
+            Loops::Groups(_) => self.items().unwrap_or(1),
+        };
+        !multiple.is_multiple_of(width)
+    }
+
+    /// The widest width up to `best` that suits the shape of the range.
+    pub(crate) fn fit(&self, best: u32, machine: &Machine) -> u32 {
+        let best = if self.is_hot {
+            best
+        } else {
+            best.min(machine.lanes())
+        };
+        let (multiple, longest) = match self.loops {
+            Loops::Flat { longest, .. } => return best.min(longest),
+            Loops::Groups(LocalSize::Known(size)) => {
+                let row = size.into_iter().find(|&extent| extent > 1).unwrap_or(1);
+                (
+                    1 << row.trailing_zeros(),
+                    size.iter().product::<u32>().next_power_of_two(),
+                )
+            }
+            Loops::Groups(_) => (1, MAX_WIDTH),
+        };
+        // A chunk that stays in one row of its group has contiguous accesses.
+        best.min(longest).min(if multiple >= 4 {
+            multiple
+        } else {
+            machine.lanes()
+        })
+    }
+}
