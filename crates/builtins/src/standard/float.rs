@@ -25,10 +25,11 @@ fn stand_in(name: &str, ty: Type) -> &str {
     };
     match (name, base) {
         _ if ty.bits == 64 => base,
-        ("native_exp" | "native_exp2" | "native_exp10" | "native_powr", _) => name,
-        (_, "log") => "native_log",
-        (_, "log2") => "native_log2",
-        (_, "log10") => "native_log10",
+        (_, "exp" | "exp2" | "exp10" | "log" | "log2" | "log10" | "powr")
+            if name.starts_with("native_") =>
+        {
+            name
+        }
         (_, "sin") => "native_sin",
         (_, "cos") => "native_cos",
         (_, "tan") => "native_tan",

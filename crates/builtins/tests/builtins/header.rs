@@ -32,7 +32,10 @@ fn header_as_definitions() -> String {
         "-x cl -target spir64 -cl-std=CL3.0 -cl-no-stdinc -w -Xclang -cl-ext=-all,+{} -o - -",
         enabled.join(",+")
     );
-    let preprocess = format!("-E -P -D__opencl_c_named_address_space_builtins {clang}");
+    let preprocess = format!(
+        "-E -P -D__opencl_c_named_address_space_builtins -D{} {clang}",
+        enabled.join(" -D")
+    );
     let source: String = llvm_tool("clang", &preprocess, "#include <opencl-c.h>")
         .split_inclusive(';')
         // The header declares these twice, under two names for one type.
