@@ -16,7 +16,7 @@ PROGRAM = """
 #include <iostream>
 #include <typeinfo>
 #define VALUE(name) std::cout << #name " = " << (name) << '\\n';
-#define TYPE(name) std::cout << #name ": " << typeid(name).name() << '\\n';
+#define TYPE(type) std::cout << #type ": " << typeid(type).name() << '\\n';
 #define FIELD(type, name) VALUE(offsetof(type, name)) TYPE(decltype(type::name))
 int main() {
 %s
@@ -28,7 +28,7 @@ def probes(header: str) -> Iterator[str]:
     """Statements that print each fact that `header` declares."""
     code = re.sub(r"//.*|/\*[\s\S]*?\*/", "", header)
     # Only upstream's tracing layer uses the structs that bundle a call's parameters.
-    code = re.sub(r"typedef struct (\w+_params_t) \{[^}]*\} \1;", "", code)
+    code = re.sub(r"typedef struct\s+(\w+_params_t) \{[^}]*\}\s+\1;", "", code)
     constants = r"\b(UR_\w+)(?: \[\[deprecated\]\])? =|#define (UR_\w+_MASK|UR_DEVICE_BINARY\w+)"
     for enumerator, macro in re.findall(constants, code):
         yield f"VALUE({enumerator or macro})"
