@@ -84,10 +84,7 @@ impl Event {
     pub fn status(&self) -> Status {
         match self.node() {
             Ok(None) => Status::Complete,
-            Ok(Some(node)) => {
-                node.resume_pool();
-                node.status()
-            }
+            Ok(Some(node)) => node.status(),
             Err(lost) => Status::Failed(lost),
         }
     }

@@ -11,6 +11,8 @@ use crate::sync::Mutex;
 
 /// How long `exit` waits for running kernels to reach the end of a chunk.
 const EXIT_PATIENCE_NANOS: u64 = 500_000_000;
+/// A process that still lives after this long may be waiting for them in a way that we cannot see.
+const EXIT_PAUSE_NANOS: u64 = 3_000_000_000;
 const EXIT_POLL_NANOS: u64 = 100_000;
 
 static POOLS: Mutex<Vec<Arc<Pool>>> = Mutex::new(Vec::new());
@@ -36,11 +38,11 @@ pub fn pool(seats: usize, cpus: &[usize], admits_callers: bool) -> Arc<Pool> {
         .clone()
 }
 
+/// Stops kernels that nobody waits for, as the memory that they use is about to be freed.
 extern "C" fn at_exit() {
-    let pools = POOLS.lock().clone();
-    pools.iter().for_each(|pool| pool.pause());
-    let deadline = os::now() + EXIT_PATIENCE_NANOS;
-    while pools.iter().any(|pool| pool.is_running_work()) && os::now() < deadline {
+    let (mut pools, now) = (POOLS.lock().clone(), os::now());
+    pools.retain(|pool| pool.pause(now + EXIT_PAUSE_NANOS));
+    while pools.iter().any(|pool| pool.is_in_chunk()) && os::now() < now + EXIT_PATIENCE_NANOS {
         nap(EXIT_POLL_NANOS);
     }
     profile::report();

@@ -176,7 +176,6 @@ impl Queue {
         drop(lane);
         waits.iter().for_each(|event| event.precede(&node));
         node.release();
-        node.resume_pool();
         Event::scheduled(node)
     }
 
@@ -312,14 +311,11 @@ impl Schedule {
     }
 
     pub fn is_idle(&self) -> bool {
-        let lane = self.lock();
-        let pool = (!lane.timeline.is_idle()).then(|| lane.timeline.pool.clone());
-        drop(lane);
-        pool.inspect(|pool| pool.resume()).is_none()
+        self.lock().timeline.is_idle()
     }
 
     pub fn is_in_use(self: &Arc<Self>) -> bool {
-        Arc::strong_count(self) > 1 || !self.lock().timeline.is_idle()
+        Arc::strong_count(self) > 1 || !self.is_idle()
     }
 
     /// An event that ends after every command so far.

@@ -1,6 +1,6 @@
 //! The runtime's lock, and the atomics that the scheduler uses.
 
-pub use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize, Ordering};
+pub use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize, Ordering};
 pub use std::thread_local;
 
 use crate::os::{fork, futex};

@@ -87,7 +87,7 @@ impl<'a> Borrowed<'a> {
                 info.name
             )));
         }
-        let signature = Signature::new(request.range, arguments.block.bytes(), true);
+        let signature = Signature::new(request.range, arguments.block.bytes(), compiled.has_loops);
         Ok(Self {
             arguments,
             code,
@@ -149,7 +149,7 @@ impl<A: HoldsBlock, C: AsRef<Code>> Task for Launch<A, C> {
     }
 
     fn may_surprise(&self) -> bool {
-        true
+        self.compiled.has_loops
     }
 
     fn run(&self, units: Range<u64>) -> Result<()> {

@@ -117,7 +117,10 @@ impl Span {
     }
 
     pub(super) fn row_count(&self) -> usize {
-        self.extent[1] * self.extent[2]
+        match self.extent {
+            [0, ..] => 0,
+            [_, rows, slices] => rows * slices,
+        }
     }
 
     /// The start of a row, counted through all slices.
@@ -130,7 +133,8 @@ impl Span {
 
     pub(super) fn is_packed(&self) -> bool {
         let [width, rows, slices] = self.extent;
-        (rows <= 1 || self.row_pitch == width) && (slices <= 1 || self.slice_pitch == width * rows)
+        (rows <= 1 || self.row_pitch == width)
+            && (slices <= 1 || self.slice_pitch == width.saturating_mul(rows))
     }
 
     /// A packed span as one row.

@@ -91,7 +91,7 @@ impl Task for Transfer {
     }
 
     fn shape(&self) -> Shape {
-        let rows = self.destination.row_count().min(self.bytes());
+        let rows = self.destination.row_count();
         Shape {
             units: 0..self.bytes().div_ceil(self.unit_bytes()) as u64,
             nanos: Some(

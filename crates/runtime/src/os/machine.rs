@@ -145,3 +145,55 @@ fn number(file: &Path, field: usize) -> Option<u64> {
         .parse()
         .ok()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn limits(membership: &str, files: &[(&str, &str)]) -> (Option<usize>, Option<u64>) {
+        let root = tempfile::tempdir().unwrap();
+        for (name, text) in files {
+            let path = root.path().join(name);
+            std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+            std::fs::write(path, text).unwrap();
+        }
+        let groups = ControlGroups {
+            root: root.path(),
+            membership,
+        };
+        (groups.cpu_quota(), groups.memory_limit())
+    }
+
+    #[test]
+    fn the_tightest_version_2_limit_binds() {
+        let files = [
+            ("job/cpu.max", "150000 100000\n"),
+            ("job/step/cpu.max", "max 100000\n"),
+            ("job/memory.max", "max\n"),
+            ("job/step/memory.max", "4096\n"),
+            ("other/cpu.max", "1000 100000\n"),
+        ];
+        assert_eq!(limits("0::/job/step\n", &files), (Some(2), Some(4096)));
+    }
+
+    #[test]
+    fn a_version_1_container_sees_its_group_at_the_root() {
+        let files = [
+            ("cpu/cpu.cfs_quota_us", "300000\n"),
+            ("cpu/cpu.cfs_period_us", "100000\n"),
+        ];
+        assert_eq!(
+            limits("2:cpuset:/\n1:cpu,cpuacct:/pod/1\n", &files),
+            (Some(3), None)
+        );
+    }
+
+    #[test]
+    fn no_quota_is_no_limit() {
+        let files = [
+            ("cpu/cpu.cfs_quota_us", "-1\n"),
+            ("cpu/cpu.cfs_period_us", "100000\n"),
+        ];
+        assert_eq!(limits("1:cpu:/\nnonsense\n", &files), (None, None));
+    }
+}

@@ -155,10 +155,27 @@ pub fn spin_until(nanos: u64, ready: impl Fn() -> bool) -> bool {
         }
         match super::now() - start {
             spent if spent >= nanos => return ready(),
-            spent if spent >= SELFISH_NANOS => std::thread::yield_now(),
+            spent if spent >= SELFISH_NANOS && !yield_briefly(start + spent) => return ready(),
             _ => {}
         }
     }
+}
+
+/// Yields, unless that lately cost a whole time slice: on a crowded CPU it is better to sleep, as
+/// a woken thread runs at once.
+fn yield_briefly(now: u64) -> bool {
+    const TIME_SLICE_NANOS: u64 = 700_000;
+    const CROWDED_FOR_NANOS: u64 = 20_000_000;
+    thread_local!(static CROWDED_UNTIL: Cell<u64> = const { Cell::new(0) });
+    if now < CROWDED_UNTIL.get() {
+        return false;
+    }
+    std::thread::yield_now();
+    let after = super::now();
+    if after - now >= TIME_SLICE_NANOS {
+        CROWDED_UNTIL.set(after + CROWDED_FOR_NANOS);
+    }
+    true
 }
 
 pub fn nap(nanos: u64) {

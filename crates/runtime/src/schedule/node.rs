@@ -166,13 +166,6 @@ impl Node {
         }
     }
 
-    /// Makes sure that the node can end even though the process has begun to exit.
-    pub fn resume_pool(&self) {
-        if let Some(origin) = self.origin.as_ref().filter(|_| !self.has_ended()) {
-            origin.pool.resume();
-        }
-    }
-
     pub fn timestamps(&self) -> Timestamps {
         self.details.lock().times
     }

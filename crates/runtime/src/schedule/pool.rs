@@ -5,13 +5,14 @@ use std::sync::Arc;
 use super::job::Job;
 use super::roster::{HOST_SEAT, Roster, Shift, StandIn};
 use super::worker;
-use crate::os::futex;
 use crate::os::thread::{self, CpuSet, Thread};
-use crate::sync::{AtomicBool, AtomicU32, AtomicU64, Mutex, MutexGuard, Ordering};
+use crate::os::{self, futex};
+use crate::sync::{AtomicU32, AtomicU64, AtomicUsize, Mutex, MutexGuard, Ordering};
 use crate::{Error, log};
 
 /// A job that has run this long gets every thread, whatever its estimate was.
 const OVERRUN_NANOS: u64 = 30_000;
+const PAUSE_POLL_NANOS: u64 = 500_000;
 
 /// Who is in the host's seat.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -35,7 +36,9 @@ pub struct Pool {
     /// Written only under the roster's lock.
     host_seat: OwnCacheLine<AtomicU32>,
     sequence: OwnCacheLine<AtomicU64>,
-    paused: AtomicBool,
+    /// The time until which threads start no chunk, or 0.
+    paused_until: AtomicU64,
+    paused_threads: AtomicUsize,
     berths: Box<[Berth]>,
 }
 
@@ -59,30 +62,42 @@ impl Pool {
             news: OwnCacheLine(AtomicU32::new(0)),
             host_seat: OwnCacheLine(AtomicU32::new(Occupant::Nobody as u32)),
             sequence: OwnCacheLine(AtomicU64::new(0)),
-            paused: AtomicBool::new(false),
+            paused_until: AtomicU64::new(0),
+            paused_threads: AtomicUsize::new(0),
             berths: (0..seats).map(berth).collect(),
         })
     }
 
-    /// Stops the threads at the end of their chunks, until somebody needs them again.
-    pub fn pause(&self) {
-        self.paused.store(true, Ordering::Relaxed);
+    /// Holds the threads between chunks until `deadline`, or until somebody needs them. Does
+    /// nothing, and says so, if somebody is waiting already.
+    pub fn pause(&self, deadline: u64) -> bool {
+        let roster = self.roster.lock();
+        let unwatched = roster.sleeping_waiters == 0 && !self.host_seat_holds(Occupant::Waiter);
+        if unwatched {
+            self.paused_until.store(deadline, Ordering::Relaxed);
+        }
+        unwatched
     }
 
-    pub fn resume(self: &Arc<Self>) {
-        if self.is_paused() {
-            let roster = self.roster.lock();
-            self.paused.store(false, Ordering::Relaxed);
-            self.announce(roster);
+    pub fn resume(&self) {
+        if self.paused_until.load(Ordering::Relaxed) != 0 {
+            self.paused_until.store(0, Ordering::Relaxed);
         }
     }
 
-    pub fn is_running_work(&self) -> bool {
-        self.roster.lock().has_crew()
+    /// Whether a thread of a paused pool is still inside a chunk.
+    pub fn is_in_chunk(&self) -> bool {
+        self.roster.lock().crew() > self.paused_threads.load(Ordering::Acquire)
     }
 
-    pub(super) fn is_paused(&self) -> bool {
-        self.paused.load(Ordering::Relaxed)
+    fn honour_pause(&self) {
+        if self.paused_until.load(Ordering::Relaxed) != 0 {
+            self.paused_threads.fetch_add(1, Ordering::Release);
+            while os::now() < self.paused_until.load(Ordering::Relaxed) {
+                thread::nap(PAUSE_POLL_NANOS);
+            }
+            self.paused_threads.fetch_sub(1, Ordering::Relaxed);
+        }
     }
 
     pub(super) fn next_sequence(&self) -> u64 {
@@ -115,9 +130,6 @@ impl Pool {
 
     /// Releases the lock, and wakes the threads that the ready jobs need.
     pub(super) fn staff(self: &Arc<Self>, mut roster: MutexGuard<Roster>) {
-        if self.is_paused() {
-            return;
-        }
         if roster.is_threadless() {
             return self.drain(roster);
         }
@@ -219,6 +231,7 @@ impl Pool {
         seat: usize,
         mut go_on: impl FnMut(u64) -> bool,
     ) -> Arc<Job> {
+        self.honour_pause();
         if is_first {
             job.node.start().run_callbacks();
         }
@@ -226,6 +239,7 @@ impl Pool {
             if nanos > OVERRUN_NANOS && job.widen(self.seats) && job.has_unclaimed() {
                 self.announce(self.roster.lock());
             }
+            self.honour_pause();
             go_on(nanos)
         });
         job

@@ -125,6 +125,10 @@ impl Roster {
         self.jobs.iter().any(|entry| entry.vacancies() > 0)
     }
 
+    pub fn crew(&self) -> usize {
+        self.jobs.iter().map(|entry| entry.crew).sum()
+    }
+
     pub fn has_crew(&self) -> bool {
         self.jobs.iter().any(|entry| entry.crew > 0)
     }

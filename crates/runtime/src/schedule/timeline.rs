@@ -60,6 +60,7 @@ impl Timeline {
     /// Adds a node. The caller adds its own edges, lets go of the timeline, and releases the node.
     pub fn append(&mut self, work: Option<Box<dyn Work>>, order: Order) -> Arc<Node> {
         self.forget_settled();
+        self.pool.resume();
         let sequence = self.pool.next_sequence();
         let (pool, in_order) = (self.pool.clone(), self.in_order);
         let node = Node::new(

@@ -28,14 +28,6 @@ pub fn run(pool: &Arc<Pool>, seat: usize) {
     }
 }
 
-fn next_shift(pool: &Pool, roster: &mut Roster) -> Option<Shift> {
-    if pool.is_paused() {
-        None
-    } else {
-        roster.join_any()
-    }
-}
-
 struct Regular<'a> {
     pool: &'a Arc<Pool>,
     seat: usize,
@@ -50,7 +42,7 @@ impl<'a> Regular<'a> {
         loop {
             let news = pool.news();
             let mut roster = pool.roster.lock();
-            if let Some(shift) = next_shift(pool, &mut roster) {
+            if let Some(shift) = roster.join_any() {
                 self.stop_looking(roster);
                 self.serve(shift);
                 patient = true;
@@ -74,7 +66,7 @@ impl<'a> Regular<'a> {
         let mut before = 0;
         let job = pool.work(shift, self.seat, |nanos| {
             self.watch_host_seat(nanos - std::mem::replace(&mut before, nanos));
-            !pool.is_paused()
+            true
         });
         let mut roster = pool.roster.lock();
         roster.looking += 1;
@@ -125,10 +117,10 @@ fn stand_in(pool: &Arc<Pool>) {
             roster.stand_in = StandIn::Asleep;
             return;
         }
-        if let Some(shift) = next_shift(pool, &mut roster) {
+        if let Some(shift) = roster.join_any() {
             pool.give_host_seat(&mut roster, Occupant::StandIn);
             pool.staff(roster);
-            pool.serve(shift, HOST_SEAT, |_| !displaced() && !pool.is_paused());
+            pool.serve(shift, HOST_SEAT, |_| !displaced());
             patient = true;
         } else if patient && roster.has_crew() {
             // Only while a running job may have a successor: an idle host needs this CPU back.

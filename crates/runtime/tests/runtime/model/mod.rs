@@ -1,0 +1,206 @@
+//! The scheduler under randomised interleavings. A lost wake-up shows as a deadlock.
+
+pub mod os;
+pub mod sync;
+
+use std::ops::Range;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+use shuttle::rand::{Rng, thread_rng};
+use shuttle::sync::mpsc;
+
+use self::sync::Mutex;
+use crate::schedule::{self, Node, Order, Pool, Scope, Shape, Stage, Status, Timeline, Work};
+
+/// Counts the runs of each unit, and checks that what it follows is done.
+struct Probe {
+    runs: Vec<AtomicU32>,
+    follows: Vec<Arc<Probe>>,
+    nanos: Option<u64>,
+    /// If there is one, the probe waits for the host.
+    signal: Option<Mutex<mpsc::Receiver<()>>>,
+}
+
+impl Probe {
+    fn new(follows: &[&Arc<Probe>]) -> Arc<Self> {
+        Arc::new(Self {
+            runs: (0..thread_rng().gen_range(1..6))
+                .map(|_| AtomicU32::new(0))
+                .collect(),
+            follows: follows.iter().copied().cloned().collect(),
+            nanos: [None, Some(100), Some(100_000)][thread_rng().gen_range(0..3)],
+            signal: None,
+        })
+    }
+
+    fn has_run(&self, times: u32) -> bool {
+        self.runs.iter().all(|runs| runs.load(Relaxed) == times)
+    }
+}
+
+impl Work for Arc<Probe> {
+    fn shape(&self) -> Shape {
+        let (units, may_wait) = (0..self.runs.len() as u64, self.signal.is_some());
+        Shape {
+            units,
+            nanos: self.nanos,
+            is_predictable: true,
+            stack_bytes: 0,
+            may_wait,
+        }
+    }
+
+    fn run(&self, units: Range<u64>) -> crate::Result<()> {
+        assert!(self.follows.iter().all(|earlier| earlier.has_run(1)));
+        self.signal
+            .iter()
+            .for_each(|signal| signal.lock().recv().unwrap());
+        shuttle::thread::yield_now();
+        units.for_each(|unit| _ = self.runs[unit as usize].fetch_add(1, Relaxed));
+        Ok(())
+    }
+}
+
+fn pool(seats: Range<usize>) -> Arc<Pool> {
+    Pool::new(
+        thread_rng().gen_range(seats),
+        os::thread::CpuSet,
+        thread_rng().gen_bool(0.8),
+    )
+}
+
+fn enqueue(timeline: &mut Timeline, probe: &Arc<Probe>, waits: &[&Node]) -> Arc<Node> {
+    let node = timeline.append(Some(Box::new(probe.clone())), Order::default());
+    waits.iter().for_each(|earlier| node.depend_on(earlier));
+    node.release();
+    node
+}
+
+/// Waits as a worker, or asleep where the pool cannot see it.
+fn wait_somehow(node: &Node) {
+    if thread_rng().gen_bool(0.5) {
+        return schedule::wait(node, Scope::Node);
+    }
+    let (sender, receiver) = mpsc::channel();
+    node.on(Stage::Ended, Box::new(move |_| sender.send(()).unwrap()));
+    receiver.recv().unwrap();
+}
+
+fn check(scenario: fn()) {
+    let scheduler = shuttle::scheduler::RandomScheduler::new_from_seed(1, crate::rig::scaled(150));
+    let mut config = shuttle::Config::new();
+    (config.stack_size, config.silence_warnings) = (256 << 10, true);
+    shuttle::Runner::new(scheduler, config).run(scenario);
+}
+
+fn chains_from_two_hosts() {
+    let pool = pool(1..4);
+    let chain = move || {
+        let mut timeline = Timeline::new(pool.clone(), true);
+        let mut last = Probe::new(&[]);
+        for _ in 0..2 {
+            let node = enqueue(&mut timeline, &last, &[]);
+            if thread_rng().gen_bool(0.5) {
+                wait_somehow(&node);
+            }
+            last = Probe::new(&[&last]);
+        }
+        wait_somehow(&enqueue(&mut timeline, &last, &[]));
+        assert!(last.has_run(1) && timeline.is_idle());
+    };
+    let other = shuttle::thread::spawn(chain.clone());
+    chain();
+    other.join().unwrap();
+}
+
+#[test]
+fn chains_run_in_order_whoever_waits() {
+    check(chains_from_two_hosts);
+}
+
+#[test]
+fn chains_run_when_threads_fail_to_start() {
+    os::SPAWNS_MAY_FAIL.set(true);
+    check(chains_from_two_hosts);
+}
+
+#[test]
+fn a_diamond_behind_a_user_event_runs_or_fails_as_a_whole() {
+    check(|| {
+        let mut timeline = Timeline::new(pool(1..4), false);
+        let (gate, succeeds) = (Node::manual(), thread_rng().gen_bool(0.7));
+        let (opener, result) = (
+            gate.clone(),
+            succeeds
+                .then_some(())
+                .ok_or(crate::Error::UserEventFailed(-1)),
+        );
+        let host = shuttle::thread::spawn(move || opener.end_by_hand(result));
+        let sides = [Probe::new(&[]), Probe::new(&[])];
+        let nodes = sides
+            .each_ref()
+            .map(|side| enqueue(&mut timeline, side, &[&gate]));
+        let join = Probe::new(&[&sides[0], &sides[1]]);
+        let last = enqueue(&mut timeline, &join, &[&nodes[0], &nodes[1]]);
+        if let Some((horizon, is_new)) = timeline.horizon() {
+            is_new.then(|| horizon.release());
+            schedule::wait(&horizon, Scope::Timeline);
+        }
+        assert!(host.join().unwrap() && last.has_ended() && join.has_run(succeeds.into()));
+        assert_eq!(last.status() == Status::Complete, succeeds);
+    });
+}
+
+#[test]
+fn work_goes_on_beside_a_job_that_waits_for_the_host() {
+    check(|| {
+        let mut timeline = Timeline::new(pool(2..4), false);
+        let (sender, receiver) = mpsc::channel();
+        let (runs, signal) = (vec![AtomicU32::new(0)], Some(Mutex::new(receiver)));
+        let stuck = Arc::new(Probe {
+            runs,
+            follows: Vec::new(),
+            nanos: Some(100),
+            signal,
+        });
+        let stuck_node = enqueue(&mut timeline, &stuck, &[]);
+        for _ in 0..2 {
+            wait_somehow(&enqueue(&mut timeline, &Probe::new(&[]), &[]));
+        }
+        sender.send(()).unwrap();
+        wait_somehow(&stuck_node);
+        assert!(stuck.has_run(1));
+    });
+}
+
+#[test]
+fn a_callback_that_blocks_holds_up_nothing() {
+    check(|| {
+        let mut timeline = Timeline::new(pool(1..4), true);
+        let (gate, probes) = (Node::manual(), [Probe::new(&[]), Probe::new(&[])]);
+        let first = enqueue(&mut timeline, &probes[0], &[&gate]);
+        let second = enqueue(&mut timeline, &probes[1], &[]);
+        first.on(
+            Stage::Ended,
+            Box::new(move |_| schedule::wait(&second, Scope::Node)),
+        );
+        gate.end_by_hand(Ok(()));
+        schedule::wait(&first, Scope::Node);
+        assert!(probes[1].has_run(1));
+    });
+}
+
+#[test]
+fn a_paused_pool_resumes_for_a_waiter() {
+    check(|| {
+        let pool = pool(1..4);
+        let (mut timeline, probe) = (Timeline::new(pool.clone(), true), Probe::new(&[]));
+        enqueue(&mut timeline, &Probe::new(&[]), &[]);
+        let node = enqueue(&mut timeline, &probe, &[]);
+        assert!(pool.pause(u64::MAX));
+        (0..thread_rng().gen_range(0..20)).for_each(|_| shuttle::thread::yield_now());
+        schedule::wait(&node, Scope::Node);
+        assert!(probe.has_run(1));
+    });
+}
