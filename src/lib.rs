@@ -2,5 +2,6 @@
 //! the error to a result code.
 
 mod boundary;
+mod cl;
 mod tool;
 mod ur;

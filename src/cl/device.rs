@@ -1,0 +1,198 @@
+//! The device, its sub-devices and its clock.
+
+use std::iter::once;
+use std::sync::{Arc, OnceLock};
+
+use opencl_sys::*;
+use ursa_runtime::{self as runtime, Partition};
+
+use super::Platform;
+use super::error::{Error, Result, require, status, store};
+use super::lists::give_all;
+use crate::boundary::{Object, Ref};
+
+pub struct Device {
+    pub inner: Arc<runtime::Device>,
+    pub parent: Option<Ref<Device>>,
+}
+
+object!(Device, "device", CL_INVALID_DEVICE);
+
+impl Device {
+    /// The handle of the runtime's root device, which lives for ever.
+    pub fn root(inner: &Arc<runtime::Device>) -> Ref<Self> {
+        static ROOT: OnceLock<Ref<Device>> = OnceLock::new();
+        let new = || {
+            Self {
+                inner: inner.clone(),
+                parent: None,
+            }
+            .insert()
+        };
+        ROOT.get_or_init(new).clone()
+    }
+
+    pub(super) fn of_type(types: cl_device_type) -> Result<Ref<Self>> {
+        const OURS: cl_device_type = CL_DEVICE_TYPE_DEFAULT | CL_DEVICE_TYPE_CPU;
+        const KNOWN: cl_device_type =
+            OURS | CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_ACCELERATOR | CL_DEVICE_TYPE_CUSTOM;
+        let is_known = types == CL_DEVICE_TYPE_ALL || (types != 0 && types & !KNOWN == 0);
+        require(
+            is_known,
+            CL_INVALID_DEVICE_TYPE,
+            "device_type is not a set of device types",
+        )?;
+        require(
+            types & OURS != 0,
+            CL_DEVICE_NOT_FOUND,
+            "Ursa's only device is a CPU",
+        )?;
+        Ok(Self::root(runtime::Device::root()?))
+    }
+
+    /// The devices behind `handles`, without repeats.
+    pub(super) fn distinct(handles: &[cl_device_id]) -> Result<Vec<Ref<Self>>> {
+        let is_first = |&(index, handle): &(usize, _)| !handles[..index].contains(handle);
+        let handles = handles.iter().enumerate().filter(is_first);
+        handles.map(|(_, &handle)| Ok(Self::get(handle)?)).collect()
+    }
+
+    /// The property list that this device was cut from its parent with.
+    pub(super) fn partition_type(&self) -> Vec<cl_device_partition_property> {
+        match self.inner.parent() {
+            None => vec![0],
+            Some((_, &Partition::Equally(units))) => {
+                vec![CL_DEVICE_PARTITION_EQUALLY, units as _, 0]
+            }
+            Some((_, Partition::ByCounts(counts))) => once(CL_DEVICE_PARTITION_BY_COUNTS)
+                .chain(counts.iter().map(|&count| count as _))
+                .chain([CL_DEVICE_PARTITION_BY_COUNTS_LIST_END, 0])
+                .collect(),
+        }
+    }
+}
+
+pub unsafe extern "C" fn clGetDeviceIDs(
+    platform: cl_platform_id,
+    types: cl_device_type,
+    capacity: cl_uint,
+    devices: *mut cl_device_id,
+    count: *mut cl_uint,
+) -> cl_int {
+    status("clGetDeviceIDs", || {
+        Platform::check(platform)?;
+        let is_wanted = if devices.is_null() {
+            !count.is_null()
+        } else {
+            capacity > 0
+        };
+        require(
+            is_wanted,
+            CL_INVALID_VALUE,
+            "there is room for neither a device nor their count",
+        )?;
+        // SAFETY: the caller's promise.
+        unsafe {
+            store(count, 0);
+            give_all(
+                once(Device::of_type(types)?.handle()),
+                capacity,
+                devices,
+                count,
+            )
+        }
+    })
+}
+
+pub extern "C" fn clRetainDevice(device: cl_device_id) -> cl_int {
+    status("clRetainDevice", || match Device::get(device)?.parent {
+        Some(_) => Ok(Device::retain(device)?),
+        None => Ok(()),
+    })
+}
+
+pub extern "C" fn clReleaseDevice(device: cl_device_id) -> cl_int {
+    status("clReleaseDevice", || match Device::get(device)?.parent {
+        Some(_) => Ok(Device::release(device).map(drop)?),
+        None => Ok(()),
+    })
+}
+
+pub unsafe extern "C" fn clCreateSubDevices(
+    device: cl_device_id,
+    properties: *const cl_device_partition_property,
+    capacity: cl_uint,
+    devices: *mut cl_device_id,
+    count: *mut cl_uint,
+) -> cl_int {
+    status("clCreateSubDevices", || {
+        let whole = Device::get(device)?;
+        // SAFETY: the caller's promise.
+        let parts = whole
+            .inner
+            .partition(unsafe { read_partition(properties) }?)?;
+        let publish = |inner| {
+            Device {
+                inner,
+                parent: Some(whole.clone()),
+            }
+            .into_handle()
+        };
+        // SAFETY: the caller's promise.
+        unsafe { give_all(parts.into_iter().map(publish), capacity, devices, count) }
+    })
+}
+
+/// # Safety
+/// `list` is null, or ends as its first entry requires.
+unsafe fn read_partition(list: *const cl_device_partition_property) -> Result<Partition> {
+    require(!list.is_null(), CL_INVALID_VALUE, "properties is null")?;
+    // SAFETY: no entry is read past the one that ends the list.
+    let entry = |index| unsafe { list.add(index).read() };
+    // The runtime refuses a count that is too large, so a negative one becomes that.
+    let units = |entry| u32::try_from(entry).unwrap_or(u32::MAX);
+    match entry(0) {
+        CL_DEVICE_PARTITION_EQUALLY => Ok(Partition::Equally(units(entry(1)))),
+        CL_DEVICE_PARTITION_BY_COUNTS => {
+            let is_count = |&entry: &_| entry != CL_DEVICE_PARTITION_BY_COUNTS_LIST_END;
+            Ok(Partition::ByCounts(
+                (1..).map(entry).take_while(is_count).map(units).collect(),
+            ))
+        }
+        other => Err(Error::invalid_value(format!(
+            "the device is partitioned equally or by counts, not by {other:#x}"
+        ))),
+    }
+}
+
+pub unsafe extern "C" fn clGetDeviceAndHostTimer(
+    device: cl_device_id,
+    device_time: *mut cl_ulong,
+    host_time: *mut cl_ulong,
+) -> cl_int {
+    // SAFETY: the caller's promise.
+    status("clGetDeviceAndHostTimer", || unsafe {
+        read_clock(device, &[device_time, host_time])
+    })
+}
+
+pub unsafe extern "C" fn clGetHostTimer(device: cl_device_id, host_time: *mut cl_ulong) -> cl_int {
+    // SAFETY: the caller's promise.
+    status("clGetHostTimer", || unsafe {
+        read_clock(device, &[host_time])
+    })
+}
+
+/// The device and the host share one clock.
+///
+/// # Safety
+/// Each of `targets` is null or writable.
+unsafe fn read_clock(device: cl_device_id, targets: &[*mut cl_ulong]) -> Result {
+    Device::get(device)?;
+    let now = runtime::now();
+    for &target in targets {
+        // SAFETY: the caller's promise.
+        *unsafe { target.as_mut() }.ok_or_else(|| Error::null("a timestamp"))? = now;
+    }
+    Ok(())
+}

@@ -1,0 +1,236 @@
+//! What the device says about itself.
+
+use std::ffi::c_void;
+
+use opencl_sys::*;
+use ursa_runtime::{DeviceProperties, OPENCL_C_FEATURES, limits};
+
+use super::error::{Error, status};
+use super::platform::{self, versioned};
+use super::{Device, Platform, queue};
+use crate::boundary::{Info, Object, Ref, ShortBuffer};
+
+/// `None` if the query belongs to another topic.
+type Answer = Option<Result<(), ShortBuffer>>;
+
+/// The minor versions of SPIR-V 1.
+const SPIRV_VERSIONS: std::ops::RangeInclusive<u32> = 0..=6;
+
+pub unsafe extern "C" fn clGetDeviceInfo(
+    device: cl_device_id,
+    name: cl_device_info,
+    size: usize,
+    value: *mut c_void,
+    size_out: *mut usize,
+) -> cl_int {
+    // SAFETY: the caller's promise.
+    let info = unsafe { Info::new(size, value, size_out) };
+    status("clGetDeviceInfo", || {
+        let device = Device::get(device)?;
+        let properties = device.inner.properties();
+        let answer = identity(properties, name, &info)
+            .or_else(|| partitioning(&device, name, &info))
+            .or_else(|| execution(properties, name, &info))
+            .or_else(|| arithmetic(properties, name, &info))
+            .or_else(|| memory(properties, name, &info))
+            .or_else(|| images(name, &info))
+            .or_else(|| language(name, &info))
+            .or_else(|| absent(name, &info));
+        Ok(answer.ok_or_else(|| Error::unknown_query(name))??)
+    })
+}
+
+fn identity(device: &DeviceProperties, name: cl_device_info, info: &Info) -> Answer {
+    Some(match name {
+        CL_DEVICE_TYPE => info.value(CL_DEVICE_TYPE_CPU),
+        CL_DEVICE_NAME => info.string(&device.name),
+        CL_DEVICE_VENDOR => info.string(platform::NAME),
+        CL_DEVICE_VENDOR_ID => info.value::<cl_uint>(0),
+        CL_DEVICE_PLATFORM => info.value(Platform::handle()),
+        CL_DEVICE_PROFILE => info.string(platform::PROFILE),
+        CL_DEVICE_VERSION => info.string(platform::VERSION),
+        CL_DEVICE_NUMERIC_VERSION => info.value(platform::NUMERIC_VERSION),
+        CL_DRIVER_VERSION => info.string(env!("CARGO_PKG_VERSION")),
+        // In the form that the specification asks for, with a date that no release has.
+        CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED => info.string("v0000-01-01-00"),
+        CL_DEVICE_EXTENSIONS => info.string(&platform::extension_names()),
+        CL_DEVICE_EXTENSIONS_WITH_VERSION => info.slice(&platform::extension_versions()),
+        CL_DEVICE_AVAILABLE | CL_DEVICE_ENDIAN_LITTLE => info.value(CL_TRUE),
+        CL_DEVICE_ADDRESS_BITS => info.value(usize::BITS),
+        _ => return None,
+    })
+}
+
+fn partitioning(device: &Ref<Device>, name: cl_device_info, info: &Info) -> Answer {
+    let units = device.inner.properties().compute_units;
+    let parent = device.parent.as_ref();
+    Some(match name {
+        CL_DEVICE_MAX_COMPUTE_UNITS | CL_DEVICE_PARTITION_MAX_SUB_DEVICES => info.value(units),
+        CL_DEVICE_PARTITION_PROPERTIES => {
+            info.slice(&[CL_DEVICE_PARTITION_EQUALLY, CL_DEVICE_PARTITION_BY_COUNTS])
+        }
+        CL_DEVICE_PARTITION_AFFINITY_DOMAIN => info.value::<cl_device_affinity_domain>(0),
+        CL_DEVICE_PARTITION_TYPE => info.slice(&device.partition_type()),
+        CL_DEVICE_PARENT_DEVICE => info.value(parent.map(Ref::handle).unwrap_or_default()),
+        CL_DEVICE_REFERENCE_COUNT => info.value(parent.map_or(1, |_| device.reference_count())),
+        _ => return None,
+    })
+}
+
+fn execution(device: &DeviceProperties, name: cl_device_info, info: &Info) -> Answer {
+    let group_size = limits::WORK_GROUP_SIZE as usize;
+    Some(match name {
+        CL_DEVICE_MAX_CLOCK_FREQUENCY => info.value(device.megahertz),
+        CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS => info.value::<cl_uint>(3),
+        CL_DEVICE_MAX_WORK_ITEM_SIZES => info.value([group_size; 3]),
+        CL_DEVICE_MAX_WORK_GROUP_SIZE => info.value(group_size),
+        CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE => {
+            info.value(limits::DEFAULT_SUB_GROUP_SIZE as usize)
+        }
+        CL_DEVICE_MAX_NUM_SUB_GROUPS => info.value(group_size as u32 / limits::SUB_GROUP_SIZES[0]),
+        CL_DEVICE_MAX_PARAMETER_SIZE => info.value(limits::PARAMETER_BYTES),
+        CL_DEVICE_PRINTF_BUFFER_SIZE => info.value(limits::PRINTF_BUFFER_BYTES),
+        CL_DEVICE_EXECUTION_CAPABILITIES => info.value(CL_EXEC_KERNEL | CL_EXEC_NATIVE_KERNEL),
+        CL_DEVICE_QUEUE_ON_HOST_PROPERTIES => info.value(queue::HOST_PROPERTIES),
+        CL_DEVICE_PROFILING_TIMER_RESOLUTION => info.value(1_usize),
+        CL_DEVICE_PREFERRED_INTEROP_USER_SYNC => info.value(CL_TRUE),
+        _ => return None,
+    })
+}
+
+fn arithmetic(device: &DeviceProperties, name: cl_device_info, info: &Info) -> Answer {
+    const IEEE: cl_device_fp_config = CL_FP_DENORM
+        | CL_FP_INF_NAN
+        | CL_FP_ROUND_TO_NEAREST
+        | CL_FP_ROUND_TO_ZERO
+        | CL_FP_ROUND_TO_INF
+        | CL_FP_FMA;
+    // OpenCL C's longest vectors have 16 elements.
+    let lanes = |bits: u32| info.value((device.vector_bits / bits).min(16));
+    Some(match name {
+        // Work-items are the lanes, so a kernel gains nothing from vectors of its own.
+        CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR..=CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE
+        | CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF => info.value::<cl_uint>(1),
+        CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR => lanes(8),
+        CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT => lanes(16),
+        CL_DEVICE_NATIVE_VECTOR_WIDTH_INT
+        | CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT
+        | CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF => lanes(32),
+        CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG | CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE => lanes(64),
+        CL_DEVICE_SINGLE_FP_CONFIG => info.value(IEEE | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT),
+        CL_DEVICE_DOUBLE_FP_CONFIG | CL_DEVICE_HALF_FP_CONFIG => info.value(IEEE),
+        _ => return None,
+    })
+}
+
+fn memory(device: &DeviceProperties, name: cl_device_info, info: &Info) -> Answer {
+    const ATOMICS: cl_device_atomic_capabilities = CL_DEVICE_ATOMIC_ORDER_RELAXED
+        | CL_DEVICE_ATOMIC_ORDER_ACQ_REL
+        | CL_DEVICE_ATOMIC_ORDER_SEQ_CST
+        | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP
+        | CL_DEVICE_ATOMIC_SCOPE_DEVICE
+        | CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES;
+    const SVM: cl_device_svm_capabilities = CL_DEVICE_SVM_COARSE_GRAIN_BUFFER
+        | CL_DEVICE_SVM_FINE_GRAIN_BUFFER
+        | CL_DEVICE_SVM_FINE_GRAIN_SYSTEM
+        | CL_DEVICE_SVM_ATOMICS;
+    Some(match name {
+        CL_DEVICE_GLOBAL_MEM_SIZE => info.value(device.memory_bytes),
+        CL_DEVICE_MAX_MEM_ALLOC_SIZE => info.value(device.max_allocation_bytes),
+        CL_DEVICE_GLOBAL_MEM_CACHE_TYPE => info.value(CL_READ_WRITE_CACHE),
+        CL_DEVICE_GLOBAL_MEM_CACHE_SIZE => info.value(device.cache_bytes),
+        CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE => info.value(device.cache_line_bytes),
+        CL_DEVICE_MEM_BASE_ADDR_ALIGN => info.value(limits::ALIGNMENT as cl_uint * 8),
+        CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE => info.value(limits::ALIGNMENT as cl_uint),
+        CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE => info.value(limits::CONSTANT_BUFFER_BYTES),
+        CL_DEVICE_MAX_CONSTANT_ARGS => info.value(limits::ARGUMENTS_OF_A_KIND),
+        CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE | CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE => {
+            info.value(limits::GLOBAL_VARIABLE_BYTES as usize)
+        }
+        CL_DEVICE_LOCAL_MEM_TYPE => info.value(CL_GLOBAL),
+        CL_DEVICE_LOCAL_MEM_SIZE => info.value(limits::LOCAL_BYTES),
+        CL_DEVICE_HOST_UNIFIED_MEMORY => info.value(CL_TRUE),
+        CL_DEVICE_SVM_CAPABILITIES => info.value(SVM),
+        CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES => info.value(ATOMICS),
+        CL_DEVICE_ATOMIC_FENCE_CAPABILITIES => {
+            info.value(ATOMICS | CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM)
+        }
+        // Zero asks for no more than natural alignment.
+        CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT
+        | CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT
+        | CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT => info.value::<cl_uint>(0),
+        _ => return None,
+    })
+}
+
+fn images(name: cl_device_info, info: &Info) -> Answer {
+    Some(match name {
+        CL_DEVICE_IMAGE_SUPPORT => info.value(CL_TRUE),
+        CL_DEVICE_MAX_READ_IMAGE_ARGS
+        | CL_DEVICE_MAX_WRITE_IMAGE_ARGS
+        | CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS
+        | CL_DEVICE_MAX_SAMPLERS => info.value(limits::ARGUMENTS_OF_A_KIND),
+        CL_DEVICE_IMAGE2D_MAX_WIDTH | CL_DEVICE_IMAGE2D_MAX_HEIGHT => {
+            info.value(limits::IMAGE_2D_SIDE)
+        }
+        CL_DEVICE_IMAGE3D_MAX_WIDTH
+        | CL_DEVICE_IMAGE3D_MAX_HEIGHT
+        | CL_DEVICE_IMAGE3D_MAX_DEPTH => info.value(limits::IMAGE_3D_SIDE),
+        CL_DEVICE_IMAGE_MAX_BUFFER_SIZE => info.value(limits::IMAGE_BUFFER_PIXELS),
+        CL_DEVICE_IMAGE_MAX_ARRAY_SIZE => info.value(limits::IMAGE_LAYERS),
+        CL_DEVICE_IMAGE_PITCH_ALIGNMENT | CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT => {
+            info.value::<cl_uint>(1)
+        }
+        _ => return None,
+    })
+}
+
+fn language(name: cl_device_info, info: &Info) -> Answer {
+    Some(match name {
+        CL_DEVICE_COMPILER_AVAILABLE
+        | CL_DEVICE_LINKER_AVAILABLE
+        | CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT
+        | CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT => info.value(CL_TRUE),
+        // The newest version that the device has the whole of.
+        CL_DEVICE_OPENCL_C_VERSION => info.string("OpenCL C 1.2 Ursa"),
+        CL_DEVICE_OPENCL_C_ALL_VERSIONS => {
+            let versions = [(1, 0), (1, 1), (1, 2), (3, 0)];
+            info.value(versions.map(|(major, minor)| versioned("OpenCL C", major, minor)))
+        }
+        CL_DEVICE_OPENCL_C_FEATURES => {
+            let features = OPENCL_C_FEATURES.iter().map(|name| versioned(name, 3, 0));
+            info.slice(&features.collect::<Vec<_>>())
+        }
+        CL_DEVICE_IL_VERSION => {
+            let versions = SPIRV_VERSIONS.map(|minor| format!("SPIR-V_1.{minor}"));
+            info.string(&versions.collect::<Vec<_>>().join(" "))
+        }
+        CL_DEVICE_ILS_WITH_VERSION => {
+            let versions = SPIRV_VERSIONS.map(|minor| versioned("SPIR-V", 1, minor));
+            info.slice(&versions.collect::<Vec<_>>())
+        }
+        _ => return None,
+    })
+}
+
+fn absent(name: cl_device_info, info: &Info) -> Answer {
+    Some(match name {
+        CL_DEVICE_ERROR_CORRECTION_SUPPORT
+        | CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT
+        | CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS
+        | CL_DEVICE_PIPE_SUPPORT => info.value(CL_FALSE),
+        CL_DEVICE_MAX_PIPE_ARGS
+        | CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS
+        | CL_DEVICE_PIPE_MAX_PACKET_SIZE
+        | CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE
+        | CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE
+        | CL_DEVICE_MAX_ON_DEVICE_QUEUES
+        | CL_DEVICE_MAX_ON_DEVICE_EVENTS => info.value::<cl_uint>(0),
+        CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES | CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES => {
+            info.value::<cl_bitfield>(0)
+        }
+        CL_DEVICE_BUILT_IN_KERNELS => info.string(""),
+        CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION => info.slice::<cl_name_version>(&[]),
+        _ => return None,
+    })
+}

@@ -1,0 +1,234 @@
+//! Commands that read, write, copy, fill and map images.
+
+use std::ffi::c_void;
+
+use opencl_sys::*;
+use ursa_runtime::{Command, Image, Rect, Span};
+
+use super::Memory;
+use super::enqueue::Enqueue;
+use super::error::{Error, Result, require, store};
+use super::transfer::{copy_apart, host, region_of, triple};
+
+/// # Safety
+/// `origin` and `region` are null or hold three values each.
+unsafe fn pixels(image: &Image, origin: *const usize, region: *const usize) -> Result<Span> {
+    // SAFETY: the caller's promise.
+    let (origin, region) = unsafe { (triple("origin", origin)?, region_of(region)?) };
+    Ok(image.span(origin, region)?)
+}
+
+/// The bytes at `offset` of a buffer that hold `pixels`, packed.
+fn packed(buffer: &Memory, offset: usize, pixels: &Span) -> Result<Span> {
+    Ok(buffer.buffer()?.rect(Rect::at(offset), pixels.extent())?)
+}
+
+pub unsafe extern "C" fn clEnqueueReadImage(
+    queue: cl_command_queue,
+    image: cl_mem,
+    blocking: cl_bool,
+    origin: *const usize,
+    region: *const usize,
+    row_pitch: usize,
+    slice_pitch: usize,
+    target: *mut c_void,
+    wait_count: cl_uint,
+    wait_list: *const cl_event,
+    event: *mut cl_event,
+) -> cl_int {
+    let events = (wait_count, wait_list, event);
+    // SAFETY: the caller's promise.
+    unsafe {
+        Enqueue::new("clEnqueueReadImage", CL_COMMAND_READ_IMAGE, queue, events)
+            .blocking(blocking)
+            .command(|queue| {
+                let memory = Memory::for_host(image, &queue.context, CL_MAP_READ)?;
+                let image = memory.image()?;
+                let in_image = pixels(image, origin, region)?;
+                let on_host =
+                    image.host_span(host(target)?, region_of(region)?, row_pitch, slice_pitch)?;
+                Ok(Command::copy(on_host, in_image)?)
+            })
+    }
+}
+
+pub unsafe extern "C" fn clEnqueueWriteImage(
+    queue: cl_command_queue,
+    image: cl_mem,
+    blocking: cl_bool,
+    origin: *const usize,
+    region: *const usize,
+    row_pitch: usize,
+    slice_pitch: usize,
+    source: *const c_void,
+    wait_count: cl_uint,
+    wait_list: *const cl_event,
+    event: *mut cl_event,
+) -> cl_int {
+    let events = (wait_count, wait_list, event);
+    // SAFETY: the caller's promise.
+    unsafe {
+        Enqueue::new("clEnqueueWriteImage", CL_COMMAND_WRITE_IMAGE, queue, events)
+            .blocking(blocking)
+            .command(|queue| {
+                let memory = Memory::for_host(image, &queue.context, CL_MAP_WRITE)?;
+                let image = memory.image()?;
+                let in_image = pixels(image, origin, region)?;
+                let on_host =
+                    image.host_span(host(source)?, region_of(region)?, row_pitch, slice_pitch)?;
+                Ok(Command::copy(in_image, on_host)?)
+            })
+    }
+}
+
+pub unsafe extern "C" fn clEnqueueCopyImage(
+    queue: cl_command_queue,
+    source: cl_mem,
+    target: cl_mem,
+    source_origin: *const usize,
+    target_origin: *const usize,
+    region: *const usize,
+    wait_count: cl_uint,
+    wait_list: *const cl_event,
+    event: *mut cl_event,
+) -> cl_int {
+    let events = (wait_count, wait_list, event);
+    // SAFETY: the caller's promise.
+    unsafe {
+        Enqueue::new("clEnqueueCopyImage", CL_COMMAND_COPY_IMAGE, queue, events).command(|queue| {
+            let source = Memory::of_context(source, &queue.context)?;
+            let target = Memory::of_context(target, &queue.context)?;
+            let (source, target) = (source.image()?, target.image()?);
+            let is_alike = source.format() == target.format();
+            require(
+                is_alike,
+                CL_IMAGE_FORMAT_MISMATCH,
+                "the images have different formats",
+            )?;
+            copy_apart(
+                pixels(target, target_origin, region)?,
+                pixels(source, source_origin, region)?,
+            )
+        })
+    }
+}
+
+pub unsafe extern "C" fn clEnqueueCopyImageToBuffer(
+    queue: cl_command_queue,
+    image: cl_mem,
+    buffer: cl_mem,
+    origin: *const usize,
+    region: *const usize,
+    offset: usize,
+    wait_count: cl_uint,
+    wait_list: *const cl_event,
+    event: *mut cl_event,
+) -> cl_int {
+    let events = (wait_count, wait_list, event);
+    // SAFETY: the caller's promise.
+    unsafe {
+        Enqueue::new(
+            "clEnqueueCopyImageToBuffer",
+            CL_COMMAND_COPY_IMAGE_TO_BUFFER,
+            queue,
+            events,
+        )
+        .command(|queue| {
+            let image = Memory::of_context(image, &queue.context)?;
+            let buffer = Memory::of_context(buffer, &queue.context)?;
+            let source = pixels(image.image()?, origin, region)?;
+            copy_apart(packed(&buffer, offset, &source)?, source)
+        })
+    }
+}
+
+pub unsafe extern "C" fn clEnqueueCopyBufferToImage(
+    queue: cl_command_queue,
+    buffer: cl_mem,
+    image: cl_mem,
+    offset: usize,
+    origin: *const usize,
+    region: *const usize,
+    wait_count: cl_uint,
+    wait_list: *const cl_event,
+    event: *mut cl_event,
+) -> cl_int {
+    let events = (wait_count, wait_list, event);
+    // SAFETY: the caller's promise.
+    unsafe {
+        Enqueue::new(
+            "clEnqueueCopyBufferToImage",
+            CL_COMMAND_COPY_BUFFER_TO_IMAGE,
+            queue,
+            events,
+        )
+        .command(|queue| {
+            let buffer = Memory::of_context(buffer, &queue.context)?;
+            let image = Memory::of_context(image, &queue.context)?;
+            let target = pixels(image.image()?, origin, region)?;
+            let source = packed(&buffer, offset, &target)?;
+            copy_apart(target, source)
+        })
+    }
+}
+
+pub unsafe extern "C" fn clEnqueueFillImage(
+    queue: cl_command_queue,
+    image: cl_mem,
+    color: *const c_void,
+    origin: *const usize,
+    region: *const usize,
+    wait_count: cl_uint,
+    wait_list: *const cl_event,
+    event: *mut cl_event,
+) -> cl_int {
+    let events = (wait_count, wait_list, event);
+    // SAFETY: the caller's promise.
+    unsafe {
+        Enqueue::new("clEnqueueFillImage", CL_COMMAND_FILL_IMAGE, queue, events).command(|queue| {
+            let memory = Memory::of_context(image, &queue.context)?;
+            let image = memory.image()?;
+            require(!color.is_null(), CL_INVALID_VALUE, "fill_color is null")?;
+            // The colour of a depth image is a single float.
+            let color = match image.format().order() {
+                CL_DEPTH => [color.cast::<u32>().read_unaligned(); 4],
+                _ => color.cast::<[u32; 4]>().read_unaligned(),
+            };
+            Ok(image.fill(triple("origin", origin)?, region_of(region)?, color)?)
+        })
+    }
+}
+
+pub unsafe extern "C" fn clEnqueueMapImage(
+    queue: cl_command_queue,
+    image: cl_mem,
+    blocking: cl_bool,
+    flags: cl_map_flags,
+    origin: *const usize,
+    region: *const usize,
+    row_pitch: *mut usize,
+    slice_pitch: *mut usize,
+    wait_count: cl_uint,
+    wait_list: *const cl_event,
+    event: *mut cl_event,
+    code: *mut cl_int,
+) -> *mut c_void {
+    let events = (wait_count, wait_list, event);
+    // SAFETY: the caller's promise.
+    unsafe {
+        Enqueue::new("clEnqueueMapImage", CL_COMMAND_MAP_IMAGE, queue, events)
+            .blocking(blocking)
+            .mapping(code, |queue| {
+                let memory = Memory::for_host(image, &queue.context, flags)?;
+                let image = memory.image()?;
+                let shape = image.shape();
+                if row_pitch.is_null() || (slice_pitch.is_null() && shape.slice_pitch != 0) {
+                    return Err(Error::null("the place for one of the image's pitches"));
+                }
+                store(row_pitch, shape.row_pitch);
+                store(slice_pitch, shape.slice_pitch);
+                let address = image.map(triple("origin", origin)?, region_of(region)?)?;
+                Ok((image.pixels().clone(), address))
+            })
+    }
+}

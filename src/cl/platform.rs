@@ -1,0 +1,139 @@
+//! The one platform, and how an ICD loader finds it.
+
+use std::ffi::{c_char, c_void};
+use std::iter::once;
+use std::sync::LazyLock;
+
+use opencl_sys::*;
+use ursa_runtime::EXTENSIONS;
+
+use super::error::{Error, Result, require, status};
+use super::lists::give_all;
+use super::{kernel, program, results};
+use crate::boundary::{Info, Object, Ref, c_string};
+
+pub const NAME: &str = "Ursa";
+pub const PROFILE: &str = "FULL_PROFILE";
+pub const VERSION: &str = concat!("OpenCL 3.0 Ursa ", env!("CARGO_PKG_VERSION"));
+pub const NUMERIC_VERSION: cl_version = make_version(3, 0, 0);
+
+pub struct Platform;
+
+object!(Platform, "platform", CL_INVALID_PLATFORM);
+
+impl Platform {
+    pub fn handle() -> cl_platform_id {
+        static PLATFORM: LazyLock<Ref<Platform>> = LazyLock::new(|| Platform.insert());
+        PLATFORM.handle()
+    }
+
+    /// Where a platform is an argument, null stands for the only one.
+    pub(super) fn check(platform: cl_platform_id) -> Result {
+        if !platform.is_null() {
+            Self::get(platform)?;
+        }
+        Ok(())
+    }
+}
+
+/// The extensions of the platform, and of each device.
+pub fn extensions() -> impl Iterator<Item = &'static str> {
+    EXTENSIONS.iter().copied().chain(once("cl_khr_icd"))
+}
+
+pub fn extension_names() -> String {
+    extensions().collect::<Vec<_>>().join(" ")
+}
+
+pub fn extension_versions() -> Vec<cl_name_version> {
+    extensions().map(|name| versioned(name, 1, 0)).collect()
+}
+
+pub fn versioned(name: &str, major: u32, minor: u32) -> cl_name_version {
+    let mut padded = [0; CL_NAME_VERSION_MAX_NAME_SIZE];
+    padded[..name.len()].copy_from_slice(name.as_bytes());
+    cl_name_version {
+        version: make_version(major, minor, 0),
+        name: padded,
+    }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn clIcdGetPlatformIDsKHR(
+    capacity: cl_uint,
+    platforms: *mut cl_platform_id,
+    count: *mut cl_uint,
+) -> cl_int {
+    status("clGetPlatformIDs", || {
+        let is_wanted = !platforms.is_null() || !count.is_null();
+        require(
+            is_wanted,
+            CL_INVALID_VALUE,
+            "platforms and num_platforms are both null",
+        )?;
+        // SAFETY: the caller's promise.
+        unsafe { give_all(once(Platform::handle()), capacity, platforms, count) }
+    })
+}
+
+pub unsafe extern "C" fn clGetPlatformInfo(
+    platform: cl_platform_id,
+    name: cl_platform_info,
+    size: usize,
+    value: *mut c_void,
+    size_out: *mut usize,
+) -> cl_int {
+    // SAFETY: the caller's promise.
+    let info = unsafe { Info::new(size, value, size_out) };
+    status("clGetPlatformInfo", || {
+        Platform::check(platform)?;
+        Ok(match name {
+            CL_PLATFORM_PROFILE => info.string(PROFILE),
+            CL_PLATFORM_VERSION => info.string(VERSION),
+            CL_PLATFORM_NUMERIC_VERSION => info.value(NUMERIC_VERSION),
+            CL_PLATFORM_NAME | CL_PLATFORM_VENDOR => info.string(NAME),
+            CL_PLATFORM_EXTENSIONS => info.string(&extension_names()),
+            CL_PLATFORM_EXTENSIONS_WITH_VERSION => info.slice(&extension_versions()),
+            CL_PLATFORM_HOST_TIMER_RESOLUTION => info.value::<cl_ulong>(1),
+            CL_PLATFORM_ICD_SUFFIX_KHR => info.string("URSA"),
+            _ => return Err(Error::unknown_query(name)),
+        }?)
+    })
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn clGetExtensionFunctionAddress(name: *const c_char) -> *mut c_void {
+    // SAFETY: the caller's promise.
+    match unsafe { c_string(name) }.as_deref() {
+        Some("clIcdGetPlatformIDsKHR") => clIcdGetPlatformIDsKHR as _,
+        // Loaders ask for it here. Exported, it could take the place of the loader's own.
+        Some("clGetPlatformInfo") => clGetPlatformInfo as _,
+        Some("clCreateProgramWithILKHR") => program::clCreateProgramWithIL as _,
+        Some("clGetKernelSubGroupInfoKHR") => kernel::clGetKernelSubGroupInfo as _,
+        Some("ursaClResultName") => results::ursaClResultName as _,
+        Some("ursaClResultExplanation") => results::ursaClResultExplanation as _,
+        _ => std::ptr::null_mut(),
+    }
+}
+
+pub unsafe extern "C" fn clGetExtensionFunctionAddressForPlatform(
+    platform: cl_platform_id,
+    name: *const c_char,
+) -> *mut c_void {
+    match Platform::get(platform) {
+        // SAFETY: the caller's promise.
+        Ok(_) => unsafe { clGetExtensionFunctionAddress(name) },
+        Err(_) => std::ptr::null_mut(),
+    }
+}
+
+/// clang runs as a child process, so no compiler is ever loaded.
+pub extern "C" fn clUnloadCompiler() -> cl_int {
+    CL_SUCCESS
+}
+
+pub extern "C" fn clUnloadPlatformCompiler(platform: cl_platform_id) -> cl_int {
+    status("clUnloadPlatformCompiler", || {
+        Ok(Platform::get(platform).map(drop)?)
+    })
+}

@@ -1,0 +1,89 @@
+//! The arguments and rules that copies and fills share, whatever memory they act on.
+
+use std::ffi::c_void;
+
+use opencl_sys::*;
+use ursa_runtime::{self as runtime, Command, Rect, Span};
+
+use super::error::{Error, Result, require};
+use crate::boundary::array;
+
+/// The size of OpenCL C's largest type.
+const MAX_PATTERN_BYTES: usize = 128;
+
+pub fn host(address: *const c_void) -> Result<*const u8> {
+    require(
+        !address.is_null(),
+        CL_INVALID_VALUE,
+        "the host pointer is null",
+    )?;
+    Ok(address.cast())
+}
+
+/// # Safety
+/// `values` is null or holds three values.
+pub unsafe fn triple(name: &str, values: *const usize) -> Result<[usize; 3]> {
+    // SAFETY: the caller's promise.
+    unsafe { values.cast::<[usize; 3]>().as_ref() }
+        .copied()
+        .ok_or_else(|| Error::null(name))
+}
+
+/// # Safety
+/// As for [`triple`].
+pub unsafe fn region_of(values: *const usize) -> Result<[usize; 3]> {
+    // SAFETY: the caller's promise.
+    let region = unsafe { triple("region", values) }?;
+    require(
+        !region.contains(&0),
+        CL_INVALID_VALUE,
+        "a side of the region is 0",
+    )?;
+    Ok(region)
+}
+
+/// # Safety
+/// As for [`triple`].
+pub unsafe fn rect(origin: *const usize, row_pitch: usize, slice_pitch: usize) -> Result<Rect> {
+    // SAFETY: the caller's promise.
+    Ok(Rect {
+        origin: unsafe { triple("origin", origin) }?,
+        row_pitch,
+        slice_pitch,
+    })
+}
+
+/// A copy whose two sides must not overlap.
+pub fn copy_apart(target: Span, source: Span) -> Result<Command> {
+    if target.overlaps(&source) {
+        return Err(runtime::Error::Overlap.into());
+    }
+    Ok(Command::copy(target, source)?)
+}
+
+/// A fill of `target`, whose `position` must be a multiple of the pattern's size.
+///
+/// # Safety
+/// `pattern` is null or holds `size` bytes.
+pub unsafe fn fill(
+    target: Span,
+    position: usize,
+    pattern: *const c_void,
+    size: usize,
+) -> Result<Command> {
+    let is_type_size = size.is_power_of_two() && size <= MAX_PATTERN_BYTES;
+    require(
+        is_type_size,
+        CL_INVALID_VALUE,
+        "a pattern's size is a power of two, up to 128",
+    )?;
+    let is_aligned = position.is_multiple_of(size);
+    require(
+        is_aligned,
+        CL_INVALID_VALUE,
+        "the fill starts at no multiple of the pattern's size",
+    )?;
+    // SAFETY: the caller's promise.
+    let pattern = unsafe { array(pattern.cast(), size) }.ok_or_else(|| Error::null("pattern"))?;
+    Ok(Command::fill(target, pattern)?)
+}
