@@ -5,8 +5,10 @@ mod guard;
 mod handle;
 mod info;
 mod pointers;
+mod storage;
 
 pub use guard::{Failure, Panic, guard, last_error};
 pub use handle::{BadHandle, Object, Ref, Slab};
 pub use info::{Info, ShortBuffer};
 pub use pointers::{Opaque, array, c_string, write_array};
+pub use storage::Storage;

@@ -9,8 +9,8 @@ use super::error::{Error, Result, create, require};
 use super::flags::MemoryFlags;
 use super::lists::Properties;
 use super::memory::read_properties;
-use super::{Context, Memory, Storage};
-use crate::boundary::Object;
+use super::{Context, Memory};
+use crate::boundary::{Object, Storage};
 
 /// # Safety
 /// The arguments are as `clCreateBufferWithProperties` takes them.

@@ -19,17 +19,23 @@ pub struct Device {
 object!(Device, "device", CL_INVALID_DEVICE);
 
 impl Device {
-    /// The handle of the runtime's root device, which lives for ever.
-    pub fn root(inner: &Arc<runtime::Device>) -> Ref<Self> {
+    /// The handle of a device of the runtime's: one that exists, or else a new one.
+    pub fn of(inner: &Arc<runtime::Device>) -> Ref<Self> {
         static ROOT: OnceLock<Ref<Device>> = OnceLock::new();
-        let new = || {
+        let new = |parent| {
             Self {
                 inner: inner.clone(),
-                parent: None,
+                parent,
             }
             .insert()
         };
-        ROOT.get_or_init(new).clone()
+        let Some((parent, _)) = inner.parent() else {
+            return ROOT.get_or_init(|| new(None)).clone();
+        };
+        let found = Self::slab()
+            .live()
+            .find(|device| Arc::ptr_eq(&device.inner, inner));
+        found.unwrap_or_else(|| new(Some(Self::of(parent))))
     }
 
     pub(super) fn of_type(types: cl_device_type) -> Result<Ref<Self>> {
@@ -47,7 +53,7 @@ impl Device {
             CL_DEVICE_NOT_FOUND,
             "Ursa's only device is a CPU",
         )?;
-        Ok(Self::root(runtime::Device::root()?))
+        Ok(Self::of(runtime::Device::root()?))
     }
 
     /// The devices behind `handles`, without repeats.

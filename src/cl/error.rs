@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::ffi::c_void;
 
 use opencl_sys::*;
+use ursa_runtime::log::{self, Level};
 use ursa_runtime::{self as runtime, CompilerError};
 
 use crate::boundary::{BadHandle, Failure, Panic, ShortBuffer, guard, write_array};
@@ -81,7 +82,14 @@ pub fn require(rule: bool, code: cl_int, otherwise: &'static str) -> Result {
 /// Runs an entry point that returns its code.
 #[inline]
 pub fn status(function: &'static str, body: impl FnOnce() -> Result) -> cl_int {
-    guard(function, body).map_or_else(|error| error.result_code(), |()| CL_SUCCESS)
+    guard(function, body).map_or_else(|error| failure(function, &error), |()| CL_SUCCESS)
+}
+
+#[cold]
+fn failure(function: &str, error: &Error) -> cl_int {
+    let code = error.result_code();
+    log::write(Level::Info, format_args!("{function} -> {code}: {error}"));
+    code
 }
 
 /// Runs an entry point that returns a handle or an address, and stores its code.
@@ -93,17 +101,11 @@ pub unsafe fn create(
     code: *mut cl_int,
     body: impl FnOnce() -> Result<*mut c_void>,
 ) -> *mut c_void {
-    let result = guard(function, body);
+    let mut made = std::ptr::null_mut();
+    let outcome = status(function, || body().map(|result| made = result));
     // SAFETY: the caller's promise.
-    unsafe {
-        store(
-            code,
-            result
-                .as_ref()
-                .map_or_else(Error::result_code, |_| CL_SUCCESS),
-        )
-    };
-    result.unwrap_or_default()
+    unsafe { store(code, outcome) };
+    made
 }
 
 /// Writes an output that the caller may not want.

@@ -9,8 +9,8 @@ use ursa_runtime::{Image, ImageFormat, ImageKind, ImageShape};
 use super::error::{Error, Result, create, require, status, store};
 use super::flags::MemoryFlags;
 use super::memory::read_properties;
-use super::{Context, Memory, Storage};
-use crate::boundary::{Failure, Info, Object, Ref, write_array};
+use super::{Context, Memory};
+use crate::boundary::{Failure, Info, Object, Ref, Storage, write_array};
 
 const KINDS: [ImageKind; 6] = [
     ImageKind::D1,

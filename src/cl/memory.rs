@@ -12,23 +12,7 @@ use super::error::{Error, Result, status};
 use super::flags::{MemoryFlags, check_migration_flags};
 use super::lists::{Properties, required};
 use super::{Context, image};
-use crate::boundary::{Info, Object, Ref};
-
-#[derive(Clone)]
-pub enum Storage {
-    Buffer(Arc<Buffer>),
-    Image(Arc<Image>),
-}
-
-impl Storage {
-    /// The bytes of either kind.
-    pub fn bytes(&self) -> &Arc<Buffer> {
-        match self {
-            Self::Buffer(buffer) => buffer,
-            Self::Image(image) => image.pixels(),
-        }
-    }
-}
+use crate::boundary::{Info, Object, Ref, Storage};
 
 pub struct Memory {
     pub storage: Storage,
@@ -48,8 +32,17 @@ object!(
 );
 
 impl Memory {
-    /// An object for storage that the other API made.
-    pub fn adopt(storage: Storage, context: Ref<Context>, parent: Option<Ref<Self>>) -> Self {
+    /// A new object for storage that the other API made.
+    pub fn of(storage: Storage, context: Ref<Context>) -> Ref<Self> {
+        let parent = match &storage {
+            Storage::Buffer(buffer) => buffer.parent().map(|(parent, _)| parent),
+            Storage::Image(image) => image.parent(),
+        };
+        let parent = parent.map(|parent| {
+            let is_it = |memory: &Ref<Self>| Arc::ptr_eq(memory.storage.bytes(), parent);
+            let new = || Self::of(Storage::Buffer(parent.clone()), context.clone());
+            Self::slab().live().find(is_it).unwrap_or_else(new)
+        });
         let flags = MemoryFlags::of_access(storage.bytes().access());
         Self {
             storage,
@@ -58,6 +51,7 @@ impl Memory {
             flags,
             properties: Properties::default(),
         }
+        .insert()
     }
 
     #[inline]

@@ -68,7 +68,7 @@ pub use context::Context;
 pub use device::Device;
 pub use event::Event;
 pub use kernel::Kernel;
-pub use memory::{Memory, Storage};
+pub use memory::Memory;
 pub use platform::Platform;
 pub use program::Program;
 pub use queue::Queue;

@@ -112,6 +112,7 @@ pub unsafe extern "C" fn clGetExtensionFunctionAddress(name: *const c_char) -> *
         Some("clGetKernelSubGroupInfoKHR") => kernel::clGetKernelSubGroupInfo as _,
         Some("ursaClResultName") => results::ursaClResultName as _,
         Some("ursaClResultExplanation") => results::ursaClResultExplanation as _,
+        Some("ursaGetLastError") => crate::ur::ursaGetLastError as _,
         _ => std::ptr::null_mut(),
     }
 }

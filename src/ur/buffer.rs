@@ -11,17 +11,16 @@ use super::arguments::{Answer, check_flags};
 use super::context::Context;
 use super::error::{Error, Result, ensure, entry, reject};
 use super::objects::{release, retain};
+use super::twin::Twin;
 use super::types::*;
+pub(super) use crate::boundary::Storage;
 use crate::boundary::{Object, Ref};
+use crate::cl;
 
 pub(super) struct Memory {
     pub storage: Storage,
     pub context: Ref<Context>,
-}
-
-pub(super) enum Storage {
-    Buffer(Arc<runtime::Buffer>),
-    Image(Arc<runtime::Image>),
+    pub twin: Twin<cl::Memory>,
 }
 
 impl Memory {
@@ -101,6 +100,7 @@ pub unsafe extern "C" fn urMemBufferCreate(
             Memory {
                 storage: Storage::Buffer(buffer),
                 context,
+                twin: Twin::default(),
             }
             .into_handle(),
         );
@@ -145,6 +145,7 @@ pub extern "C" fn urMemBufferPartition(
             Memory {
                 storage: Storage::Buffer(part),
                 context: parent.context.clone(),
+                twin: Twin::default(),
             }
             .into_handle(),
         );

@@ -11,14 +11,17 @@ use super::arguments::{Answer, check_flags, objects};
 use super::device::Device;
 use super::error::{Result, entry};
 use super::objects::{release, retain};
+use super::twin::Twin;
 use super::types::*;
 use super::usm_pool::DevicePools;
 use crate::boundary::{Object, Opaque, Ref};
+use crate::cl;
 
 pub(super) struct Context {
     pub inner: Arc<runtime::Context>,
     pub devices: Vec<Ref<Device>>,
     pub pools: Mutex<Vec<DevicePools>>,
+    pub twin: Twin<cl::Context>,
 }
 
 impl Context {
@@ -28,6 +31,7 @@ impl Context {
             inner,
             devices,
             pools: Mutex::default(),
+            twin: Twin::default(),
         }
     }
 

@@ -10,12 +10,15 @@ use super::error::{Error, Result, ensure, entry, reject};
 use super::objects::{release, retain};
 use super::platform::Platform;
 use super::selector::{LEVELS, Selector};
+use super::twin::Twin;
 use super::types::*;
 use crate::boundary::{self, Object, Ref, c_string};
+use crate::cl;
 
 pub(super) struct Device {
     pub inner: Arc<runtime::Device>,
     pub parent: Option<Ref<Device>>,
+    pub twin: Twin<cl::Device>,
 }
 
 impl Device {
@@ -27,6 +30,7 @@ impl Device {
             Self {
                 inner: inner.clone(),
                 parent: None,
+                twin: Twin::default(),
             }
             .insert()
         }))
@@ -42,6 +46,7 @@ impl Device {
                 Self {
                     inner: inner.clone(),
                     parent,
+                    twin: Twin::default(),
                 }
                 .insert()
             })
@@ -54,6 +59,7 @@ fn split(device: &Ref<Device>, partition: Partition) -> Result<Vec<Ref<Device>>>
         Device {
             inner,
             parent: Some(device.clone()),
+            twin: Twin::default(),
         }
         .insert()
     };

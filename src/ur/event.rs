@@ -13,8 +13,10 @@ use super::context::Context;
 use super::error::{Error, Result, ensure, entry, reject};
 use super::objects::{release, retain};
 use super::queue::Queue;
+use super::twin::Twin;
 use super::types::*;
 use crate::boundary::{Object, Opaque, Ref};
+use crate::cl;
 
 pub(super) type WaitList = SmallVec<[runtime::Event; 4]>;
 
@@ -22,6 +24,7 @@ pub(super) struct Event {
     pub progress: Progress,
     pub origin: Origin,
     pub command: ur_command_t,
+    pub twin: Twin<cl::Event>,
 }
 
 pub(super) enum Progress {

@@ -9,6 +9,7 @@ use super::arguments::Answer;
 use super::buffer::{Memory, Storage, access, host_data};
 use super::context::Context;
 use super::error::{Result, ensure, entry, reject};
+use super::twin::Twin;
 use super::types::*;
 use crate::boundary::Object;
 
@@ -113,6 +114,7 @@ pub unsafe extern "C" fn urMemImageCreate(
             Memory {
                 storage: Storage::Image(image),
                 context,
+                twin: Twin::default(),
             }
             .into_handle(),
         );

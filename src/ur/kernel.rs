@@ -2,6 +2,7 @@
 
 use std::ffi::{c_char, c_void};
 use std::mem::MaybeUninit;
+use std::sync::Arc;
 
 use ursa_runtime::{self as runtime, Argument};
 
@@ -12,12 +13,15 @@ use super::error::{Error, Result, entry};
 use super::objects::{release, retain};
 use super::program::Program;
 use super::sampler::Sampler;
+use super::twin::Twin;
 use super::types::*;
 use crate::boundary::{Object, Ref, array};
+use crate::cl;
 
 pub(super) struct Kernel {
-    pub inner: runtime::Kernel,
+    pub inner: Arc<runtime::Kernel>,
     pub program: Ref<Program>,
+    pub twin: Twin<cl::Kernel>,
 }
 
 impl Kernel {
@@ -75,8 +79,15 @@ pub unsafe extern "C" fn urKernelCreate(
         let name = unsafe { string(pKernelName, "pKernelName") }?;
         let handle = required!(phKernel);
         let program = Program::get(hProgram)?;
-        let inner = runtime::Kernel::new(&program.inner, &name)?;
-        handle.write(Kernel { inner, program }.into_handle());
+        let inner = Arc::new(runtime::Kernel::new(&program.inner, &name)?);
+        handle.write(
+            Kernel {
+                inner,
+                program,
+                twin: Twin::default(),
+            }
+            .into_handle(),
+        );
         Ok(())
     })
 }

@@ -38,11 +38,14 @@ mod sampler;
 mod selector;
 mod tables;
 mod transfer;
+mod twin;
 mod types;
 mod unsupported;
 mod usm;
 mod usm_pool;
 mod virtual_memory;
+
+pub use results::ursaGetLastError;
 
 /// Everything that the adapter's tables list.
 mod functions {

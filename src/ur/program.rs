@@ -13,8 +13,10 @@ use super::context::Context;
 use super::device::Device;
 use super::error::{Error, Result, ensure, entry, reject};
 use super::objects::{release, retain};
+use super::twin::Twin;
 use super::types::*;
 use crate::boundary::{Object, Ref, array, c_string};
+use crate::cl;
 
 /// Other names for the program's variables, each with the linkage name that it stands for.
 type Aliases = HashMap<String, String>;
@@ -24,6 +26,7 @@ pub(super) struct Program {
     pub context: Ref<Context>,
     devices: Vec<Ref<Device>>,
     aliases: Aliases,
+    pub twin: Twin<cl::Program>,
 }
 
 impl Program {
@@ -34,6 +37,7 @@ impl Program {
             devices: context.devices.clone(),
             context,
             aliases: Aliases::new(),
+            twin: Twin::default(),
         }
     }
 
@@ -156,6 +160,7 @@ pub unsafe extern "C" fn urProgramCreateWithBinary(
                 context,
                 devices,
                 aliases,
+                twin: Twin::default(),
             }
             .into_handle(),
         );

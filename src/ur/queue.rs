@@ -11,8 +11,10 @@ use super::context::Context;
 use super::device::Device;
 use super::error::{Error, Result, ensure, entry, reject};
 use super::objects::{release, retain};
+use super::twin::Twin;
 use super::types::*;
 use crate::boundary::{Object, Ref};
+use crate::cl;
 
 const ON_DEVICE_FLAGS: u32 =
     UR_QUEUE_FLAG_ON_DEVICE as u32 | UR_QUEUE_FLAG_ON_DEVICE_DEFAULT as u32;
@@ -24,6 +26,7 @@ pub(super) struct Queue {
     pub context: Ref<Context>,
     pub device: Ref<Device>,
     pub flags: ur_queue_flags_t,
+    pub twin: Twin<cl::Queue>,
 }
 
 fn check_queue_flags(flags: ur_queue_flags_t) -> Result<()> {
@@ -98,6 +101,7 @@ pub extern "C" fn urQueueCreate(
                 context,
                 device,
                 flags,
+                twin: Twin::default(),
             }
             .into_handle(),
         );

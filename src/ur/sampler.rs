@@ -9,12 +9,15 @@ use super::arguments::Answer;
 use super::context::Context;
 use super::error::entry;
 use super::objects::{release, retain};
+use super::twin::Twin;
 use super::types::*;
 use crate::boundary::{Object, Ref};
+use crate::cl;
 
 pub(super) struct Sampler {
     pub inner: runtime::Sampler,
     pub context: Ref<Context>,
+    pub twin: Twin<cl::Sampler>,
 }
 
 /// Indexed by `ur_sampler_addressing_mode_t`.
@@ -46,7 +49,14 @@ pub extern "C" fn urSamplerCreate(
             addressing: ADDRESSING[CEnum::decode(description.addressingMode)? as usize],
             filter: FILTERS[CEnum::decode(description.filterMode)? as usize],
         };
-        handle.write(Sampler { inner, context }.into_handle());
+        handle.write(
+            Sampler {
+                inner,
+                context,
+                twin: Twin::default(),
+            }
+            .into_handle(),
+        );
         Ok(())
     })
 }

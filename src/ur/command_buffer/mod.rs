@@ -21,6 +21,7 @@ use super::error::{Result, ensure, entry};
 use super::event::{Event, Origin, Progress, WaitList};
 use super::kernel::Kernel;
 use super::objects::{release, retain};
+use super::twin::Twin;
 use super::types::*;
 use crate::boundary::{Object, Opaque, Ref};
 
@@ -80,6 +81,7 @@ impl CommandBuffer {
             progress: Progress::Repeating(Mutex::new(complete)),
             origin,
             command,
+            twin: Twin::default(),
         }
         .insert())
     }

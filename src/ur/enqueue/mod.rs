@@ -11,6 +11,7 @@ use super::arguments::check_flags;
 use super::error::{Result, entry};
 use super::event::{Event, Origin, Progress, WaitList, waited_events};
 use super::queue::Queue;
+use super::twin::Twin;
 use super::types::*;
 use crate::boundary::{Object, Ref};
 
@@ -77,6 +78,7 @@ impl Submission {
                 progress,
                 origin: Origin::Queue(self.queue),
                 command,
+                twin: Twin::default(),
             }
             .into_handle();
             // SAFETY: `new` requires it to be writable.
