@@ -4,8 +4,8 @@
 //! global options, and a fatal error inside LLVM fails the call instead of the process.
 
 mod context;
-mod flags;
 mod edit;
+mod flags;
 mod inspect;
 mod module;
 mod target;

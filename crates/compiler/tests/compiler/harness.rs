@@ -197,3 +197,45 @@ fn pack(kernel: &Kernel, args: &[Arg]) -> (Vec<u8>, u64) {
     }
     (block, local_bytes)
 }
+
+/// For a test that must have a process of its own. In the parent, gives the command that runs the
+/// calling test again; in that child, gives `None`.
+pub fn rerun() -> Option<Command> {
+    const MARK: &str = "COMPILER_TEST_CHILD";
+    if std::env::var_os(MARK).is_some() {
+        return None;
+    }
+    let mut command = Command::new(std::env::current_exe().unwrap());
+    let test = std::thread::current();
+    command
+        .args([
+            "--exact",
+            test.name().unwrap(),
+            "--nocapture",
+            "--test-threads=2",
+        ])
+        .env(MARK, "1");
+    Some(command)
+}
+
+/// Runs `test` in a process of its own, and gives the parent what it printed.
+pub fn in_child(test: impl FnOnce()) -> Option<String> {
+    let Some(mut command) = rerun() else {
+        test();
+        return None;
+    };
+    let output = command.output().unwrap();
+    let printed = String::from_utf8_lossy(&output.stdout).into_owned();
+    assert!(
+        printed.contains(" 1 passed"),
+        "{}\n{}",
+        output.status,
+        String::from_utf8_lossy(&output.stderr)
+    );
+    Some(printed)
+}
+
+/// How many times more work the long tests do: `COMPILER_TEST_SCALE`, or 1.
+pub fn scale() -> u64 {
+    std::env::var("COMPILER_TEST_SCALE").map_or(1, |scale| scale.parse().unwrap())
+}

@@ -1,5 +1,10 @@
 //! The compiler's tests. They share one binary, since each binary has to link LLVM.
 
 mod builtins;
+mod cache;
+mod executor;
+mod guest;
 mod harness;
+mod mutation;
 mod opencl_c;
+mod programs;
