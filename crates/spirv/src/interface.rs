@@ -149,7 +149,7 @@ pub enum Import {
 /// A program-scope variable that the module defines.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Variable {
-    /// The external symbol that translations use for it.
+    /// The external symbol that translations use for it: the export's name, if it has one.
     pub symbol: String,
     pub export: Option<Export>,
     /// The name by which the host reads and writes it.

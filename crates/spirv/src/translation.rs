@@ -115,6 +115,7 @@ fn declare_variable(ir: &mut Builder, variable: &Variable) {
     } else {
         format!("external constant {ty}")
     };
+    let symbol = Quoted(symbol.as_bytes());
     ir.declare(format_args!("@{symbol} = {definition}, align {align}"));
 }
 

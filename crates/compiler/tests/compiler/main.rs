@@ -8,3 +8,4 @@ mod harness;
 mod mutation;
 mod opencl_c;
 mod programs;
+mod spirv;

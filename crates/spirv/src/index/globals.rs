@@ -76,7 +76,10 @@ impl Index {
             (_, Some(_)) => Err(Problem::unsupported("an imported Workgroup variable")),
             _ if class == StorageClass::Workgroup => self.local_storage(pointee, initialiser),
             _ if program => Ok(Storage::Program {
-                symbol: format!("ursa.unit{}.variable{id}", self.options.unit),
+                symbol: match decorations.export() {
+                    Some(export) => export.name,
+                    None => format!("ursa.unit{}.variable{id}", self.options.unit),
+                },
                 constant: (decorations.constant || class == StorageClass::UniformConstant)
                     && initialiser.is_some()
                     && decorations.host_access.is_none(),

@@ -1,0 +1,147 @@
+//! Builds every SPIR-V module found inside the given files, and compiles each of its kernels to
+//! machine code. Prints the failures, the share of kernels vectorised, and the time they took.
+//!
+//! ```text
+//! cargo run --release -p ursa-compiler --example compile_modules -- [--every N] [--from K] FILE...
+//! ```
+//!
+//! The files may be modules, or programs and libraries that embed them. `--every` and `--from`
+//! take a sample. The `URSA_*` variables apply, but the disk cache is never used.
+
+use std::error::Error;
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::time::Duration;
+
+use spirv::Op;
+use ursa_compiler::{Program, Report, Settings};
+
+/// The module at the start of `bytes`. Nothing gives its length, but it ends with a function.
+fn module_at(bytes: &[u8]) -> Option<&[u8]> {
+    let (mut position, mut end) = (20, None);
+    while let Some(&word) = bytes.get(position..).and_then(<[u8]>::first_chunk) {
+        let word = u32::from_le_bytes(word);
+        let (op, length) = (Op::from_u32(word & 0xffff), 4 * (word >> 16) as usize);
+        let may_follow = matches!(op, Some(Op::Function | Op::Line | Op::NoLine));
+        if length == 0 || word == spirv::MAGIC_NUMBER || end == Some(position) && !may_follow {
+            break;
+        }
+        position += length;
+        if op == Some(Op::FunctionEnd) {
+            end = Some(position);
+        }
+    }
+    bytes.get(..end?)
+}
+
+fn modules_in(bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let magic = spirv::MAGIC_NUMBER.to_le_bytes();
+    let starts = bytes
+        .windows(4)
+        .enumerate()
+        .filter(move |(_, window)| *window == magic);
+    starts.filter_map(|(start, _)| module_at(&bytes[start..]))
+}
+
+/// The processor time of all this process's threads, which other load barely changes.
+fn processor_time() -> Duration {
+    let mut time = libc::timespec {
+        tv_sec: 0,
+        tv_nsec: 0,
+    };
+    // SAFETY: `time` is a place for the answer.
+    unsafe { libc::clock_gettime(libc::CLOCK_PROCESS_CPUTIME_ID, &mut time) };
+    Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
+}
+
+/// Each kernel's name, and how it runs.
+fn compile(
+    module: &[u8],
+    settings: &Arc<Settings>,
+) -> ursa_compiler::Result<Vec<(String, Report)>> {
+    let mut program = Program::from_spirv(module, settings.clone())?;
+    program.build("")?;
+    let executable = program.executable()?;
+    let names = executable.kernels().iter().map(|kernel| &kernel.name);
+    names
+        .map(|name| Ok((name.clone(), executable.kernel(name)?.explain(None)?)))
+        .collect()
+}
+
+#[derive(Default)]
+struct Tally {
+    failed: usize,
+    kernels: usize,
+    vectorised: usize,
+    /// For each module that compiled, the time from its bytes to its code, and its number.
+    times: Vec<(Duration, usize)>,
+}
+
+impl Tally {
+    fn add(&mut self, number: usize, module: &[u8], settings: &Arc<Settings>) {
+        let start = processor_time();
+        let kernels = match compile(module, settings) {
+            Ok(kernels) => kernels,
+            Err(error) => {
+                self.failed += 1;
+                return println!("module {number} failed: {error}");
+            }
+        };
+        self.times.push((processor_time() - start, number));
+        for (name, report) in kernels {
+            self.kernels += 1;
+            if report.width.is_some_and(|width| width > 1) {
+                self.vectorised += 1;
+            } else {
+                println!(
+                    "module {number} is scalar: {} {name}",
+                    report.facts.join(" ")
+                );
+            }
+        }
+    }
+
+    fn print(&mut self) {
+        let Self {
+            failed,
+            kernels,
+            vectorised,
+            times,
+        } = self;
+        let share = 100.0 * *vectorised as f64 / *kernels as f64;
+        println!("{} modules compiled, {failed} failed", times.len());
+        println!("{vectorised} of {kernels} kernels vectorised ({share:.2}%)");
+        times.sort();
+        if let Some((worst, number)) = times.last() {
+            let median = times[times.len() / 2].0;
+            println!("processor time: median {median:.1?}, worst {worst:.1?} (module {number})");
+        }
+    }
+}
+
+fn main() -> Result<ExitCode, Box<dyn Error>> {
+    let (mut every, mut from, mut files) = (1, 0, Vec::new());
+    let mut arguments = std::env::args().skip(1);
+    while let Some(argument) = arguments.next() {
+        let mut number = || arguments.next().unwrap_or_default().parse::<usize>();
+        match argument.as_str() {
+            "--every" => every = number()?.max(1),
+            "--from" => from = number()?,
+            path => files.push(std::fs::read(path).map_err(|error| format!("{path}: {error}"))?),
+        }
+    }
+    let settings = Arc::new(Settings {
+        cache_dir: None,
+        ..Settings::from_env()?
+    });
+    let mut tally = Tally::default();
+    let modules = files.iter().flat_map(|file| modules_in(file));
+    for (number, module) in modules.enumerate().skip(from).step_by(every) {
+        tally.add(number, module, &settings);
+    }
+    if tally.failed + tally.times.len() == 0 {
+        return Err("no SPIR-V module was found in the files given".into());
+    }
+    tally.print();
+    Ok(ExitCode::from(u8::from(tally.failed > 0)))
+}
