@@ -8,6 +8,7 @@ mod edit;
 mod flags;
 mod inspect;
 mod module;
+mod statics;
 mod target;
 mod value;
 

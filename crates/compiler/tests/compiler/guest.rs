@@ -151,3 +151,25 @@ fn errors_inside_llvm_fail_the_call_and_not_the_process() {
     );
     assert!((5000..6000).contains(&object.unwrap().frame_bytes));
 }
+
+/// Exit handlers of the host may run after the destructors of LLVM's statics, as this one does.
+#[test]
+fn a_program_can_be_built_while_the_process_exits() {
+    static ARMED: AtomicBool = AtomicBool::new(false);
+    #[used]
+    #[unsafe(link_section = ".fini_array")]
+    static AT_THE_VERY_END: extern "C" fn() = compile_again;
+    extern "C" fn arm() { ARMED.store(true, Ordering::Relaxed); }
+extern "C" fn compile_again() {
+        if ARMED.load(Ordering::Relaxed) {
+            let counts = executors().map(|settings| count(&built(counter(settings), "")));
+            println!("counted {counts:?} at exit");
+        }
+    }
+    let printed = in_child(|| {
+        assert_eq!(count(&built(counter(Settings::default()), "")), 101);
+        // SAFETY: the handler is a plain function.
+assert_eq!(unsafe { libc::atexit(arm) }, 0);
+    });
+    assert!(printed.is_none_or(|printed| printed.contains("counted [101, 101] at exit")));
+}

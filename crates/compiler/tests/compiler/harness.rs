@@ -227,7 +227,7 @@ pub fn in_child(test: impl FnOnce()) -> Option<String> {
     let output = command.output().unwrap();
     let printed = String::from_utf8_lossy(&output.stdout).into_owned();
     assert!(
-        printed.contains(" 1 passed"),
+        output.status.success() && printed.contains(" 1 passed"),
         "{}\n{}",
         output.status,
         String::from_utf8_lossy(&output.stderr)
