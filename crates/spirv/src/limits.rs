@@ -18,7 +18,7 @@ pub const PARAMETERS: Limit = Limit::new("parameters of a function", 4096);
 pub const VALUE_ELEMENTS: Limit = Limit::new("elements in a composite value", 1 << 12);
 pub const INITIALISER_BYTES: Limit = Limit::new("bytes of non-zero initialisers", 1 << 28);
 pub const FOLDED_ELEMENTS: Limit = Limit::new("elements of specialised composites", 1 << 22);
-pub const NAME_BYTES: Limit = Limit::new("bytes of kernel and argument names", 1 << 28);
+pub const NAME_BYTES: Limit = Limit::new("bytes in the names of arguments", 1 << 28);
 pub const KERNEL_ARGUMENTS: Limit = Limit::new("arguments of all kernels", 1 << 22);
 
 impl Limit {
