@@ -73,6 +73,8 @@ struct Tally {
     failed: usize,
     kernels: usize,
     vectorised: usize,
+    /// Kernels that run scalar because that is expected to be faster, but can be vectorised.
+    scalar_by_choice: usize,
     /// For each module that compiled, the time from its bytes to its code, and its number.
     times: Vec<(Duration, usize)>,
 }
@@ -88,15 +90,22 @@ impl Tally {
             }
         };
         self.times.push((processor_time() - start, number));
-        for (name, report) in kernels {
+        let is_vector = |report: &Report| report.width.is_some_and(|width| width > 1);
+        let mut widened = None;
+        for (position, (name, report)) in kernels.iter().enumerate() {
             self.kernels += 1;
-            if report.width.is_some_and(|width| width > 1) {
+            if is_vector(report) {
                 self.vectorised += 1;
-            } else {
-                println!(
-                    "module {number} is scalar: {} {name}",
-                    report.facts.join(" ")
-                );
+                continue;
+            }
+            let wide = Arc::new(Settings {
+                width: Some(8),
+                ..Settings::clone(settings)
+            });
+            match widened.get_or_insert_with(|| compile(module, &wide)) {
+                Ok(kernels) if is_vector(&kernels[position].1) => self.scalar_by_choice += 1,
+                Ok(_) => println!("module {number}: {} {name}", report.facts.join(" ")),
+                Err(error) => println!("module {number} failed at a width of 8: {error}"),
             }
         }
     }
@@ -106,11 +115,17 @@ impl Tally {
             failed,
             kernels,
             vectorised,
+            scalar_by_choice,
             times,
         } = self;
-        let share = 100.0 * *vectorised as f64 / *kernels as f64;
+        let share =
+            |count: usize| format!("{count} ({:.2}%)", 100.0 * count as f64 / *kernels as f64);
         println!("{} modules compiled, {failed} failed", times.len());
-        println!("{vectorised} of {kernels} kernels vectorised ({share:.2}%)");
+        println!("{} of {kernels} kernels vectorised", share(*vectorised));
+        println!(
+            "{} when a width is forced on the rest",
+            share(*vectorised + *scalar_by_choice)
+        );
         times.sort();
         if let Some((worst, number)) = times.last() {
             let median = times[times.len() / 2].0;

@@ -18,6 +18,8 @@ pub const PARAMETERS: Limit = Limit::new("parameters of a function", 4096);
 pub const VALUE_ELEMENTS: Limit = Limit::new("elements in a composite value", 1 << 12);
 pub const INITIALISER_BYTES: Limit = Limit::new("bytes of non-zero initialisers", 1 << 28);
 pub const FOLDED_ELEMENTS: Limit = Limit::new("elements of specialised composites", 1 << 22);
+/// A few words can stand for a great deal of IR. Each use of a constant's element counts as one.
+pub const OPERATIONS: Limit = Limit::new("operations in the translated module", 1 << 24);
 pub const NAME_BYTES: Limit = Limit::new("bytes in the names of arguments", 1 << 28);
 pub const KERNEL_ARGUMENTS: Limit = Limit::new("arguments of all kernels", 1 << 22);
 

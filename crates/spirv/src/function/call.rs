@@ -62,6 +62,7 @@ impl<'m> Translator<'_, 'm> {
         if callee.has_body {
             return Ok(self.ir.call(ty, internal_name(callee.id), &arguments));
         }
+        self.ir.spend_on_name(callee.symbol())?;
         let name = Quoted(callee.symbol().as_bytes());
         Ok(self.ir.call(ty, format_args!("@{name}"), &arguments))
     }

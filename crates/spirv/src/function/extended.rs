@@ -66,6 +66,14 @@ impl<'m> Translator<'_, 'm> {
                 let c = self.operand_of(a.ty)?;
                 return Ok(self.multiply_add(a, b, c));
             }
+            // LLVM's SPIR-V back end leaves OpenCL C's one exponent for a whole vector as it is.
+            Std::ldexp => {
+                let (value, mut exponent) = (self.operand()?, self.operand()?);
+                if !exponent.ty.is_vector() {
+                    exponent = self.ir.broadcast(exponent, value.ty.lanes);
+                }
+                vec![value, exponent]
+            }
             Std::vloadn | Std::vload_halfn | Std::vloada_halfn => {
                 let arguments = vec![self.count(Ty::I64)?, self.operand()?];
                 let agrees = self.operands.word()? == ty.lanes.into();

@@ -241,6 +241,7 @@ impl<'m> Translator<'_, 'm> {
                 }
             }
             let block = &mut self.flow.blocks[phi.block];
+            self.ir.spend(block.predecessors.len() as u64)?;
             let covered = block
                 .predecessors
                 .iter()

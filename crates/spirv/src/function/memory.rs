@@ -127,7 +127,7 @@ impl<'m> Translator<'_, 'm> {
         // A null array may be far too large to handle as a value.
         if let Some(constant) = self.index.constants.get(&object)
             && matches!(constant.data, Data::Zero | Data::Undefined)
-            && pointee.elements > 1
+            && pointee.ty.class().is_none()
             && !access.volatile
         {
             self.ir.clear(pointer, pointee.size);

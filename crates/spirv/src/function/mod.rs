@@ -201,7 +201,8 @@ impl<'m> Translator<'_, 'm> {
                 self.define(id, value.retyped(ty), Some(self.flow.current()))?;
             }
         }
-        require(self.operands.is_empty(), "it has too many operands")
+        require(self.operands.is_empty(), "it has too many operands")?;
+        self.ir.spend(0)
     }
 
     fn define(&mut self, id: Id, value: Value<'m>, block: Option<usize>) -> Result<()> {

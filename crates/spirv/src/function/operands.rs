@@ -60,6 +60,9 @@ impl<'m> Translator<'_, 'm> {
     pub(super) fn value(&mut self, id: Id) -> Result<Value<'m>> {
         if let Some(&(value, block)) = self.values.get(&id) {
             self.flow.note_use(id, block, self.word);
+            if let Repr::Symbol(name) = value.repr {
+                self.ir.spend_on_name(name)?;
+            }
             return value
                 .ty
                 .expect_that(value.ty != Ty::VOID, "a value")
@@ -73,7 +76,10 @@ impl<'m> Translator<'_, 'm> {
         };
         let ty = self.context.mention(constant.ty);
         ty.expect_that(!matches!(ty.kind, Kind::Void | Kind::Opaque), "a value")?;
-        limits::VALUE_ELEMENTS.admit(self.index.types.elements_of(ty)?)?;
+        let elements = limits::VALUE_ELEMENTS.admit(self.index.types.elements_of(ty)?)?;
+        if let Data::Composite { .. } = constant.data {
+            self.ir.spend(elements)?;
+        }
         if !constant.has_address() {
             return Ok(constant.operand());
         }
@@ -129,6 +135,7 @@ impl<'m> Translator<'_, 'm> {
                 }
             },
         };
+        self.ir.spend_on_name(symbol)?;
         let repr = Repr::Symbol(symbol);
         Ok(Value { ty: Ty::PTR, repr })
     }

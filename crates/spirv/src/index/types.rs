@@ -181,11 +181,11 @@ impl Types {
         }
     }
 
-    /// How many values one of type `ty` is made of.
+    /// How many scalars and composites a value of type `ty` is made of.
     pub fn elements_of(&self, ty: Ty) -> Result<u64> {
         match ty.kind {
             Kind::Aggregate { origin, .. } => Ok(self.get(origin.0)?.elements),
-            _ => Ok(1),
+            _ => Ok(ty.lanes.into()),
         }
     }
 
@@ -294,10 +294,11 @@ impl Index {
             )));
         }
         let length = lanes.into();
-        Ok(Type::number(
-            ty.with_lanes(lanes as u8),
-            Detail::Sequence { element, length },
-        ))
+        let detail = Detail::Sequence { element, length };
+        Ok(Type {
+            elements: length,
+            ..Type::number(ty.with_lanes(lanes as u8), detail)
+        })
     }
 
     fn array_type(&self, op: Op, id: Id, mut operands: Operands) -> Result<Type> {
@@ -311,7 +312,7 @@ impl Index {
             ty: aggregate(id, Form::Array, (length, part.ty.to_string())),
             size: limits::TYPE_BYTES.admit(part.size.saturating_mul(length))?,
             align: part.align,
-            elements: part.elements.saturating_mul(length).max(1),
+            elements: part.elements.saturating_mul(length).saturating_add(1),
             depth: part.depth + 1,
             detail: Detail::Sequence { element, length },
         })
@@ -345,7 +346,7 @@ impl Index {
             ),
             size: size.next_multiple_of(align),
             align,
-            elements: elements.max(1),
+            elements: elements.saturating_add(1),
             depth: depth + 1,
             detail: Detail::Struct(members),
         })

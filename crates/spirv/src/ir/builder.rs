@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 use std::fmt::{self, Display, Write};
 
 use super::{Class, Kind, Repr, Ty, Value};
+use crate::error::Result;
 use crate::intrinsics::Intrinsic;
+use crate::limits;
 
 /// Writes an instruction that gives a value of the stated type, which may be void.
 macro_rules! emit {
@@ -29,6 +31,8 @@ pub(crate) struct Builder {
     /// Off during the check, which then formats nothing.
     writing: bool,
     registers: u32,
+    /// The operations written so far, besides the one that each register stands for.
+    extra_operations: u64,
     /// The instructions since the text was last taken.
     pub text: String,
     /// Whatever must stand outside the functions.
@@ -47,6 +51,18 @@ impl Builder {
         self.registers += 1;
         let repr = Repr::Register(self.registers);
         Value { ty, repr }
+    }
+
+    /// Counts `extra` operations, and fails if the IR has grown too large.
+    pub fn spend(&mut self, extra: u64) -> Result<()> {
+        self.extra_operations += extra;
+        let operations = self.extra_operations + u64::from(self.registers);
+        limits::OPERATIONS.admit(operations).map(drop)
+    }
+
+    /// Counts the text of a name that may be very long.
+    pub fn spend_on_name(&mut self, name: &str) -> Result<()> {
+        self.spend(name.len() as u64 / 16)
     }
 
     pub fn write(&mut self, text: fmt::Arguments) {

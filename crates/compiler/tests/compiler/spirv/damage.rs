@@ -98,3 +98,17 @@ fn types_may_nest_up_to_the_limit() {
         "{error}"
     );
 }
+
+#[test]
+fn a_small_module_cannot_ask_for_endless_ir() {
+    let mut text = format!(
+        "%Row = OpTypeArray %i8 i32=4000\n%row = OpConstantComposite %Row{}",
+        " i8=1".repeat(4000)
+    );
+    text.extend((0..5000).map(|copy| format!("\n%copy{copy} = OpCopyObject %Row %row")));
+    let error = check(&Case::parse(&text).assemble()).err().unwrap();
+    assert!(
+        error.to_string().contains(limits::OPERATIONS.name),
+        "{error}"
+    );
+}
