@@ -4,7 +4,6 @@ use crate::{Error, Result};
 
 /// Standard options that clang takes as they are.
 const FOR_CLANG: &[&str] = &[
-    "-cl-denorms-are-zero",
     "-cl-fast-relaxed-math",
     "-cl-finite-math-only",
     "-cl-fp32-correctly-rounded-divide-sqrt",
@@ -19,6 +18,7 @@ const FOR_CLANG: &[&str] = &[
 
 /// Standard options that change nothing here.
 const WITHOUT_EFFECT: &[&str] = &[
+    "-cl-denorms-are-zero",
     "-cl-kernel-arg-info",
     "-cl-no-signed-zeroes",
     "-cl-no-subgroup-ifp",
@@ -40,8 +40,6 @@ const WITHOUT_EFFECT: &[&str] = &[
 const OTHER_VENDORS: &[&str] = &[
     "-cl-amd-",
     "-cl-arm-",
-    "-cl-ext-",
-    "-cl-fast-",
     "-cl-intel-",
     "-cl-nv-",
     "-cl-poison-unsupported-fp64-kernels",

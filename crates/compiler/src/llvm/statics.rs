@@ -10,7 +10,11 @@ use std::ffi::{c_int, c_void};
 std::arch::global_asm!(".hidden __cxa_atexit", ".hidden atexit");
 
 #[unsafe(no_mangle)]
-extern "C" fn __cxa_atexit(_destructor: *mut c_void, _object: *mut c_void, _file: *mut c_void) -> c_int {
+extern "C" fn __cxa_atexit(
+    _destructor: *mut c_void,
+    _object: *mut c_void,
+    _file: *mut c_void,
+) -> c_int {
     0
 }
 

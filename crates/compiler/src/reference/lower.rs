@@ -13,6 +13,8 @@ use crate::{Executor, Result, Settings};
 
 /// Where the executor stands in for the fast path, its code should be decent.
 const FALLBACK_PASSES: &str = "default<O1>";
+/// Above so many instructions the optimiser's time grows much faster than the module.
+const LARGEST_OPTIMISED: usize = 100_000;
 
 /// Compiles a verified module. Its ids stay calls of the intrinsics, which the loader binds.
 pub fn compile(mut module: Module, settings: &Settings) -> Result<Object> {
@@ -36,13 +38,16 @@ pub fn compile(mut module: Module, settings: &Settings) -> Result<Object> {
             .filter(|(_, operation)| operation.scope() == Scope::SubGroup);
         mark_positions(&module, of_sub_groups.map(|(each, _)| each.to_string()));
     }
-    match settings.executor {
-        Executor::Reference => module.emit_object(&settings.target, Effort::None),
-        Executor::Fast => {
-            module.run_passes(&settings.target, FALLBACK_PASSES)?;
-            module.emit_object(&settings.target, Effort::Less)
-        }
+    let size = module.functions().flat_map(Value::instructions).count();
+    if settings.executor != Executor::Fast || size > LARGEST_OPTIMISED {
+        return module.emit_object(&settings.target, Effort::None);
     }
+    // Forced inlining has no bound on its growth, and may be why the fast path declined.
+    module
+        .functions()
+        .for_each(|function| function.set_flag("alwaysinline", false));
+    module.run_passes(&settings.target, FALLBACK_PASSES)?;
+    module.emit_object(&settings.target, Effort::Less)
 }
 
 /// Makes the lanes in a loop wait for each other, so that none starts an iteration early.

@@ -159,8 +159,10 @@ fn a_program_can_be_built_while_the_process_exits() {
     #[used]
     #[unsafe(link_section = ".fini_array")]
     static AT_THE_VERY_END: extern "C" fn() = compile_again;
-    extern "C" fn arm() { ARMED.store(true, Ordering::Relaxed); }
-extern "C" fn compile_again() {
+    extern "C" fn arm() {
+        ARMED.store(true, Ordering::Relaxed);
+    }
+    extern "C" fn compile_again() {
         if ARMED.load(Ordering::Relaxed) {
             let counts = executors().map(|settings| count(&built(counter(settings), "")));
             println!("counted {counts:?} at exit");
@@ -169,7 +171,7 @@ extern "C" fn compile_again() {
     let printed = in_child(|| {
         assert_eq!(count(&built(counter(Settings::default()), "")), 101);
         // SAFETY: the handler is a plain function.
-assert_eq!(unsafe { libc::atexit(arm) }, 0);
+        assert_eq!(unsafe { libc::atexit(arm) }, 0);
     });
     assert!(printed.is_none_or(|printed| printed.contains("counted [101, 101] at exit")));
 }

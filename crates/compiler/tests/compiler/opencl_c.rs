@@ -273,3 +273,40 @@ fn a_header_cannot_be_written_outside_its_folder() {
     );
     assert!(program.log().contains("`../a.h`"));
 }
+
+#[test]
+fn every_standard_option_and_version_builds() {
+    let all = "-cl-denorms-are-zero -cl-fast-relaxed-math -cl-finite-math-only -cl-mad-enable \
+        -cl-fp32-correctly-rounded-divide-sqrt -cl-no-signed-zeros -cl-single-precision-constant \
+        -cl-uniform-work-group-size -cl-unsafe-math-optimizations -cl-kernel-arg-info \
+        -cl-no-subgroup-ifp -cl-opt-disable -cl-strict-aliasing -g -Werror -DGONE -U GONE";
+    let text = "#if defined GONE || !defined __FAST_RELAXED_MATH__ || !defined cl_khr_fp64
+        #error wrong macros
+        #endif
+        kernel void k(global int *out) { out[0] = __OPENCL_C_VERSION__; out[1] = sizeof 1.0; }";
+    let versions = [
+        ("", 120),
+        ("CL1.0", 100),
+        ("CL1.1", 110),
+        ("CL2.0", 200),
+        ("CL3.0", 300),
+    ];
+    for (name, version) in versions {
+        let standard = if name.is_empty() { "" } else { "-cl-std=" };
+        let program = build_source(text, &format!("{all} {standard}{name}"), reference());
+        assert_eq!(output(&program, 2), [version, 4]);
+    }
+}
+
+#[test]
+fn without_a_usable_clang_the_log_says_what_to_install() {
+    let Some(mut command) = rerun() else {
+        let mut program = source("kernel void k() {}");
+        assert!(matches!(program.build(""), Err(Error::NoCompiler(_))));
+        return println!("{}", program.log());
+    };
+    let folder = tempfile::tempdir().unwrap();
+    std::os::unix::fs::symlink("/bin/false", folder.path().join("clang-22")).unwrap();
+    let printed = command.env("PATH", folder.path()).output().unwrap().stdout;
+    assert!(String::from_utf8_lossy(&printed).contains("`apt install clang-22`"));
+}

@@ -136,23 +136,35 @@ fn the_host_kernels_and_c_callers_share_one_variable_per_program() {
     }
 }
 
+/// Builds `text`, and calls its `int f(int)` through a pointer.
+fn call_from_c(text: &str, argument: i32) -> i32 {
+    let program = build_source(text, "-cl-std=CL3.0", Settings::default());
+    let address = program.executable().unwrap().function_pointer("f").unwrap();
+    // SAFETY: that is the function's type, and the program is alive.
+    unsafe { std::mem::transmute::<usize, extern "C" fn(i32) -> i32>(address)(argument) }
+}
+
 #[test]
 fn a_function_called_from_c_is_the_only_item_of_its_launch() {
-    let text = "int alone(int x) {
+    let text = "int f(int x) {
         barrier(CLK_LOCAL_MEM_FENCE);
         return work_group_reduce_add(x) + 10 * get_global_size(0) + 100 * get_global_id(0);
     }";
-    let program = build_source(text, "-cl-std=CL3.0", Settings::default());
-    let address = program
-        .executable()
-        .unwrap()
-        .function_pointer("alone")
-        .unwrap();
-    // SAFETY: that is the function's type.
-    assert_eq!(
-        unsafe { std::mem::transmute::<usize, extern "C" fn(i32) -> i32>(address) }(3),
-        13
-    );
+    assert_eq!(call_from_c(text, 3), 13);
+}
+
+#[test]
+fn forced_inlining_does_not_grow_without_bound() {
+    let level = |inner: u32| {
+        let body = format!("return x & 1 ? f{inner}(x / 2) + 1 : f{inner}(x / 4);");
+        format!(
+            "__attribute__((always_inline)) int f{}(int x) {{ {body} }}",
+            inner + 1
+        )
+    };
+    let levels: String = (0..40).map(level).collect();
+    let text = format!("int f0(int x) {{ return 0; }} {levels} int f(int x) {{ return f40(x); }}");
+    assert_eq!(call_from_c(&text, 0xfff), 12);
 }
 
 #[test]

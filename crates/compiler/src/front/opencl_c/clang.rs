@@ -82,14 +82,14 @@ pub fn run_clang(
         command.arg("-I").arg(folder.path());
     }
     command.args(arguments).args(["-x", "cl", "-"]);
-    let output = execute(command, source).map_err(|cause| {
-        Error::NoCompiler(format!("error: cannot run {}: {cause}", clang.display()))
-    })?;
+    let broken = |fault: &str| no_compiler(&format!("at {} {fault}", clang.display()));
+    let output =
+        execute(command, source).map_err(|cause| broken(&format!("does not run: {cause}")))?;
     if !output.bitcode.starts_with(b"BC") {
-        return Err(Error::Compile(match output.diagnostics.as_str() {
-            "" => format!("error: {} stopped without a message", clang.display()),
-            _ => output.diagnostics,
-        }));
+        return Err(match output.diagnostics.contains("error: ") {
+            true => Error::Compile(output.diagnostics),
+            false => broken(&format!("gave no code: {:?}", output.diagnostics)),
+        });
     }
     if let Some(slot) = slot {
         slot.write(settings, &output.encode());
@@ -104,17 +104,19 @@ fn find() -> Result<PathBuf> {
     let mut candidates = folders.filter(|folder| folder.is_absolute());
     let found =
         candidates.find_map(|folder| folder.join(format!("clang-{RELEASE}")).canonicalize().ok());
-    found.ok_or_else(|| {
-        Error::NoCompiler(format!(
-            "error: building OpenCL C needs clang-{RELEASE}, which is not on PATH. Install it, with \
-             `apt install clang-{RELEASE}` on Debian or Ubuntu. SPIR-V and binaries work without it."
-        ))
-    })
+    found.ok_or_else(|| no_compiler("is not on PATH"))
+}
+
+fn no_compiler(fault: &str) -> Error {
+    Error::NoCompiler(format!(
+        "error: building OpenCL C needs clang-{RELEASE}, which {fault}. Install it, with \
+         `apt install clang-{RELEASE}` on Debian or Ubuntu. SPIR-V and binaries work without it."
+    ))
 }
 
 fn arguments(options: &Options, settings: &Settings) -> Vec<String> {
     let standard = options.standard.unwrap_or("CL1.2");
-    let features = OPENCL_C_FEATURES.iter().filter(|_| standard == "CL3.0");
+    let features = OPENCL_C_FEATURES.iter().filter(|_| standard >= "CL2.0");
     let names: Vec<&str> = OPENCL_C_EXTENSIONS
         .iter()
         .chain(features)
