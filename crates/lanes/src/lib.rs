@@ -23,7 +23,7 @@ mod variant;
 pub use frame::{Field, Frame};
 pub use plan::State;
 pub use prelude::{needs_kernel, prelude, reveals_groups};
-pub use variant::{LocalSize, Loops, MARGIN, MAX_WIDTH, Machine, Scalar, Variant};
+pub use variant::{LocalSize, Loops, MARGIN, MAX_WIDTH, Machine, Scalar, Tier, Variant};
 
 /// The entry of the front ends' scalar IR.
 pub const SCALAR_KERNEL: &str = "ursa.kernel";
@@ -101,6 +101,8 @@ pub struct Vectorised {
     pub facts: Facts,
     /// The arguments whose values a later variant could make good use of.
     pub scalars: Vec<Scalar>,
+    /// Whether [`Tier::Tuned`] gives other code even without them.
+    pub can_be_tuned: bool,
 }
 
 pub fn vectorise(module: &str, variant: &Variant, machine: &Machine) -> Result<Vectorised> {
@@ -122,6 +124,7 @@ pub fn vectorise(module: &str, variant: &Variant, machine: &Machine) -> Result<V
         regions: plan.regions.len(),
         state: plan.state,
         facts,
+        can_be_tuned: plan.lockstep.iter().any(Option::is_some),
         scalars: analysis::scalars::worth_specialising(function, flow, shapes),
     })
 }

@@ -2,9 +2,10 @@
 
 use crate::analysis::flow::{Flow, Node};
 use crate::analysis::regions::{self, Region};
+use crate::analysis::schedule::Schedule;
 use crate::analysis::shape::{Scope, Shapes};
 use crate::analysis::storage::{Saved, Storage};
-use crate::analysis::width;
+use crate::analysis::{lockstep, width};
 use crate::ir::{Block, End, Exchange, Function, Op};
 use crate::passes::{self, Lowered};
 use crate::{Declined, MARGIN, MAX_WIDTH, Machine, Result, Variant, WidthReason};
@@ -51,6 +52,8 @@ pub struct Plan {
     pub regions: Vec<Region>,
     /// For each region, the nodes of which a chunk must enter one for the next to be worth running.
     pub gates: Vec<Vec<Node>>,
+    /// For each region, the schedule of its lockstep copy if one would pay.
+    pub lockstep: Vec<Option<Schedule>>,
     pub storage: Storage,
     pub state: State,
     /// Where in its state a chunk records which lanes go on, if some may return before a barrier.
@@ -87,6 +90,19 @@ impl Plan {
                     .collect();
             }
         }
+        let starts_masked = variant.has_tail(*width) || survivors.is_some();
+        let lockstep = (regions.iter())
+            .map(|Region { flow, schedule, .. }| {
+                lockstep::schedule(
+                    function,
+                    flow,
+                    shapes,
+                    schedule,
+                    &storage.id_tests,
+                    starts_masked,
+                )
+            })
+            .collect();
         let items = variant
             .items()
             .unwrap_or(variant.largest_group)
@@ -107,6 +123,7 @@ impl Plan {
             reason,
             regions,
             gates,
+            lockstep,
             storage,
             state,
             survivors,

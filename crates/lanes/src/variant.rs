@@ -53,6 +53,16 @@ pub enum LocalSize {
     Any,
 }
 
+/// How much compile time the code is worth.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Tier {
+    /// One register wide, with loops for gathers.
+    Quick,
+    Hot,
+    /// With a second copy of the code for chunks whose lanes stay together.
+    Tuned,
+}
+
 /// An integer in the argument block.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Scalar {
@@ -65,10 +75,9 @@ pub struct Variant {
     pub loops: Loops,
     /// Whether the global offset is zero, and every global size is below 2^31.
     pub is_small: bool,
-    /// Whether speed matters more than compile time.
-    pub is_hot: bool,
-    /// Whether the launch writes more than the caches hold.
-    pub streams: bool,
+    pub tier: Tier,
+    /// The launch has at least this many items.
+    pub least_items: u64,
     /// Arguments whose values are known.
     pub scalars: Vec<(Scalar, u64)>,
     pub sub_group_size: u32,
@@ -79,6 +88,10 @@ pub struct Variant {
 }
 
 impl Variant {
+    pub fn is_hot(&self) -> bool {
+        self.tier != Tier::Quick
+    }
+
     /// The number of items in a group, if it is known.
     pub(crate) fn items(&self) -> Option<u32> {
         match self.loops {
@@ -98,7 +111,7 @@ impl Variant {
 
     /// The widest width up to `best` that suits the shape of the range.
     pub(crate) fn fit(&self, best: u32, machine: &Machine) -> u32 {
-        let best = if self.is_hot {
+        let best = if self.is_hot() {
             best
         } else {
             best.min(machine.lanes())

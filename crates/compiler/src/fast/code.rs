@@ -18,6 +18,8 @@ pub struct Code {
     pub frame_bytes: u64,
     /// The arguments that are worth specialising on.
     pub scalars: Vec<Scalar>,
+    /// Whether the tuned tier would give other code even without them.
+    pub can_be_tuned: bool,
     pub report: Report,
     _loaded: Loaded,
 }
@@ -35,8 +37,13 @@ impl Code {
         let facts = reader.text()?.lines().map(str::to_owned).collect();
         let mut numbers = std::iter::from_fn(|| reader.number().ok());
         let width = numbers.next().map(|width| width as u32);
-        let [exchange_bytes, chunk_bytes, is_per_chunk, align] =
-            std::array::from_fn(|_| numbers.next().unwrap_or(0));
+        let [
+            exchange_bytes,
+            chunk_bytes,
+            is_per_chunk,
+            align,
+            can_be_tuned,
+        ] = std::array::from_fn(|_| numbers.next().unwrap_or(0));
         let scalars = numbers.map(|both| Scalar {
             offset: (both >> 8) as u32,
             bytes: both as u8 as u32,
@@ -54,6 +61,7 @@ impl Code {
             },
             frame_bytes: loaded.frame_bytes,
             scalars: scalars.collect(),
+            can_be_tuned: can_be_tuned != 0,
             report: Report { width, facts },
             _loaded: loaded,
         })
@@ -80,7 +88,7 @@ fn compile(kernel: &Kernel, variant: &Variant, scalar: Module) -> Result<Artifac
             });
         }
     };
-    let effort = if variant.is_hot {
+    let effort = if variant.is_hot() {
         Effort::Default
     } else {
         Effort::Less
@@ -102,6 +110,7 @@ fn compile(kernel: &Kernel, variant: &Variant, scalar: Module) -> Result<Artifac
         state.chunk_bytes,
         state.is_per_chunk.into(),
         state.align,
+        vectorised.can_be_tuned.into(),
     ];
     let scalars = scalars
         .iter()

@@ -1,27 +1,29 @@
 //! The facts about a launch that a variant may be compiled for.
 
-use ursa_lanes::{LocalSize, Loops, MAX_WIDTH, Scalar, Variant};
+use ursa_lanes::{LocalSize, Loops, MAX_WIDTH, Scalar, Tier, Variant};
 
 use crate::kernel::Request;
 use crate::{Geometry, Kernel, limits};
 
 /// The most arguments that one variant is specialised on.
 pub const MOST_SCALARS: usize = 8;
-/// From this many items on, a launch's output is taken not to fit the caches.
-const STREAMING_ITEMS: u64 = 4 << 20;
+/// The sizes of launch that are told apart, for deciding whether its output fits the caches.
+const SIZE_CLASSES: [u64; 4] = [16 << 20, 4 << 20, 2 << 20, 1 << 20];
 /// The local size that we choose for a kernel that can see it.
 const PREFERRED_GROUP: u64 = 256;
 /// Rows that are shorter than this are not worth running lanes along.
 const SHORTEST_ROW: u64 = 8;
 
+/// Arguments, with their values.
+pub type Known = [Option<(Scalar, u64)>; MOST_SCALARS];
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Key {
     pub loops: Loops,
     pub is_small: bool,
-    pub is_hot: bool,
-    pub streams: bool,
-    /// The known values among the kernel's candidate scalars.
-    pub scalars: [Option<u64>; MOST_SCALARS],
+    pub tier: Tier,
+    pub least_items: u64,
+    pub scalars: Known,
 }
 
 impl Key {
@@ -41,21 +43,22 @@ impl Key {
         Key {
             loops,
             is_small,
-            is_hot: false,
-            streams: false,
+            tier: Tier::Quick,
+            least_items: 0,
             scalars: [None; MOST_SCALARS],
         }
     }
 
-    /// The key of the fastest code for any launch that this one serves.
-    pub fn hot(self) -> Key {
-        Key {
-            is_hot: true,
-            ..self
-        }
+    /// Whether this is a tuned key for a launch whose [shaped](Self::shaped) key is `shaped`.
+    pub fn is_tuned_for(&self, shaped: &Key, args: &[u8]) -> bool {
+        let shape = |key: &Key| (key.loops, key.is_small, key.least_items);
+        let mut known = self.scalars.iter().flatten();
+        self.tier == Tier::Tuned
+            && shape(self) == shape(shaped)
+            && known.all(|&(scalar, value)| read(args, scalar) == Some(value))
     }
 
-    /// The key of the fastest code for this shape of launch.
+    /// The key of fast code for this shape of launch.
     pub fn shaped(self, geometry: &Geometry) -> Key {
         let loops = match self.loops {
             Loops::Groups(_) => {
@@ -72,29 +75,42 @@ impl Key {
                 }
             }
         };
+        let least_items = SIZE_CLASSES
+            .into_iter()
+            .find(|&least| items(geometry) >= least)
+            .unwrap_or(0);
         Key {
             loops,
-            streams: items(geometry) >= STREAMING_ITEMS,
-            ..self.hot()
+            least_items,
+            tier: Tier::Hot,
+            ..self
         }
     }
 
-    pub fn variant(&self, kernel: &Kernel, candidates: &[Scalar]) -> Variant {
-        let known = candidates
-            .iter()
-            .zip(self.scalars)
-            .filter_map(|(&s, value)| Some((s, value?)));
+    pub fn variant(&self, kernel: &Kernel) -> Variant {
         Variant {
             loops: self.loops,
             is_small: self.is_small,
-            is_hot: self.is_hot,
-            streams: self.streams,
-            scalars: known.collect(),
+            tier: self.tier,
+            least_items: self.least_items,
+            scalars: self.scalars.into_iter().flatten().collect(),
             sub_group_size: kernel.info().sub_group_size,
             largest_group: limits::WORK_GROUP_SIZE as u32,
             width: kernel.settings().width,
         }
     }
+}
+
+pub fn read(args: &[u8], scalar: Scalar) -> Option<u64> {
+    let bytes = args
+        .get(scalar.offset as usize..)?
+        .get(..scalar.bytes as usize)?;
+    Some(
+        bytes
+            .iter()
+            .rev()
+            .fold(0, |value, &byte| value << 8 | u64::from(byte)),
+    )
 }
 
 pub fn items(geometry: &Geometry) -> u64 {

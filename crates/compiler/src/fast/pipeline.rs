@@ -11,7 +11,8 @@ use crate::llvm::{Module, Target};
 /// would hide that an address is contiguous.
 const CLEAN_UP: &str = "always-inline,globaldce,function(\
     sroa<modify-cfg>,early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>,\
-    loop-mssa(loop-rotate,licm),simplifycfg,loop(loop-deletion,loop-unroll-full),\
+    loop-mssa(loop-rotate,licm),simplifycfg,loop(loop-deletion),\
+    loop-unroll<O3;no-partial;no-runtime;no-peeling;no-profile-peeling>,\
     sroa<modify-cfg>,gvn<no-pre>,correlated-propagation,instcombine<no-verify-fixpoint>,\
     adce,simplifycfg),globaldce";
 
@@ -71,7 +72,7 @@ pub fn vectorise(
 pub fn finish(vectorised: &Vectorised, variant: &Variant, target: &Target) -> Result<Module> {
     let mut module = Module::parse(&vectorised.module)?;
     module.verify()?;
-    let is_scalar = vectorised.width == 1 && variant.is_hot;
+    let is_scalar = vectorised.width == 1 && variant.is_hot();
     module.run_passes(
         target,
         if is_scalar {

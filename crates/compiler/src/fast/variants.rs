@@ -1,16 +1,16 @@
 //! The variants of one kernel, and when each is worth compiling.
 //!
-//! A small launch runs the general variant, which is quick to compile and serves any size. A large
-//! one, or any once the general variant has run for as long as compiling takes, gets a variant for
-//! its shape. Arguments that have kept their values through a few launches are then compiled in.
+//! A small launch starts on the general variant, which is quick to compile and serves any size; a
+//! large one on a variant for its shape. Once either has run for about as long as compiling takes,
+//! the shape gets a tuned variant, with the arguments that have never changed compiled in.
 
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-use ursa_lanes::Scalar;
+use ursa_lanes::Tier;
 
 use super::code::Code;
-use super::key::{self, Key, MOST_SCALARS};
+use super::key::{self, Key, Known, MOST_SCALARS};
 use crate::isolate::isolated;
 use crate::kernel::{Artifact, Request};
 use crate::llvm::Module;
@@ -19,14 +19,12 @@ use crate::{Geometry, Kernel, Result, Specialise};
 /// A launch of this many items is worth fast code at once; a kernel with loops needs fewer.
 const HOT_ITEMS: u64 = 1 << 17;
 const HOT_LOOPING_ITEMS: u64 = 1 << 12;
-/// How long the general variant runs for each shape that is then compiled.
-const SHAPE_NANOSECONDS: u64 = 8_000_000;
-/// How long a variant runs before arguments are compiled into it.
-const SCALAR_NANOSECONDS: u64 = 2_000_000;
-/// For how many launches in a row an argument keeps its value before it is compiled in.
-const STABLE_LAUNCHES: u64 = 3;
-const MOST_SHAPES: usize = 8;
-const MOST_WITH_SCALARS: usize = 4;
+/// How long a variant runs, on all threads together, for each tuned one that follows it.
+const TUNING_NANOSECONDS: u64 = 12_000_000;
+/// How many launches show whether an argument keeps its value.
+const TELLING_LAUNCHES: u64 = 3;
+/// The most variants for single shapes, in each of the two upper tiers.
+const MOST_SPECIALISED: u64 = 6;
 
 #[derive(Default)]
 pub struct Variants {
@@ -34,13 +32,14 @@ pub struct Variants {
     /// A list that only grows, so that it is read without a lock.
     first: OnceLock<Box<Entry>>,
     compiling: Mutex<()>,
-    history: [History; MOST_SCALARS],
 }
 
 pub struct Entry {
     pub key: Key,
     pub code: Code,
     pub nanoseconds: AtomicU64,
+    launches: AtomicU64,
+    history: [History; MOST_SCALARS],
     next: OnceLock<Box<Entry>>,
 }
 
@@ -51,12 +50,12 @@ struct Outline {
     has_loops: bool,
 }
 
-/// The value that a candidate scalar had last, and for how many launches. Races only delay or
-/// hasten a variant, whose key always comes from the launch's own arguments.
+/// The value that a candidate scalar had last, and whether it ever had another. A race can only
+/// change which are compiled in: their values always come from the launch's own arguments.
 #[derive(Default)]
 struct History {
     value: AtomicU64,
-    launches: AtomicU64,
+    has_changed: AtomicBool,
 }
 
 /// A module that was translated for the outline, and that the first variant can use.
@@ -88,79 +87,85 @@ impl Variants {
     ) -> Result<(&Entry, Geometry)> {
         let is_flat = !outline.sees_groups && !request.unit_per_group;
         let geometry = key::geometry(request, kernel, is_flat);
-        let (general, policy) = (
-            Key::general(&geometry, is_flat),
-            kernel.settings().specialise,
-        );
-        let shaped = general.shaped(&geometry);
-        let shapes = || {
-            self.entries()
-                .filter(|e| e.key.is_hot && !e.has_scalars())
-                .count()
+        let general = Key::general(&geometry, is_flat);
+        let (shaped, policy) = (general.shaped(&geometry), kernel.settings().specialise);
+        if let Some(tuned) = self
+            .entries()
+            .find(|entry| entry.key.is_tuned_for(&shaped, request.args))
+        {
+            return Ok((tuned, geometry));
+        }
+        let threshold = if outline.has_loops {
+            HOT_LOOPING_ITEMS
+        } else {
+            HOT_ITEMS
         };
-        let is_hot = || {
-            let threshold = if outline.has_loops {
-                HOT_LOOPING_ITEMS
-            } else {
-                HOT_ITEMS
-            };
-            // The variant for a single item is scalar, and so the quickest of all to compile.
-            let is_worth_it =
-                matches!(key::items(&geometry), items if items == 1 || items >= threshold);
-            let due = SHAPE_NANOSECONDS * (shapes().min(MOST_SHAPES) as u64 + 1);
-            is_worth_it
-                || self
-                    .find(&general)
-                    .is_some_and(|entry| entry.has_run_for(due))
-        };
+        // The variant for a single item is scalar, and so the quickest of all to compile.
+        let is_hot = matches!(key::items(&geometry), items if items == 1 || items >= threshold);
         let key = match policy {
             Specialise::Never => general,
             _ if self.find(&shaped).is_some() => shaped,
-            Specialise::Auto if !is_hot() => general,
-            _ if shapes() < MOST_SHAPES => shaped,
-            _ => general.hot(),
+            Specialise::Auto if !is_hot => general,
+            _ if self.count(Tier::Hot) < MOST_SPECIALISED => shaped,
+            _ => Key {
+                tier: Tier::Hot,
+                ..general
+            },
         };
-        let entry = self.get(kernel, key, &[], spare)?;
-        if !key.is_hot || entry.code.scalars.is_empty() {
-            return Ok((entry, geometry));
-        }
-        Ok((self.with_scalars(kernel, entry, request.args)?, geometry))
+        let first = self.get(kernel, key, spare)?;
+        let entry = match policy {
+            Specialise::Never => first,
+            _ => self.promote(kernel, first, shaped, request.args)?,
+        };
+        Ok((entry, geometry))
     }
 
-    /// The best variant that adds known arguments to `plain`, or `plain` itself.
-    fn with_scalars<'a>(
+    /// A tuned variant for the launch if `first` has earned one, else `first`.
+    fn promote<'a>(
         &'a self,
         kernel: &Kernel,
-        plain: &'a Entry,
+        first: &'a Entry,
+        shaped: Key,
         args: &[u8],
     ) -> Result<&'a Entry> {
-        let candidates = &plain.code.scalars;
-        let values: [_; MOST_SCALARS] = std::array::from_fn(|i| read(args, candidates.get(i)?));
-        let serves = |entry: &&Entry| {
-            let mut pairs = entry.key.scalars.iter().zip(&values);
-            entry.has_scalars()
-                && Key {
-                    scalars: plain.key.scalars,
-                    ..entry.key
-                } == plain.key
-                && pairs.all(|(known, value)| known.is_none() || known == value)
-        };
-        if let Some(entry) = self.entries().find(serves) {
-            return Ok(entry);
+        if !first.can_improve() {
+            return Ok(first);
         }
-        let is_forced = kernel.settings().specialise == Specialise::Always;
-        let stable =
-            |i: usize| values[i].filter(|&value| self.history[i].holds(value) || is_forced);
-        let key = Key {
-            scalars: std::array::from_fn(stable),
-            ..plain.key
-        };
-        let has_room =
-            || self.entries().filter(|entry| entry.has_scalars()).count() < MOST_WITH_SCALARS;
-        if (is_forced || plain.has_run_for(SCALAR_NANOSECONDS)) && has_room() {
-            return self.get(kernel, key, candidates, &mut None);
+        let (launches, scalars) = first.record(args);
+        let tuned = self.count(Tier::Tuned);
+        let is_due =
+            launches >= TELLING_LAUNCHES && first.has_run_for(TUNING_NANOSECONDS * (tuned + 1));
+        if !is_due && kernel.settings().specialise != Specialise::Always {
+            return Ok(first);
         }
-        Ok(plain)
+        let is_different =
+            first.key != shaped || first.code.can_be_tuned || scalars.iter().any(Option::is_some);
+        match tuned {
+            _ if !is_different => Ok(first),
+            ..MOST_SPECIALISED => self.get(
+                kernel,
+                Key {
+                    tier: Tier::Tuned,
+                    scalars,
+                    ..shaped
+                },
+                &mut None,
+            ),
+            _ => self.get(
+                kernel,
+                Key {
+                    tier: Tier::Hot,
+                    ..first.key
+                },
+                &mut None,
+            ),
+        }
+    }
+
+    fn count(&self, tier: Tier) -> u64 {
+        self.entries()
+            .filter(|entry| entry.key.tier == tier)
+            .count() as u64
     }
 
     pub(super) fn entries(&self) -> impl Iterator<Item = &Entry> {
@@ -171,13 +176,7 @@ impl Variants {
         self.entries().find(|entry| entry.key == *key)
     }
 
-    fn get(
-        &self,
-        kernel: &Kernel,
-        key: Key,
-        candidates: &[Scalar],
-        spare: &mut Spare,
-    ) -> Result<&Entry> {
+    fn get(&self, kernel: &Kernel, key: Key, spare: &mut Spare) -> Result<&Entry> {
         if let Some(entry) = self.find(&key) {
             return Ok(entry);
         }
@@ -190,11 +189,13 @@ impl Variants {
                 return Ok(entry);
             }
             let scalar = || spare.take().map_or_else(|| kernel.scalar_module(), Ok);
-            let code = Code::load(kernel, &key.variant(kernel, candidates), scalar)?;
+            let code = Code::load(kernel, &key.variant(kernel), scalar)?;
             let entry = Entry {
                 key,
                 code,
                 nanoseconds: 0.into(),
+                launches: 0.into(),
+                history: Default::default(),
                 next: OnceLock::new(),
             };
             let end = self.entries().last().map_or(&self.first, |last| &last.next);
@@ -204,8 +205,13 @@ impl Variants {
 }
 
 impl Entry {
-    fn has_scalars(&self) -> bool {
-        self.key.scalars.iter().any(Option::is_some)
+    fn can_improve(&self) -> bool {
+        match self.key.tier {
+            _ if self.code.function.is_none() => false,
+            Tier::Quick => true,
+            Tier::Hot => self.code.can_be_tuned || !self.code.scalars.is_empty(),
+            Tier::Tuned => false,
+        }
     }
 
     fn has_run_for(&self, nanoseconds: u64) -> bool {
@@ -214,26 +220,22 @@ impl Entry {
 
     /// Whether more running time could still lead to another variant.
     pub fn is_timed(&self) -> bool {
-        let may_learn_scalars = !self.has_scalars() && !self.code.scalars.is_empty();
-        match self.key.is_hot {
-            true => may_learn_scalars && !self.has_run_for(SCALAR_NANOSECONDS),
-            false => !self.has_run_for(SHAPE_NANOSECONDS * (MOST_SHAPES as u64 + 1)),
-        }
+        self.can_improve() && !self.has_run_for(TUNING_NANOSECONDS * (MOST_SPECIALISED + 1))
     }
-}
 
-impl History {
-    /// Records a launch, and says whether the value is stable.
-    fn holds(&self, value: u64) -> bool {
-        let is_same = self.value.load(Relaxed) == value;
-        let launches = if is_same {
-            self.launches.load(Relaxed) + 1
-        } else {
-            1
-        };
-        self.value.store(value, Relaxed);
-        self.launches.store(launches, Relaxed);
-        launches >= STABLE_LAUNCHES
+    /// Counts a launch, and gives the candidate scalars that have had one value in all of them.
+    fn record(&self, args: &[u8]) -> (u64, Known) {
+        let earlier = self.launches.fetch_add(1, Relaxed);
+        let known = std::array::from_fn(|index| {
+            let (scalar, history) = (*self.code.scalars.get(index)?, &self.history[index]);
+            let value = key::read(args, scalar)?;
+            if history.value.load(Relaxed) != value {
+                history.value.store(value, Relaxed);
+                history.has_changed.store(earlier > 0, Relaxed);
+            }
+            (!history.has_changed.load(Relaxed)).then_some((scalar, value))
+        });
+        (earlier + 1, known)
     }
 }
 
@@ -253,16 +255,4 @@ impl Outline {
             has_loops: kernel.traits()?.has_loops,
         })
     }
-}
-
-fn read(args: &[u8], scalar: &Scalar) -> Option<u64> {
-    let bytes = args
-        .get(scalar.offset as usize..)?
-        .get(..scalar.bytes as usize)?;
-    Some(
-        bytes
-            .iter()
-            .rev()
-            .fold(0, |value, &byte| value << 8 | u64::from(byte)),
-    )
 }

@@ -112,6 +112,14 @@ impl Flow {
         0..self.len()
     }
 
+    pub fn is_only_copy(&self, node: Node) -> bool {
+        self.blocks
+            .iter()
+            .filter(|&&block| block == self.blocks[node])
+            .count()
+            == 1
+    }
+
     pub fn latches(&self, header: Node) -> impl Iterator<Item = Node> + '_ {
         self.predecessors[header]
             .iter()

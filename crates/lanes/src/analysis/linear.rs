@@ -107,9 +107,8 @@ impl Operand {
             .is_some_and(|span| 64 - span.leading_zeros() <= bits)
     }
 
-    /// Whether the lanes differ only in low bits that are zero in lane 0: then none carries.
     fn is_aligned(&self) -> bool {
-        self.linear.stride > 0 && self.spans_less_than(self.linear.zeros)
+        self.span().is_some() && self.linear.is_aligned(self.width)
     }
 
     fn unless_aligned(&self, guard: Guard) -> Option<Guard> {

@@ -3,8 +3,10 @@
 pub mod address;
 pub mod flow;
 pub mod graph;
+pub mod induction;
 mod linear;
 pub mod liveness;
+pub mod lockstep;
 pub mod regions;
 pub mod roots;
 pub mod scalars;

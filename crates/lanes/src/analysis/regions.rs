@@ -85,15 +85,6 @@ impl Region {
         self.flow.blocks[0]
     }
 
-    pub fn is_only_copy(&self, node: Node) -> bool {
-        self.flow
-            .blocks
-            .iter()
-            .filter(|&&block| block == self.flow.blocks[node])
-            .count()
-            == 1
-    }
-
     /// The blocks at which the group can go on, and `None` if it can return.
     pub fn exits(&self, function: &Function) -> Vec<Option<Block>> {
         let ends = self

@@ -49,6 +49,17 @@ pub enum Window {
     Count(Value),
 }
 
+impl Linear {
+    /// Whether the lanes differ only in low bits that are zero in lane 0, so that none carries.
+    pub fn is_aligned(&self, width: u32) -> bool {
+        let span = self
+            .stride
+            .checked_mul(i64::from(width - 1))
+            .filter(|&span| span > 0);
+        span.is_some_and(|span| 64 - span.leading_zeros() <= self.zeros)
+    }
+}
+
 impl Shape {
     pub fn uniform(zeros: u32) -> Shape {
         Shape::Linear(Linear {

@@ -36,6 +36,7 @@ pub struct Storage {
     pub homes: PerValue<Home>,
     pub saved: FxHashMap<Value, Saved>,
     pub liveness: Liveness,
+    pub id_tests: PerValue<bool>,
 }
 
 /// The type in which a lane's value is kept in an array.
@@ -68,7 +69,8 @@ impl Slots {
 
 impl Storage {
     pub fn new(function: &Function, flow: &Flow, shapes: &Shapes) -> Storage {
-        let mut homes = recomputable(function, flow, shapes);
+        let id_tests = super::lockstep::id_tests(function, flow, shapes);
+        let mut homes = recomputable(function, flow, shapes, &id_tests);
         let liveness = Liveness::of(function, flow, |value| homes[value] != Home::Block);
         let phis = function.blocks.iter().flat_map(|block| &block.phis);
         liveness
@@ -81,6 +83,7 @@ impl Storage {
             homes,
             saved: FxHashMap::default(),
             liveness,
+            id_tests,
         }
     }
 
@@ -115,7 +118,12 @@ impl Storage {
 }
 
 /// Marks the values that need no home, and leaves [`Home::Block`] for the others.
-fn recomputable(function: &Function, flow: &Flow, shapes: &Shapes) -> PerValue<Home> {
+fn recomputable(
+    function: &Function,
+    flow: &Flow,
+    shapes: &Shapes,
+    id_tests: &PerValue<bool>,
+) -> PerValue<Home> {
     let mut homes: PerValue<_> = (function.values.iter())
         .map(|inst| match inst.op {
             Op::Source(Source::Item | Source::Outer | Source::Lane | Source::Private(_)) => {
@@ -148,7 +156,8 @@ fn recomputable(function: &Function, flow: &Flow, shapes: &Shapes) -> PerValue<H
         let is_cheap = shapes[value].linear().is_some() || cost.is_some_and(|cost| cost <= 4);
         (homes[value], costs[value]) = if inst.args.iter().all(|&arg| homes[arg] == Home::Launch) {
             (Home::Launch, Some(0))
-        } else if shapes[value].is_guarded() || matches!(inst.op, Op::Indexed(_)) {
+        } else if shapes[value].is_guarded() || id_tests[value] || matches!(inst.op, Op::Indexed(_))
+        {
             (Home::OnDemand, cost)
         } else if cost.is_some() && is_cheap && !inst.op.is_slow() {
             (Home::OnDemand, cost)

@@ -5,6 +5,7 @@
 //! too large. The weights are rough cycle counts.
 
 use super::flow::{Flow, Node};
+use super::induction::Loops;
 use super::shape::Shape;
 use super::storage::Storage;
 use crate::ir::{Function, Op, Type, Value};
@@ -15,6 +16,8 @@ use crate::{Machine, WidthReason};
 const TRIPS: f32 = 16.0;
 /// How much longer a loop runs when it waits for its slowest lane.
 const DIVERGENCE: f32 = 1.6;
+/// What a lone item waits for a load that it needs in order to find the next.
+const CHASE: f32 = 15.0;
 /// The most vector instructions that widening beyond one register may lead to.
 const LARGEST_CODE: u32 = 3000;
 /// The private memory of a chunk should stay in the first-level cache.
@@ -33,42 +36,75 @@ pub fn choose(kernel: &Lowered, machine: &Machine) -> (u32, WidthReason) {
     if kernel.slots.bytes > HUGE_PRIVATE_BYTES {
         return (1, WidthReason::PrivateMemory);
     }
-    let owners = kernel.shapes.schedule(function, flow).mask_owners(flow);
-    let (mut scalar, mut vector, mut size) = (0.0, 0.0, 0);
-    for node in flow.nodes() {
-        let weight = TRIPS.powi(flow.loops(node).count().min(4) as i32);
-        let waits = flow.loops(node).any(|header| owners[header] == header);
-        let body = &function.blocks[flow.blocks[node]].body;
-        let is_masked = owners[node] != 0;
-        let (one, all) = (body
-            .iter()
-            .map(|&value| cost(kernel, machine, value, is_masked)))
-        .fold(
-            (0.5, if is_masked { 2.0 } else { 0.5 }),
-            |(a, b), (c, d)| (a + c, b + d),
-        );
-        // A rare call is a cold path, and says nothing about the rest.
-        if !(is_masked && body.iter().any(|&v| matches!(function[v].op, Op::Call(_)))) {
-            scalar += weight * one;
-            vector += weight * all * if waits { DIVERGENCE } else { 1.0 };
-        }
-        size += body
-            .iter()
-            .map(|&value| code_size(kernel, value))
-            .sum::<u32>();
-    }
-    if vector > scalar * kernel.width as f32 {
+    let estimate = Estimate::of(kernel, machine);
+    if estimate.vector > estimate.scalar * kernel.width as f32 {
         return (1, WidthReason::Gathers);
     }
     let registers = loop_registers(kernel);
+    // In a loop a few spills cost less than the latency that the extra lanes hide. Straight code
+    // overlaps with the next chunk anyway.
+    let has_loops = flow.header.iter().any(Option::is_some);
+    let available = machine.vector_registers * if has_loops { 3 } else { 2 } / 2;
     let fits = |factor: u32| {
-        // A few spills cost less than the latency that the extra lanes hide.
-        registers * factor <= machine.vector_registers * 3 / 2
-            && size * factor <= LARGEST_CODE
+        registers * factor <= available
+            && estimate.size * factor <= LARGEST_CODE
             && kernel.slots.bytes * u64::from(factor) <= MOST_PRIVATE_BYTES
+            && estimate.masked_lane_work * 2.0 < estimate.vector
     };
     let factor = [4, 2].into_iter().find(|&factor| fits(factor)).unwrap_or(1);
     (kernel.width * factor, WidthReason::Registers)
+}
+
+#[derive(Default)]
+struct Estimate {
+    /// The time of one item alone.
+    scalar: f32,
+    /// The time of a chunk.
+    vector: f32,
+    /// The part of it that goes to masked gathers and scatters, which more lanes only make emptier.
+    masked_lane_work: f32,
+    size: u32,
+}
+
+impl Estimate {
+    fn of(kernel: &Lowered, machine: &Machine) -> Estimate {
+        let Lowered {
+            function,
+            flow,
+            shapes,
+            ..
+        } = kernel;
+        let owners = shapes.schedule(function, flow).mask_owners(flow);
+        let loops = Loops::new(function, flow);
+        let mut total = Estimate::default();
+        for node in flow.nodes() {
+            let (body, is_masked) = (&function.blocks[flow.blocks[node]].body, owners[node] != 0);
+            total.size += body
+                .iter()
+                .map(|&value| code_size(kernel, value))
+                .sum::<u32>();
+            // A call under a condition is a rare path, and says nothing about the rest.
+            if is_masked && body.iter().any(|&v| matches!(function[v].op, Op::Call(_))) {
+                continue;
+            }
+            let trips = TRIPS.powi(flow.loops(node).count().min(4) as i32);
+            let waits = flow.loops(node).any(|header| owners[header] == header);
+            let chunk_trips = if waits { trips * DIVERGENCE } else { trips };
+            total.scalar += trips * 0.5;
+            total.vector += chunk_trips * if is_masked { 2.0 } else { 0.5 };
+            for &value in body {
+                let (one, all) = cost(kernel, machine, value, is_masked);
+                let is_gather = function[value].op.accesses_memory() && is_irregular(kernel, value);
+                let chases = is_gather && loops.chases(value);
+                total.scalar += trips * if chases { CHASE } else { one };
+                total.vector += chunk_trips * all;
+                if is_gather && is_masked && !chases {
+                    total.masked_lane_work += chunk_trips * all;
+                }
+            }
+        }
+        total
+    }
 }
 
 /// How many registers a varying value takes at the machine's own width.

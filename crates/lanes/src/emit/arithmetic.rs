@@ -80,7 +80,7 @@ impl Emitter<'_> {
                 Some(self.compute(inst, &operands))
             }
             Op::Select => Some(self.select(inst)),
-            Op::Compare(predicate) => self.compare_ids(predicate, inst.args[0], inst.args[1]),
+            Op::Compare(predicate) => self.compare_ids(predicate, inst),
             Op::Indexed(indexed) => {
                 let (base, index) = (self.first(inst.args[0]), self.vector(inst.args[1]));
                 Some(self.indexed(indexed, &base, &index, &self.lanes_of(Type::I64).ramp(1)))
@@ -123,15 +123,24 @@ impl Emitter<'_> {
         }
     }
 
+    /// A comparison, turned so that a uniform operand comes last.
+    pub(super) fn lanes_against_bound(
+        &self,
+        predicate: Predicate,
+        inst: &Inst,
+    ) -> (Predicate, Value, Value) {
+        match self.shapes[inst.args[0]].is_uniform() {
+            true => (predicate.swapped(), inst.args[1], inst.args[0]),
+            false => (predicate, inst.args[0], inst.args[1]),
+        }
+    }
+
     /// Compares consecutive 64-bit ids with a bound by counting the lanes below it, which needs
     /// one scalar subtraction where the vector comparison needs twice the registers.
-    fn compare_ids(&mut self, predicate: Predicate, left: Value, right: Value) -> Option<Reg> {
-        let (predicate, ids, bound) = match self.shapes[left].is_uniform() {
-            true => (predicate.swapped(), right, left),
-            false => (predicate, left, right),
-        };
+    fn compare_ids(&mut self, predicate: Predicate, inst: &Inst) -> Option<Reg> {
+        let (predicate, ids, bound) = self.lanes_against_bound(predicate, inst);
         let linear = self.shapes[ids].exact()?;
-        let is_aligned = linear.stride == 1 && linear.zeros >= self.width.ilog2();
+        let is_aligned = linear.stride == 1 && linear.is_aligned(self.width);
         if !is_aligned || !self.shapes[bound].is_uniform() || self.function[ids].ty != Type::I64 {
             return None;
         }

@@ -55,7 +55,12 @@ impl Emitter<'_> {
                 self.add_floats_together(address, operand, ordering);
                 Vec::new()
             }
-            _ if is_own && !is_used && self.is_full() && self.variant.is_hot && self.width > 1 => {
+            _ if is_own
+                && !is_used
+                && self.is_full()
+                && self.variant.is_hot()
+                && self.width > 1 =>
+            {
                 let [addresses, operands] =
                     [address, operand].map(|v| self.unrolled(v, Self::plain_vector));
                 addresses

@@ -3,17 +3,21 @@
 use super::masks::Mask;
 use super::writer::{Label, Reg, Ty};
 use super::{Emitter, Purpose};
-use crate::analysis::flow::Node;
-use crate::analysis::regions::Region;
-use crate::analysis::schedule::twin;
+use crate::analysis::flow::{Flow, Node};
+use crate::analysis::schedule::{Schedule, twin};
 use crate::analysis::shape::Shape;
-use crate::ir::{End, Type};
+use crate::ir::{End, Type, Value};
+use crate::{Facts, Tier};
 
 /// A block of at most this many vector instructions runs rather than be tested for active lanes.
 const MOST_SPECULATED: usize = 10;
 
+/// One copy of a region's code.
 struct Walk<'a> {
-    region: &'a Region,
+    flow: &'a Flow,
+    schedule: &'a Schedule,
+    /// In a lockstep copy, the masked copy.
+    fallback: Option<&'a Walk<'a>>,
     gates: &'a [Node],
     owners: Vec<Node>,
     /// Whether each node is skipped when it has no lanes.
@@ -27,44 +31,112 @@ struct Walk<'a> {
 
 impl Walk<'_> {
     fn label_after(&self, node: Node, targets: &[Node]) -> Label {
-        self.region
-            .schedule
+        self.schedule
             .next(node, targets)
             .map_or(self.done, |next| self.labels[next])
     }
 }
 
-impl Emitter<'_> {
-    /// Runs the chunk, with the current mask, from the region's entry to the label `done`.
-    pub(super) fn chunk(&mut self, region: &Region, gates: &[Node], done: Label) {
-        let flow = &region.flow;
-        let mut clears = vec![Vec::new(); flow.len()];
-        for node in flow
-            .nodes()
-            .filter(|&node| region.schedule.is_awaited[node])
+impl<'a> Emitter<'a> {
+    /// Runs the chunk, with the current mask, from the entry of region `index` to the label `done`.
+    pub(super) fn chunk(&mut self, index: usize, done: Label) {
+        let (plan, entry_mask) = (self.plan, self.place.mask.clone());
+        let masked = self.walk(index, &plan.regions[index].schedule, entry_mask, done);
+        let flow = masked.flow;
+        match plan.lockstep[index]
+            .as_ref()
+            .filter(|_| self.variant.tier == Tier::Tuned)
         {
+            None => self.out.jump(masked.labels[0]),
+            Some(schedule) => {
+                let lockstep = Walk {
+                    fallback: Some(&masked),
+                    ..self.walk(index, schedule, Mask::Full, done)
+                };
+                match self.all_active() {
+                    Some(all) => self
+                        .out
+                        .likely_branch(&all, lockstep.labels[0], masked.labels[0]),
+                    None => self.out.jump(lockstep.labels[0]),
+                }
+                // The places in the kernel are counted in the masked copy.
+                let facts = self.facts;
+                self.nodes(&lockstep);
+                self.facts = Facts {
+                    streaming_stores: self.facts.streaming_stores,
+                    ..facts
+                };
+            }
+        }
+        let loses_lanes = |&n: &Node| flow.header[n] == Some(n) && masked.owners[n] == n;
+        self.facts.divergent_loops += flow.nodes().filter(loses_lanes).count() as u32;
+        self.nodes(&masked);
+    }
+
+    fn walk(
+        &mut self,
+        index: usize,
+        schedule: &'a Schedule,
+        entry_mask: Mask,
+        done: Label,
+    ) -> Walk<'a> {
+        let (flow, gates) = (&self.plan.regions[index].flow, &self.plan.gates[index]);
+        let mut clears = vec![Vec::new(); flow.len()];
+        for node in flow.nodes().filter(|&node| schedule.is_awaited[node]) {
             clears[flow.anchor(node).unwrap_or(0)].push(node);
         }
-        let walk = Walk {
-            owners: region.schedule.mask_owners(flow),
-            is_tested: self.tested_nodes(region, gates),
+        let mut walk = Walk {
+            owners: schedule.mask_owners(flow),
+            is_tested: Vec::new(),
             labels: flow.nodes().map(|_| self.out.label()).collect(),
-            entry_mask: self.place.mask.clone(),
-            region,
+            fallback: None,
+            flow,
+            schedule,
             gates,
             clears,
+            entry_mask,
             done,
         };
-        let loses_lanes = |&n: &Node| flow.header[n] == Some(n) && walk.owners[n] == n;
-        self.facts.divergent_loops += flow.nodes().filter(loses_lanes).count() as u32;
-        self.out.jump(walk.labels[0]);
-        flow.nodes()
-            .for_each(|node| self.scoped(|this| this.node(&walk, node)));
+        walk.is_tested = self.tested_nodes(&walk);
+        walk
+    }
+
+    fn nodes(&mut self, walk: &Walk) {
+        walk.flow
+            .nodes()
+            .for_each(|node| self.scoped(|this| this.node(walk, node)));
+    }
+
+    /// Moves the chunk, all of whose lanes are at the branch that ends `node`, to the masked copy.
+    fn fall_back(&mut self, masked: &Walk, node: Node, end: &End) {
+        for passed in masked.flow.dominators(node).chain([node]) {
+            let ahead = masked.clears[passed].iter().filter(|&&later| later > node);
+            ahead.for_each(|&later| self.clear(masked, later));
+            if masked.owners[passed] == passed {
+                let mask = self.mask_variable(passed);
+                self.out.set(&mask, &mask.ty.int(-1));
+            }
+        }
+        self.end(masked, node, end);
+    }
+
+    /// The condition of a branch that `walk` takes as uniform.
+    fn uniform_condition(&mut self, walk: &Walk, node: Node, end: &End, condition: Value) -> Reg {
+        let mut agree = Vec::new();
+        let answer = self.common_answer(condition, &mut agree);
+        if let Some((agree, masked)) = self.out.all_of(agree).zip(walk.fallback) {
+            let [together, apart] = [(); 2].map(|()| self.out.label());
+            self.out.likely_branch(&agree, together, apart);
+            self.out.start(apart);
+            self.scoped(|this| this.fall_back(masked, node, end));
+            self.out.start(together);
+        }
+        answer
     }
 
     /// The nodes that might be reached with no lanes, and must not or should not run then.
-    fn tested_nodes(&self, region: &Region, gates: &[Node]) -> Vec<bool> {
-        let (flow, schedule) = (&region.flow, &region.schedule);
+    fn tested_nodes(&self, walk: &Walk) -> Vec<bool> {
+        let (flow, schedule) = (walk.flow, walk.schedule);
         let (mut is_tested, mut runs_empty) = (Vec::new(), Vec::<bool>::new());
         for node in flow.nodes() {
             let mut earlier = flow.predecessors[node].iter().filter(|&&from| from < node);
@@ -73,22 +145,19 @@ impl Emitter<'_> {
                 None => !schedule.is_direct(flow, node) || earlier.any(|&from| runs_empty[from]),
             };
             let speculates =
-                may_be_empty && !gates.contains(&node) && self.can_run_empty(region, node);
+                may_be_empty && !walk.gates.contains(&node) && self.can_run_empty(walk, node);
             is_tested.push(may_be_empty && !speculates);
             runs_empty.push(speculates);
         }
         is_tested
     }
 
-    fn can_run_empty(&self, region: &Region, node: Node) -> bool {
-        let (flow, block) = (
-            &region.flow,
-            &self.function.blocks[region.flow.blocks[node]],
-        );
+    fn can_run_empty(&self, walk: &Walk, node: Node) -> bool {
+        let (flow, block) = (walk.flow, &self.function.blocks[walk.flow.blocks[node]]);
         let ends_harmlessly = match block.end {
             // A loop without lanes might never end, so it is neither entered nor repeated.
             End::Jump(_) => flow.header[flow.successors[node][0]] != Some(flow.successors[node][0]),
-            End::Branch(..) => region.schedule.divergent[node],
+            End::Branch(..) => walk.schedule.divergent[node],
             End::Barrier(..) => false,
             End::Return => true,
         };
@@ -107,7 +176,7 @@ impl Emitter<'_> {
     }
 
     fn node(&mut self, walk: &Walk, node: Node) {
-        let flow = &walk.region.flow;
+        let flow = walk.flow;
         self.out.start(walk.labels[node]);
         self.place.is_in_loop = flow.header[node].is_some();
         self.place.mask = match walk.owners[node] {
@@ -140,17 +209,17 @@ impl Emitter<'_> {
             let mask = self.mask_variable(node);
             self.out.set(&mask, &mask.ty.zero());
         }
-        for &phi in &self.function.blocks[walk.region.flow.blocks[node]].phis {
+        for &phi in &self.function.blocks[walk.flow.blocks[node]].phis {
             let variable = self.variable_of(phi);
             // A peeled iteration may still be using the phi of another copy of the block.
-            if walk.region.is_only_copy(node) && !self.plan.storage.saved.contains_key(&phi) {
+            if walk.flow.is_only_copy(node) && !self.plan.storage.saved.contains_key(&phi) {
                 self.out.set(&variable, &variable.ty.named("undef"));
             }
         }
     }
 
     fn end(&mut self, walk: &Walk, node: Node, end: &End) {
-        let targets = walk.region.flow.successors[node].as_slice();
+        let targets = walk.flow.successors[node].as_slice();
         match *end {
             End::Return => self.out.jump(walk.label_after(node, &[])),
             End::Barrier(next, _) => {
@@ -158,7 +227,7 @@ impl Emitter<'_> {
                 self.out.jump(walk.label_after(node, &[]));
             }
             End::Jump(_) => self.take_edge(walk, node, targets[0]),
-            End::Branch(condition, _) if walk.region.schedule.divergent[node] => {
+            End::Branch(condition, _) if walk.schedule.divergent[node] => {
                 let yes = self.vector(condition);
                 let no = self.out.with_int("xor", &yes, -1);
                 for (condition, &target) in [yes, no].iter().zip(targets) {
@@ -168,8 +237,8 @@ impl Emitter<'_> {
                 self.out.jump(walk.label_after(node, targets));
             }
             End::Branch(condition, _) => {
-                let (condition, edges) =
-                    (self.first(condition), [(); 2].map(|()| self.out.label()));
+                let condition = self.uniform_condition(walk, node, end, condition);
+                let edges = [(); 2].map(|()| self.out.label());
                 self.out.branch(&condition, edges[0], edges[1]);
                 for (edge, &target) in edges.into_iter().zip(targets) {
                     self.out.start(edge);
@@ -187,8 +256,8 @@ impl Emitter<'_> {
 
     /// Adds `lanes` to those that will run `target`, and sets its phis for them.
     fn send(&mut self, walk: &Walk, node: Node, target: Node, lanes: &Reg) {
-        let (function, flow) = (self.function, &walk.region.flow);
-        let merges = walk.region.schedule.merges(node, target);
+        let (function, flow) = (self.function, walk.flow);
+        let merges = walk.schedule.merges(node, target);
         // Phis change all at once: read every operand before setting any.
         let mut updates = Vec::new();
         for &phi in &function.blocks[flow.blocks[target]].phis {

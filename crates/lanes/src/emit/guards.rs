@@ -42,7 +42,7 @@ impl Emitter<'_> {
     }
 
     /// The last lane minus the first.
-    fn span(&self, value: Value) -> i64 {
+    pub(super) fn span(&self, value: Value) -> i64 {
         self.shapes[value]
             .linear()
             .map_or(0, |linear| linear.stride)
@@ -61,7 +61,7 @@ impl Emitter<'_> {
         self.out.compare_int("uge", &room, span.abs())
     }
 
-    fn no_wrap(&mut self, value: Value, signed: bool) -> Reg {
+    pub(super) fn no_wrap(&mut self, value: Value, signed: bool) -> Reg {
         let (first, span) = (self.first(value), self.span(value));
         let ty = first.ty.element;
         let lowest = if signed { 1i64 << (ty.bits() - 1) } else { 0 };

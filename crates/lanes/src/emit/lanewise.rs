@@ -55,16 +55,16 @@ impl Emitter<'_> {
         value: Value,
         vector: impl FnOnce(&mut Self, Value) -> Reg,
     ) -> Vec<Reg> {
-        let leaf = self
-            .varying_leaves(&[value])
-            .pop()
-            .map(|leaf| (leaf, vector(self, leaf)));
+        let leaf = self.varying_leaves(&[value]).pop().map(|leaf| {
+            let vector = vector(self, leaf);
+            (leaf, self.spill(0, &vector))
+        });
         let lanes = 0..self.width;
         let scalar = |lane: u32| {
             let lane = long(lane.into());
             let extracted = leaf
                 .iter()
-                .map(|(leaf, all)| (*leaf, self.out.extract(all, &lane)));
+                .map(|(leaf, all)| (*leaf, self.spilled_lane(all, &lane)));
             let mut known: Scalars = extracted.collect();
             self.in_lane(value, &lane, &mut known)
         };
@@ -183,7 +183,10 @@ impl Emitter<'_> {
         let address = self
             .out
             .element(&array.address, lane, stored.bytes().into());
-        let scalar = self.out.load(stored, &address);
+        // Volatile, or LLVM would extract it from the register, which takes longer.
+        let scalar = self
+            .out
+            .op(stored, format_args!("load volatile {stored}, {address}"));
         self.out.cast(Cast::Trunc, &scalar, array.element)
     }
 }

@@ -119,10 +119,13 @@ impl Emitter<'_> {
         let pattern = self.pattern(address, ty, count);
         let is_irregular = matches!(pattern, Pattern::Strided(_) | Pattern::Scattered);
         self.facts.gathers += u32::from(is_irregular);
-        if !access.is_plain() || !ty.is_regular() || (is_irregular && !self.variant.is_hot) {
+        if !access.is_plain() || !ty.is_regular() || (is_irregular && !self.variant.is_hot()) {
             return one_by_one(self);
         }
         let is_contiguous = matches!(pattern, Pattern::Ascending | Pattern::Descending);
+        if is_contiguous {
+            self.prefetch(load);
+        }
         let copes = self.may_overreach(address) || (is_contiguous && self.can_mask(ty));
         let test = match pattern {
             Pattern::Scattered => return self.gather(address, ty, count),

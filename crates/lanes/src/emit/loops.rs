@@ -129,7 +129,7 @@ impl Emitter<'_> {
             let variable = self.variable_of(value);
             self.out.set(&variable, &initial);
         }
-        self.chunk(region, gates, done);
+        self.chunk(index, done);
 
         self.out.start(done);
         let (has_more, was_busy) = (self.advance(&counter, self.width, end), self.out.get(&busy));

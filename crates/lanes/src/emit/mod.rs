@@ -16,8 +16,10 @@ mod division;
 mod guards;
 mod lanewise;
 mod loads;
+mod lockstep;
 mod loops;
 mod masks;
+mod prefetch;
 mod shuffles;
 mod stores;
 mod values;
@@ -26,6 +28,7 @@ mod x86;
 
 use rustc_hash::FxHashMap;
 
+use crate::analysis::induction::Loops;
 use crate::analysis::roots::Roots;
 use crate::analysis::shape::{Shape, Shapes};
 use crate::ir::{Function, Op, PerValue, Type, Value};
@@ -44,6 +47,7 @@ pub fn work_group_function(plan: &Plan, variant: &Variant, machine: &Machine) ->
         width: plan.kernel.width,
         mask_element: mask_element(plan, machine),
         roots: Roots::new(function),
+        induction: Loops::new(function, &plan.kernel.flow),
         uses: function.use_counts(),
         plan,
         variant,
@@ -70,7 +74,8 @@ pub fn work_group_function(plan: &Plan, variant: &Variant, machine: &Machine) ->
 fn mask_element(plan: &Plan, machine: &Machine) -> Type {
     let (function, shapes) = (&plan.kernel.function, &plan.kernel.shapes);
     let chosen = function.placed().filter(|&value| {
-        shapes[value] == Shape::Varying && matches!(function[value].op, Op::Select | Op::Phi(_))
+        let is_masked = matches!(function[value].op, Op::Select | Op::Phi(_) | Op::Load(_));
+        shapes[value] == Shape::Varying && is_masked
     });
     let votes = chosen.map(|value| match function[value].ty.bits() {
         1 => 0,
@@ -94,6 +99,7 @@ struct Emitter<'a> {
     /// The lane type of a varying boolean, in which true is all ones.
     mask_element: Type,
     roots: Roots,
+    induction: Loops<'a>,
     uses: PerValue<u32>,
 
     out: Writer,
@@ -114,6 +120,8 @@ enum Purpose {
     NextRegion,
     /// Whether the chunk has entered one of its region's gates.
     Busy,
+    /// The address of a load in the iteration before.
+    Previous(Value),
     /// The n-th array of this type through which lanes are taken one by one.
     Spill(Type, usize),
 }

@@ -5,6 +5,9 @@ use super::loads::{Pattern, access_words};
 use super::writer::{NON_TEMPORAL, Reg, long};
 use crate::ir::{Access, Op, Type, Value};
 
+/// A launch that writes this much is taken to push its own output out of the caches.
+const STREAMING_BYTES: u64 = 16 << 20;
+
 impl Emitter<'_> {
     pub(super) fn store(&mut self, store: Value, access: Access) {
         let args = &self.function[store].args;
@@ -28,7 +31,7 @@ impl Emitter<'_> {
         let is_contiguous = matches!(pattern, Pattern::Ascending | Pattern::Descending);
         let is_regular = is_contiguous || pattern == Pattern::Dense(count);
         self.facts.scatters += u32::from(!is_regular);
-        let unrolls = self.variant.is_hot && pattern != Pattern::Same;
+        let unrolls = self.variant.is_hot() && pattern != Pattern::Same;
         if !access.is_plain() || !ty.is_regular() || !(is_regular || unrolls) {
             one_by_one(self);
             return;
@@ -102,6 +105,23 @@ impl Emitter<'_> {
         });
     }
 
+    fn writes_past_caches(&self) -> bool {
+        let stores = self
+            .function
+            .placed()
+            .filter(|&value| matches!(self.function[value].op, Op::Store(_)));
+        let global = stores.filter(|&store| {
+            !self
+                .roots
+                .is_scratch(self.function, self.function[store].args[0])
+        });
+        let fields = global.flat_map(|store| &self.function[store].args[1..]);
+        let bytes: u64 = fields
+            .map(|&field| u64::from(self.function[field].ty.bytes()))
+            .sum();
+        bytes.saturating_mul(self.variant.least_items) >= STREAMING_BYTES
+    }
+
     /// Whether the store's cache lines are written whole, and will not be wanted again soon.
     fn streams(&self, address: Value, bytes: u32) -> bool {
         let root = self.roots.of(address);
@@ -110,7 +130,7 @@ impl Emitter<'_> {
             let reads = inst.op.accesses_memory() && !matches!(inst.op, Op::Store(_));
             reads && self.roots.of(inst.args[0]) == root
         };
-        self.variant.streams
+        self.writes_past_caches()
             && self.machine.has_streaming_stores
             && bytes.is_multiple_of(64)
             && !self.place.is_in_loop

@@ -63,6 +63,7 @@ impl Builder<'_> {
         match (cast, self.function.constant(value)) {
             _ if self.ty(value) == ty => value,
             (Cast::SExt | Cast::Trunc, Some(constant)) => self.function.int(ty, constant),
+            (Cast::ZExt, Some(constant @ 0..)) => self.function.int(ty, constant),
             _ => self.push(Op::Cast(cast), ty, &[value]),
         }
     }

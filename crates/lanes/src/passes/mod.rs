@@ -8,6 +8,7 @@ mod indexed;
 mod latches;
 mod memory_calls;
 mod private;
+mod widen;
 
 pub use fields::{MOST_FIELDS, ROW_BYTES};
 
@@ -44,6 +45,8 @@ pub fn lower(mut function: Function, width: u32) -> Result<Lowered> {
     let shapes = |function: &Function| Shapes::of(function, &flow, Scope::Chunk(width));
     let slots = private::lay_out(&mut function, width)?;
     if width > 1 {
+        let before_widening = shapes(&function);
+        widen::distribute_extensions(&mut function, &before_widening);
         let before_fields = shapes(&function);
         fields::bundle(&mut function, &before_fields);
         let before_indexed = shapes(&function);

@@ -1,0 +1,114 @@
+//! How values change from one iteration of a loop to the next.
+
+use super::flow::{Flow, Node};
+use crate::ir::{Binary, Cast, Function, Op, PerValue, Value};
+
+const DEEPEST: u32 = 12;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Step {
+    /// 0 for a value that the loop does not change.
+    Constant(i64),
+    /// The same in every iteration, but known only at run time.
+    Steady,
+}
+
+pub struct Loops<'a> {
+    function: &'a Function,
+    flow: &'a Flow,
+    nodes: PerValue<Option<Node>>,
+}
+
+impl<'a> Loops<'a> {
+    pub fn new(function: &'a Function, flow: &'a Flow) -> Self {
+        let mut nodes = function.per_value(None);
+        for node in flow.nodes() {
+            function
+                .contents(flow.blocks[node])
+                .for_each(|value| nodes[value] = Some(node));
+        }
+        Loops {
+            function,
+            flow,
+            nodes,
+        }
+    }
+
+    fn is_inside(&self, value: Value, header: Node) -> bool {
+        self.nodes[value].is_some_and(|node| self.flow.is_in(node, header))
+    }
+
+    /// The step of an access's address in the innermost loop around it. Wrapping is ignored.
+    pub fn address_step(&self, access: Value) -> Option<Step> {
+        let header = self.flow.header[self.nodes[access]?]?;
+        self.step(self.function[access].args[0], header, DEEPEST)
+    }
+
+    fn step(&self, value: Value, header: Node, depth: u32) -> Option<Step> {
+        let inst = &self.function[value];
+        if !self.is_inside(value, header) {
+            return Some(Step::Constant(0));
+        }
+        let step = |index: usize| self.step(inst.args[index], header, depth.checked_sub(1)?);
+        let constant = |index: usize| self.function.constant(inst.args[index]);
+        let scaled = |step: Step, factor: Option<i64>| match (step, factor) {
+            (Step::Constant(0), _) => step,
+            (Step::Constant(step), Some(factor)) => Step::Constant(step.wrapping_mul(factor)),
+            _ => Step::Steady,
+        };
+        match inst.op {
+            Op::Phi(_) if self.nodes[value] == Some(header) => self.increment(value, header),
+            Op::Cast(Cast::SExt | Cast::ZExt | Cast::Trunc) => step(0),
+            Op::Offset | Op::Binary(Binary::Add, _) => Some(match (step(0)?, step(1)?) {
+                (Step::Constant(a), Step::Constant(b)) => Step::Constant(a.wrapping_add(b)),
+                _ => Step::Steady,
+            }),
+            Op::Binary(Binary::Shl, _) => {
+                Some(scaled(step(0)?, 1i64.checked_shl(constant(1)? as u32)))
+            }
+            Op::Binary(Binary::Mul, _) => match (step(0)?, step(1)?) {
+                (step, Step::Constant(0)) => Some(scaled(step, constant(1))),
+                (Step::Constant(0), step) => Some(scaled(step, constant(0))),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+
+    fn increment(&self, phi: Value, header: Node) -> Option<Step> {
+        let next = self.function[phi]
+            .args
+            .iter()
+            .find(|&&arg| self.is_inside(arg, header))?;
+        let next = &self.function[*next];
+        let (Op::Offset | Op::Binary(Binary::Add, _), &[a, b]) = (&next.op, &next.args[..]) else {
+            return None;
+        };
+        let (_, amount) = [(a, b), (b, a)].into_iter().find(|&(own, _)| own == phi)?;
+        let step = self
+            .function
+            .constant(amount)
+            .map_or(Step::Steady, Step::Constant);
+        (!self.is_inside(amount, header)).then_some(step)
+    }
+
+    /// Whether a load's address depends on what it loaded in an earlier iteration, as in a search.
+    pub fn chases(&self, load: Value) -> bool {
+        let Some(header) = self.nodes[load].and_then(|node| self.flow.header[node]) else {
+            return false;
+        };
+        let (mut work, mut seen) = (
+            vec![self.function[load].args[0]],
+            rustc_hash::FxHashSet::default(),
+        );
+        while let Some(value) = work.pop() {
+            if value == load {
+                return true;
+            }
+            if self.is_inside(value, header) && seen.len() < 200 && seen.insert(value) {
+                work.extend(&self.function[value].args);
+            }
+        }
+        false
+    }
+}
