@@ -7,8 +7,9 @@ namespace ursa {
 
 // `regular` for a positive finite x, and else the logarithm of x in any base.
 template <class T> T or_special_log(T x, T regular) {
-  T special = select(x == 0, -INF<T>, select(x < 0, NOT_A_NUMBER<T>, x));
-  return select(bits(x) - 1 < bits(INF<T>) - 1, regular, special);
+  T value = select(x == 0, -INF<T>, select(x < INF<T>, regular, x));
+  // A comparison's mask of all ones is a NaN.
+  return from_bits<T>(bits(value) | -Bits<T>(x < 0));
 }
 
 // log(1 + f) - f as a product, which the caller can fuse with its sum.

@@ -68,7 +68,7 @@ fn evaluate(
             Some(&[64]),
             &arguments,
         );
-        assert!(vectorised || launch.is_reference());
+        assert_eq!(launch.is_reference(), !vectorised, "kernel {number}");
         results.extend(out.to_vec());
     }
     (inputs.x, inputs.y) = (x.to_vec(), y.to_vec());
