@@ -212,7 +212,9 @@ def double_fits() -> Iterator[Fit]:
         divisor_terms=9,
     )
     near = mp.one / 16
-    yield Fit("LGAMMA", "lgamma(2 + d) = d P(d)", lambda d: mp.loggamma(2 + d) / d, (-near, near), 9)
+    yield Fit(
+        "LGAMMA", "lgamma(2 + d) = d P(d)", lambda d: mp.loggamma(2 + d) / d, (-near, near), 9
+    )
 
 
 def literal(value: Real, kind: str) -> str:

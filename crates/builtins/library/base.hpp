@@ -56,7 +56,9 @@ constexpr double LOG10_E = 0.43429448190325182765;
 constexpr double SQRT_HALF = 0.70710678118654752440;
 
 // Takes the type that another argument decides, so that a literal needs no cast.
-template <class T> struct Identity { using Type = T; };
+template <class T> struct Identity {
+  using Type = T;
+};
 template <class T> using Like = typename Identity<T>::Type;
 
 // Unlike `?:`, evaluates both sides, so that no branch comes of it.
@@ -84,7 +86,9 @@ template <class T> T mad(T a, Like<T> b, Like<T> c) {
 // These three let a NaN in `x` through.
 template <class T> T at_most(T x, Like<T> limit) { return select(limit < x, limit, x); }
 template <class T> T at_least(T x, Like<T> limit) { return select(x < limit, limit, x); }
-template <class T> T clamp(T x, Like<T> low, Like<T> high) { return at_most(at_least(x, low), high); }
+template <class T> T clamp(T x, Like<T> low, Like<T> high) {
+  return at_most(at_least(x, low), high);
+}
 
 // `x`, negated if `source` is negative.
 template <class T> T times_sign(T x, Like<T> source) {
@@ -128,7 +132,9 @@ template <class T> T scale(T x, Exponent<T> n) {
 }
 
 // x = mantissa * 2^exponent, with the mantissa between sqrt(1/2) and sqrt(2).
-template <class T> struct Split { T mantissa, exponent; };
+template <class T> struct Split {
+  T mantissa, exponent;
+};
 
 // Splits x * 2^-excess for a positive normal x. For any other x both parts are still finite.
 template <class T> Split<T> split_normal(T x, Like<T> excess = 0) {
@@ -136,7 +142,7 @@ template <class T> Split<T> split_normal(T x, Like<T> excess = 0) {
   constexpr T INTEGER_UNIT = two_to<T>(FRACTION_BITS<T>);
   Bits<T> moved = bits(x) + (bits(T(1)) - LOWEST);
   T biased = from_bits<T>(moved >> FRACTION_BITS<T> | bits(INTEGER_UNIT));
-  return {from_bits<T>((moved & FRACTION_MASK<T>) + LOWEST),
+  return {from_bits<T>((moved & FRACTION_MASK<T>)+LOWEST),
           biased - (INTEGER_UNIT + BIAS<T> + excess)};
 }
 

@@ -65,10 +65,14 @@ template <class T> T sign(T x) {
 }
 
 // a = quotient * b + rest, with a whole quotient and 0 <= rest < b.
-template <class T> struct Division { T quotient, rest; };
+template <class T> struct Division {
+  T quotient, rest;
+};
 
 template <class T> constexpr int QUOTIENT_BITS = FRACTION_BITS<T> - 1;
-template <class T> bool is_short_division(T a, T b) { return !(a > b * two_to<T>(QUOTIENT_BITS<T>)); }
+template <class T> bool is_short_division(T a, T b) {
+  return !(a > b * two_to<T>(QUOTIENT_BITS<T>));
+}
 
 // The rounded quotient is at most one too large, and either way the fused rest is exact.
 template <class T> Division<T> short_division(T a, T b) {

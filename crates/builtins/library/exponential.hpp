@@ -71,7 +71,9 @@ template <class T> struct Hyperbolic {
     cosh_r_less_one = z * polynomial(z, Fits<T>::COSH);
   }
 
-  T combine(T same, T other) const { return 2 * (same + mad(other, sinh_r, same * cosh_r_less_one)); }
+  T combine(T same, T other) const {
+    return 2 * (same + mad(other, sinh_r, same * cosh_r_less_one));
+  }
 };
 
 template <class T> T sinh(T x) {

@@ -41,11 +41,12 @@ NATIVE(exp) NATIVE(exp2) NATIVE(exp10) NATIVE(log) NATIVE(log2) NATIVE(log10)
 NATIVE(sin) NATIVE(cos) NATIVE(tan) EXPORT_2(native_powr, f32, f32, f32)
 
 #define READ(T, C)                                                                                 \
-  EXPORT(Texel<T> read_##T(const Image *image, u32 sampler, i32 dimensions, C x, C y, C z, C layer), \
+  EXPORT(Texel<T> read_##T(const Image *image, u32 flags, i32 dimensions, C x, C y, C z, C layer), \
          "texel_read.v4" #T ".ptr.i32.i32." #C "." #C "." #C "." #C,                               \
-         read_texel<T>(*image, {sampler}, dimensions, x, y, z, layer))
+         read_texel<T>(*image, Sampler{flags}, dimensions, x, y, z, layer))
 #define WRITE(T)                                                                                   \
   EXPORT(void write_##T(const Image *image, i32 x, i32 y, i32 z, i32 layer, Texel<T> texel),       \
-         "texel_write.void.ptr.i32.i32.i32.i32.v4" #T, write_texel<T>(*image, x, y, z, layer, texel))
+         "texel_write.void.ptr.i32.i32.i32.i32.v4" #T,                                             \
+         write_texel<T>(*image, x, y, z, layer, texel))
 
 READ(f32, f32) READ(f32, i32) READ(i32, f32) READ(i32, i32) WRITE(f32) WRITE(i32)

@@ -1,5 +1,5 @@
 // Reading, filtering and writing texels. Every branch but a write's bounds check depends only on
-// the image and the sampler, so all lanes take it together. No coordinate reaches outside the image.
+// the image and the sampler, so all lanes take it together. No access leaves the image.
 #pragma once
 
 #include "base.hpp"
@@ -67,12 +67,14 @@ inline u32 load_bits(const Image &image, u64 offset) {
 inline Texel<int> load_channels(const Image &image, Sampler sampler, Place place) {
   Place inside = nearest_inside(image, place);
   u64 offset = pixel_offset(image, inside);
-  u32 first = load_bits(image, offset), kept = select(sampler.has_border() & !same_xyz(place, inside), 0u, ~0u);
+  u32 first = load_bits(image, offset),
+      kept = select(sampler.has_border() & !same_xyz(place, inside), 0u, ~0u);
   auto position = [&](int c) { return image.channels[c].position; };
-  Texel<u32> words =
-      image.one_word
-          ? each_channel([&](int c) { return first >> position(c); })
-          : each_channel([&](int c) { return load_bits(image, offset + position(c) / 8) >> position(c) % 8; });
+  Texel<u32> words = image.one_word
+                         ? each_channel([&](int c) { return first >> position(c); })
+                         : each_channel([&](int c) {
+                             return load_bits(image, offset + position(c) / 8) >> position(c) % 8;
+                           });
   return each_channel([&](int c) {
     const Channel &channel = image.channels[c];
     return int(((words[c] & kept & channel.mask) ^ channel.sign) - channel.sign);
@@ -84,7 +86,8 @@ inline Texel<float> decode(const Image &image, Texel<int> raw) {
     return each_channel([&](int c) { return from_bits<float>(raw[c]); });
   if (image.encoding == Encoding::Half)
     return each_channel([&](int c) { return float(__builtin_bit_cast(_Float16, short(raw[c]))); });
-  return each_channel([&](int c) { return at_least(float(raw[c]) * image.channels[c].reciprocal, -1); });
+  return each_channel(
+      [&](int c) { return at_least(float(raw[c]) * image.channels[c].reciprocal, -1); });
 }
 
 // A format without alpha is opaque.
@@ -131,7 +134,8 @@ Texel<T> read_texel(const Image &image, Sampler sampler, int dimensions, float x
   auto span = [&](int axis, float coordinate) {
     Span found = locate(sampler, linear, coordinate, image.size[axis]);
     bool used = axis < dimensions;
-    return Span{select(used, found.first, 0), select(used, found.second, 0), select(used, found.weight, 0)};
+    return Span{select(used, found.first, 0), select(used, found.second, 0),
+                select(used, found.weight, 0)};
   };
   Span spans[3] = {span(0, x), span(1, y), span(2, z)};
   Place place = {spans[0].first, spans[1].first, spans[2].first, to_index(rint(layer))};
@@ -160,7 +164,8 @@ inline Texel<u32> encode(const Image &image, Texel<float> texel) {
   if (image.encoding == Encoding::Float)
     return each_channel([&](int c) { return bits(float(texel[c])); });
   if (image.encoding == Encoding::Half)
-    return each_channel([&](int c) { return u32(__builtin_bit_cast(unsigned short, _Float16(texel[c]))); });
+    return each_channel(
+        [&](int c) { return u32(__builtin_bit_cast(unsigned short, _Float16(texel[c]))); });
   float low = select(image.encoding == Encoding::SignedNormalized, -1.0f, 0);
   return each_channel([&](int c) {
     float value = clamp(select(is_nan(float(texel[c])), 0.0f, texel[c]), low, 1);
@@ -181,14 +186,17 @@ template <class Word> void store(char *pixel, int index, Word word) {
   __builtin_memcpy(pixel + index * sizeof word, &word, sizeof word);
 }
 
-template <class T> void write_texel(const Image &image, int x, int y, int z, int layer, Texel<T> texel) {
+template <class T>
+void write_texel(const Image &image, int x, int y, int z, int layer, Texel<T> texel) {
   Place place = {x, y, z, layer}, inside = nearest_inside(image, place);
   Texel<u32> raw = encode(image, texel);
   Texel<u32> placed = each_channel([&](int c) {
     return (raw[c] & image.channels[c].stored_mask) << image.channels[c].position % 32;
   });
   auto word = [&](u32 index) {
-    auto part = [&](int c) { return select(image.channels[c].position / 32 == index, u32(placed[c]), 0); };
+    auto part = [&](int c) {
+      return select(image.channels[c].position / 32 == index, u32(placed[c]), 0);
+    };
     return part(0) | part(1) | part(2) | part(3);
   };
   char *pixel = image.base + pixel_offset(image, inside);

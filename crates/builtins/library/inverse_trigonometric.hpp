@@ -6,15 +6,20 @@
 namespace ursa {
 
 // Units of angle. Multiples of a right angle are added in the unit, so that they come out exact.
-struct Radians { static constexpr double PER_RADIAN = 1, HALF_TURN = PI; };
-struct HalfTurns { static constexpr double PER_RADIAN = 1 / PI, HALF_TURN = 1; };
+struct Radians {
+  static constexpr double PER_RADIAN = 1, HALF_TURN = PI;
+};
+struct HalfTurns {
+  static constexpr double PER_RADIAN = 1 / PI, HALF_TURN = 1;
+};
 
 // The angle of the point (x, y) in the first quadrant.
 template <class Unit, class T> T first_quadrant_angle(T y, T x) {
   bool steep = y > x;
   T slope = select(steep, x, y) / select(steep, y, x);
   T angle = odd_series(slope, slope * slope, Fits<T>::ATAN) * T(Unit::PER_RADIAN);
-  return select(y == x, T(Unit::HALF_TURN / 4), select(steep, T(Unit::HALF_TURN / 2) - angle, angle));
+  return select(y == x, T(Unit::HALF_TURN / 4),
+                select(steep, T(Unit::HALF_TURN / 2) - angle, angle));
 }
 
 template <class Unit, class T> T arctangent(T x) {

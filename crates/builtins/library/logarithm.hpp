@@ -13,7 +13,9 @@ template <class T> T or_special_log(T x, T regular) {
 }
 
 // log(1 + f) - f as a product, which the caller can fuse with its sum.
-template <class T> struct LogTail { T factor, other; };
+template <class T> struct LogTail {
+  T factor, other;
+};
 
 inline LogTail<float> log_tail(float f) { return {f * f, polynomial(f, Fits<float>::LOG)}; }
 

@@ -9,13 +9,15 @@ namespace ursa {
 template <class T> T powr(T x, T y) { return precise_exp(precise_log(x) * double(y)); }
 
 // Kernels often square by a power. Where the exponent is a constant, only the product remains.
-template <class T> T or_square(T x, bool squared, T result) { return select(squared, x * x, result); }
+template <class T> T or_square(T x, bool squared, T result) {
+  return select(squared, x * x, result);
+}
 
 template <class T> T pow(T x, T y) {
   T a = abs(x), half = y * T(0.5);
   bool whole = y == trunc(y), odd = whole & (half != trunc(half));
   T magnitude = select((a == 1) | (y == 0), T(1), powr(a, y));
-  bool undefined = (x < 0) & (a < INF<T>) & !whole;
+  bool undefined = (x < 0) & (a < INF<T>)&!whole;
   T result = select(undefined, NOT_A_NUMBER<T>, times_sign(magnitude, select(odd, x, 0)));
   return or_square(x, y == 2, result);
 }

@@ -8,7 +8,9 @@
 namespace ursa {
 
 // The sum high + low, where low is far the smaller.
-struct Pair { double high, low; };
+struct Pair {
+  double high, low;
+};
 
 // Exact, if |a| >= |b| or a is zero.
 inline Pair ordered_sum(double a, double b) {
@@ -86,8 +88,8 @@ inline Unscaled unscaled_exp(Pair x) {
   using K = Fits<double>;
   double high = clamp(x.high, -1000, 1000), low = select(high == x.high, x.low, 0);
   auto n = Exponent<double>::nearest(high, LOG2_E);
-  auto [r, r_low] = ordered_sum(mad(n.value(), -K::LN2_PARTS[0], high),
-                                mad(n.value(), -K::LN2_PARTS[1], low));
+  auto [r, r_low] =
+      ordered_sum(mad(n.value(), -K::LN2_PARTS[0], high), mad(n.value(), -K::LN2_PARTS[1], low));
   Pair linear = ordered_sum(1, r);
   double small = mad(r * r, polynomial(r, K::EXPM1), mad(r_low, linear.high, linear.low));
   return {linear.high + small, n};

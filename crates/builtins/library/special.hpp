@@ -52,8 +52,8 @@ inline double lgamma(double x) {
   // Around the roots at 1 and 2 a difference of logarithms would lose its leading digits.
   double d = x - rint(x), series = d * polynomial(d, Fits<double>::LGAMMA);
   Pair log_divisor = precise_log(abs(gamma_divisor(x))), log = log_factorial(abs(x));
-  double general = (times_sign(log.high, x) - log_divisor.high) +
-                   (times_sign(log.low, x) - log_divisor.low);
+  double general =
+      (times_sign(log.high, x) - log_divisor.high) + (times_sign(log.low, x) - log_divisor.low);
   double result = select(abs(x - 1) < 0x1p-4, series - log_divisor.high, general);
   result = select(abs(x - 2) < 0x1p-4, series, result);
   result = select(x > 0x1p60, x * (log_divisor.high - 1), result);

@@ -32,7 +32,8 @@ template <class T> constexpr T NEAR_LIMIT = either<T>(0x1p20, 0x1p40);
 
 // For a from zero to NEAR_LIMIT.
 template <class T> Angle<T> near_angle(T a) {
-  auto n = Whole<T, 0>::nearest(a, 2 / PI);
+  // Fused on every CPU, or the rest would stray beyond the polynomials' range.
+  Whole<T, 0> n = {fma(a, 2 / PI, Whole<T, 0>::SHIFTER)};
   T rest = a;
   for (T part : Fits<T>::HALF_PI_PARTS)
     rest = fma(n.value(), -part, rest);

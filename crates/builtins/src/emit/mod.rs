@@ -170,6 +170,11 @@ impl Function {
         }
     }
 
+    pub fn least_normal(&self, ty: Type) -> Value {
+        let bits = self.int(ty.with_kind(Kind::Signed), 1 << (ty.precision() - 1));
+        self.reinterpret(bits, Kind::Float)
+    }
+
     /// An instruction such as `add nsw` or `fmul`, with the type of `a`.
     pub fn binary(&self, opcode: &str, a: Value, b: Value) -> Value {
         let fits = if opcode.starts_with('f') {

@@ -32,8 +32,7 @@ fn classify(f: &Function, name: &str, x: Value) -> Option<Value> {
         "isinf" => magnitude_is("oeq", infinity),
         "isfinite" => magnitude_is("olt", infinity),
         "isnormal" => {
-            let least = f.int(x.ty.with_kind(Kind::Signed), 1 << (x.ty.precision() - 1));
-            let large_enough = magnitude_is("oge", f.reinterpret(least, Kind::Float));
+            let large_enough = magnitude_is("oge", f.least_normal(x.ty));
             f.binary("and", large_enough, magnitude_is("olt", infinity))
         }
         "signbit" => f.compare_with("slt", f.reinterpret(x, Kind::Signed), 0),

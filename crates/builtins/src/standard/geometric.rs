@@ -42,11 +42,12 @@ fn fast_length(f: &Function, p: Value) -> Value {
     f.intrinsic("sqrt", &[dot(f, p, p)])
 }
 
+/// Gives `p` itself where its squares underflow, as OpenCL allows.
 fn fast_normalize(f: &Function, p: Value) -> Value {
-    let length = fast_length(f, p);
-    let (zero, one) = (f.float(length.ty, 0.0), f.float(length.ty, 1.0));
-    let divisor = f.select(f.compare("oeq", length, zero), one, length);
-    times(f, p, f.binary("fdiv", one, divisor))
+    let squares = dot(f, p, p);
+    let one = f.float(squares.ty, 1.0);
+    let squares = f.select(f.less(squares, f.least_normal(squares.ty)), one, squares);
+    times(f, p, f.binary("fdiv", one, f.intrinsic("sqrt", &[squares])))
 }
 
 fn length(f: &Function, p: Value) -> Value {

@@ -18,6 +18,12 @@ TEST(exact_cases_that_programs_rely_on) {
   CHECK(atan2(one, one) == M_PI_4_F && atan2pi(one, -one) == 0.75f && acos(-one) == M_PI_F);
 }
 
+TEST(doubles_nearest_to_a_multiple_of_half_pi) {
+  double x = ldexp(6381956970095103.0 + zero, 797);
+  CHECK(fabs(cos(x) / -4.687165924254627611e-19 - 1) < 4 * DBL_EPSILON);
+  CHECK(fabs(tan(x) * -4.687165924254627611e-19 - 1) < 5 * DBL_EPSILON);
+}
+
 TEST(common_and_bitwise_float_functions) {
   float one = zero + 1;
   CHECK(all(clamp((float4)(-1, 0.5f, 3, NAN), 0.0f, one) == (float4)(0, 0.5f, 1, 0)));
@@ -41,7 +47,7 @@ TEST(geometric_functions) {
   CHECK(length(convert_double3(p) * 0x1p1000) == 0x3p1000 && length(convert_half3(p * 4096)) == 12288);
   CHECK(all(normalize((float4)(one * 0x1p-140f)) == 0.5f) && normalize(-3 * one) == -1);
   CHECK(all(normalize((float2)(-INFINITY, one)) == (float2)(-1, 0)) && all(isnan(normalize((float2)(NAN, one)))));
-  CHECK(all(normalize(p * 0) == 0) && all(fast_normalize(p * 0) == 0) && fast_distance(p, -p) == 6);
+  CHECK(all(normalize(p * 0) == 0) && all(fast_normalize(p * 0x1p-70f) == p * 0x1p-70f) && fast_distance(p, -p) == 6);
 }
 
 TEST(relational_and_lane_functions) {

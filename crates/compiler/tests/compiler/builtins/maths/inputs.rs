@@ -55,7 +55,9 @@ fn special_values(ty: FloatType) -> Vec<f64> {
         10.0,
         f64::NAN,
     ];
-    [&least[..], &large, &ordinary]
+    // Its quadrant is misjudged if the product with 2/pi is rounded.
+    let awkward = [16_381_585.0 / 16.0];
+    [&least[..], &large, &ordinary, &awkward]
         .concat()
         .into_iter()
         .flat_map(|x| [x, -x])

@@ -21,8 +21,7 @@ static double ulp_error(real want, double got, int precision, int max_exponent) 
   // Infinity counts as the number after the greatest.
   real overflow = ldexpl(1, max_exponent + 1);
   real target = fminl(fabsl(want), overflow), value = fminl(fabs(got), overflow);
-  int exponent = ilogbl(target);
-  exponent = exponent > max_exponent ? max_exponent : exponent < 1 - max_exponent ? 1 - max_exponent : exponent;
+  int exponent = fmin(fmax(ilogbl(target), 1 - max_exponent), max_exponent);
   return ldexpl(fabsl(value - target), precision - 1 - exponent);
 }
 
@@ -35,7 +34,8 @@ static real sin_pi(real x) {
 static real cos_pi(real x) { return sinl(PI * (0.5L - fabsl(remainderl(x, 2)))); }
 
 static real pow_r(real x, real y) {
-  int undefined = x < 0 || isnan(x) || isnan(y) || (y == 0 && (x == 0 || isinf(x))) || (x == 1 && isinf(y));
+  int undefined = x < 0 || isnan(x) || isnan(y) || (y == 0 && (x == 0 || isinf(x))) ||
+                  (x == 1 && isinf(y));
   return undefined ? NAN : powl(fabsl(x), y);
 }
 
@@ -61,7 +61,9 @@ static real quotient_bits(real x, real y) {
 static real exponent_of(real x) { return x == 0 || !isfinite(x) ? 0 : ilogbl(x) + 1; }
 
 static real fraction(real x, int precision) {
-  return x == 0 || isinf(x) ? copysignl(0, x) : isnan(x) ? x : fminl(x - floorl(x), 1 - ldexpl(1, -precision));
+  if (x == 0 || isinf(x))
+    return copysignl(0, x);
+  return isnan(x) ? x : fminl(x - floorl(x), 1 - ldexpl(1, -precision));
 }
 
 // Whole-number results are compared as they are, whatever the type under test.
