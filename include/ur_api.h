@@ -3184,7 +3184,8 @@ enum ur_result_t urKernelSetExecInfo(ur_kernel_handle_t hKernel,
                                      const struct ur_kernel_exec_info_properties_t *pProperties,
                                      const void *pPropValue);
 
-// Not supported: set them on the program, before it is built.
+// Rebuilds this one kernel, which keeps its arguments. Calls add up. A program that has writable
+// variables is refused, since the new build could not share them.
 enum ur_result_t urKernelSetSpecializationConstants(ur_kernel_handle_t hKernel,
                                                     uint32_t count,
                                                     const struct ur_specialization_constant_info_t *pSpecConstants);

@@ -11,7 +11,7 @@
 #error "the jump below is written for x86-64"
 #endif
 
-/* Stands in for every function when the engine is missing. */
+/* Stands in for a function that the engine lacks, and for all if the engine is missing. */
 static int uninitialized(void) { return 37; /* UR_RESULT_ERROR_UNINITIALIZED */ }
 
 #define ENTRY(name)                                                                                \

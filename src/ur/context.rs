@@ -8,6 +8,7 @@ use parking_lot::Mutex;
 use ursa_runtime as runtime;
 
 use super::arguments::{Answer, check_flags, objects};
+use super::client;
 use super::device::Device;
 use super::error::{Result, entry};
 use super::objects::{release, retain};
@@ -87,9 +88,9 @@ pub unsafe extern "C" fn urContextGetInfo(
             UR_CONTEXT_INFO_NUM_DEVICES => answer.value(context.devices.len() as u32),
             UR_CONTEXT_INFO_DEVICES => answer.handles(&context.devices),
             UR_CONTEXT_INFO_REFERENCE_COUNT => answer.value(context.reference_count()),
-            UR_CONTEXT_INFO_USM_MEMCPY2D_SUPPORT | UR_CONTEXT_INFO_USM_FILL2D_SUPPORT => {
-                answer.value(true)
-            }
+            UR_CONTEXT_INFO_USM_MEMCPY2D_SUPPORT => answer.value(true),
+            // libsycl would pass its pitch and width in elements, not bytes. Told no, it uses a kernel.
+            UR_CONTEXT_INFO_USM_FILL2D_SUPPORT => answer.value(!client::has_sycl()),
         }
     })
 }

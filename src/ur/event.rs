@@ -140,8 +140,6 @@ pub unsafe extern "C" fn urEventGetProfilingInfo(
 ) -> ur_result_t {
     entry(|| {
         const UNAVAILABLE: ur_result_t = UR_RESULT_ERROR_PROFILING_INFO_NOT_AVAILABLE;
-        // SAFETY: the buffer has `propSize` bytes.
-        let answer = unsafe { Answer::new(propSize, pPropValue, pPropSizeRet) }?;
         let event = Event::get(hEvent)?;
         let query = CEnum::decode(propName)?;
         ensure(
@@ -154,6 +152,8 @@ pub unsafe extern "C" fn urEventGetProfilingInfo(
             UNAVAILABLE,
             "its queue was not made for profiling",
         )?;
+        // SAFETY: the buffer has `propSize` bytes.
+        let answer = unsafe { Answer::new(propSize, pPropValue, pPropSizeRet) }?;
         let times = event.timestamps();
         let time = match query {
             UR_PROFILING_INFO_COMMAND_QUEUED | UR_PROFILING_INFO_COMMAND_SUBMIT => times.queued,

@@ -2,16 +2,18 @@
 
 use std::ffi::{c_char, c_void};
 use std::mem::MaybeUninit;
-use std::sync::Arc;
+use std::ops::Deref;
+use std::sync::{Arc, OnceLock};
 
+use parking_lot::{RwLock, RwLockReadGuard};
 use ursa_runtime::{self as runtime, Argument};
 
-use super::arguments::{Answer, check_flags, check_not_empty, optional, string};
+use super::arguments::{Answer, check_flags, optional, string};
 use super::buffer::Memory;
 use super::device::Device;
 use super::error::{Error, Result, entry};
 use super::objects::{release, retain};
-use super::program::Program;
+use super::program::{Program, spec_constants};
 use super::sampler::Sampler;
 use super::twin::Twin;
 use super::types::*;
@@ -19,14 +21,51 @@ use crate::boundary::{Object, Ref, array};
 use crate::cl;
 
 pub(super) struct Kernel {
-    pub inner: Arc<runtime::Kernel>,
+    /// What an OpenCL twin shares.
+    pub original: Arc<runtime::Kernel>,
+    /// Takes the original's place once the kernel has specialisation constants of its own. Until
+    /// then, no call pays for the lock.
+    specialised: OnceLock<RwLock<runtime::Kernel>>,
     pub program: Ref<Program>,
     pub twin: Twin<cl::Kernel>,
 }
 
+enum Current<'a> {
+    Original(&'a runtime::Kernel),
+    Specialised(RwLockReadGuard<'a, runtime::Kernel>),
+}
+
+impl Deref for Current<'_> {
+    type Target = runtime::Kernel;
+
+    fn deref(&self) -> &runtime::Kernel {
+        match self {
+            Self::Original(kernel) => kernel,
+            Self::Specialised(kernel) => kernel,
+        }
+    }
+}
+
 impl Kernel {
-    pub fn inner(&self) -> &runtime::Kernel {
-        &self.inner
+    pub fn wrap(
+        original: Arc<runtime::Kernel>,
+        program: Ref<Program>,
+        twin: Twin<cl::Kernel>,
+    ) -> Self {
+        Self {
+            original,
+            specialised: OnceLock::new(),
+            program,
+            twin,
+        }
+    }
+
+    #[inline]
+    pub fn inner(&self) -> impl Deref<Target = runtime::Kernel> {
+        match self.specialised.get() {
+            None => Current::Original(&self.original),
+            Some(kernel) => Current::Specialised(kernel.read_recursive()),
+        }
     }
 }
 
@@ -80,14 +119,7 @@ pub unsafe extern "C" fn urKernelCreate(
         let handle = required!(phKernel);
         let program = Program::get(hProgram)?;
         let inner = Arc::new(runtime::Kernel::new(&program.inner, &name)?);
-        handle.write(
-            Kernel {
-                inner,
-                program,
-                twin: Twin::default(),
-            }
-            .into_handle(),
-        );
+        handle.write(Kernel::wrap(inner, program, Twin::default()).into_handle());
         Ok(())
     })
 }
@@ -185,20 +217,24 @@ pub extern "C" fn urKernelSetExecInfo(
     })
 }
 
-/// Not supported: set them on the program, before it is built.
+/// Rebuilds this one kernel, which keeps its arguments. Calls add up. A program that has writable
+/// variables is refused, since the new build could not share them.
 #[unsafe(no_mangle)]
-pub extern "C" fn urKernelSetSpecializationConstants(
+pub unsafe extern "C" fn urKernelSetSpecializationConstants(
     hKernel: ur_kernel_handle_t,
     count: u32,
     pSpecConstants: *const ur_specialization_constant_info_t,
 ) -> ur_result_t {
     entry(|| {
-        required!(pSpecConstants);
-        Kernel::get(hKernel)?;
-        check_not_empty(count as usize)?;
-        Err(Error::Unsupported(
-            "specialising a kernel apart from its program",
-        ))
+        // SAFETY: the array has `count` entries.
+        let constants = unsafe { spec_constants(pSpecConstants, count) }?;
+        let kernel = Kernel::get(hKernel)?;
+        let current = kernel
+            .specialised
+            .get_or_init(|| RwLock::new((*kernel.original).clone()));
+        let mut current = current.write();
+        *current = current.specialise(&constants)?;
+        Ok(())
     })
 }
 

@@ -16,6 +16,7 @@ mod arguments;
 mod adapter;
 mod bindless;
 mod buffer;
+mod client;
 mod command_buffer;
 mod context;
 mod device;

@@ -305,14 +305,7 @@ pub extern "C" fn urKernelCreateWithNativeHandle(
         });
         let inner = native.inner.clone();
         let twin = Twin::of(native, pProperties.is_some_and(|it| it.isNativeHandleOwned));
-        output.write(
-            Kernel {
-                inner,
-                program,
-                twin,
-            }
-            .into_handle(),
-        );
+        output.write(Kernel::wrap(inner, program, twin).into_handle());
         Ok(())
     })
 }

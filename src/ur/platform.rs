@@ -14,6 +14,9 @@ pub(super) const NAME: &str = "Ursa";
 pub(super) const PROFILE: &str = "FULL_PROFILE";
 pub(super) const VERSION: &str = env!("CARGO_PKG_VERSION");
 
+/// libsycl cuts the number out of this at a fixed place.
+pub(super) const OPENCL_VERSION: &str = concat!("OpenCL 3.0 Ursa ", env!("CARGO_PKG_VERSION"));
+
 pub(super) struct Platform;
 
 pub(super) static PLATFORM: LazyLock<Ref<Platform>> = LazyLock::new(|| Platform.insert());
@@ -50,9 +53,7 @@ pub unsafe extern "C" fn urPlatformGetInfo(
         Platform::get(hPlatform)?;
         match CEnum::decode(propName)? {
             UR_PLATFORM_INFO_NAME | UR_PLATFORM_INFO_VENDOR_NAME => answer.string(NAME),
-            UR_PLATFORM_INFO_VERSION => {
-                answer.string(concat!("OpenCL 3.0 Ursa ", env!("CARGO_PKG_VERSION")))
-            }
+            UR_PLATFORM_INFO_VERSION => answer.string(OPENCL_VERSION),
             UR_PLATFORM_INFO_EXTENSIONS => answer.string(&super::device_info::EXTENSIONS),
             UR_PLATFORM_INFO_PROFILE => answer.string(PROFILE),
             UR_PLATFORM_INFO_BACKEND => answer.value(BACKEND),

@@ -462,19 +462,33 @@ pub unsafe extern "C" fn urProgramSetSpecializationConstants(
 ) -> ur_result_t {
     entry(|| {
         // SAFETY: the array has `count` entries.
-        let constants = unsafe { list(required!(pSpecConstants), count, "pSpecConstants") }?;
+        let constants = unsafe { spec_constants(pSpecConstants, count) }?;
         let program = Program::get(hProgram)?;
-        check_not_empty(constants.len())?;
-        for &ur_specialization_constant_info_t { id, size, pValue } in constants {
-            // SAFETY: a value is null or has `size` bytes.
-            let value = unsafe { array(pValue.cast(), size) }.ok_or_else(|| {
-                reject(
-                    UR_RESULT_ERROR_INVALID_VALUE,
-                    format!("the value of constant {id} is null"),
-                )
-            })?;
-            program.inner.set_spec_constant(id, value)?;
-        }
-        Ok(())
+        Ok(constants
+            .into_iter()
+            .try_for_each(|(id, value)| program.inner.set_spec_constant(id, value))?)
     })
+}
+
+/// Each constant's id and value.
+///
+/// # Safety
+/// `pSpecConstants` is null or has `count` entries, whose values are null or have their sizes.
+pub(super) unsafe fn spec_constants<'a>(
+    pSpecConstants: *const ur_specialization_constant_info_t,
+    count: u32,
+) -> Result<Vec<(u32, &'a [u8])>> {
+    // SAFETY: the caller's promise.
+    let constants = unsafe { list(required!(pSpecConstants), count, "pSpecConstants") }?;
+    check_not_empty(constants.len())?;
+    let read = |&ur_specialization_constant_info_t { id, size, pValue }| {
+        let cause = || format!("the value of constant {id} is null");
+        // SAFETY: the caller's promise.
+        let value = unsafe { array(pValue.cast(), size) };
+        Ok((
+            id,
+            value.ok_or_else(|| reject(UR_RESULT_ERROR_INVALID_VALUE, cause()))?,
+        ))
+    };
+    constants.iter().map(read).collect()
 }

@@ -2,10 +2,11 @@
 
 use std::ffi::c_void;
 
-use ursa_runtime::{self as runtime, Command, Extent, Rect, Span};
+use ursa_runtime::{self as runtime, Allocation, Command, Extent, Rect, Span};
 
 use super::arguments::{check_flags, check_not_empty};
 use super::buffer::Memory;
+use super::client::waived_for_sycl;
 use super::error::{Result, ensure};
 use super::types::*;
 use crate::boundary::{Object, array};
@@ -57,9 +58,14 @@ impl Place {
         }
     }
 
-    /// Rows that start `pitch` bytes apart.
-    pub fn rows(self, pitch: usize) -> Result<Self> {
+    /// `count` rows that start `pitch` bytes apart.
+    pub fn rows(self, pitch: usize, count: usize) -> Result<Self> {
         check_not_empty(pitch)?;
+        if let Base::Host(address) = self.memory {
+            let size = Allocation::containing(address).map_or(usize::MAX, |it| it.size());
+            let cause = "the pitch times the height exceeds the allocation";
+            waived_for_sycl(ensure(pitch.saturating_mul(count) <= size, BAD_SIZE, cause))?;
+        }
         Ok(Self {
             rect: Rect {
                 row_pitch: pitch,
@@ -161,11 +167,14 @@ pub(super) fn fill_buffer(
     Ok(command)
 }
 
-/// A prefetch or advice. Memory never moves, so only the range is checked.
-pub(super) fn hint(address: *const c_void, size: usize, flags: u32, mask: u32) -> Result<Command> {
-    check_flags(flags, mask)?;
-    check_not_empty(size)?;
-    // SAFETY: the span is never used.
-    unsafe { Span::host(address.cast(), size) }?;
-    Ok(Command::nothing())
+/// A prefetch or advice. Memory never moves, so all there is to do is check the arguments.
+pub(super) fn hint(pMem: *const c_void, size: usize, flags: u32, mask: u32) -> Result<Command> {
+    let check = || {
+        let address = required!(pMem);
+        check_flags(flags, mask)?;
+        check_not_empty(size)?;
+        // SAFETY: the span is never used.
+        Ok(unsafe { Span::host(address.cast(), size) }.map(drop)?)
+    };
+    waived_for_sycl(check()).map(|()| Command::nothing())
 }

@@ -163,7 +163,7 @@ impl Twinned for Kernel {
     fn twin(&self) -> Ref<cl::Kernel> {
         self.twin.get_or(|| {
             cl::Kernel {
-                inner: self.inner.clone(),
+                inner: self.original.clone(),
                 program: self.program.twin(),
             }
             .insert()

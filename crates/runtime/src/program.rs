@@ -90,6 +90,20 @@ impl Program {
         Ok(Arc::make_mut(&mut self.inner.lock().state).set_spec_constant(id, value)?)
     }
 
+    /// A copy of a built program, built again with other values of specialisation constants.
+    pub(crate) fn specialise(&self, constants: &[(u32, &[u8])]) -> Result<Arc<Self>> {
+        let state = self.state();
+        if state.executable()?.global_bytes() > 0 {
+            let cause = "a kernel cannot be specialised apart from its program's variables";
+            return Err(Error::InvalidOperation(cause));
+        }
+        let copy = Self::from_binary(&self.context, &state.binary())?;
+        for &(id, value) in constants {
+            copy.set_spec_constant(id, value)?;
+        }
+        copy.build("").map(|()| copy)
+    }
+
     pub fn build(&self, options: &str) -> Result<()> {
         self.remake("build", |state| state.build(options))
     }

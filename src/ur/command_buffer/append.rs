@@ -549,7 +549,7 @@ pub unsafe extern "C" fn urCommandBufferAppendUSMPrefetchExp(
     phCommand: *mut ur_exp_command_buffer_command_handle_t,
 ) -> ur_result_t {
     entry(|| {
-        let address = required!(pMemory);
+        let command = hint(pMemory, size, flags, UR_USM_MIGRATION_FLAGS_MASK)?;
         // SAFETY: the lists have the lengths given.
         let recording = unsafe {
             Recording::new(
@@ -559,10 +559,7 @@ pub unsafe extern "C" fn urCommandBufferAppendUSMPrefetchExp(
                 (pSyncPoint, phEvent, phCommand),
             )
         }?;
-        recording.append(
-            UR_COMMAND_USM_PREFETCH,
-            hint(address, size, flags, UR_USM_MIGRATION_FLAGS_MASK)?,
-        )
+        recording.append(UR_COMMAND_USM_PREFETCH, command)
     })
 }
 
@@ -581,7 +578,7 @@ pub unsafe extern "C" fn urCommandBufferAppendUSMAdviseExp(
     phCommand: *mut ur_exp_command_buffer_command_handle_t,
 ) -> ur_result_t {
     entry(|| {
-        let address = required!(pMemory);
+        let command = hint(pMemory, size, advice, UR_USM_ADVICE_FLAGS_MASK)?;
         // SAFETY: the lists have the lengths given.
         let recording = unsafe {
             Recording::new(
@@ -591,9 +588,6 @@ pub unsafe extern "C" fn urCommandBufferAppendUSMAdviseExp(
                 (pSyncPoint, phEvent, phCommand),
             )
         }?;
-        recording.append(
-            UR_COMMAND_USM_ADVISE,
-            hint(address, size, advice, UR_USM_ADVICE_FLAGS_MASK)?,
-        )
+        recording.append(UR_COMMAND_USM_ADVISE, command)
     })
 }

@@ -75,14 +75,11 @@ pub unsafe extern "C" fn urEnqueueUSMPrefetch(
     phEvent: *mut ur_event_handle_t,
 ) -> ur_result_t {
     entry(|| {
-        let address = required!(pMem);
+        let command = hint(pMem, size, flags, UR_USM_MIGRATION_FLAGS_MASK)?;
         // SAFETY: the wait list has the length given.
         let submission =
             unsafe { Submission::new(hQueue, numEventsInWaitList, phEventWaitList, phEvent) }?;
-        submission.enqueue(
-            UR_COMMAND_USM_PREFETCH,
-            hint(address, size, flags, UR_USM_MIGRATION_FLAGS_MASK)?,
-        )
+        submission.enqueue(UR_COMMAND_USM_PREFETCH, command)
     })
 }
 
@@ -95,13 +92,10 @@ pub unsafe extern "C" fn urEnqueueUSMAdvise(
     phEvent: *mut ur_event_handle_t,
 ) -> ur_result_t {
     entry(|| {
-        let address = required!(pMem);
+        let command = hint(pMem, size, advice, UR_USM_ADVICE_FLAGS_MASK)?;
         // SAFETY: the event's place is null or writable.
         let submission = unsafe { Submission::new(hQueue, 0, null(), phEvent) }?;
-        submission.enqueue(
-            UR_COMMAND_USM_ADVISE,
-            hint(address, size, advice, UR_USM_ADVICE_FLAGS_MASK)?,
-        )
+        submission.enqueue(UR_COMMAND_USM_ADVISE, command)
     })
 }
 
@@ -129,7 +123,7 @@ pub unsafe extern "C" fn urEnqueueUSMFill2D(
         check_power_of_two(pattern)?;
         submission.enqueue(
             UR_COMMAND_USM_FILL_2D,
-            fill(target.rows(pitch)?, [width, height, 1], pattern)?,
+            fill(target.rows(pitch, height)?, [width, height, 1], pattern)?,
         )
     })
 }
@@ -156,8 +150,8 @@ pub unsafe extern "C" fn urEnqueueUSMMemcpy2D(
         let submission =
             unsafe { Submission::new(hQueue, numEventsInWaitList, phEventWaitList, phEvent) }?;
         let command = copy_rect(
-            target.rows(dstPitch)?,
-            source.rows(srcPitch)?,
+            target.rows(dstPitch, height)?,
+            source.rows(srcPitch, height)?,
             [width, height, 1],
         )?;
         submission

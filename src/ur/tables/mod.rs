@@ -5,7 +5,6 @@
 //! adapter table at its head. The second pointer's offset tells the release, and each later one
 //! confirms it. Any other caller gets the layout of our own header.
 
-mod caller;
 mod releases;
 
 use std::ffi::c_void;
@@ -16,6 +15,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use parking_lot::Mutex;
 use ursa_runtime::log;
 
+use super::client;
 use super::error::{Error, Result, entry};
 use super::types::*;
 use releases::{Change, RELEASES};
@@ -199,7 +199,7 @@ unsafe fn fill(
     }
     let version = ur_api_version_t::raw(version);
     let is_current = version == UR_API_VERSION_0_12.bits();
-    let layout = if caller::is_upstream_loader() {
+    let layout = if client::is_upstream_loader() {
         let layout = is_current.then(|| recognise(name, table.addr()));
         layout.flatten().ok_or_else(refuse)?
     } else if is_current {
@@ -240,7 +240,7 @@ getters! {
 
 /// Refuses a libsycl that has linked our loader, unless it is of our header's release.
 pub(super) fn check_linked_sycl() {
-    if caller::is_sycl_of_another_release() && !REFUSED.swap(true, Ordering::Relaxed) {
+    if client::is_sycl_of_another_release() && !REFUSED.swap(true, Ordering::Relaxed) {
         log::print(format_args!(
             "our libur_loader.so.0 serves oneAPI {} only, so this program gets no device: \
              leave its own loader in place, and start it with `ursa run --`",

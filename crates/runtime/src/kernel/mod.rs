@@ -48,6 +48,16 @@ impl Kernel {
         })
     }
 
+    /// The same kernel with the same arguments, from a build of its own with these values of
+    /// specialisation constants.
+    pub fn specialise(&self, constants: &[(u32, &[u8])]) -> Result<Self> {
+        let kernel = Self::new(&self.program.specialise(constants)?, &self.info().name)?;
+        if kernel.info().args == self.info().args {
+            *kernel.arguments.lock() = self.arguments.lock().clone();
+        }
+        Ok(kernel)
+    }
+
     pub fn program(&self) -> &Arc<Program> {
         &self.program
     }
