@@ -150,6 +150,9 @@ fn memory(device: &DeviceProperties, name: cl_device_info, info: &Info) -> Answe
         CL_DEVICE_LOCAL_MEM_TYPE => info.value(CL_GLOBAL),
         CL_DEVICE_LOCAL_MEM_SIZE => info.value(limits::LOCAL_BYTES),
         CL_DEVICE_HOST_UNIFIED_MEMORY => info.value(CL_TRUE),
+        CL_DEVICE_SVM_CAPABILITIES if !device.reaches_host_memory => {
+            info.value(SVM & !CL_DEVICE_SVM_FINE_GRAIN_SYSTEM)
+        }
         CL_DEVICE_SVM_CAPABILITIES => info.value(SVM),
         CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES => info.value(ATOMICS),
         CL_DEVICE_ATOMIC_FENCE_CAPABILITIES => {

@@ -11,6 +11,7 @@ pub fn info(out: &mut dyn Write) -> Result {
     let settings = Settings::from_env()?;
     let device = Device::root()?.properties();
     let code = match (settings.executor, settings.width) {
+        (Executor::Checked(_), _) => "the reference executor, checked".into(),
         (Executor::Reference, _) => "the reference executor".into(),
         (Executor::Fast, Some(width)) => format!("{width} lanes"),
         (Executor::Fast, None) => "lanes chosen for each kernel".into(),

@@ -75,6 +75,7 @@ fn of_machine(properties: &DeviceProperties, query: ur_device_info_t) -> Option<
         | UR_DEVICE_INFO_NUM_COMPUTE_UNITS
         | UR_DEVICE_INFO_PARTITION_MAX_SUB_DEVICES => U32(properties.compute_units),
         UR_DEVICE_INFO_MAX_CLOCK_FREQUENCY => U32(properties.megahertz),
+        UR_DEVICE_INFO_USM_SYSTEM_SHARED_SUPPORT if !properties.reaches_host_memory => U32(0),
         UR_DEVICE_INFO_GLOBAL_MEM_SIZE => U64(properties.memory_bytes),
         UR_DEVICE_INFO_MAX_MEM_ALLOC_SIZE => U64(properties.max_allocation_bytes),
         UR_DEVICE_INFO_GLOBAL_MEM_CACHELINE_SIZE => U32(properties.cache_line_bytes),

@@ -13,8 +13,10 @@ pub const USAGE: &str = "\
 Ursa runs SYCL, Unified Runtime and OpenCL kernels on the CPU.
 
 Usage:
-  ursa run [--profile FILE] -- COMMAND [ARGUMENT...]
+  ursa run [--check[=memory]] [--profile FILE] -- COMMAND [ARGUMENT...]
       Run a program with Ursa as the only device that it sees.
+      --check reports bad addresses, races and divergent barriers in its kernels;
+      --check=memory leaves out races and uninitialised local memory.
       --profile prints its kernels by time, and writes a trace for Perfetto.
   ursa env
       Print the same settings for a shell: eval \"$(ursa env)\"
@@ -41,6 +43,8 @@ pub enum Request {
 pub struct Launch {
     pub program: OsString,
     pub arguments: Vec<OsString>,
+    /// The value for `URSA_CHECK`.
+    pub check: Option<&'static str>,
     pub profile: Option<PathBuf>,
 }
 
@@ -62,9 +66,16 @@ pub fn parse(mut parser: Parser) -> Result<Request, Error> {
 }
 
 fn run(mut parser: Parser) -> Result<Request, Error> {
-    let mut profile = None;
+    let (mut check, mut profile) = (None, None);
     loop {
         match parser.next()?.ok_or("run needs a command to run")? {
+            Long("check") => match parser.optional_value() {
+                None => check = Some("1"),
+                Some(level) if level == "memory" => check = Some("memory"),
+                Some(level) => {
+                    return Err(format!("--check takes only =memory, not {level:?}").into());
+                }
+            },
             // The program may change its working directory.
             Long("profile") => {
                 let file = path::absolute(parser.value()?);
@@ -75,6 +86,7 @@ fn run(mut parser: Parser) -> Result<Request, Error> {
                 return Ok(Request::Run(Launch {
                     program,
                     arguments,
+                    check,
                     profile,
                 }));
             }

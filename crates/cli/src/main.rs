@@ -46,10 +46,12 @@ fn run(launch: Launch) -> Result<ExitCode, Error> {
     let Launch {
         program,
         arguments,
+        check,
         profile,
     } = launch;
     let mut command = Command::new(&program);
     environment::apply(&Engine::locate()?, &mut command)?;
+    command.envs(check.map(|level| ("URSA_CHECK", level)));
     command.envs(profile.map(|file| ("URSA_PROFILE", file)));
     let cause = command.args(arguments).exec();
     Err(Error::Run { program, cause })

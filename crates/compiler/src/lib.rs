@@ -9,6 +9,7 @@
 //! ```
 
 pub mod cache;
+pub mod check;
 mod error;
 mod fast;
 mod front;

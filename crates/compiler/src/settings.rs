@@ -4,6 +4,7 @@ use std::env;
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+use crate::check::Level;
 use crate::llvm::Target;
 use crate::{Error, Result};
 
@@ -12,7 +13,7 @@ use crate::{Error, Result};
 pub struct Settings {
     /// The CPU to compile for (`URSA_CPU`).
     pub target: Target,
-    /// Which executor runs kernels (`URSA_REFERENCE`).
+    /// Which executor runs kernels (`URSA_CHECK`, `URSA_REFERENCE`).
     pub executor: Executor,
     /// The lane count that every vectorised kernel must use (`URSA_WIDTH`).
     pub width: Option<u32>,
@@ -24,7 +25,7 @@ pub struct Settings {
     pub log: bool,
 }
 
-/// The two ways of running a kernel.
+/// The ways of running a kernel.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Executor {
     /// Work-items are SIMD lanes. A kernel that cannot run so falls back to the other executor.
@@ -32,6 +33,8 @@ pub enum Executor {
     Fast,
     /// Unoptimised scalar code, one work-item at a time.
     Reference,
+    /// The same, with each use of memory checked.
+    Checked(Level),
 }
 
 /// When the fast path specialises a kernel for a launch.
@@ -66,9 +69,10 @@ impl Settings {
         Ok(Self {
             target: text("URSA_CPU")
                 .map_or_else(|| Ok(Target::host()), |cpu| Target::level(&cpu))?,
-            executor: match switch("URSA_REFERENCE") {
-                true => Executor::Reference,
-                false => Executor::Fast,
+            executor: match text("URSA_CHECK").filter(|_| switch("URSA_CHECK")) {
+                Some(level) => Executor::Checked(parse_level(level)?),
+                None if switch("URSA_REFERENCE") => Executor::Reference,
+                None => Executor::Fast,
             },
             width: text("URSA_WIDTH").map(parse_width).transpose()?,
             specialise: Specialise::Auto,
@@ -82,6 +86,10 @@ impl Settings {
         })
     }
 
+    pub fn is_checked(&self) -> bool {
+        matches!(self.executor, Executor::Checked(_))
+    }
+
     /// Prints one line on standard error, if the user asked for a log.
     pub(crate) fn note(&self, line: std::fmt::Arguments) {
         use std::io::Write;
@@ -89,6 +97,18 @@ impl Settings {
             // A closed standard error must not fail a launch.
             let _ = std::io::stderr().write_all(format!("ursa: {line}\n").as_bytes());
         }
+    }
+}
+
+fn parse_level(value: String) -> Result<Level> {
+    match value.as_str() {
+        "1" => Ok(Level::Full),
+        "memory" => Ok(Level::Memory),
+        _ => Err(Error::InvalidSetting {
+            name: "URSA_CHECK",
+            value,
+            expected: "it must be 0, 1 or memory".into(),
+        }),
     }
 }
 

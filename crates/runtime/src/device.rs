@@ -27,6 +27,8 @@ pub struct DeviceProperties {
     pub max_allocation_bytes: u64,
     pub cache_line_bytes: u32,
     pub cache_bytes: u64,
+    /// Whether kernels may use any memory of the process. In checked mode they may not.
+    pub reaches_host_memory: bool,
     /// Stable for the same part of the same model of CPU.
     pub uuid: [u8; 16],
 }
@@ -94,6 +96,9 @@ impl Device {
     /// the affinity mask and the cgroup's quota allow.
     pub fn with_settings(settings: Settings, threads: Option<usize>) -> Arc<Self> {
         let machine = machine();
+        if settings.is_checked() {
+            crate::check::enable();
+        }
         let threads = threads
             .unwrap_or(machine.parallelism)
             .clamp(1, limits::THREADS);
@@ -106,6 +111,7 @@ impl Device {
             max_allocation_bytes: machine.memory_bytes / 2,
             cache_line_bytes: machine.cache_line_bytes,
             cache_bytes: machine.last_level_cache_bytes,
+            reaches_host_memory: !settings.is_checked(),
             uuid: uuid(machine.name.as_bytes(), &[]),
         };
         let (cpus, settings) = (machine.cpus.clone(), Arc::new(settings));

@@ -3,6 +3,7 @@
 //! Every object is `Send` and `Sync`, and keeps alive what it was made from. Handles, public
 //! reference counts and flags as the user gave them belong to the C layers.
 
+mod check;
 mod command;
 mod context;
 mod device;

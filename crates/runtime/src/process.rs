@@ -5,9 +5,9 @@ use std::sync::{Arc, Once};
 use crate::memory::{allocation, block, virtual_memory};
 use crate::os::thread::{CpuSet, nap};
 use crate::os::{self, fork};
-use crate::profile;
 use crate::schedule::Pool;
 use crate::sync::Mutex;
+use crate::{check, profile};
 
 /// How long `exit` waits for running kernels to reach the end of a chunk.
 const EXIT_PATIENCE_NANOS: u64 = 500_000_000;
@@ -56,7 +56,7 @@ pub fn watch_forks() {
 
 /// The locks of the tables that a child goes on using, so they must not be caught mid-change.
 /// No thread holds two of them.
-fn shared_tables() -> [&'static crate::sync::RawMutex; 5] {
+fn shared_tables() -> [&'static crate::sync::RawMutex; 7] {
     // SAFETY: only the fork handlers use these, and they unlock just what they locked.
     unsafe {
         [
@@ -65,6 +65,8 @@ fn shared_tables() -> [&'static crate::sync::RawMutex; 5] {
             block::CACHE.raw(),
             virtual_memory::SPACE.raw(),
             profile::RECORDS.raw(),
+            check::OBJECTS.raw(),
+            check::FINDINGS.raw(),
         ]
     }
 }
@@ -88,4 +90,5 @@ extern "C" fn in_child() {
     // Their threads are gone, perhaps from the middle of a change.
     std::mem::forget(std::mem::take(&mut *POOLS.lock()));
     *profile::RECORDS.lock() = profile::Records::new();
+    check::FINDINGS.lock().clear();
 }

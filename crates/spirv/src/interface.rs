@@ -10,6 +10,8 @@ pub struct Options {
     pub math: MathOptions,
     /// The target fuses multiply-adds in hardware. Without it nothing is contracted.
     pub has_fma: bool,
+    /// Turns each source line's start into a call: see [`LINE_PREFIX`](crate::intrinsics::LINE_PREFIX).
+    pub mark_lines: bool,
     /// Tells the symbols of this module's unnamed things from those of modules linked with it.
     pub unit: usize,
     /// Whether the built-in library defines an `ursa.ocl.*` function.
@@ -23,6 +25,7 @@ impl Options {
             spec_values: BTreeMap::new(),
             math: MathOptions::default(),
             has_fma: false,
+            mark_lines: false,
             unit: 0,
             library_defines,
         }

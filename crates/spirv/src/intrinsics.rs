@@ -10,6 +10,8 @@ pub const KERNEL: &str = "ursa.kernel";
 pub const BLOCK_ALIGN: u64 = 128;
 /// Precedes a function's symbol, to name its stable address.
 pub const ADDRESS_PREFIX: &str = "ursa.address.";
+/// Precedes `file:line`, to name a `void ()` function whose calls mark where that line starts.
+pub const LINE_PREFIX: &str = "ursa.line.";
 /// `i32 (ptr format, ptr descriptors, ptr values, i32 count)`. `descriptors` has an `i32` for each
 /// argument: lanes, element bits << 8, and kind << 16 (0 integer, 1 float, 2 pointer). `values`
 /// has an `i64` for each element: an integer zero-extended, a float as a double, or an address.

@@ -26,6 +26,7 @@ pub(super) fn check(
         spec_values: input.spec_values.clone(),
         math: math_options(&Options::parse(&input.options, Step::Compile)?),
         has_fma: settings.target.has_fma(),
+        mark_lines: settings.is_checked(),
         unit: position,
         library_defines: ursa_builtins::defines,
     };

@@ -30,7 +30,7 @@ pub struct Kernel {
 pub(crate) struct KernelState {
     traits: OnceLock<Traits>,
     fast: fast::Variants,
-    reference: reference::Compiled,
+    pub reference: reference::Compiled,
 }
 
 /// A variant in memory.
@@ -122,7 +122,7 @@ impl Kernel {
         }
         let fast = match self.settings().executor {
             Executor::Fast => state.fast.prepare(self, &request)?,
-            Executor::Reference => None,
+            Executor::Reference | Executor::Checked(_) => None,
         };
         let mut launch = fast.map_or_else(|| state.reference.prepare(self, &request), Ok)?;
         let traits = state.traits.get();
@@ -142,7 +142,7 @@ impl Kernel {
         isolated(|| {
             Ok(match self.settings().executor {
                 Executor::Fast => self.state().fast.report(&launch),
-                Executor::Reference => Report {
+                Executor::Reference | Executor::Checked(_) => Report {
                     width: None,
                     facts: vec!["The settings ask for the reference executor.".into()],
                 },
@@ -159,7 +159,7 @@ impl Kernel {
         self.program.settings()
     }
 
-    fn state(&self) -> &KernelState {
+    pub(crate) fn state(&self) -> &KernelState {
         self.program.state(self.number)
     }
 
@@ -210,6 +210,11 @@ impl Kernel {
 }
 
 impl Loaded {
+    /// The memory that holds the variant's code and constants.
+    pub fn span(&self) -> std::ops::Range<usize> {
+        self.image.as_ref().map_or(0..0, Image::span)
+    }
+
     /// The address of a symbol that the variant exports. It is valid while `self` lives.
     pub fn symbol(&self, name: &str) -> Result<usize> {
         let no_code = || Error::Backend(format!("the variant has no code for `{name}`"));

@@ -8,6 +8,7 @@ mod edit;
 mod flags;
 mod inspect;
 mod module;
+mod probe;
 mod statics;
 mod target;
 mod value;
@@ -17,6 +18,7 @@ use std::ffi::{CStr, CString, c_char};
 pub use context::Context;
 pub(crate) use inspect::{Constant, Layout, Type, Visibility};
 pub use module::{Module, Object};
+pub(crate) use probe::Operand;
 pub use target::{Effort, Target};
 pub(crate) use value::{Block, Value};
 

@@ -36,6 +36,10 @@ impl Mapping {
         self.address
     }
 
+    pub fn span(&self) -> std::ops::Range<usize> {
+        self.address..self.address + self.length
+    }
+
     /// Copies `bytes` to `offset`.
     ///
     /// # Safety

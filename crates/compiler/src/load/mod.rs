@@ -27,7 +27,7 @@ const SLOT_BYTES: usize = 8;
 #[derive(Debug)]
 pub struct Image {
     symbols: HashMap<String, usize>,
-    _memory: Mapping,
+    memory: Mapping,
 }
 
 /// The addresses from which a relocation is worked out.
@@ -42,6 +42,10 @@ struct Reference {
 }
 
 impl Image {
+    pub fn span(&self) -> std::ops::Range<usize> {
+        self.memory.span()
+    }
+
     /// Loads an object, asking `bind` for the address of each symbol that it imports.
     pub fn load(object: &[u8], mut bind: impl FnMut(&str) -> Result<usize>) -> Result<Self> {
         let file = File::parse(object).map_err(failure)?;
@@ -70,10 +74,7 @@ impl Image {
         // SAFETY: the mapping is new.
         unsafe { memory.write(start, &bytes) };
         memory.seal(start + layout.sealed)?;
-        Ok(Self {
-            symbols,
-            _memory: memory,
-        })
+        Ok(Self { symbols, memory })
     }
 
     /// The address of a symbol that the object exports. It is valid while the image lives.

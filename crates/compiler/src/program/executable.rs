@@ -16,7 +16,7 @@ use crate::isolate::isolated;
 use crate::kernel::{Artifact, KernelState, Traits};
 use crate::load::Image;
 use crate::wire::Writer;
-use crate::{Error, Kernel, KernelInfo, Result, Settings, host, reference};
+use crate::{Error, Kernel, KernelInfo, Result, Settings, check, host, reference};
 
 /// A linked program. Clones share its variables and code, which are freed with the last clone and
 /// the last of its kernels.
@@ -138,6 +138,10 @@ impl Executable {
         &self.0.settings
     }
 
+    pub(crate) fn variables(&self) -> &[Global] {
+        &self.0.globals.places
+    }
+
     pub(crate) fn symbols(&self) -> &Symbols {
         &self.0.symbols
     }
@@ -226,6 +230,7 @@ impl Executable {
         };
         let address = variable()
             .or_else(|| reference::symbol(name))
+            .or_else(|| check::symbol(name))
             .or_else(|| host::symbol(name));
         address.ok_or_else(|| {
             Error::Backend(format!("the code needs `{name}`, which nothing defines"))

@@ -15,15 +15,17 @@ mod worker;
 use std::ops::Range;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
+pub use collective::Operation;
 pub use lower::compile;
 use stacks::Stacks;
 use ursa_spirv::intrinsics::KERNEL;
-pub use worker::symbol;
 use worker::{Entry, Worker};
+pub use worker::{running_item, symbol};
 
+use crate::check::{self, Sites};
 use crate::isolate::isolated;
 use crate::kernel::{Artifact, Code, Loaded, Request, Traits};
-use crate::{Geometry, Kernel, Launch, Result};
+use crate::{Executor, Geometry, Kernel, Launch, Result};
 
 /// The group size that is aimed at when the caller leaves it open.
 const PREFERRED_GROUP_SIZE: u64 = 64;
@@ -41,6 +43,7 @@ struct Function {
     entry: Entry,
     traits: Traits,
     loaded: Loaded,
+    sites: Sites,
 }
 
 /// What a launch needs in order to run, besides its geometry.
@@ -51,6 +54,8 @@ pub struct Plan {
     local_bytes: usize,
     synchronises: bool,
     stacks: Stacks,
+    /// A checked launch is one unit, so that races between its groups show.
+    is_one_unit: bool,
 }
 
 impl Compiled {
@@ -59,6 +64,7 @@ impl Compiled {
             entry,
             traits,
             loaded,
+            ..
         } = match self.code.get() {
             Some(code) => code,
             None => isolated(|| self.compile(kernel))?,
@@ -81,7 +87,9 @@ impl Compiled {
             1
         };
         let frame_bytes = loaded.frame_bytes.saturating_add(callee_bytes);
+        let is_one_unit = kernel.settings().is_checked() && !request.unit_per_group;
         let plan = Plan {
+            is_one_unit,
             entry: *entry,
             sub_group_size: info.sub_group_size,
             local_bytes: request.local_bytes as usize,
@@ -89,11 +97,22 @@ impl Compiled {
             stacks: Stacks::plan(at_once, frame_bytes, traits.unbounded_stack)?,
         };
         Ok(Launch {
-            units: geometry.group_count(),
+            units: if is_one_unit {
+                1
+            } else {
+                geometry.group_count()
+            },
             scratch_bytes: plan.local_bytes + plan.stacks.total_bytes(),
             stack_bytes: SCHEDULER_STACK_BYTES + crate::host::STACK_BYTES,
             ..Launch::new(geometry, Code::Reference(plan))
         })
+    }
+
+    /// What the checker needs to know of the code, once there is any.
+    pub(crate) fn checked(&self) -> Option<(&Sites, Range<usize>)> {
+        self.code
+            .get()
+            .map(|code| (&code.sites, code.loaded.span()))
     }
 
     fn compile(&self, kernel: &Kernel) -> Result<&Function> {
@@ -105,19 +124,26 @@ impl Compiled {
             return Ok(code);
         }
         let loaded = kernel.load_variant(b"reference", || {
-            let object = compile(kernel.scalar_module()?, kernel.settings())?;
+            let (mut module, settings) = (kernel.scalar_module()?, kernel.settings());
+            let metadata = match settings.executor {
+                Executor::Checked(level) => {
+                    check::instrument(&mut module, level, &settings.target)?.encode()
+                }
+                _ => Vec::new(),
+            };
             Ok(Artifact {
-                object,
-                metadata: Vec::new(),
+                object: compile(module, settings)?,
+                metadata,
             })
         })?;
         // SAFETY: that is the type of a kernel's entry.
         let entry = unsafe { std::mem::transmute::<usize, Entry>(loaded.symbol(KERNEL)?) };
-        let traits = kernel.traits()?;
+        let (traits, sites) = (kernel.traits()?, Sites::decode(&loaded.metadata)?);
         Ok(self.code.get_or_init(|| Function {
             entry,
             traits,
             loaded,
+            sites,
         }))
     }
 }
@@ -132,6 +158,10 @@ impl Plan {
         scratch: *mut u8,
         groups: Range<u64>,
     ) {
+        let groups = match self.is_one_unit {
+            true => groups.start * geometry.group_count()..groups.end * geometry.group_count(),
+            false => groups,
+        };
         // SAFETY: the stacks follow local memory in the scratch, which is this thread's alone.
         let stacks = unsafe { self.stacks.place(scratch as usize + self.local_bytes) };
         let worker = Worker::new(self, geometry, args, scratch, stacks.span());

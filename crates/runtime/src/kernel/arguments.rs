@@ -64,6 +64,8 @@ struct Line([u8; limits::ALIGNMENT]);
 pub struct Block {
     lines: Box<[Line]>,
     length: usize,
+    /// In checked mode, where the local arguments lie.
+    pub local: Vec<std::ops::Range<u64>>,
 }
 
 impl Block {
@@ -94,6 +96,7 @@ impl Arguments {
             block: Block {
                 lines,
                 length: info.args_bytes,
+                local: Vec::new(),
             },
             bindings,
         }
@@ -165,6 +168,7 @@ impl Arguments {
     /// Gives each local argument its offset, and returns the group's local memory in all.
     pub fn place_local(&mut self, info: &KernelInfo) -> u64 {
         let mut end = info.local_bytes;
+        self.block.local.clear();
         for (index, binding) in self.bindings.iter().enumerate() {
             if let Binding::Local(size) = *binding {
                 let offset = end
@@ -174,6 +178,9 @@ impl Arguments {
                     .slot(info, index)
                     .copy_from_slice(&offset.to_ne_bytes());
                 end = offset.saturating_add(size as u64);
+                if crate::check::is_enabled() {
+                    self.block.local.push(offset..end);
+                }
             }
         }
         end

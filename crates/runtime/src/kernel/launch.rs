@@ -13,7 +13,7 @@ use crate::os::float_mode::KernelFloatMode;
 use crate::os::thread::{self, CpuSet, Thread};
 use crate::schedule::Shape;
 use crate::sync::MutexGuard;
-use crate::{Device, Error, NdRange, Result, profile};
+use crate::{Device, Error, NdRange, Result, check, profile};
 
 pub struct Launch<A, C> {
     arguments: A,
@@ -153,12 +153,22 @@ impl<A: HoldsBlock, C: AsRef<Code>> Task for Launch<A, C> {
     }
 
     fn run(&self, units: Range<u64>) -> Result<()> {
-        let arguments = self.arguments.block().bytes().as_ptr();
+        let (block, kernel) = (self.arguments.block(), &self.code.as_ref().compiled);
+        let arguments = block.bytes().as_ptr();
         with_scratch(self.compiled.scratch_bytes, |scratch| {
             let _mode = KernelFloatMode::enter();
             // SAFETY: the launch was prepared for this block; its code and memory objects are
             // alive; the scratch memory is this thread's; and the scheduler checked the stack.
-            unsafe { self.compiled.run(arguments, scratch, units) }
+            unsafe {
+                if !check::is_enabled() {
+                    return self.compiled.run(arguments, scratch, units);
+                }
+                let host = check::Checker {
+                    kernel: self.name(),
+                    local_arguments: &block.local,
+                };
+                kernel.run_checked(&self.compiled, arguments, scratch, units, &host)
+            }
         })
     }
 

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use super::block::Block;
 use super::usm_pool::{PoolCharge, UsmPool};
+use crate::check::Watched;
 use crate::sync::Mutex;
 use crate::{Command, Context, Device, Error, Event, Queue, Result, limits};
 
@@ -39,7 +39,7 @@ pub struct AllocationRequest {
 }
 
 pub struct Allocation {
-    block: Block,
+    block: Watched,
     context: u64,
     kind: AllocationKind,
     device: Option<Arc<Device>>,
@@ -124,7 +124,7 @@ impl Context {
             .as_deref()
             .map_or(Ok(()), |device| self.check_device(device))?;
         let charge = pool.map(|pool| pool.charge(size)).transpose()?;
-        let block = Block::new(size, alignment)?;
+        let block = Watched::new(kind, size, alignment)?;
         if charge
             .as_ref()
             .is_some_and(|charge| charge.pool().options().zero_initialise)

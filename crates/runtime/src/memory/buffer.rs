@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::Address;
 use super::allocation::Storage;
 use super::span::{Extent, Rect, Span};
+use crate::check::HostRange;
 use crate::context::Destructors;
 use crate::sync::Mutex;
 use crate::{Access, Context, Error, Result};
@@ -33,7 +34,7 @@ pub struct Buffer {
 
 enum Backing {
     Own { _storage: Storage },
-    Host,
+    Host { _range: HostRange },
     Parent(Arc<Buffer>),
 }
 
@@ -49,7 +50,14 @@ impl Buffer {
     ) -> Result<Arc<Self>> {
         context.check_allocation_size(size)?;
         if let HostData::Use(address) = data {
-            return Ok(Self::over(context, access, address, size, Backing::Host));
+            let _range = HostRange::new(address, size);
+            return Ok(Self::over(
+                context,
+                access,
+                address,
+                size,
+                Backing::Host { _range },
+            ));
         }
         let storage = Storage::new(context, size)?;
         let address = storage.0.address();

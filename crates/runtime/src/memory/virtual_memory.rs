@@ -82,6 +82,21 @@ pub fn reserve(hint: *const u8, size: usize) -> Result<*mut u8> {
     Ok(start)
 }
 
+/// The unbroken run of accessible pages that holds `address`.
+pub(crate) fn mapped_around(address: usize) -> Option<std::ops::Range<usize>> {
+    let space = SPACE.lock();
+    let Reservation { end, pieces } = space.range(..=address).next_back()?.1;
+    let is_open = |piece: &(&usize, &Option<Protection>)| {
+        piece.1.is_some_and(|access| access != Protection::None)
+    };
+    let (&start, _) = pieces.range(..=address).rev().take_while(is_open).last()?;
+    let end = pieces
+        .range(address..)
+        .find(|piece| !is_open(piece))
+        .map_or(*end, |(&closed, _)| closed);
+    (address < end).then_some(start..end)
+}
+
 /// Gives up a whole reservation, with whatever is mapped in it.
 pub fn free(start: *const u8, size: usize) -> Result<()> {
     let mut space = SPACE.lock();

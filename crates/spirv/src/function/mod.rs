@@ -30,6 +30,7 @@ use spirv::Op;
 use crate::binary::{Id, Instruction, Operands};
 use crate::error::{Error, Problem, Result, require};
 use crate::index::{Decorations, FunctionInfo, Index, Signature};
+use crate::intrinsics::LINE_PREFIX;
 use crate::ir::{Builder, Kind, Quoted, Ty, Value, list};
 use crate::translation::LocalLayout;
 use dispatch::Handler;
@@ -184,6 +185,9 @@ impl<'m> Translator<'_, 'm> {
 
     fn instruction(&mut self, instruction: Instruction<'m>) -> Result<()> {
         if self.index.is_ignored(instruction) {
+            if self.index.options.mark_lines && !self.flow.is_terminated() {
+                self.mark_lines(instruction);
+            }
             return Ok(());
         }
         (self.word, self.operands) = (instruction.word, instruction.operands);
@@ -203,6 +207,16 @@ impl<'m> Translator<'_, 'm> {
         }
         require(self.operands.is_empty(), "it has too many operands")?;
         self.ir.spend(0)
+    }
+
+    fn mark_lines(&mut self, instruction: Instruction) {
+        for line in self.index.lines_begun(instruction) {
+            let name = format!("{LINE_PREFIX}{line}");
+            let name = Quoted(name.as_bytes());
+            self.ir
+                .declare(format_args!("declare void @{name}() nounwind"));
+            self.ir.write(format_args!("  call void @{name}()\n"));
+        }
     }
 
     fn define(&mut self, id: Id, value: Value<'m>, block: Option<usize>) -> Result<()> {

@@ -131,7 +131,13 @@ impl<'m> Translator<'_, 'm> {
                     // The check lays nothing out.
                     let offset = self.context.locals.offsets.get(&target).copied();
                     let base = self.ir.intrinsic(Ty::PTR, Intrinsic::LocalBase, &[]);
-                    return Ok(self.ir.offset(base, offset.unwrap_or(0)));
+                    // Even an offset of 0 is written: checked mode knows variables by it.
+                    let offset = offset.unwrap_or(0);
+                    return Ok(emit!(
+                        self.ir,
+                        Ty::PTR,
+                        "getelementptr inbounds i8, {base}, i64 {offset}"
+                    ));
                 }
             },
         };

@@ -4,6 +4,7 @@ mod annotations;
 mod constants;
 mod fold;
 mod globals;
+mod lines;
 mod types;
 
 use std::ops::Range;
@@ -36,6 +37,8 @@ pub(crate) struct Index {
     pub modes: FxHashMap<Id, Vec<usize>>,
     /// Each function whose address is taken, and the position of the instruction that takes it.
     pub address_taken: Vec<(Id, usize)>,
+    /// Empty unless the options ask for lines to be marked.
+    lines: lines::Lines,
     instruction_sets: FxHashMap<Id, InstructionSet>,
     function_numbers: FxHashMap<Id, usize>,
     claimed: FxHashSet<Id>,
@@ -87,6 +90,7 @@ impl Index {
             entry_points: Vec::new(),
             modes: FxHashMap::default(),
             address_taken: Vec::new(),
+            lines: lines::Lines::default(),
             instruction_sets: FxHashMap::default(),
             function_numbers: FxHashMap::default(),
             claimed: FxHashSet::default(),
@@ -115,6 +119,9 @@ impl Index {
 
     fn add(&mut self, instruction: Instruction) -> Result<()> {
         let mut operands = instruction.operands;
+        if self.options.mark_lines {
+            self.lines.add(instruction);
+        }
         if self.is_ignored(instruction) {
             return Ok(());
         }

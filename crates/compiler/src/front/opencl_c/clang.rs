@@ -132,6 +132,9 @@ fn arguments(options: &Options, settings: &Settings) -> Vec<String> {
     if settings.target.has_fma() {
         arguments.extend(["-DFP_FAST_FMAF=1", "-DFP_FAST_FMA=1"].map(String::from));
     }
+    if settings.is_checked() {
+        arguments.push("-debug-info-kind=line-tables-only".into());
+    }
     arguments.extend(options.for_clang.iter().cloned());
     arguments
 }

@@ -27,6 +27,8 @@ struct Bitcode {
     original: Arc<[u8]>,
     position: usize,
     target: Target,
+    /// A binary that was built for checked mode has lines, which only that mode can use.
+    keeps_lines: bool,
     kernels: Vec<Start>,
     functions: Vec<Start>,
     normalised: OnceLock<Vec<u8>>,
@@ -69,6 +71,7 @@ pub(super) fn check(
         original: input.code.clone(),
         position,
         target: settings.target.clone(),
+        keeps_lines: settings.is_checked(),
         kernels: (kernels.iter().enumerate())
             .map(|(n, &k)| start(kernel::entry_name(n), k))
             .collect(),
@@ -156,8 +159,11 @@ impl Bitcode {
         if let Some(bitcode) = self.normalised.get() {
             return Module::parse_in(context, bitcode);
         }
-        let text =
-            normalise::normalise(&Module::parse(&self.original)?, self.position, &self.target)?;
+        let mut original = Module::parse(&self.original)?;
+        if !self.keeps_lines {
+            original.strip_debug_info();
+        }
+        let text = normalise::normalise(&original, self.position, &self.target)?;
         let module = Module::parse_in(context, text)?;
         module.verify()?;
         self.normalised.get_or_init(|| module.to_bitcode());

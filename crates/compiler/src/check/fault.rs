@@ -1,0 +1,143 @@
+//! What checked mode finds, and how it is put into words.
+
+use std::fmt::{self, Display};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum FaultKind {
+    OutOfBounds,
+    UseAfterFree,
+    Null,
+    Misaligned,
+    /// Memory that the device was never given.
+    HostPointer,
+    Race,
+    Uninitialised,
+    DivergentBarrier,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ObjectKind {
+    Usm,
+    Buffer,
+    Local,
+    Private,
+    /// At program scope, or constant.
+    Variable,
+}
+
+/// A piece of memory with bounds of its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Object {
+    pub kind: ObjectKind,
+    pub start: usize,
+    pub bytes: usize,
+    pub is_freed: bool,
+}
+
+/// A work-item at a place in the kernel.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Party {
+    /// One for each dimension of the launch, as is `group_id`.
+    pub global_id: Vec<u64>,
+    pub group_id: Vec<u64>,
+    /// Tells apart the places of one kernel.
+    pub site: u32,
+    /// `file:line`, if the program says.
+    pub line: Option<String>,
+    /// Such as "writes 4 bytes".
+    pub deed: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fault {
+    pub kind: FaultKind,
+    pub culprit: Party,
+    pub address: Option<usize>,
+    pub object: Option<Object>,
+    /// The earlier access of a race, or a work-item that is not at the barrier.
+    pub other: Option<Party>,
+}
+
+impl Object {
+    pub fn new(kind: ObjectKind, start: usize, bytes: usize) -> Self {
+        Self {
+            kind,
+            start,
+            bytes,
+            is_freed: false,
+        }
+    }
+
+    /// With no bytes, the address just past the end counts too.
+    pub fn holds(&self, address: usize, bytes: usize) -> bool {
+        let offset = address.wrapping_sub(self.start);
+        offset <= self.bytes && bytes <= self.bytes - offset
+    }
+}
+
+impl Display for FaultKind {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(match self {
+            Self::OutOfBounds => "out-of-bounds access",
+            Self::UseAfterFree => "use after free",
+            Self::Null => "null pointer",
+            Self::Misaligned => "misaligned access",
+            Self::HostPointer => "pointer to plain host memory",
+            Self::Race => "data race",
+            Self::Uninitialised => "uninitialised local memory",
+            Self::DivergentBarrier => "divergent barrier",
+        })
+    }
+}
+
+impl Display for Object {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let name = match self.kind {
+            ObjectKind::Usm => "USM allocation",
+            ObjectKind::Buffer => "buffer",
+            ObjectKind::Local => "local array",
+            ObjectKind::Private => "private variable",
+            ObjectKind::Variable => "program-scope variable",
+        };
+        write!(
+            out,
+            "a {}{name} of {} bytes",
+            if self.is_freed { "freed " } else { "" },
+            self.bytes
+        )
+    }
+}
+
+impl Display for Party {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(
+            out,
+            "work-item {:?} of group {:?} {}",
+            self.global_id, self.group_id, self.deed
+        )?;
+        self.line
+            .iter()
+            .try_for_each(|line| write!(out, " at {line}"))
+    }
+}
+
+/// The details, as indented lines that each start with a line break.
+impl Display for Fault {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "\n  {}", self.culprit)?;
+        self.other
+            .iter()
+            .try_for_each(|other| write!(out, "\n  {other}"))?;
+        match (self.address, self.object) {
+            (Some(address), Some(object)) => {
+                let offset = address.wrapping_sub(object.start) as isize;
+                write!(
+                    out,
+                    "\n  address {address:#x} is at offset {offset} of {object}"
+                )
+            }
+            (Some(address), None) => write!(out, "\n  address {address:#x} is in no allocation"),
+            _ => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,52 @@
+//! The runtime's part in checked mode: telling the checker what memory exists, and the user what
+//! it found.
+
+mod objects;
+mod report;
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+pub use objects::{HostRange, OBJECTS, Watched};
+pub use report::FINDINGS;
+use ursa_compiler::check::{Fault, Host, Object};
+
+use crate::memory::virtual_memory;
+
+static ENABLED: AtomicBool = AtomicBool::new(false);
+
+/// Whether some device checks its kernels. All memory is then tracked.
+#[inline]
+pub fn is_enabled() -> bool {
+    ENABLED.load(Ordering::Relaxed)
+}
+
+pub fn enable() {
+    if !ENABLED.swap(true, Ordering::Relaxed) {
+        // Registered this early so that it runs late, after the host's own handlers.
+        // SAFETY: the handler lives as long as the process, since the library is never unloaded.
+        unsafe { libc::atexit(report::at_exit) };
+    }
+}
+
+/// The host of one launch.
+pub struct Checker<'a> {
+    pub kernel: &'a str,
+    pub local_arguments: &'a [Range<u64>],
+}
+
+impl Host for Checker<'_> {
+    fn objects_at(&self, address: usize) -> Vec<Object> {
+        let mut objects = OBJECTS.lock().at(address);
+        objects.extend(virtual_memory::mapped_around(address).map(objects::of_virtual_memory));
+        objects
+    }
+
+    fn local_arguments(&self) -> &[Range<u64>] {
+        self.local_arguments
+    }
+
+    fn report(&self, fault: &Fault) {
+        report::print_if_new(self.kernel, fault);
+    }
+}

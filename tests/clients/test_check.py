@@ -1,0 +1,48 @@
+"""`ursa run --check`, on programs from `icpx -fsycl`."""
+
+import re
+
+import pytest
+
+CLEAN = "ursa: the check found no faults\n"
+REPORT = re.compile(r"^ursa: (.*) in kernel .*\n.* at .*faults\.cpp:(\d+)$", re.MULTILINE)
+
+
+@pytest.fixture
+def checked(root, run, dpcpp, sycl_program):
+    def checked(name, *arguments, flag="--check", status=0):
+        command = [root / "dist/bin/ursa", "run", flag, "--", sycl_program(name), *arguments]
+        return run(*command, env={"LD_LIBRARY_PATH": dpcpp / "lib"}, status=status)
+
+    return checked
+
+
+@pytest.fixture
+def bugs(root):
+    """The kind and line of each bug."""
+    lines = (root / "tests/clients/sycl/faults.cpp").read_text().splitlines()
+    marked = [(line.partition("; // ")[2], str(n)) for n, line in enumerate(lines, 1)]
+    return [(kind, line) for kind, line in marked if kind]
+
+
+def test_each_bug_is_reported_once_with_its_line(checked, bugs):
+    done = checked("faults-g", status=1)
+    assert REPORT.findall(done.stderr) == bugs
+    assert "UsmOverrun" in done.stderr.splitlines()[0]
+    assert "the check found 4 × out-of-bounds access, " in done.stderr.splitlines()[-1]
+    assert done.stdout == "system USM: 0\n"
+
+
+def test_the_memory_level_leaves_out_races_and_initialisation(checked, bugs):
+    done = checked("faults-g", flag="--check=memory", status=1)
+    left_out = ("data race", "uninitialised local memory")
+    assert REPORT.findall(done.stderr) == [bug for bug in bugs if bug[0] not in left_out]
+
+
+def test_the_mended_twins_are_clean(checked):
+    assert checked("faults-g", "mended").stderr == CLEAN
+
+
+@pytest.mark.parametrize("program", ["features-O2", "features-O0", "image_scope_global-g"])
+def test_a_right_program_gets_no_report(checked, program):
+    assert checked(program).stderr == CLEAN
