@@ -13,14 +13,14 @@ use ursa_difftest::{emit, generate, model, shrink};
 const USAGE: &str = "\
 usage: ursa-difftest COMMAND [--on CONFIG]... [--save FOLDER]
 
-  sweep FIRST COUNT   check COUNT seeds, each on the reference executor and two sampled configurations
+  sweep FIRST COUNT   check COUNT seeds, each on the reference executor and one sampled configuration
   replay CASE         check one case on every configuration
   shrink CASE         make a failing case small, and list it
   show CASE           list a case
 
 CASE is a seed or a saved .json file. --save writes a case's .json, .spv and .txt to FOLDER.
-CONFIG is all, reference, opencl, or WIDTH-generic or WIDTH-specialised with an optional -old for an
-old CPU. WIDTH is 1, 4, 8, 16, 32, 64 or auto.";
+CONFIG is all, reference, checked, opencl, or WIDTH-generic or WIDTH-specialised with an optional
+-old for an old CPU. WIDTH is 1, 4, 8, 16, 32, 64 or auto.";
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 

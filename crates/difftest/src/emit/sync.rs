@@ -48,6 +48,9 @@ impl Emitter<'_> {
         let ty = atomic.value.ty;
         let target = self.atomic_target(&atomic.pointer, ty.scalar, atomic.relaxed);
         let value = self.expr(&atomic.value);
+        if ty.scalar.is_float() {
+            self.enable_float_atomics();
+        }
         let old = match atomic_instruction(atomic.op).filter(|_| !atomic.by_swapping) {
             Some(op) => self.typed(op, ty, &[&target[..], &[value]].concat()),
             None => self.swap_loop(atomic, target, value),
@@ -63,6 +66,20 @@ impl Emitter<'_> {
                 self.typed(Op::AtomicIAdd, ty, &[&target[..], &[change]].concat());
             }
         }
+    }
+
+    fn enable_float_atomics(&mut self) {
+        use Capability::*;
+        self.module.extension("SPV_EXT_shader_atomic_float_add");
+        self.module.extension("SPV_EXT_shader_atomic_float_min_max");
+        [
+            AtomicFloat32AddEXT,
+            AtomicFloat64AddEXT,
+            AtomicFloat32MinMaxEXT,
+            AtomicFloat64MinMaxEXT,
+        ]
+        .into_iter()
+        .for_each(|capability| self.module.require(capability));
     }
 
     fn swap_loop(
@@ -142,6 +159,9 @@ fn atomic_instruction(math: Math) -> Option<Op> {
         Math::SMax => Op::AtomicSMax,
         Math::UMin => Op::AtomicUMin,
         Math::UMax => Op::AtomicUMax,
+        Math::FAdd => Op::AtomicFAddEXT,
+        Math::FMin => Op::AtomicFMinEXT,
+        Math::FMax => Op::AtomicFMaxEXT,
         _ => return None,
     })
 }

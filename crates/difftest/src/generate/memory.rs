@@ -1,9 +1,7 @@
-//! Loads, stores, copies and atomics.
+//! Loads, stores and copies.
 
 use super::{Generator, Role, Shape};
-use crate::kernel::{
-    Atomic, Block, Expr, Id, Math, OldValue, Op, Region, Scalar, Space, Stmt, Type,
-};
+use crate::kernel::{Block, Expr, Id, Math, Op, Region, Scalar, Space, Stmt, Type};
 
 /// Beyond this many regions, constants stand in for reads.
 const MANY_REGIONS: usize = 12;
@@ -57,7 +55,7 @@ impl Generator {
     }
 
     /// A pointer to member `index` of a new buffer.
-    fn fresh(&mut self, element: Scalar, stride: u32, index: Expr) -> Expr {
+    pub(super) fn fresh(&mut self, element: Scalar, stride: u32, index: Expr) -> Expr {
         let buffer = self.region(Space::Global, element, stride, 0);
         self.member(buffer, index, stride)
     }
@@ -243,7 +241,7 @@ impl Generator {
         )
     }
 
-    fn slot_index(&mut self, limit: u32) -> Expr {
+    pub(super) fn slot_index(&mut self, limit: u32) -> Expr {
         let shape = self.some_shape();
         self.below(limit, shape)
     }
@@ -398,47 +396,5 @@ impl Generator {
             as_struct,
         });
         block
-    }
-
-    pub(super) fn atomic(&mut self) -> Block {
-        let ty = self.pick(&[Scalar::I32, Scalar::I32, Scalar::I64]);
-        if self.chance(15) {
-            let index = self.item();
-            let pointer = self.fresh(ty, ty.bytes(), index);
-            let mut atomic = self.atomic_on(pointer, ty);
-            let old = self.new_var(ty.into(), Shape::Varying, Role::Temporary);
-            atomic.old_value = OldValue::Kept(old.index);
-            return vec![Stmt::Atomic(atomic), self.absorb(old.get())];
-        }
-        let index = self.slot_index(7);
-        let pointer = self.fresh(ty, ty.bytes(), index);
-        let atomic = Stmt::Atomic(self.atomic_on(pointer, ty));
-        vec![if self.chance(40) {
-            Stmt::when(self.condition(Shape::Varying), vec![atomic])
-        } else {
-            atomic
-        }]
-    }
-
-    pub(super) fn atomic_on(&mut self, pointer: Expr, ty: Scalar) -> Atomic {
-        use Math::*;
-        let shape = self.some_shape();
-        Atomic {
-            op: self.pick(&[
-                Add, Add, Add, Add, Sub, And, Or, Xor, SMin, SMax, UMin, UMax, Mul,
-            ]),
-            pointer: if self.chance(20) {
-                pointer.generic()
-            } else {
-                pointer
-            },
-            value: self.expr(ty.into(), shape, 0),
-            by_swapping: self.chance(10),
-            relaxed: self.chance(75),
-            old_value: match self.chance(45) {
-                true => OldValue::Summed(self.region(Space::Global, ty, ty.bytes(), 0)),
-                false => OldValue::Unused,
-            },
-        }
     }
 }

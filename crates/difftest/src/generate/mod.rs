@@ -4,6 +4,7 @@
 //! draft, and whatever it refuses is cut out. So the generator is free to take risks at the edges,
 //! such as an index that overflows only in inactive lanes.
 
+mod atomic;
 mod control;
 mod expr;
 mod group;

@@ -4,9 +4,6 @@ use super::{Items, Machine, Refusal, Undefined, Value, math};
 use crate::kernel::{Collective, Expr, Math, Scalar, Scope};
 use smallvec::smallvec;
 
-/// Up to here every whole number is a `half`, so sums are exact in any order.
-const EXACT_SUM: f64 = 2048.0;
-
 impl Machine<'_> {
     pub(super) fn barrier(&mut self, scope: Scope, items: &Items) -> Result<(), Undefined> {
         if scope == Scope::Group {
@@ -117,8 +114,7 @@ fn scan(op: Math, ty: Scalar, values: &[Value]) -> Result<Vec<Value>, Undefined>
     for value in values {
         for (total, &bits) in total.iter_mut().zip(value) {
             *total = math::apply(op, ty, ty, [*total, bits, 0])?;
-            let whole = || ty.float(bits).is_sign_positive() && ty.float(bits).fract() == 0.0;
-            if ty.is_float() && !(whole() && ty.float(*total) < EXACT_SUM) {
+            if ty.is_float() && !(math::sums_exactly(ty, bits) && math::sums_exactly(ty, *total)) {
                 return Err(Undefined::Operand);
             }
         }

@@ -131,6 +131,12 @@ fn float(math: Math, ty: Scalar, to: Scalar, args: [u64; 3]) -> Result<u64, Unde
     })
 }
 
+/// Whether a float is a whole number so small that, even as a `half`, no order of adding rounds it.
+pub fn sums_exactly(ty: Scalar, bits: u64) -> bool {
+    let value = ty.float(bits);
+    value.is_sign_positive() && value.fract() == 0.0 && value < 2048.0
+}
+
 /// What an exclusive scan gives its first work-item.
 pub fn identity(math: Math, ty: Scalar) -> u64 {
     let (min, max) = signed_range(ty);

@@ -81,6 +81,9 @@ impl Machine<'_> {
     ) -> Result<(u64, u64), Undefined> {
         let actor = self.actor(item);
         let old = self.memory.peek(actor, at, ty.bytes())?;
+        if op == Math::FAdd && !(math::sums_exactly(ty, old) && math::sums_exactly(ty, operand)) {
+            return Err(Undefined::Operand);
+        }
         let new = math::apply(op, ty, ty, [old, operand, 0])?;
         self.memory.write(
             actor,

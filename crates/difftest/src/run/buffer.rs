@@ -7,6 +7,7 @@
 use super::Failure;
 use super::pages::{PAGE, Pages};
 use crate::model::TouchedByte;
+use ursa_compiler::check::{Object, ObjectKind};
 
 const PAGE_BYTES: i64 = PAGE as i64;
 
@@ -55,6 +56,21 @@ impl<'a> Buffer<'a> {
     /// What the kernel is given: the address of offset 0, which need not exist.
     pub fn address(&self) -> u64 {
         (self.pages.start() as u64).wrapping_add_signed(-self.origin)
+    }
+
+    /// For checked mode: the touched bytes and offset 0, with all that lies between.
+    pub fn as_object(&self) -> Object {
+        let offsets = || {
+            self.touched
+                .iter()
+                .flat_map(|byte| [byte.offset, byte.offset + 1])
+        };
+        let (start, end) = (offsets().fold(0, i64::min), offsets().fold(0, i64::max));
+        Object::new(
+            ObjectKind::Buffer,
+            self.address().wrapping_add_signed(start) as usize,
+            (end - start) as usize,
+        )
     }
 
     /// Each page that exists, holding `value` for its touched bytes.

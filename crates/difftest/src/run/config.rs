@@ -4,6 +4,7 @@ use super::Failure;
 use serde::{Deserialize, Serialize};
 use std::fmt::{self, Display};
 use std::str::FromStr;
+use ursa_compiler::check::Level;
 use ursa_compiler::llvm::Target;
 use ursa_compiler::{Executor, Settings, Specialise};
 
@@ -33,6 +34,7 @@ pub enum Config {
         specialised: bool,
         old_cpu: bool,
     },
+    Checked,
     OpenCl,
 }
 
@@ -52,7 +54,7 @@ impl Config {
             .collect()
     }
 
-    /// The reference executor, a generic variant and a specialised one.
+    /// The reference executor, and one variant of the fast path.
     pub fn sample(seed: u64) -> Vec<Self> {
         let mut rng = fastrand::Rng::with_seed(!seed);
         let widths = WIDTHS
@@ -60,12 +62,12 @@ impl Config {
             .zip(WIDTH_WEIGHTS)
             .flat_map(|(width, weight)| vec![width; weight]);
         let widths: Vec<_> = widths.collect();
-        let fast = [false, true].map(|specialised| Self::Fast {
+        let fast = Self::Fast {
             width: widths[rng.usize(..widths.len())],
-            specialised,
+            specialised: rng.bool(),
             old_cpu: rng.u32(..16) == 0,
-        });
-        [Self::Reference].into_iter().chain(fast).collect()
+        };
+        vec![Self::Reference, fast]
     }
 
     pub fn settings(self) -> Result<Settings, Failure> {
@@ -76,7 +78,11 @@ impl Config {
         } = self
         else {
             return Ok(Settings {
-                executor: Executor::Reference,
+                executor: if self == Self::Checked {
+                    Executor::Checked(Level::Full)
+                } else {
+                    Executor::Reference
+                },
                 ..Settings::default()
             });
         };
@@ -99,6 +105,7 @@ impl Display for Config {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match *self {
             Self::Reference => write!(out, "reference"),
+            Self::Checked => write!(out, "checked"),
             Self::OpenCl => write!(out, "opencl"),
             Self::Fast {
                 width,
@@ -138,7 +145,7 @@ impl FromStr for Config {
         let mut known = Self::all()
             .into_iter()
             .chain(on_old_cpu)
-            .chain([Self::OpenCl]);
+            .chain([Self::Checked, Self::OpenCl]);
         known
             .find(|config| config.to_string() == name)
             .ok_or_else(|| format!("no configuration is called {name}"))

@@ -1,15 +1,44 @@
 //! Launches a kernel through the compiler's own interface, on the calling thread.
 
 use super::pages::Fenced;
+use std::cell::RefCell;
+use std::ops::Range;
+use ursa_compiler::check::{Fault, Host, Object};
 use ursa_compiler::limits::ALIGNMENT;
 use ursa_compiler::{ArgumentKind, Kernel, Launch, NdRange, Result};
 
 /// So much of the scratch is filled with rubbish, which no kernel may depend on.
 const SOILED_BYTES: usize = 16 << 10;
 
+/// Stands in for the runtime when a kernel is built for checked mode.
+#[derive(Default)]
+pub struct Watcher {
+    pub objects: Vec<Object>,
+    pub faults: RefCell<Vec<Fault>>,
+    local_arguments: Vec<Range<u64>>,
+}
+
+impl Host for Watcher {
+    fn objects_at(&self, address: usize) -> Vec<Object> {
+        self.objects
+            .iter()
+            .copied()
+            .filter(|object| object.holds(address, 0))
+            .collect()
+    }
+
+    fn local_arguments(&self) -> &[Range<u64>] {
+        &self.local_arguments
+    }
+
+    fn report(&self, fault: &Fault) {
+        self.faults.borrow_mut().push(fault.clone());
+    }
+}
+
 /// Each of `args` is a scalar's bits, an address, or the size of a local argument.
 ///
-/// The work is cut up and ordered by `rng`, as threads might have taken it.
+/// The work is cut up and ordered at random, as threads might have taken it.
 ///
 /// # Safety
 /// The kernel touches nothing through `args` but memory that is meant for it, or that faults.
@@ -17,9 +46,12 @@ pub unsafe fn launch(
     kernel: &Kernel,
     range: &NdRange,
     args: &[u64],
-    rng: &mut fastrand::Rng,
+    watcher: &mut Watcher,
 ) -> Result<Launch> {
-    let info = kernel.info();
+    let (info, mut rng) = (
+        kernel.info(),
+        fastrand::Rng::with_seed(range.global.iter().product()),
+    );
     assert_eq!(
         args.len(),
         info.args.len(),
@@ -33,6 +65,7 @@ pub unsafe fn launch(
         if arg.kind == ArgumentKind::Local {
             bits = local_bytes.next_multiple_of(ALIGNMENT as u64);
             local_bytes = bits + given;
+            watcher.local_arguments.push(bits..local_bytes);
         }
         bytes[arg.offset..][..arg.size].copy_from_slice(&bits.to_le_bytes()[..arg.size]);
     }
@@ -48,7 +81,15 @@ pub unsafe fn launch(
     cuts.dedup();
     for piece in cuts.windows(2).rev() {
         // SAFETY: both blocks are aligned and of the size asked for, and the caller vouches for the rest.
-        unsafe { launch.run(block.start(), scratch.start(), piece[0]..piece[1]) };
+        unsafe {
+            kernel.run_checked(
+                &launch,
+                block.start(),
+                scratch.start(),
+                piece[0]..piece[1],
+                watcher,
+            )
+        };
     }
     Ok(launch)
 }

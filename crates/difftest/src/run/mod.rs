@@ -9,7 +9,7 @@ mod pages;
 
 pub use child::in_child;
 pub use config::Config;
-pub use direct::launch;
+pub use direct::{Watcher, launch};
 pub use pages::Fenced;
 
 use crate::emit;
@@ -32,6 +32,8 @@ pub enum Failure {
     Refused(String),
     #[error("the process died, {0}")]
     Crash(String),
+    #[error("checked mode reported a {0}")]
+    FalseAlarm(String),
     #[error("the process hung")]
     Hang,
 }
@@ -69,12 +71,11 @@ pub fn check(case: &Case, footprints: &[Footprint], config: Config) -> Result<De
     let mut declined = None;
     for (shape, footprint) in case.launches.iter().zip(footprints).take(count) {
         let range = range(case, shape);
-        let mut rng = fastrand::Rng::with_seed(shape.items());
         // SAFETY: the model has shown that the kernel stays inside its buffers.
-        let ran = with_buffers(case, shape, footprint, |args| {
-            Ok(unsafe { launch(&kernel, &range, args, &mut rng) }?)
+        let ran = with_buffers(case, shape, footprint, |args, watcher| {
+            Ok(unsafe { launch(&kernel, &range, args, watcher) }?)
         })?;
-        if ran.is_reference() && config != Config::Reference {
+        if ran.is_reference() && matches!(config, Config::Fast { .. }) {
             declined = Some(kernel.explain(Some(&range))?.facts.join(" "));
         }
     }
@@ -95,7 +96,7 @@ fn with_buffers<T>(
     case: &Case,
     launch: &Launch,
     footprint: &Footprint,
-    run: impl FnOnce(&[u64]) -> Result<T, Failure>,
+    run: impl FnOnce(&[u64], &mut Watcher) -> Result<T, Failure>,
 ) -> Result<T, Failure> {
     let (mut args, mut buffers) = (launch.args.clone(), Vec::new());
     for (index, region) in case
@@ -118,7 +119,14 @@ fn with_buffers<T>(
         args.push(buffer.address());
         buffers.push(buffer);
     }
-    let result = run(&args)?;
+    let mut watcher = Watcher::default();
+    watcher
+        .objects
+        .extend(buffers.iter().map(Buffer::as_object));
+    let result = run(&args, &mut watcher)?;
+    if let Some(fault) = watcher.faults.take().first() {
+        return Err(Failure::FalseAlarm(format!("{}{fault}", fault.kind)));
+    }
     buffers
         .iter_mut()
         .try_for_each(Buffer::compare_with_model)?;

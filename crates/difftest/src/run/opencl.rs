@@ -7,7 +7,7 @@ use crate::emit::{self, ENTRY};
 use crate::kernel::{Case, Kernel, Launch, Space};
 use crate::model::Footprint;
 use libloading::Library;
-use std::ffi::{CStr, CString, c_void};
+use std::ffi::{CStr, CString, c_char, c_void};
 use std::ptr::{null, null_mut};
 use std::sync::OnceLock;
 
@@ -73,7 +73,7 @@ pub fn check(case: &Case, footprints: &[Footprint]) -> Result<Declined, Failure>
         .zip(footprints)
         .try_for_each(|(launch, footprint)| {
             // SAFETY: the model has shown that the kernel stays inside its buffers.
-            with_buffers(case, launch, footprint, |args| unsafe {
+            with_buffers(case, launch, footprint, |args, _| unsafe {
                 built.launch(&kernel, launch, args)
             })
         });
@@ -103,7 +103,8 @@ impl Built {
             let queue = create!(clCreateCommandQueueWithProperties(context => Handle, device => Handle, none => Handle));
             let program = create!(clCreateProgramWithIL(context => Handle, module.as_ptr() => *const u8, module.len() => usize));
             let code = call!(clBuildProgram(
-                program => Handle, 0 => u32, none => Handle, none => Handle, none => Handle, none => Handle
+                program => Handle, 0 => u32, none => Handle, c"-cl-std=CL3.0".as_ptr() => *const c_char,
+                none => Handle, none => Handle
             ) -> i32);
             if code != 0 {
                 let mut log = vec![0u8; 1 << 16];
@@ -119,7 +120,7 @@ impl Built {
                     .filter(|line| line.to_lowercase().contains("error"));
                 return Err(Failure::Refused(errors.collect::<Vec<_>>().join(" ")));
             }
-            let kernel = create!(clCreateKernel(program => Handle, name.as_ptr() => *const std::ffi::c_char));
+            let kernel = create!(clCreateKernel(program => Handle, name.as_ptr() => *const c_char));
             Ok(Self {
                 context,
                 queue,

@@ -1,0 +1,52 @@
+//! The differential tester's quick run, through its command line.
+
+use std::process::Command;
+
+/// What the command prints. It has to succeed.
+fn difftest(args: &[&str]) -> String {
+    let output = Command::new(env!("CARGO_BIN_EXE_ursa-difftest"))
+        .args(args)
+        .output()
+        .unwrap();
+    let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+    assert!(
+        output.status.success(),
+        "ursa-difftest {}:\n{text}",
+        args.join(" ")
+    );
+    text
+}
+
+#[test]
+fn generated_kernels_are_right_in_every_configuration() {
+    assert!(difftest(&["sweep", "0", "12", "--on", "all"]).contains("12 kernels, 180 runs"));
+}
+
+#[test]
+fn more_generated_kernels_are_right_in_sampled_configurations() {
+    assert!(difftest(&["sweep", "12", "100"]).contains("100 kernels, 200 runs"));
+}
+
+#[test]
+fn checked_mode_reports_nothing_in_generated_kernels() {
+    assert!(difftest(&["sweep", "0", "100", "--on", "checked"]).contains("100 kernels, 100 runs"));
+}
+
+#[test]
+fn a_saved_case_is_valid_spirv_and_replays_as_its_seed_does() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name: &str| folder.path().join(name).to_str().unwrap().to_owned();
+    let listing = difftest(&["show", "7", "--save", &path("")]);
+    assert_eq!(difftest(&["show", &path("7.json")]), listing);
+    assert_eq!(
+        difftest(&["replay", &path("7.json"), "--on", "reference"]),
+        "reference: right\n"
+    );
+    assert!(
+        Command::new("spirv-val")
+            .arg(path("7.spv"))
+            .status()
+            .unwrap()
+            .success()
+    );
+}
