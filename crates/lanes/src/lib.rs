@@ -45,6 +45,8 @@ pub enum Declined {
     UnboundedStack,
     #[error("a function that is not inlined uses {0}")]
     OutlinedIntrinsic(String),
+    #[error("it would be too large with its functions inlined")]
+    TooLarge,
     #[error("its control flow is irreducible")]
     ControlFlow,
     #[error("its barriers would repeat too much of its code")]
@@ -72,7 +74,7 @@ pub enum WidthReason {
     Forced,
     #[error("gathers and lane-by-lane work outweigh the arithmetic")]
     Gathers,
-    #[error("compare-and-swap loops serialise, and may be locks")]
+    #[error("an item may wait in a loop for another, as at a lock")]
     Locks,
     #[error("its private arrays are too large to keep for many lanes")]
     PrivateMemory,

@@ -5,7 +5,7 @@ use crate::analysis::regions::{self, Region};
 use crate::analysis::schedule::Schedule;
 use crate::analysis::shape::{Scope, Shapes};
 use crate::analysis::storage::{Saved, Storage};
-use crate::analysis::{lockstep, width};
+use crate::analysis::{lockstep, waiting, width};
 use crate::ir::{Block, End, Exchange, Function, Op};
 use crate::passes::{self, Lowered};
 use crate::{Declined, MARGIN, MAX_WIDTH, Machine, Result, Variant, WidthReason};
@@ -173,6 +173,7 @@ fn lower_at_best_width(
         (true, true, _) => return Err(Declined::DriftingBarrier),
         (true, false, _) => (variant.sub_group_size, WidthReason::SubGroups),
         (false, true, _) => (1, WidthReason::DriftingBarrier),
+        _ if waiting::may_spin(&function, &Flow::of(&function)?) => (1, WidthReason::Locks),
         (false, false, Some(width)) => (width, WidthReason::Forced),
         (false, false, None) => {
             let trial = passes::lower(function.clone(), machine.lanes())?;

@@ -14,6 +14,8 @@ pub struct Machine {
     pub has_mask_registers: bool,
     /// Whether 32- and 64-bit lanes can be loaded and stored under a mask.
     pub has_masked_memory: bool,
+    /// Whether a masked store of several registers beats storing its active lanes one by one.
+    pub masks_stores_quickly: bool,
     pub has_avx2: bool,
     /// Whether a gather instruction beats loading lane by lane.
     pub gathers_quickly: bool,

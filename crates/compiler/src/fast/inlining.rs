@@ -11,8 +11,8 @@ use crate::llvm::{Module, Value};
 const KERNEL_BUDGET: u64 = 60_000;
 /// The size from which a function stays out of line in a kernel that is over its budget.
 const LARGE_FUNCTION: u64 = 1_500;
-/// The size from which a function stays out of line even if that costs the fast path.
-const HUGE_FUNCTION: u64 = 400_000;
+/// The size from which a kernel is left to the reference executor, which inlines nothing.
+const HUGE_KERNEL: u64 = 400_000;
 
 #[derive(Clone, Copy)]
 struct Inlined {
@@ -22,8 +22,8 @@ struct Inlined {
     stays_out: bool,
 }
 
-/// The kernel must not recurse.
-pub fn mark(module: &Module, kernel: Value) {
+/// Says whether all that needs to be inlined can be. The kernel must not recurse.
+pub fn mark(module: &Module, kernel: Value) -> bool {
     let defined = || {
         module
             .functions()
@@ -51,6 +51,7 @@ pub fn mark(module: &Module, kernel: Value) {
         function.set_flag("noinline", stays_out);
         function.set_flag("alwaysinline", !stays_out);
     }
+    sizer.size(kernel).instructions <= HUGE_KERNEL
 }
 
 struct Sizer<'m> {
@@ -79,13 +80,9 @@ impl<'m> Sizer<'m> {
                 inlined.instructions = inlined.instructions.saturating_add(callee.instructions);
             }
         }
-        let limit = if inlined.needs_kernel {
-            HUGE_FUNCTION
-        } else {
-            LARGE_FUNCTION
-        };
+        let can_leave = !inlined.needs_kernel && inlined.instructions > LARGE_FUNCTION;
         let is_repeated = self.calls.get(&function).is_some_and(|&calls| calls > 1);
-        inlined.stays_out |= self.is_over_budget && is_repeated && inlined.instructions > limit;
+        inlined.stays_out |= self.is_over_budget && is_repeated && can_leave;
         self.known.insert(function, inlined);
         inlined
     }

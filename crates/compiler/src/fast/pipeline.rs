@@ -11,8 +11,7 @@ use crate::llvm::{Module, Target};
 /// would hide that an address is contiguous.
 const CLEAN_UP: &str = "always-inline,globaldce,function(\
     sroa<modify-cfg>,early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>,\
-    loop-mssa(loop-rotate,licm),simplifycfg,loop(loop-deletion),\
-    loop-unroll<O3;no-partial;no-runtime;no-peeling;no-profile-peeling>,\
+    loop-mssa(loop-rotate,licm),simplifycfg,loop(loop-deletion,loop-unroll-full),\
     sroa<modify-cfg>,gvn<no-pre>,correlated-propagation,instcombine<no-verify-fixpoint>,\
     adce,simplifycfg),globaldce";
 
@@ -37,6 +36,7 @@ pub fn machine(target: &Target) -> Machine {
         vector_registers: if has_avx512 || !is_x86 { 32 } else { 16 },
         has_mask_registers: has_avx512,
         has_masked_memory: target.has("avx2"),
+        masks_stores_quickly: has_avx512 || !target.cpu().starts_with("znver"),
         has_avx2: target.has("avx2"),
         gathers_quickly: has_avx512,
         has_streaming_stores: is_x86,
@@ -59,7 +59,9 @@ pub fn vectorise(
         .functions()
         .filter(is_helper)
         .for_each(|function| function.make_internal());
-    inlining::mark(&scalar, kernel);
+    if !inlining::mark(&scalar, kernel) {
+        return Ok(Err(Declined::TooLarge));
+    }
     scalar.run_passes(target, &format!("{CLEAN_UP},{STRUCTURE}"))?;
     Ok(ursa_lanes::vectorise(
         &scalar.to_string(),

@@ -4,6 +4,7 @@ use super::flow::{Flow, Node};
 use crate::ir::{Binary, Cast, Function, Op, PerValue, Value};
 
 const DEEPEST: u32 = 12;
+const LARGEST_SLICE: usize = 500;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Step {
@@ -34,7 +35,7 @@ impl<'a> Loops<'a> {
         }
     }
 
-    fn is_inside(&self, value: Value, header: Node) -> bool {
+    pub fn is_inside(&self, value: Value, header: Node) -> bool {
         self.nodes[value].is_some_and(|node| self.flow.is_in(node, header))
     }
 
@@ -42,6 +43,16 @@ impl<'a> Loops<'a> {
     pub fn address_step(&self, access: Value) -> Option<Step> {
         let header = self.flow.header[self.nodes[access]?]?;
         self.step(self.function[access].args[0], header, DEEPEST)
+    }
+
+    /// Whether a loop further out makes the access read the same addresses again.
+    pub fn is_repeated(&self, access: Value) -> bool {
+        let outer = self.nodes[access]
+            .into_iter()
+            .flat_map(|node| self.flow.loops(node).skip(1));
+        let mut steps =
+            outer.map(|header| self.step(self.function[access].args[0], header, DEEPEST));
+        steps.any(|step| step == Some(Step::Constant(0)))
     }
 
     fn step(&self, value: Value, header: Node, depth: u32) -> Option<Step> {
@@ -58,6 +69,16 @@ impl<'a> Loops<'a> {
         };
         match inst.op {
             Op::Phi(_) if self.nodes[value] == Some(header) => self.increment(value, header),
+            // The counter of an inner loop moves as its start does.
+            Op::Phi(_) => {
+                let inner =
+                    self.nodes[value].filter(|&node| self.flow.header[node] == Some(node))?;
+                step(
+                    inst.args
+                        .iter()
+                        .position(|&arg| !self.is_inside(arg, inner))?,
+                )
+            }
             Op::Cast(Cast::SExt | Cast::ZExt | Cast::Trunc) => step(0),
             Op::Offset | Op::Binary(Binary::Add, _) => Some(match (step(0)?, step(1)?) {
                 (Step::Constant(a), Step::Constant(b)) => Step::Constant(a.wrapping_add(b)),
@@ -97,18 +118,19 @@ impl<'a> Loops<'a> {
         let Some(header) = self.nodes[load].and_then(|node| self.flow.header[node]) else {
             return false;
         };
-        let (mut work, mut seen) = (
-            vec![self.function[load].args[0]],
-            rustc_hash::FxHashSet::default(),
-        );
-        while let Some(value) = work.pop() {
-            if value == load {
-                return true;
-            }
-            if self.is_inside(value, header) && seen.len() < 200 && seen.insert(value) {
-                work.extend(&self.function[value].args);
-            }
-        }
-        false
+        self.slice(self.function[load].args[0], header)
+            .any(|value| value == load)
+    }
+
+    /// `value` and what it is computed from, as far as they are in the loop.
+    pub fn slice(&self, value: Value, header: Node) -> impl Iterator<Item = Value> + '_ {
+        let (mut work, mut seen) = (vec![value], rustc_hash::FxHashSet::default());
+        let next = move || {
+            let is_new = |&value: &Value| self.is_inside(value, header) && seen.insert(value);
+            let value = std::iter::from_fn(|| work.pop()).find(is_new)?;
+            work.extend(&self.function[value].args);
+            Some(value)
+        };
+        std::iter::from_fn(next).take(LARGEST_SLICE)
     }
 }

@@ -13,4 +13,5 @@ pub mod scalars;
 pub mod schedule;
 pub mod shape;
 pub mod storage;
+pub mod waiting;
 pub mod width;

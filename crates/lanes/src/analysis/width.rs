@@ -6,6 +6,7 @@
 
 use super::flow::{Flow, Node};
 use super::induction::Loops;
+use super::roots::Roots;
 use super::shape::Shape;
 use super::storage::Storage;
 use crate::ir::{Function, Op, Type, Value};
@@ -26,13 +27,7 @@ const HUGE_PRIVATE_BYTES: u64 = 4 << 20;
 
 /// The best width for a kernel that was lowered at the machine's own.
 pub fn choose(kernel: &Lowered, machine: &Machine) -> (u32, WidthReason) {
-    let Lowered { function, flow, .. } = kernel;
-    if function
-        .placed()
-        .any(|value| matches!(function[value].op, Op::CompareExchange(..)))
-    {
-        return (1, WidthReason::Locks);
-    }
+    let flow = &kernel.flow;
     if kernel.slots.bytes > HUGE_PRIVATE_BYTES {
         return (1, WidthReason::PrivateMemory);
     }
@@ -40,7 +35,7 @@ pub fn choose(kernel: &Lowered, machine: &Machine) -> (u32, WidthReason) {
     if estimate.vector > estimate.scalar * kernel.width as f32 {
         return (1, WidthReason::Gathers);
     }
-    let registers = loop_registers(kernel);
+    let registers = loop_registers(kernel) + estimate.mask_registers;
     // In a loop a few spills cost less than the latency that the extra lanes hide. Straight code
     // overlaps with the next chunk anyway.
     let has_loops = flow.header.iter().any(Option::is_some);
@@ -49,7 +44,7 @@ pub fn choose(kernel: &Lowered, machine: &Machine) -> (u32, WidthReason) {
         registers * factor <= available
             && estimate.size * factor <= LARGEST_CODE
             && kernel.slots.bytes * u64::from(factor) <= MOST_PRIVATE_BYTES
-            && estimate.masked_lane_work * 2.0 < estimate.vector
+            && estimate.lane_work * 2.0 < estimate.vector
     };
     let factor = [4, 2].into_iter().find(|&factor| fits(factor)).unwrap_or(1);
     (kernel.width * factor, WidthReason::Registers)
@@ -61,9 +56,12 @@ struct Estimate {
     scalar: f32,
     /// The time of a chunk.
     vector: f32,
-    /// The part of it that goes to masked gathers and scatters, which more lanes only make emptier.
-    masked_lane_work: f32,
+    /// The part of it that goes to gathers and scatters that more lanes would only make emptier, or
+    /// spread over more cache lines.
+    lane_work: f32,
     size: u32,
+    /// What the mask of the widest masked access takes.
+    mask_registers: u32,
 }
 
 impl Estimate {
@@ -75,7 +73,7 @@ impl Estimate {
             ..
         } = kernel;
         let owners = shapes.schedule(function, flow).mask_owners(flow);
-        let loops = Loops::new(function, flow);
+        let (loops, roots) = (Loops::new(function, flow), Roots::new(function));
         let mut total = Estimate::default();
         for node in flow.nodes() {
             let (body, is_masked) = (&function.blocks[flow.blocks[node]].body, owners[node] != 0);
@@ -98,8 +96,14 @@ impl Estimate {
                 let chases = is_gather && loops.chases(value);
                 total.scalar += trips * if chases { CHASE } else { one };
                 total.vector += chunk_trips * all;
-                if is_gather && is_masked && !chases {
-                    total.masked_lane_work += chunk_trips * all;
+                if is_masked && trips == 1.0 && function[value].op.accesses_memory() {
+                    total.mask_registers = total
+                        .mask_registers
+                        .max(registers(function.accessed_type(value)));
+                }
+                let is_global = || !roots.is_scratch(function, function[value].args[0]);
+                if is_gather && !chases && (is_masked || is_global()) {
+                    total.lane_work += chunk_trips * all;
                 }
             }
         }
@@ -137,7 +141,8 @@ fn cost(kernel: &Lowered, machine: &Machine, value: Value, is_masked: bool) -> (
         Op::Load(_) | Op::Store(_) => (0.5, 0.5 * parts),
         Op::LoadFields(_, _, count) => (0.5 * *count as f32, 2.0 * *count as f32),
         Op::Update(..) if kernel.shapes[inst.args[0]].is_uniform() => (10.0, 20.0),
-        Op::Update(..) | Op::Call(_) => (2.0, 2.5 * lanes),
+        Op::Update(..) => (2.0, 2.0 * lanes),
+        Op::Call(_) | Op::CompareExchange(..) => (2.0, 2.5 * lanes),
         Op::Offset | Op::Indexed(_) | Op::Result(_) | Op::Freeze => (0.0, 0.0),
         op if op.is_slow() && kernel.shapes[value] == Shape::Varying => (5.0, 6.0 * parts),
         _ if inst.ty.is_float() => (0.5, 0.5 * parts),

@@ -61,12 +61,9 @@ impl Emitter<'_> {
                 && self.variant.is_hot()
                 && self.width > 1 =>
             {
-                let [addresses, operands] =
-                    [address, operand].map(|v| self.unrolled(v, Self::plain_vector));
-                addresses
-                    .iter()
-                    .zip(&operands)
-                    .for_each(|(a, b)| drop(scalar(self, a, b)));
+                self.unrolled(&inst.args, Self::plain_vector, |this, _, lane| {
+                    scalar(this, &lane[0], &lane[1])
+                });
                 Vec::new()
             }
             _ => {

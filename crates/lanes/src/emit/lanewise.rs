@@ -31,44 +31,57 @@ impl Emitter<'_> {
             let scalars: Vec<_> = inputs.iter().map(|&input| self.first(input)).collect();
             return body(self, &scalars);
         }
-        let mut arrays = Vec::new();
-        for leaf in self.varying_leaves(inputs) {
-            let vector = self.plain_vector(leaf);
-            arrays.push((leaf, self.spill(arrays.len(), &vector)));
-        }
+        let arrays = self.spill_leaves(inputs, Self::plain_vector);
         self.loop_over_lanes(results, |this, lane| {
-            let loaded = arrays
-                .iter()
-                .map(|(leaf, array)| (*leaf, this.spilled_lane(array, lane)));
-            let mut known: Scalars = loaded.collect();
-            let scalars: Vec<_> = inputs
-                .iter()
-                .map(|&v| this.in_lane(v, lane, &mut known))
-                .collect();
+            let scalars = this.scalars_in_lane(inputs, &arrays, lane);
             body(this, &scalars)
         })
     }
 
-    /// The scalar of `value` in every lane, active or not. `vector` supplies the varying part.
-    pub(super) fn unrolled(
+    /// Calls `body` with the scalars of `inputs` for every lane, active or not, in straight code.
+    /// `vector` supplies their varying parts.
+    pub(super) fn unrolled<T>(
         &mut self,
-        value: Value,
-        vector: impl FnOnce(&mut Self, Value) -> Reg,
-    ) -> Vec<Reg> {
-        let leaf = self.varying_leaves(&[value]).pop().map(|leaf| {
-            let vector = vector(self, leaf);
-            (leaf, self.spill(0, &vector))
-        });
-        let lanes = 0..self.width;
-        let scalar = |lane: u32| {
-            let lane = long(lane.into());
-            let extracted = leaf
-                .iter()
-                .map(|(leaf, all)| (*leaf, self.spilled_lane(all, &lane)));
-            let mut known: Scalars = extracted.collect();
-            self.in_lane(value, &lane, &mut known)
+        inputs: &[Value],
+        vector: impl Fn(&mut Self, Value) -> Reg,
+        mut body: impl FnMut(&mut Self, usize, &[Reg]) -> T,
+    ) -> Vec<T> {
+        let (arrays, lanes) = (self.spill_leaves(inputs, vector), 0..self.width as usize);
+        let one = |lane: usize| {
+            let scalars = self.scalars_in_lane(inputs, &arrays, &long(lane as i64));
+            body(self, lane, &scalars)
         };
-        lanes.map(scalar).collect()
+        lanes.map(one).collect()
+    }
+
+    fn spill_leaves(
+        &mut self,
+        inputs: &[Value],
+        vector: impl Fn(&mut Self, Value) -> Reg,
+    ) -> Vec<(Value, Spilled)> {
+        // Computing a vector may itself use the arrays, so all come before the first is stored.
+        let leaves = self.varying_leaves(inputs).into_iter();
+        let vectors: Vec<_> = leaves.map(|leaf| (leaf, vector(self, leaf))).collect();
+        let numbered = vectors.iter().enumerate();
+        numbered
+            .map(|(number, (leaf, vector))| (*leaf, self.spill(number, vector)))
+            .collect()
+    }
+
+    fn scalars_in_lane(
+        &mut self,
+        inputs: &[Value],
+        arrays: &[(Value, Spilled)],
+        lane: &Reg,
+    ) -> Vec<Reg> {
+        let loaded = arrays
+            .iter()
+            .map(|(leaf, array)| (*leaf, self.spilled_lane(array, lane)));
+        let mut known: Scalars = loaded.collect();
+        inputs
+            .iter()
+            .map(|&input| self.in_lane(input, lane, &mut known))
+            .collect()
     }
 
     /// The values whose vectors are needed in order to compute single lanes of `inputs`.

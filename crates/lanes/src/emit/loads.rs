@@ -4,9 +4,9 @@
 use super::Emitter;
 use super::masks::Mask;
 use super::writer::{Reg, Ty};
-use crate::MARGIN;
 use crate::ir::{Access, Type, Value};
 use crate::passes::MOST_FIELDS;
+use crate::{MARGIN, WidthReason};
 
 /// How the lanes of an access lie in memory.
 #[derive(Clone, Copy, PartialEq)]
@@ -108,6 +108,9 @@ impl Emitter<'_> {
         );
         let scalars = |this: &mut Self, start: &Reg| this.load_scalars(start, access, ty, count);
         if self.shapes[load].is_uniform() {
+            if self.width == 1 && self.plan.reason == WidthReason::Gathers {
+                self.prefetch(load);
+            }
             let start = self.first(address);
             return scalars(self, &start);
         }
@@ -128,7 +131,15 @@ impl Emitter<'_> {
         }
         let copes = self.may_overreach(address) || (is_contiguous && self.can_mask(ty));
         let test = match pattern {
-            Pattern::Scattered => return self.gather(address, ty, count),
+            Pattern::Scattered => {
+                let gather = |this: &mut Self| this.gather(address, ty, count);
+                let lucky = (count == 1).then(|| self.happens_to_be_contiguous(address, ty));
+                let Some((test, start)) = lucky.flatten() else {
+                    return gather(self);
+                };
+                let whole = |this: &mut Self| vec![this.out.load(this.lanes_of(ty), &start)];
+                return self.either(&test, whole, gather);
+            }
             Pattern::Same => self.guard(address, false),
             _ => self.fast_test(address, !copes),
         };
@@ -140,10 +151,7 @@ impl Emitter<'_> {
                     .map(|s| this.out.splat(s, this.width))
                     .collect(),
                 Pattern::Dense(pitch) => this.load_dense(&first, ty, count, pitch),
-                Pattern::Strided(stride) => {
-                    let rows = this.strided_addresses(&first, stride);
-                    this.load_rows(&rows, ty, count)
-                }
+                Pattern::Strided(stride) => this.load_strided(&first, stride, ty, count),
                 _ => vec![this.load_contiguous(address, ty, pattern)],
             }
         };
@@ -179,8 +187,7 @@ impl Emitter<'_> {
     /// Reads no byte past the last lane's last field.
     fn load_dense(&mut self, start: &Reg, ty: Type, count: u32, pitch: u32) -> Vec<Reg> {
         if ty.bytes() * pitch == 16 && count == pitch {
-            let rows = self.strided_addresses(start, 16);
-            return self.load_rows(&rows, ty, count);
+            return self.load_strided(start, 16, ty, count);
         }
         let (whole, unread) = (self.width * pitch, pitch - count);
         let pieces = if unread == 0 {
@@ -208,37 +215,40 @@ impl Emitter<'_> {
         (0..count).map(field).collect()
     }
 
-    pub(super) fn strided_addresses(&mut self, first: &Reg, stride: i64) -> Vec<Reg> {
-        let lanes = 0..i64::from(self.width);
-        lanes
-            .map(|lane| self.out.offset_by(first, lane.wrapping_mul(stride)))
-            .collect()
+    /// One lane's fields: a short vector if they are to be transposed, else scalars.
+    fn load_row(&mut self, address: &Reg, ty: Type, count: u32) -> Vec<Reg> {
+        match self.transposes(ty, count) {
+            true => vec![self.out.load(Ty::vector(ty, count), address)],
+            false => self.load_scalars(address, Access::plain(1), ty, count),
+        }
     }
 
-    /// Loads `count` fields at each lane's address.
-    fn load_rows(&mut self, addresses: &[Reg], ty: Type, count: u32) -> Vec<Reg> {
-        if self.transposes(ty, count) {
-            let row = Ty::vector(ty, count);
-            let rows: Vec<_> = addresses
-                .iter()
-                .map(|address| self.out.load(row, address))
-                .collect();
-            return self.rows_to_fields(&rows);
-        }
-        let plain = Access::plain(1);
-        let rows: Vec<_> = addresses
-            .iter()
-            .map(|a| self.load_scalars(a, plain, ty, count))
-            .collect();
-        let field = |index: usize| {
-            self.out.build_vector(
-                &rows
-                    .iter()
-                    .map(|row| row[index].clone())
-                    .collect::<Vec<_>>(),
-            )
+    fn join_rows(&mut self, rows: &[Vec<Reg>]) -> Vec<Reg> {
+        let column = |index: usize| {
+            rows.iter()
+                .map(|row| row[index].clone())
+                .collect::<Vec<_>>()
         };
-        (0..count as usize).map(field).collect()
+        match rows[0][0].ty.lanes {
+            Some(_) => self.rows_to_fields(&column(0)),
+            None => (0..rows[0].len())
+                .map(|index| self.out.build_vector(&column(index)))
+                .collect(),
+        }
+    }
+
+    pub(super) fn lane_address(&mut self, first: &Reg, stride: i64, lane: usize) -> Reg {
+        self.out.offset_by(first, stride.wrapping_mul(lane as i64))
+    }
+
+    fn load_strided(&mut self, first: &Reg, stride: i64, ty: Type, count: u32) -> Vec<Reg> {
+        let lanes = 0..self.width as usize;
+        let row = |lane| {
+            let address = self.lane_address(first, stride, lane);
+            self.load_row(&address, ty, count)
+        };
+        let rows: Vec<_> = lanes.map(row).collect();
+        self.join_rows(&rows)
     }
 
     fn gather(&mut self, address: Value, ty: Type, count: u32) -> Vec<Reg> {
@@ -252,7 +262,7 @@ impl Emitter<'_> {
             )];
         }
         // The inactive lanes repeat an active one's load, which needs no branch.
-        let addresses = self.unrolled(address, |this, leaf| {
+        let safe_indices = |this: &mut Self, leaf| {
             let vector = this.plain_vector(leaf);
             if this.is_full() {
                 return vector;
@@ -262,7 +272,10 @@ impl Emitter<'_> {
             let safe = this.out.extract(&vector, &lane);
             let safe = this.out.splat(&safe, this.width);
             this.where_active(&vector, &safe)
+        };
+        let rows = self.unrolled(&[address], safe_indices, |this, _, lane| {
+            this.load_row(&lane[0], ty, count)
         });
-        self.load_rows(&addresses, ty, count)
+        self.join_rows(&rows)
     }
 }

@@ -11,6 +11,7 @@ mod arithmetic;
 mod atomics;
 mod calls;
 mod collectives;
+mod contiguity;
 mod control;
 mod division;
 mod guards;
@@ -36,7 +37,7 @@ use crate::plan::Plan;
 use crate::{Facts, Machine, RUN, Variant};
 use masks::Mask;
 use values::Cache;
-use writer::{Reg, Ty, Variable, Writer};
+use writer::{Label, Reg, Ty, Variable, Writer};
 
 /// The definition of [`RUN`], and a count of what in it is slow.
 pub fn work_group_function(plan: &Plan, variant: &Variant, machine: &Machine) -> (String, Facts) {
@@ -178,10 +179,32 @@ impl Emitter<'_> {
         let Some(condition) = condition else {
             return likely(self);
         };
-        let [yes, no, join] = [(); 3].map(|()| self.out.label());
+        let [yes, no] = [(); 2].map(|()| self.out.label());
         self.out.likely_branch(&condition, yes, no);
+        self.diamond([yes, no], likely, otherwise)
+    }
+
+    /// As [`choose`](Self::choose), for a condition that is as likely to fail.
+    fn either(
+        &mut self,
+        condition: &Reg,
+        then: impl FnOnce(&mut Self) -> Vec<Reg>,
+        otherwise: impl FnOnce(&mut Self) -> Vec<Reg>,
+    ) -> Vec<Reg> {
+        let [yes, no] = [(); 2].map(|()| self.out.label());
+        self.out.branch(condition, yes, no);
+        self.diamond([yes, no], then, otherwise)
+    }
+
+    fn diamond(
+        &mut self,
+        [yes, no]: [Label; 2],
+        then: impl FnOnce(&mut Self) -> Vec<Reg>,
+        otherwise: impl FnOnce(&mut Self) -> Vec<Reg>,
+    ) -> Vec<Reg> {
+        let join = self.out.label();
         self.out.start(yes);
-        let (first, first_end) = (self.scoped(likely), self.out.current);
+        let (first, first_end) = (self.scoped(then), self.out.current);
         self.out.jump(join);
         self.out.start(no);
         let (second, second_end) = (self.scoped(otherwise), self.out.current);

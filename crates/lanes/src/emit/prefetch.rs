@@ -8,6 +8,7 @@ use crate::ir::{Cast, Type, Value};
 
 const LINE: u32 = 64;
 const ITERATIONS_AHEAD: i64 = 8;
+const SCALAR_BYTES_AHEAD: i64 = 1024;
 
 impl Emitter<'_> {
     /// Asks for what a contiguous load will read a few iterations from now.
@@ -16,7 +17,9 @@ impl Emitter<'_> {
             self.function[load].args[0],
             self.width * self.function[load].ty.bytes(),
         );
-        if !self.variant.is_hot() || self.roots.is_scratch(self.function, address) {
+        let is_cached =
+            self.roots.is_scratch(self.function, address) || self.induction.is_repeated(load);
+        if !self.variant.is_hot() || is_cached {
             return;
         }
         let first = self.first(address);
@@ -24,6 +27,9 @@ impl Emitter<'_> {
             Some(Step::Constant(step)) if step.unsigned_abs() > u64::from(bytes.max(LINE)) => {
                 long(step.wrapping_mul(ITERATIONS_AHEAD))
             }
+            // An item's own run of a sparse structure. The next item's follows it, but the branch
+            // between them is mispredicted, which keeps the processor from running ahead.
+            Some(Step::Constant(1..)) if self.width == 1 => long(SCALAR_BYTES_AHEAD),
             Some(Step::Steady) => {
                 // The first iteration's guess is wrong, which does a prefetch no harm.
                 let previous = self.variable(Purpose::Previous(load), Type::I64);

@@ -37,8 +37,9 @@ impl Emitter<'_> {
             return;
         }
         let vectors: Vec<_> = fields.iter().map(|&field| self.vector(field)).collect();
-        let copes = is_contiguous && (self.may_overreach(address) || self.can_mask(ty));
-        let test = self.fast_test(address, !copes);
+        let is_one_register = self.width * ty.bits() <= self.machine.vector_bits;
+        let masks = self.can_mask(ty) && (self.machine.masks_stores_quickly || is_one_register);
+        let copes = is_contiguous && (self.may_overreach(address) || masks);
         let all_at_once = |this: &mut Self| {
             if is_contiguous {
                 this.store_contiguous(address, &vectors[0], pattern, copes);
@@ -47,7 +48,19 @@ impl Emitter<'_> {
             }
             Vec::new()
         };
-        self.choose(test, all_at_once, one_by_one);
+        let by_shape = |this: &mut Self| {
+            let test = this.fast_test(address, !copes);
+            this.choose(test, all_at_once, one_by_one)
+        };
+        let lucky = (count == 1).then(|| self.happens_to_be_contiguous(address, ty));
+        let Some((test, start)) = lucky.flatten() else {
+            return drop(by_shape(self));
+        };
+        let whole = |this: &mut Self| {
+            this.out.store(&vectors[0], &start);
+            Vec::new()
+        };
+        self.either(&test, whole, by_shape);
     }
 
     fn last_active(&mut self, value: Value) -> Reg {
@@ -91,7 +104,7 @@ impl Emitter<'_> {
             let merged = self.out.select(&lanes, &vector, &old);
             return self.out.store(&merged, &start);
         }
-        // A masked store takes many times as long as a plain one on some processors.
+        // A plain store is quicker, and can stream.
         let all = self.all_active();
         let whole = |this: &mut Self| {
             this.store_whole(address, &vector, &start);
@@ -165,30 +178,33 @@ impl Emitter<'_> {
             let (start, interleaved) = (self.first(address), self.interleave(fields));
             return self.store_whole(address, &interleaved, &start);
         }
-        let addresses = match self.shapes[address].linear() {
-            Some(linear) => {
-                let first = self.first(address);
-                self.strided_addresses(&first, linear.stride)
-            }
-            None => self.unrolled(address, Self::plain_vector),
-        };
-        if !self.transposes(ty, count) {
-            for (lane, address) in (0..).zip(&addresses) {
-                let row: Vec<_> = fields
+        let rows = self
+            .transposes(ty, count)
+            .then(|| self.fields_to_rows(fields));
+        if let (true, Some(rows)) = (is_dense, &rows) {
+            let (start, whole) = (self.first(address), self.out.concatenate(rows));
+            return self.store_whole(address, &whole, &start);
+        }
+        let store_row = |this: &mut Self, lane: usize, start: &Reg| {
+            let row = match &rows {
+                Some(rows) => vec![rows[lane].clone()],
+                None => fields
                     .iter()
-                    .map(|f| self.out.extract(f, &long(lane)))
-                    .collect();
-                self.store_scalars(address, Access::plain(1), &row);
-            }
+                    .map(|f| this.out.extract(f, &long(lane as i64)))
+                    .collect(),
+            };
+            this.store_scalars(start, Access::plain(1), &row);
+        };
+        let Some(linear) = self.shapes[address].linear() else {
+            self.unrolled(&[address], Self::plain_vector, |this, lane, start| {
+                store_row(this, lane, &start[0])
+            });
             return;
+        };
+        let first = self.first(address);
+        for lane in 0..self.width as usize {
+            let start = self.lane_address(&first, linear.stride, lane);
+            store_row(self, lane, &start);
         }
-        let rows = self.fields_to_rows(fields);
-        if is_dense {
-            let whole = self.out.concatenate(&rows);
-            return self.store_whole(address, &whole, &addresses[0]);
-        }
-        rows.iter()
-            .zip(&addresses)
-            .for_each(|(row, address)| self.out.store(row, address));
     }
 }

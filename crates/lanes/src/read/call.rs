@@ -10,7 +10,8 @@ use super::layout::Types;
 use super::operand::starts_operand;
 use super::{Layout, Parts, Reader};
 use crate::ir::{
-    Binary, Callee, Cast, Collective, Intrinsic, Op, Operator, Predicate, Scan, Source, Type, Value,
+    Binary, Callee, Cast, Collective, Intrinsic, NoWrap, Op, Operator, Predicate, Scan, Source,
+    Type, Value,
 };
 use crate::{Declined, Field, Result};
 
@@ -56,7 +57,6 @@ const ELEMENTWISE: &[&str] = &[
     "ucmp",
     "umax",
     "umin",
-    "usub.sat",
 ];
 
 /// Intrinsics that only advise the optimiser.
@@ -179,6 +179,12 @@ impl<'a> Reader<'a> {
         arguments: &[Argument],
     ) -> Option<Parts> {
         let mut operands: Vec<Parts> = arguments.iter().map(|a| a.parts.clone()).collect();
+        // A clamp to zero, as LLVM spells it. The maximum shows that it keeps an index contiguous.
+        if has_stem(name, "usub.sat") {
+            let larger = self.llvm_intrinsic("umax", flags, result, arguments)?;
+            let subtract = Op::Binary(Binary::Sub, NoWrap::default());
+            return Some(self.elementwise(subtract, None, &[larger, operands.pop()?]));
+        }
         if let Some(&name) = ELEMENTWISE.iter().find(|stem| has_stem(name, stem)) {
             let immediate = match name {
                 // Their last operand would allow poison.
