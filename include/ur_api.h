@@ -3276,31 +3276,31 @@ enum ur_result_t urLoaderInit(ur_device_init_flags_t device_flags,
 // Objects that are still alive stay usable.
 enum ur_result_t urLoaderTearDown(void);
 
-// Not supported.
+// Gives the platform's `cl_platform_id`.
 enum ur_result_t urPlatformGetNativeHandle(ur_platform_handle_t hPlatform,
                                            ur_native_handle_t *phNativePlatform);
 
-// Not supported.
+// Gives the platform for the `cl_platform_id` of Ursa's OpenCL driver.
 enum ur_result_t urPlatformCreateWithNativeHandle(ur_native_handle_t hNativePlatform,
                                                   ur_adapter_handle_t hAdapter,
                                                   const struct ur_platform_native_properties_t *pProperties,
                                                   ur_platform_handle_t *phPlatform);
 
-// Not supported.
+// Gives the device's `cl_device_id`.
 enum ur_result_t urDeviceGetNativeHandle(ur_device_handle_t hDevice,
                                          ur_native_handle_t *phNativeDevice);
 
-// Not supported.
+// Gives the device for a `cl_device_id` of Ursa's OpenCL driver.
 enum ur_result_t urDeviceCreateWithNativeHandle(ur_native_handle_t hNativeDevice,
                                                 ur_adapter_handle_t hAdapter,
                                                 const struct ur_device_native_properties_t *pProperties,
                                                 ur_device_handle_t *phDevice);
 
-// Not supported.
+// Gives the context's `cl_context`.
 enum ur_result_t urContextGetNativeHandle(ur_context_handle_t hContext,
                                           ur_native_handle_t *phNativeContext);
 
-// Not supported.
+// Makes a context from a `cl_context` of Ursa's OpenCL driver.
 enum ur_result_t urContextCreateWithNativeHandle(ur_native_handle_t hNativeContext,
                                                  ur_adapter_handle_t hAdapter,
                                                  uint32_t numDevices,
@@ -3308,18 +3308,18 @@ enum ur_result_t urContextCreateWithNativeHandle(ur_native_handle_t hNativeConte
                                                  const struct ur_context_native_properties_t *pProperties,
                                                  ur_context_handle_t *phContext);
 
-// Not supported.
+// Gives the memory object's `cl_mem`.
 enum ur_result_t urMemGetNativeHandle(ur_mem_handle_t hMem,
                                       ur_device_handle_t hDevice,
                                       ur_native_handle_t *phNativeMem);
 
-// Not supported.
+// Makes a buffer from a `cl_mem` of Ursa's OpenCL driver.
 enum ur_result_t urMemBufferCreateWithNativeHandle(ur_native_handle_t hNativeMem,
                                                    ur_context_handle_t hContext,
                                                    const struct ur_mem_native_properties_t *pProperties,
                                                    ur_mem_handle_t *phMem);
 
-// Not supported.
+// Makes an image from a `cl_mem` of Ursa's OpenCL driver.
 enum ur_result_t urMemImageCreateWithNativeHandle(ur_native_handle_t hNativeMem,
                                                   ur_context_handle_t hContext,
                                                   const struct ur_image_format_t *pImageFormat,
@@ -3327,54 +3327,54 @@ enum ur_result_t urMemImageCreateWithNativeHandle(ur_native_handle_t hNativeMem,
                                                   const struct ur_mem_native_properties_t *pProperties,
                                                   ur_mem_handle_t *phMem);
 
-// Not supported.
+// Gives the sampler's `cl_sampler`.
 enum ur_result_t urSamplerGetNativeHandle(ur_sampler_handle_t hSampler,
                                           ur_native_handle_t *phNativeSampler);
 
-// Not supported.
+// Makes a sampler from a `cl_sampler` of Ursa's OpenCL driver.
 enum ur_result_t urSamplerCreateWithNativeHandle(ur_native_handle_t hNativeSampler,
                                                  ur_context_handle_t hContext,
                                                  const struct ur_sampler_native_properties_t *pProperties,
                                                  ur_sampler_handle_t *phSampler);
 
-// Not supported.
+// Gives the program's `cl_program`.
 enum ur_result_t urProgramGetNativeHandle(ur_program_handle_t hProgram,
                                           ur_native_handle_t *phNativeProgram);
 
-// Not supported.
+// Makes a program from a `cl_program` of Ursa's OpenCL driver.
 enum ur_result_t urProgramCreateWithNativeHandle(ur_native_handle_t hNativeProgram,
                                                  ur_context_handle_t hContext,
                                                  const struct ur_program_native_properties_t *pProperties,
                                                  ur_program_handle_t *phProgram);
 
-// Not supported.
+// Gives the kernel's `cl_kernel`.
 enum ur_result_t urKernelGetNativeHandle(ur_kernel_handle_t hKernel,
                                          ur_native_handle_t *phNativeKernel);
 
-// Not supported.
+// Makes a kernel from a `cl_kernel` of Ursa's OpenCL driver.
 enum ur_result_t urKernelCreateWithNativeHandle(ur_native_handle_t hNativeKernel,
                                                 ur_context_handle_t hContext,
                                                 ur_program_handle_t hProgram,
                                                 const struct ur_kernel_native_properties_t *pProperties,
                                                 ur_kernel_handle_t *phKernel);
 
-// Not supported.
+// Gives the queue's `cl_command_queue`.
 enum ur_result_t urQueueGetNativeHandle(ur_queue_handle_t hQueue,
                                         struct ur_queue_native_desc_t *pDesc,
                                         ur_native_handle_t *phNativeQueue);
 
-// Not supported.
+// Makes a queue from a `cl_command_queue` of Ursa's OpenCL driver.
 enum ur_result_t urQueueCreateWithNativeHandle(ur_native_handle_t hNativeQueue,
                                                ur_context_handle_t hContext,
                                                ur_device_handle_t hDevice,
                                                const struct ur_queue_native_properties_t *pProperties,
                                                ur_queue_handle_t *phQueue);
 
-// Not supported.
+// Gives the event's `cl_event`.
 enum ur_result_t urEventGetNativeHandle(ur_event_handle_t hEvent,
                                         ur_native_handle_t *phNativeEvent);
 
-// Not supported.
+// Makes an event from a `cl_event` of Ursa's OpenCL driver.
 enum ur_result_t urEventCreateWithNativeHandle(ur_native_handle_t hNativeEvent,
                                                ur_context_handle_t hContext,
                                                const struct ur_event_native_properties_t *pProperties,

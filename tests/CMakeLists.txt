@@ -47,8 +47,7 @@ endforeach()
 file(GLOB case_sources CONFIGURE_DEPENDS ur/cases/*.cpp)
 add_library(cases OBJECT ur/main.cpp ${case_sources} ${kernels})
 set_target_properties(cases PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-target_compile_definitions(cases PUBLIC BUILD_DIR="${PROJECT_BINARY_DIR}" ADAPTER="${adapter}"
-                                        LOADER="${loader}")
+target_compile_definitions(cases PUBLIC BUILD_DIR="${PROJECT_BINARY_DIR}" ADAPTER="${adapter}")
 target_link_libraries(cases PUBLIC GTest::gtest ${CMAKE_DL_LIBS})
 
 # Calls the getters as upstream's loader would, and is named so that Ursa takes it for one.
@@ -60,7 +59,7 @@ foreach(door linked dlopened)
   target_link_libraries(ur_${door} cases)
   add_test(NAME ur_${door} COMMAND ur_${door} --gtest_brief=1)
   set_tests_properties(ur_${door} PROPERTIES
-                       ENVIRONMENT "URSA_CACHE_DIR=${PROJECT_BINARY_DIR}/cache")
+                       ENVIRONMENT "URSA_THREADS=2;URSA_CACHE_DIR=${PROJECT_BINARY_DIR}/cache")
 endforeach()
 target_link_libraries(ur_linked "${loader}")
 

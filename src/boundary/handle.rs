@@ -12,7 +12,7 @@ use std::ops::Deref;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicPtr, AtomicU64, Ordering};
 
-use parking_lot::Mutex;
+use super::vacancies::Vacancies;
 
 /// Slots in a slab's first chunk; each later chunk doubles.
 const FIRST_CHUNK: usize = 512;
@@ -122,14 +122,14 @@ unsafe impl<T: Send + Sync> Sync for Slot<T> {}
 /// The storage of every object of one type.
 pub struct Slab<T: 'static> {
     chunks: [OnceLock<Box<[Slot<T>]>>; CHUNKS],
-    vacant: Mutex<VecDeque<&'static Slot<T>>>,
+    vacant: Vacancies,
 }
 
 impl<T: Object> Slab<T> {
     pub const fn new() -> Self {
         Self {
             chunks: [const { OnceLock::new() }; CHUNKS],
-            vacant: Mutex::new(VecDeque::new()),
+            vacant: Vacancies::new(),
         }
     }
 
@@ -159,13 +159,12 @@ impl<T: Object> Slab<T> {
         if vacant.len() <= QUARANTINE {
             self.grow(&mut vacant);
         }
-        vacant
-            .pop_front()
-            .expect("memory ends before the chunks do")
+        let slot = vacant.pop_front().and_then(|address| self.find(address));
+        slot.expect("the list holds this slab's slots, and has just been filled")
     }
 
     #[cold]
-    fn grow(&'static self, vacant: &mut VecDeque<&'static Slot<T>>) {
+    fn grow(&'static self, vacant: &mut VecDeque<usize>) {
         let index = self.chunks.iter().map_while(OnceLock::get).count();
         let new_slot = |_| Slot {
             dispatch_table: AtomicPtr::new(T::dispatch_table().cast_mut()),
@@ -174,7 +173,7 @@ impl<T: Object> Slab<T> {
         };
         let new_chunk = || (0..FIRST_CHUNK << index).map(new_slot).collect();
         for slot in self.chunks[index].get_or_init(new_chunk).iter().rev() {
-            vacant.push_front(slot);
+            vacant.push_front(slot.handle().addr());
         }
     }
 }
@@ -235,7 +234,7 @@ impl<T: Object> Drop for Ref<T> {
         if self.0.counts.fetch_sub(INTERNAL, Ordering::AcqRel) == INTERNAL {
             // SAFETY: the counts reached zero, and nothing raises them until the slot is reused.
             unsafe { (*self.0.value.get()).assume_init_drop() };
-            T::slab().vacant.lock().push_back(self.0);
+            T::slab().vacant.lock().push_back(self.handle().addr());
         }
     }
 }

@@ -10,12 +10,11 @@ namespace test {
 struct Tally {
   const char *name;
   void *function;
-  bool succeeded, failed, unsupported;
+  bool succeeded, failed;
 
   ur_result_t record(ur_result_t result) {
     succeeded |= result == UR_RESULT_SUCCESS;
     failed |= result != UR_RESULT_SUCCESS;
-    unsupported |= result == UR_RESULT_ERROR_UNSUPPORTED_FEATURE;
     return result;
   }
 };

@@ -41,7 +41,7 @@ inline bool contains(const std::string &text, const char *part) {
 
 inline bool is_unsupported(const std::string &function) {
   for (const char *part : {"Bindless", "HostPipe", "MemoryExport", "P2P", "NativeCommand",
-                           "GetNativeHandleExp", "Pitched", "KernelSetSpecializationConstants"})
+                           "GetNativeHandleExp", "Pitched"})
     if (contains(function, part))
       return true;
   return false;
