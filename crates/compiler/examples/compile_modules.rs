@@ -1,5 +1,6 @@
 //! Builds every SPIR-V module found inside the given files, and compiles each of its kernels to
-//! machine code. Prints the failures, the share of kernels vectorised, and the time they took.
+//! machine code. Prints the failures, the share of kernels vectorised, and the time they took,
+//! after each thousand modules and at the end.
 //!
 //! ```text
 //! cargo run --release -p ursa-compiler --example compile_modules -- [--every N] [--from K] FILE...
@@ -151,12 +152,17 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
     });
     let mut tally = Tally::default();
     let modules = files.iter().flat_map(|file| modules_in(file));
-    for (number, module) in modules.enumerate().skip(from).step_by(every) {
-        tally.add(number, module, &settings);
-    }
-    if tally.failed + tally.times.len() == 0 {
+    let mut modules: Vec<_> = modules.enumerate().skip(from).step_by(every).collect();
+    if modules.is_empty() {
         return Err("no SPIR-V module was found in the files given".into());
     }
-    tally.print();
+    // Neighbours are alike. In this order, each tally on the way is of an even sample.
+    modules.sort_by_key(|(number, _)| (number / every).reverse_bits());
+    for batch in modules.chunks(1000) {
+        for &(number, module) in batch {
+            tally.add(number, module, &settings);
+        }
+        tally.print();
+    }
     Ok(ExitCode::from(u8::from(tally.failed > 0)))
 }
