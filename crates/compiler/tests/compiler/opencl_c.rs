@@ -310,3 +310,14 @@ fn without_a_usable_clang_the_log_says_what_to_install() {
     let printed = command.env("PATH", folder.path()).output().unwrap().stdout;
     assert!(String::from_utf8_lossy(&printed).contains("`apt install clang-22`"));
 }
+
+#[test]
+fn attributes_for_native_linkers_and_optimisers_change_nothing() {
+    let text = r#"__attribute__((used, annotate("a"), optnone, noinline)) static int one(void) { return 1; }
+        __attribute__((weak, visibility("hidden"))) int two(void) { return 2; }
+        __attribute__((used, visibility("hidden"))) constant int table[] = { 3, 4 };
+        kernel void k(global int *out) { *out = one() + two() + table[*out]; }"#;
+    for settings in executors() {
+        assert_eq!(output(&build_source(text, "-w", settings), 1), [6]);
+    }
+}

@@ -40,20 +40,25 @@ pub fn normalise(module: &Module, position: usize, target: &Target) -> Result<St
     Ok(lines.map(|line| rewrite(line) + "\n").collect())
 }
 
-/// The parser declares LLVM's intrinsics itself, under the names that their new types need.
+/// The parser declares LLVM's intrinsics itself, under the names that their new types need. Its
+/// special variables only list what a native linker should keep.
 fn is_dropped(line: &str) -> bool {
     let declares = |prefix: &str| {
         line.split_once('@')
             .is_some_and(|(_, name)| name.starts_with(prefix))
     };
     line.starts_with("target ")
+        || line.starts_with("@llvm.")
         || line.starts_with("declare ") && (declares("llvm.") || declares(printf::PREFIX))
 }
 
 /// Words that go, or stand for others, wherever they are not part of a name or a string.
-const REPLACEMENTS: [(&str, &str); 6] = [
+const REPLACEMENTS: &[(&str, &str)] = &[
     ("addrspacecast", "bitcast"),
+    // With these three, code would expect a variable to lie within its own image.
     ("dso_local", ""),
+    ("hidden", ""),
+    ("protected", ""),
     ("spir_func", ""),
     ("spir_kernel", ""),
     ("optnone", ""),
