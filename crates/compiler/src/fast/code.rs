@@ -15,6 +15,8 @@ pub struct Code {
     /// `None` if the kernel was declined.
     pub function: Option<WorkGroupFunction>,
     pub state: State,
+    /// The size of its object file.
+    pub bytes: u64,
     pub frame_bytes: u64,
     /// The arguments that are worth specialising on.
     pub scalars: Vec<Scalar>,
@@ -43,6 +45,7 @@ impl Code {
             is_per_chunk,
             align,
             can_be_tuned,
+            bytes,
         ] = std::array::from_fn(|_| numbers.next().unwrap_or(0));
         let scalars = numbers.map(|both| Scalar {
             offset: (both >> 8) as u32,
@@ -59,6 +62,7 @@ impl Code {
                 is_per_chunk: is_per_chunk != 0,
                 align,
             },
+            bytes,
             frame_bytes: loaded.frame_bytes,
             scalars: scalars.collect(),
             can_be_tuned: can_be_tuned != 0,
@@ -111,6 +115,7 @@ fn compile(kernel: &Kernel, variant: &Variant, scalar: Module) -> Result<Artifac
         state.is_per_chunk.into(),
         state.align,
         vectorised.can_be_tuned.into(),
+        object.bytes.len() as u64,
     ];
     let scalars = scalars
         .iter()

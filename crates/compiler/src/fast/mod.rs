@@ -22,13 +22,10 @@ impl Variants {
             return Ok(None);
         };
         Ok(Some(Launch {
-            geometry,
             units: plan.grid(entry.key.loops, &geometry).iter().product(),
             scratch_bytes: plan.scratch_bytes as usize,
             stack_bytes: entry.code.frame_bytes as usize + crate::host::STACK_BYTES,
-            may_wait: false,
-            has_loops: false,
-            code: Code::Fast(plan),
+            ..Launch::new(geometry, Code::Fast(plan))
         }))
     }
 

@@ -28,6 +28,9 @@ const FINISH_SCALAR: &str = "function(sroa,instcombine<no-verify-fixpoint>,simpl
     early-cse<memssa>,loop-mssa(loop-rotate,licm),loop(indvars),loop-vectorize,slp-vectorizer,\
     vector-combine,instcombine<no-verify-fixpoint>,simplifycfg)";
 
+/// Beyond this many bytes of IR, those passes take longer than they are likely to save.
+const LONGEST_POLISHED: usize = 32 << 10;
+
 pub fn machine(target: &Target) -> Machine {
     let has_avx512 = target.vector_bits() == 512;
     let is_x86 = target.has("sse2");
@@ -74,7 +77,8 @@ pub fn vectorise(
 pub fn finish(vectorised: &Vectorised, variant: &Variant, target: &Target) -> Result<Module> {
     let mut module = Module::parse(&vectorised.module)?;
     module.verify()?;
-    let is_scalar = vectorised.width == 1 && variant.is_hot();
+    let is_short = vectorised.module.len() <= LONGEST_POLISHED;
+    let is_scalar = vectorised.width == 1 && variant.is_hot() && is_short;
     module.run_passes(
         target,
         if is_scalar {

@@ -19,8 +19,10 @@ use crate::{Geometry, Kernel, Result, Specialise};
 /// A launch of this many items is worth fast code at once; a kernel with loops needs fewer.
 const HOT_ITEMS: u64 = 1 << 17;
 const HOT_LOOPING_ITEMS: u64 = 1 << 12;
-/// How long a variant runs, on all threads together, for each tuned one that follows it.
+/// How long a variant runs, on all threads together, for each tuned one that follows it. Large code
+/// takes longer to compile, and so has to run longer.
 const TUNING_NANOSECONDS: u64 = 12_000_000;
+const TUNING_NANOSECONDS_PER_BYTE: u64 = 2_000;
 /// How many launches show whether an argument keeps its value.
 const TELLING_LAUNCHES: u64 = 3;
 /// The most variants for single shapes, in each of the two upper tiers.
@@ -133,8 +135,7 @@ impl Variants {
         }
         let (launches, scalars) = first.record(args);
         let tuned = self.count(Tier::Tuned);
-        let is_due =
-            launches >= TELLING_LAUNCHES && first.has_run_for(TUNING_NANOSECONDS * (tuned + 1));
+        let is_due = launches >= TELLING_LAUNCHES && first.has_earned(tuned + 1);
         if !is_due && kernel.settings().specialise != Specialise::Always {
             return Ok(first);
         }
@@ -214,13 +215,15 @@ impl Entry {
         }
     }
 
-    fn has_run_for(&self, nanoseconds: u64) -> bool {
-        self.nanoseconds.load(Relaxed) >= nanoseconds
+    /// Whether it has run for long enough to pay for this many tuned variants.
+    fn has_earned(&self, variants: u64) -> bool {
+        let price = TUNING_NANOSECONDS.max(self.code.bytes * TUNING_NANOSECONDS_PER_BYTE);
+        self.nanoseconds.load(Relaxed) >= price * variants
     }
 
     /// Whether more running time could still lead to another variant.
     pub fn is_timed(&self) -> bool {
-        self.can_improve() && !self.has_run_for(TUNING_NANOSECONDS * (MOST_SPECIALISED + 1))
+        self.can_improve() && !self.has_earned(MOST_SPECIALISED + 1)
     }
 
     /// Counts a launch, and gives the candidate scalars that have had one value in all of them.
