@@ -4,7 +4,6 @@ PROFILE ?= release
 PREFIX ?= /usr/local
 JOBS ?= $(shell nproc)
 
-CARGO_FLAGS := --workspace --profile $(PROFILE)
 BUILT := $(or $(CARGO_TARGET_DIR),target)/$(patsubst dev,debug,$(PROFILE))
 PEERS := $(shell scripts/install-peers)
 TOOLS := $(PEERS)/venvs/tools/bin
@@ -20,7 +19,7 @@ help: ## List these targets
 
 build:
 	@scripts/install-packages build
-	cargo build $(CARGO_FLAGS)
+	cargo build --package ursa --package ursa-cli --profile $(PROFILE)
 
 dist: build ## Lay out the command, libraries and headers in dist/; PROFILE=dev builds quicker
 	DESTDIR= scripts/lay-out $(BUILT) dist
@@ -41,7 +40,7 @@ demo: dist ## Run a kernel through the C API, and write its picture
 
 test: dist ## Run the Rust tests, and the C and C++ conformance tests
 	@scripts/install-packages test
-	cargo test $(CARGO_FLAGS)
+	cargo test --workspace --profile $(PROFILE)
 	cmake -S tests -B build/tests -DURSA_DIST="$(CURDIR)/dist"
 	cmake --build build/tests --parallel $(JOBS)
 	ctest --test-dir build/tests --parallel $(JOBS) --output-on-failure
@@ -61,7 +60,7 @@ bench: dist python-tools ## Time Ursa beside its rivals, and draw the chart; ONL
 lint: python-tools ## Check formatting, and run the linters
 	@scripts/install-packages build test lint
 	cargo fmt --all --check
-	cargo clippy $(CARGO_FLAGS) --all-targets -- -D warnings
+	cargo clippy --workspace --profile $(PROFILE) --all-targets -- -D warnings
 	$(TOOLS)/ruff check
 	$(TOOLS)/ruff format --check
 	$(TOOLS)/mypy

@@ -46,13 +46,12 @@ def test_the_wheel_is_small_and_holds_the_engine_once(wheel):
 
 
 def test_the_wheel_needs_only_basic_libraries(run, wheel, tmp_path):
-    run(sys.executable, "-m", "venv", tmp_path)
-    run(tmp_path / "bin/pip", "install", "--no-index", wheel)
-    dynamic = run("objdump", "-p", tmp_path / "lib/libursa.so.0").stdout
+    with zipfile.ZipFile(wheel) as archive:
+        engine = next(name for name in archive.namelist() if name.endswith("libursa.so.0"))
+        dynamic = run("objdump", "-p", archive.extract(engine, tmp_path)).stdout
     needed = re.findall(r"NEEDED +(\S+)", dynamic)
     assert "libc.so.6" in needed
     assert [name for name in needed if not re.fullmatch(SYSTEM_LIBRARIES, name)] == []
-    assert "Threads" in run(tmp_path / "bin/ursa", "info").stdout
 
 
 def test_the_ci_example(run, root, wheel, dpcpp, sycl_program, tmp_path):

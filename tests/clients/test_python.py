@@ -50,6 +50,13 @@ def test_smoke(run, root, environment, drivers):
     assert done.stdout.count("PASS ") == (len(cases) or 9)
 
 
+@pytest.mark.full
+@pytest.mark.parametrize("release", RELEASES[1:])
+def test_every_table_slot_matches_the_releases_header(run, root, venv, release):
+    header = venv(release) / "include/unified-runtime/ur_ddi.h"
+    run(root / "tests/upstream-abi/check", header, root / "dist/lib/libursa.so.0")
+
+
 def test_a_sample_of_dpctls_tests(on_ursa, root, venv, tmp_path):
     suite = venv("dpctl") / "bin/python", root / "tests/clients/suite.py"
     on_ursa(*suite, "dpctl", "--shard=1/100", cwd=tmp_path)

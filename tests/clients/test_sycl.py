@@ -25,7 +25,7 @@ def test_sycl_ls_lists_only_ursa(sycl, dpcpp):
     listing = sycl(dpcpp / "bin/sycl-ls", "--verbose")
     devices = [line for line in listing.stdout.splitlines() if line.startswith("[")]
     assert len(devices) == 1
-    assert devices[0].startswith("[opencl:cpu][opencl:0] Ursa")
+    assert devices[0].startswith("[opencl:cpu] Ursa")
     assert "Platforms: 1\n" in listing.stdout
 
 
