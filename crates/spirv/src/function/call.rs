@@ -4,7 +4,7 @@ use spirv::Op;
 
 use super::{Translator, internal_name};
 use crate::error::{Result, require};
-use crate::index::{FunctionInfo, Signature};
+use crate::index::{FunctionInfo, Index, Signature};
 use crate::intrinsics::HOST_ASSERT_FAIL;
 use crate::ir::{Class, Quoted, Ty, Value};
 
@@ -13,7 +13,7 @@ const ASSERT_FAIL: &str = "__devicelib_assert_fail";
 
 /// The LLVM intrinsics that a module may import: producers pass on those that they cannot
 /// translate. Each has this many arguments, of its result's type and this class.
-const LLVM_IMPORTS: &[(&str, usize, Class)] = &[
+const LLVM_INTRINSICS: &[(&str, usize, Class)] = &[
     ("uadd.sat", 2, Class::Int),
     ("usub.sat", 2, Class::Int),
     ("sadd.sat", 2, Class::Int),
@@ -30,12 +30,21 @@ const LLVM_IMPORTS: &[(&str, usize, Class)] = &[
     ("maximum", 2, Class::Float),
 ];
 
-/// The entry of [`LLVM_IMPORTS`] that an import of this name and type stands for.
-fn llvm_import(name: &str, signature: &Signature) -> Option<&'static str> {
-    let (base, _suffix) = name.strip_prefix("llvm.")?.rsplit_once('.')?;
-    let &(base, arity, class) = LLVM_IMPORTS.iter().find(|entry| entry.0 == base)?;
-    let ty = signature.result;
-    (ty.is(class) && signature.parameters == vec![ty; arity]).then_some(base)
+/// The LLVM intrinsic that a function stands for, without its prefix and suffix: the function is
+/// an import of `llvm.fshl.i32`, say, or the body that Khronos's translator writes for it and calls
+/// `spirv.llvm_fshl_i32`. Those bodies are wrong for some arguments: the funnel shifts shift by the
+/// whole width when the count is zero, and the test for overflow compares the wrong factor.
+fn llvm_intrinsic(index: &Index, function: &FunctionInfo) -> Option<String> {
+    let name = if function.has_body {
+        let names = [Some(function.symbol()), index.annotations.name(function.id)];
+        names
+            .into_iter()
+            .find_map(|name| name?.strip_prefix("spirv.llvm_"))?
+    } else {
+        function.symbol().strip_prefix("llvm.")?
+    };
+    let (base, _suffix) = name.rsplit_once(['.', '_'])?;
+    Some(base.replace('_', "."))
 }
 
 impl<'m> Translator<'_, 'm> {
@@ -55,8 +64,10 @@ impl<'m> Translator<'_, 'm> {
         if self.is_assert_fail(callee, signature) {
             return Ok(self.ir.external(ty, HOST_ASSERT_FAIL, &arguments));
         }
-        if let Some(name) = llvm_import(callee.symbol(), signature).filter(|_| !callee.has_body) {
-            return Ok(self.ir.llvm(name, &arguments));
+        if let Some(name) = llvm_intrinsic(self.index, callee)
+            && let Some(value) = self.call_llvm(&name, ty, &arguments)?
+        {
+            return Ok(value);
         }
         self.uses.callees.insert(callee.id);
         if callee.has_body {
@@ -65,6 +76,24 @@ impl<'m> Translator<'_, 'm> {
         self.ir.spend_on_name(callee.symbol())?;
         let name = Quoted(callee.symbol().as_bytes());
         Ok(self.ir.call(ty, format_args!("@{name}"), &arguments))
+    }
+
+    /// `None` unless the intrinsic is one that we know, and these are its types.
+    fn call_llvm(&mut self, name: &str, ty: Ty, arguments: &[Value]) -> Result<Option<Value<'m>>> {
+        if let ("umul.with.overflow", &[a, b]) = (name, arguments) {
+            b.ty.expect(a.ty.expect_class(Class::Int)?)?;
+            let high = self.call_library(a.ty, "u_mul_hi", &[a, b])?;
+            let parts = [self.ir.binary("mul", a, b), self.ir.test("ne", high, 0)];
+            self.index
+                .types
+                .check_parts(ty, parts.iter().map(|part| part.ty))?;
+            return Ok(Some(self.ir.composite(ty, &parts)));
+        }
+        let known = ty
+            .class()
+            .is_some_and(|class| LLVM_INTRINSICS.contains(&(name, arguments.len(), class)));
+        let fits = known && arguments.iter().all(|argument| argument.ty == ty);
+        Ok(fits.then(|| self.ir.llvm(name, arguments)))
     }
 
     fn is_assert_fail(&self, callee: &FunctionInfo, signature: &Signature) -> bool {

@@ -42,8 +42,13 @@ impl<'m> Translator<'_, 'm> {
 
     pub(super) fn shift(&mut self, op: Op, _: Ty) -> Result<Value<'m>> {
         let (base, shift) = (self.operand_in(Class::Int)?, self.operand_in(Class::Int)?);
-        let shift = self.ir.resize("zext", shift, base.ty);
+        let mut shift = self.ir.resize("zext", shift, base.ty);
         shift.ty.expect(base.ty)?;
+        // Too large a count gives some value in SPIR-V, but poison in LLVM.
+        let width = base.ty.bits().into();
+        if shift.constant().is_none_or(|count| count >= width) {
+            shift = self.ir.with_constant("urem", shift, width);
+        }
         Ok(match op {
             Op::ShiftLeftLogical => self.wrapping("shl", base, shift),
             Op::ShiftRightLogical => self.ir.binary("lshr", base, shift),
