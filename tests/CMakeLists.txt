@@ -50,9 +50,11 @@ set_target_properties(cases PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_compile_definitions(cases PUBLIC BUILD_DIR="${PROJECT_BINARY_DIR}" ADAPTER="${adapter}")
 target_link_libraries(cases PUBLIC GTest::gtest ${CMAKE_DL_LIBS})
 
-# Calls the getters as upstream's loader would, and is named so that Ursa takes it for one.
-add_library(ur_loader_stand_in MODULE ur/loader_stand_in.c)
-add_dependencies(cases ur_loader_stand_in)
+# Named so that Ursa takes them for upstream's loader and for libsycl.
+foreach(stand_in ur_loader_stand_in sycl)
+  add_library(${stand_in} MODULE ur/loader_stand_in.c)
+  add_dependencies(cases ${stand_in})
+endforeach()
 
 foreach(door linked dlopened)
   add_executable(ur_${door} ur/${door}.cpp)
@@ -69,5 +71,5 @@ add_test(NAME ur_enforce COMMAND ur_enforce --gtest_brief=1)
 
 add_executable(ur_from_c ur/from_c.c)
 set_target_properties(ur_from_c PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
-target_link_libraries(ur_from_c "${loader}")
+target_link_libraries(ur_from_c "${loader}" ${CMAKE_DL_LIBS})
 add_test(NAME ur_from_c COMMAND ur_from_c)

@@ -179,7 +179,9 @@ pub extern "C" fn urLoaderInit(
         let mut options = config.map_or_else(Options::default, |config| *config.0.lock());
         let layers = std::env::var("UR_ENABLE_LAYERS").unwrap_or_default();
         for layer in layers.split(',').filter(|layer| !layer.is_empty()) {
-            options.enable(layer)?;
+            if let Err(error) = options.enable(layer) {
+log::print(format_args!("UR_ENABLE_LAYERS: {error}"));
+}
         }
         let mut session = SESSION.lock();
         let session = session.get_or_insert(Session { depth: 0, options });

@@ -1,4 +1,4 @@
-/* Ursa treats a getter's caller as upstream's loader if its file is named like one. */
+/* Calls a getter, or urLoaderInit, from a library whose file name Ursa recognises. */
 
 typedef int (*getter_t)(int version, void *table);
 

@@ -50,6 +50,9 @@ TEST_F(Native, ObjectsMadeFromHandlesRunAKernel) {
                                    nullptr, &same));
   OK(urEventWait(1, &same));
   own(same, urEventRelease);
+  auto its_queue = query<ur_queue_handle_t>(urEventGetInfo, same, UR_EVENT_INFO_COMMAND_QUEUE);
+  CHECK(native(urQueueGetNativeHandle, its_queue, nullptr) ==
+        native(urQueueGetNativeHandle, queue, nullptr));
   CHECK(read(original) == Words{42});
 }
 

@@ -12,6 +12,12 @@ Getter *getter(const std::string &table) {
   return exported<Getter>(("urGet" + table + "ProcAddrTable").c_str());
 }
 
+// Loads a stand-in, and gives the function with which it makes calls of its own.
+auto caller_in(const char *library) {
+  void *function = dlsym(dlopen(library, RTLD_NOW), "call_getter");
+  return reinterpret_cast<int (*)(Getter *, int, void *)>(function);
+}
+
 struct TableSizes {
   const char *name;
   // In 2025.3, 2026.0, 2026.1.1 and 2026.2.
@@ -66,8 +72,7 @@ struct StandInLoader {
 
   // Calls the getters in alphabetical order, as upstream does.
   bool load() {
-    void *library = dlopen(BUILD_DIR "/libur_loader_stand_in.so", RTLD_NOW);
-    auto *call = reinterpret_cast<int (*)(Getter *, int, void *)>(dlsym(library, "call_getter"));
+    auto *call = caller_in(BUILD_DIR "/libur_loader_stand_in.so");
     for (const auto &[table, start] : starts)
       if (call(getter(table), UR_API_VERSION_CURRENT, &slots[start]) != UR_RESULT_SUCCESS)
         return false;
@@ -147,6 +152,37 @@ TEST(Tables, AnUnknownLayoutGetsOneLineAndNoAdapter) {
   for (const char *grown : {"Program", "VirtualMem"})
     EXPECT_EXIT(expect_refusal(grown), testing::ExitedWithCode(0),
                 "ursa: this oneAPI release is not one");
+}
+
+void start_under_unknown_sycl() {
+  uint32_t adapters = 1;
+  CHECK(caller_in(BUILD_DIR "/libsycl.so")(exported<Getter>("urLoaderInit"), 0, nullptr) == 0);
+  OK(urAdapterGet(0, nullptr, &adapters));
+  CHECK(adapters == 0);
+  exit_with_verdict();
+}
+
+TEST(Libsycl, OfAnotherReleaseGetsOneLineFromOurLoader) {
+  EXPECT_EXIT(start_under_unknown_sycl(), testing::ExitedWithCode(0), "start it with `ursa run");
+}
+
+struct BesideSycl : Fixture {
+  void TestBody() override {
+    caller_in(BUILD_DIR "/libsycl.so");
+    SetUp();
+    CHECK(!query<ur_bool_t>(urContextGetInfo, context, UR_CONTEXT_INFO_USM_FILL2D_SUPPORT));
+    uint32_t *data = make_usm(Words(3)), column[] = {4, 5};
+    OK(urEnqueueUSMPrefetch(queue, nullptr, 0, 0, 0, nullptr, nullptr));
+    OK(urEnqueueUSMMemcpy2D(queue, true, data, 8, column, 4, 4, 2, 0, nullptr, nullptr));
+    FAILS(INVALID_SIZE,
+          urEnqueueUSMMemcpy2D(queue, true, data, 12, column, 4, 4, 2, 0, nullptr, nullptr));
+    CHECK(read(data, 3) == Words{4, 0, 5});
+    TearDown();
+  }
+};
+
+TEST(Libsycl, IsSparedHarmlessRulesButNotBounds) {
+  EXPECT_EXIT((BesideSycl().TestBody(), exit_with_verdict()), testing::ExitedWithCode(0), "");
 }
 
 TEST(Tables, AnyOtherCallerGetsOurHeadersLayoutInAnyOrder) {
