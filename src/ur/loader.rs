@@ -180,8 +180,8 @@ pub extern "C" fn urLoaderInit(
         let layers = std::env::var("UR_ENABLE_LAYERS").unwrap_or_default();
         for layer in layers.split(',').filter(|layer| !layer.is_empty()) {
             if let Err(error) = options.enable(layer) {
-log::print(format_args!("UR_ENABLE_LAYERS: {error}"));
-}
+                log::print(format_args!("UR_ENABLE_LAYERS: {error}"));
+            }
         }
         let mut session = SESSION.lock();
         let session = session.get_or_insert(Session { depth: 0, options });

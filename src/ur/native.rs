@@ -334,27 +334,25 @@ pub extern "C" fn urQueueCreateWithNativeHandle(
     entry(|| {
         let output = required!(phQueue);
         let native = opencl_object::<cl::Queue>(hNativeQueue, UR_RESULT_ERROR_INVALID_QUEUE)?;
-        let (inner, context) = (
-            native.inner.clone(),
-            same_context(hContext, &native.context)?,
-        );
-        let device = Device::of(inner.device());
-        let flags = (u32::from(inner.options().out_of_order)
-            * UR_QUEUE_FLAG_OUT_OF_ORDER_EXEC_MODE_ENABLE.bits())
-            | (u32::from(native.profiling) * UR_QUEUE_FLAG_PROFILING_ENABLE.bits());
-        let twin = Twin::of(native, pProperties.is_some_and(|it| it.isNativeHandleOwned));
-        output.write(
-            Queue {
-                inner,
-                context,
-                device,
-                flags,
-                twin,
-            }
-            .into_handle(),
-        );
+        let context = same_context(hContext, &native.context)?;
+        let is_owned = pProperties.is_some_and(|it| it.isNativeHandleOwned);
+        output.write(queue_of(native, context, is_owned).into_handle());
         Ok(())
     })
+}
+
+fn queue_of(native: Ref<cl::Queue>, context: Ref<Context>, is_owned: bool) -> Queue {
+    let inner = native.inner.clone();
+    let flags = (u32::from(inner.options().out_of_order)
+        * UR_QUEUE_FLAG_OUT_OF_ORDER_EXEC_MODE_ENABLE.bits())
+        | (u32::from(native.profiling) * UR_QUEUE_FLAG_PROFILING_ENABLE.bits());
+    Queue {
+        device: Device::of(inner.device()),
+        inner,
+        context,
+        flags,
+        twin: Twin::of(native, is_owned),
+    }
 }
 
 /// Gives the event's `cl_event`.
@@ -378,12 +376,17 @@ pub extern "C" fn urEventCreateWithNativeHandle(
         let output = required!(phEvent);
         let native = opencl_object::<cl::Event>(hNativeEvent, UR_RESULT_ERROR_INVALID_EVENT)?;
         let context = same_context(hContext, native.context())?;
-        let profiled = native.queue().is_some_and(|queue| queue.profiling);
         let (progress, command) = (
             Progress::Single(native.inner.clone()),
             ur_command(native.kind()),
         );
-        let origin = Origin::Context { context, profiled };
+        let origin = match native.queue() {
+            Some(queue) => Origin::Queue(queue_of(queue.clone(), context, false).insert()),
+            None => Origin::Context {
+                context,
+                profiled: false,
+            },
+        };
         let twin = Twin::of(native, pProperties.is_some_and(|it| it.isNativeHandleOwned));
         output.write(
             Event {
