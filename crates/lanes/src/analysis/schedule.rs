@@ -101,9 +101,15 @@ impl Schedule {
                 owners[header] != header
                     && flow.latches(header).any(|l| owners[l] != owners[header])
             };
-            match flow.nodes().rfind(is_wrong) {
-                Some(header) => loses_lanes[header] = true,
-                None => return owners,
+            let wrong: Vec<_> = flow.nodes().filter(is_wrong).collect();
+            if wrong.is_empty() {
+                return owners;
+            }
+            // An outer loop may only seem wrong for want of its inner loop's verdict.
+            for (index, &header) in wrong.iter().enumerate() {
+                loses_lanes[header] = !wrong
+                    .get(index + 1)
+                    .is_some_and(|&next| flow.is_in(next, header));
             }
         }
     }

@@ -27,7 +27,8 @@ pub enum Home {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Saved {
-    Once,
+    /// At this offset among the group's shared values.
+    Once(u64),
     /// At this offset in the chunk's state.
     Slot(u64),
 }
@@ -35,6 +36,7 @@ pub enum Saved {
 pub struct Storage {
     pub homes: PerValue<Home>,
     pub saved: FxHashMap<Value, Saved>,
+    pub shared: Slots,
     pub liveness: Liveness,
     pub id_tests: PerValue<bool>,
 }
@@ -47,7 +49,7 @@ pub fn stored_type(ty: Type) -> Type {
     }
 }
 
-/// Hands out the bytes of one chunk's state.
+/// Hands out the bytes of an area.
 #[derive(Clone, Copy, Debug)]
 pub struct Slots {
     pub bytes: u64,
@@ -82,6 +84,7 @@ impl Storage {
         Storage {
             homes,
             saved: FxHashMap::default(),
+            shared: Slots::EMPTY,
             liveness,
             id_tests,
         }
@@ -101,15 +104,16 @@ impl Storage {
             };
             for &value in &self.liveness.live_in[next] {
                 self.saved.entry(value).or_insert_with(|| {
+                    let size = stored_type(function[value].ty).bytes();
                     if group[value].is_uniform() {
-                        return Saved::Once;
+                        return Saved::Once(self.shared.take(size.into(), size.min(16).into()));
                     }
                     let lanes = if chunk[value].linear().is_some() {
                         1
                     } else {
                         width
                     };
-                    let bytes = u64::from(stored_type(function[value].ty).bytes() * lanes);
+                    let bytes = u64::from(size * lanes);
                     Saved::Slot(slots.take(bytes, bytes.min(64)))
                 });
             }

@@ -197,9 +197,7 @@ impl Emitter<'_> {
             .out
             .element(&array.address, lane, stored.bytes().into());
         // Volatile, or LLVM would extract it from the register, which takes longer.
-        let scalar = self
-            .out
-            .op(stored, format_args!("load volatile {stored}, {address}"));
+        let scalar = self.out.load_volatile(stored, &address);
         self.out.cast(Cast::Trunc, &scalar, array.element)
     }
 }

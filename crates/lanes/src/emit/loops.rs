@@ -1,41 +1,97 @@
 //! The loops around the regions: over groups or rows, from region to region, and over chunks.
 
+use std::ops::Range;
+
 use super::masks::Mask;
 use super::writer::{Label, Reg, Ty, Variable, long};
-use super::{Emitter, Purpose, parameter};
+use super::{Emitter, PARAMETERS, Purpose, parameter};
 use crate::analysis::storage::{Home, Saved};
 use crate::ir::{Block, Cast, Type};
-use crate::{Field, Loops};
+use crate::{Field, Loops, RUN};
 
 /// Stands for "return" among the indices of regions. No barrier leads to the entry's.
 const RETURNED: usize = 0;
+const LONGEST_VISIBLE_LOOP: usize = 128;
 
 fn region_number(index: usize) -> Reg {
     Ty::from(Type::I32).int(index as i64)
 }
 
 impl Emitter<'_> {
+    /// The body of the work-group function, with all regions in it.
     pub(super) fn loops(&mut self) {
+        let items = self.prologue();
+        self.outer_loop(|this, finished| {
+            this.regions(0..this.plan.regions.len(), &items, finished)
+        });
+    }
+
+    /// The body of a work-group function that calls its regions, `per_part` to a function.
+    pub(super) fn loop_over_parts(&mut self, per_part: usize) {
+        self.outer_loop(|this, finished| {
+            let next = this.out.variable_with(&region_number(0));
+            let (header, called) = (this.out.start_loop(), this.out.label());
+            let region = this.out.get(&next);
+            let part = this.out.with_int("udiv", &region, per_part as i64);
+            let labels: Vec<_> = this
+                .plan
+                .regions
+                .chunks(per_part)
+                .map(|_| this.out.label())
+                .collect();
+            this.out.switch(&part, 0, &labels);
+            for (index, label) in labels.into_iter().enumerate() {
+                this.out.start(label);
+                let arguments = format!(
+                    "{PARAMETERS}, {}, {}, {region}",
+                    this.place.shared, this.place.outer
+                );
+                let after = this.out.op(
+                    Type::I32,
+                    format_args!("call i32 @{RUN}.{index}({arguments})"),
+                );
+                this.out.set(&next, &after);
+                this.out.jump(called);
+            }
+            this.out.start(called);
+            let region = this.out.get(&next);
+            let has_returned = this.out.compare("eq", &region, &region_number(RETURNED));
+            this.out.branch(&has_returned, finished, header);
+        });
+    }
+
+    /// The body of a function that runs one group from `%region` on, for as long as it stays among
+    /// `regions`, and returns the region that is next.
+    pub(super) fn part(&mut self, regions: Range<usize>) {
+        self.place.outer = Ty::from(Type::I64).named("%outer");
+        self.place.shared = parameter("%shared");
+        let (items, left) = (self.prologue(), self.out.label());
+        self.regions(regions, &items, left);
+        self.out.start(left);
+        let variable = self.next_region();
+        let next = self.out.get(&variable);
+        self.out.line(format_args!("ret {next}"));
+    }
+
+    /// Gives the bounds of the inner loop.
+    fn prologue(&mut self) -> [Reg; 2] {
         self.launch_values();
-        let items = match (self.variant.loops, self.variant.items()) {
+        match (self.variant.loops, self.variant.items()) {
             (_, Some(items)) => [long(0), long(items.into())],
             (Loops::Groups(_), None) => [long(0), self.field(Field::ItemEnd)],
             (Loops::Flat { .. }, None) => [Field::ItemFirst, Field::ItemEnd].map(|f| self.field(f)),
-        };
+        }
+    }
+
+    /// `body` ends by going to the label that it is given.
+    fn outer_loop(&mut self, body: impl FnOnce(&mut Self, Label)) {
+        self.place.shared = self.out.bytes(self.plan.storage.shared.bytes);
         let [first, end] = [Field::OuterFirst, Field::OuterEnd].map(|field| self.field(field));
-        let counter = self.out.variable_with(&first);
+        let (counter, finished) = (self.out.variable_with(&first), self.out.label());
+        self.hide_loop(self.plan.kernel.flow.len(), finished);
         let header = self.out.start_loop();
         self.place.outer = self.out.get(&counter);
-
-        let labels: Vec<_> = self.plan.regions.iter().map(|_| self.out.label()).collect();
-        let finished = self.out.label();
-        self.out.jump(labels[0]);
-        for (index, &label) in labels.iter().enumerate() {
-            self.out.start(label);
-            self.scoped(|this| this.region(index, &items));
-            self.dispatch(index, &labels, finished);
-        }
-
+        body(self, finished);
         self.out.start(finished);
         let has_more = self.advance(&counter, 1, &end);
         self.out.jump_if(&has_more, header);
@@ -43,6 +99,38 @@ impl Emitter<'_> {
             self.fence_streaming_stores();
         }
         self.out.line(format_args!("ret void"));
+    }
+
+    /// Gives the loop that follows a second entry, never taken, if it has many blocks. LLVM then
+    /// sees no loop, and does not hoist every constant out of it only to spill them all.
+    fn hide_loop(&mut self, blocks: usize, inside: Label) {
+        if blocks > LONGEST_VISIBLE_LOOP {
+            let dimensions = self.field(Field::WorkDim);
+            let never = self.out.compare_int("eq", &dimensions, 0);
+            self.out.jump_if(&never, inside);
+        }
+    }
+
+    /// Runs regions until the group returns or comes to one that is not among them.
+    fn regions(&mut self, regions: Range<usize>, items: &[Reg; 2], left: Label) {
+        let labels: Vec<_> = regions.clone().map(|_| self.out.label()).collect();
+        match labels.len() == self.plan.regions.len() {
+            true => self.out.jump(labels[0]),
+            false => self.out.switch(
+                &Ty::from(Type::I32).named("%region"),
+                regions.start,
+                &labels,
+            ),
+        }
+        let label = |region: usize| match region {
+            _ if region == RETURNED || !regions.contains(&region) => left,
+            _ => labels[region - regions.start],
+        };
+        for (index, &start) in regions.clone().zip(&labels) {
+            self.out.start(start);
+            self.scoped(|this| this.region(index, items));
+            self.dispatch(index, label);
+        }
     }
 
     /// Computes whatever is the same for the whole launch.
@@ -67,15 +155,8 @@ impl Emitter<'_> {
     }
 
     /// Goes on to the region behind the barrier at which the chunks have stopped.
-    fn dispatch(&mut self, index: usize, labels: &[Label], finished: Label) {
+    fn dispatch(&mut self, index: usize, label: impl Fn(usize) -> Label) {
         let exits = self.plan.regions[index].exits(self.function);
-        let label = |region: usize| {
-            if region == RETURNED {
-                finished
-            } else {
-                labels[region]
-            }
-        };
         let mut targets: Vec<_> = exits
             .iter()
             .map(|exit| exit.map_or(RETURNED, |b| self.plan.region_at(b)))
@@ -110,7 +191,8 @@ impl Emitter<'_> {
             .filter(|&value| self.is_defined_in_region(value))
             .collect();
         let mut shared = |value| {
-            (storage.saved[&value] == Saved::Once).then(|| self.restore(value, Saved::Once))
+            let saved = storage.saved[&value];
+            matches!(saved, Saved::Once(_)).then(|| self.restore(value, saved))
         };
         let changed: Vec<_> = changed
             .into_iter()
@@ -118,7 +200,9 @@ impl Emitter<'_> {
             .collect();
 
         let counter = self.out.variable_with(first);
-        let (header, done, after) = (self.out.start_loop(), self.out.label(), self.out.label());
+        let [done, after] = [(); 2].map(|()| self.out.label());
+        self.hide_loop(region.flow.len(), done);
+        let header = self.out.start_loop();
         self.place.item = self.out.get(&counter);
         self.place.state = self.chunk_state();
         let busy = self.variable(Purpose::Busy, Type::BOOL);

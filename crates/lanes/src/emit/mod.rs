@@ -39,6 +39,12 @@ use masks::Mask;
 use values::Cache;
 use writer::{Label, Reg, Ty, Variable, Writer};
 
+const PARAMETERS: &str =
+    "ptr noalias readonly %args, ptr noalias readonly %frame, ptr %local, ptr noalias %state";
+
+/// LLVM takes quadratic time on a function with many loops.
+const REGIONS_PER_FUNCTION: usize = 24;
+
 /// The definition of [`RUN`], and a count of what in it is slow.
 pub fn work_group_function(plan: &Plan, variant: &Variant, machine: &Machine) -> (String, Facts) {
     let function = &plan.kernel.function;
@@ -59,16 +65,19 @@ pub fn work_group_function(plan: &Plan, variant: &Variant, machine: &Machine) ->
         place: Place::default(),
         facts: Facts::default(),
     };
-    emitter.loops();
-    let bits = machine.vector_bits;
-    let text = format!(
-        "define void @{RUN}(ptr noalias readonly %args, ptr noalias readonly %frame, ptr %local, \
-         ptr noalias %state) nounwind \"min-legal-vector-width\"=\"{bits}\" \
-         \"prefer-vector-width\"=\"{bits}\" {{\n{}}}\n{}",
-        emitter.out.finish(),
-        writer::METADATA,
-    );
-    (text, emitter.facts)
+    let (regions, mut text) = (plan.regions.len(), String::new());
+    if regions <= REGIONS_PER_FUNCTION {
+        emitter.loops();
+    } else {
+        for (index, first) in (0..regions).step_by(REGIONS_PER_FUNCTION).enumerate() {
+            emitter.part(first..regions.min(first + REGIONS_PER_FUNCTION));
+            let parameters = format!("{PARAMETERS}, ptr noalias %shared, i64 %outer, i32 %region");
+            text += &emitter.finish_function(&format!("internal i32 @{RUN}.{index}({parameters})"));
+        }
+        emitter.loop_over_parts(REGIONS_PER_FUNCTION);
+    }
+    text += &emitter.finish_function(&format!("void @{RUN}({PARAMETERS})"));
+    (text + writer::METADATA, emitter.facts)
 }
 
 /// Masks are as wide as the values that they most often choose between.
@@ -114,8 +123,6 @@ struct Emitter<'a> {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Purpose {
     Value(Value),
-    /// The group's copy of a value, across a barrier.
-    Shared(Value),
     Mask(usize),
     /// The index of the region that the group runs next.
     NextRegion,
@@ -133,6 +140,8 @@ struct Place {
     item: Reg,
     /// The address of the chunk's state.
     state: Reg,
+    /// The address of the values that the group shares across barriers.
+    shared: Reg,
     mask: Mask,
     /// Whether each block is in the region.
     blocks: Vec<bool>,
@@ -145,6 +154,7 @@ impl Default for Place {
             outer: writer::long(0),
             item: writer::long(0),
             state: parameter("%state"),
+            shared: parameter("null"),
             mask: Mask::Full,
             blocks: Vec::new(),
             is_in_loop: false,
@@ -157,6 +167,19 @@ fn parameter(name: &str) -> Reg {
 }
 
 impl Emitter<'_> {
+    /// Takes what was written as the body of a function, and starts afresh.
+    fn finish_function(&mut self, signature: &str) -> String {
+        (self.cache, self.variables, self.place) = Default::default();
+        let (body, bits) = (
+            std::mem::take(&mut self.out).finish(),
+            self.machine.vector_bits,
+        );
+        format!(
+            "define {signature} nounwind \"min-legal-vector-width\"=\"{bits}\" \
+             \"prefer-vector-width\"=\"{bits}\" {{\n{body}}}\n"
+        )
+    }
+
     fn variable(&mut self, purpose: Purpose, ty: impl Into<Ty>) -> Variable {
         self.variables
             .entry(purpose)

@@ -199,13 +199,16 @@ impl Emitter<'_> {
     }
 
     fn saved_place(&mut self, value: Value, saved: Saved) -> Variable {
-        let ty = self.kept_type(value);
-        match saved {
-            Saved::Once => self.variable(Purpose::Shared(value), ty),
-            Saved::Slot(offset) => Variable {
-                ty: ty.of(stored_type(self.function[value].ty)),
-                address: self.out.offset_by(&self.place.state, offset as i64),
-            },
+        let (area, offset) = match saved {
+            Saved::Once(offset) => (&self.place.shared, offset),
+            Saved::Slot(offset) => (&self.place.state, offset),
+        };
+        let address = self.out.offset_by(area, offset as i64);
+        Variable {
+            ty: self
+                .kept_type(value)
+                .of(stored_type(self.function[value].ty)),
+            address,
         }
     }
 

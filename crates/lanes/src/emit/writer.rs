@@ -184,6 +184,17 @@ impl Writer {
         ));
     }
 
+    /// Goes to `targets[value - first]`.
+    pub fn switch(&mut self, value: &Reg, first: usize, targets: &[Label]) {
+        let case =
+            |(index, target): (usize, &Label)| format!(" {} {index}, label {target}", value.ty);
+        let cases: String = (first..).zip(targets).map(case).collect();
+        self.line(format_args!(
+            "switch {value}, label {} [{cases} ]",
+            targets[0]
+        ));
+    }
+
     /// Leaves for `target` if `condition` holds, else goes on in a new block.
     pub fn jump_if(&mut self, condition: &Reg, target: Label) {
         let next = self.label();
@@ -210,6 +221,17 @@ impl Writer {
         Variable { ty, address }
     }
 
+    /// The address of this many bytes on the stack.
+    pub fn bytes(&mut self, count: u64) -> Reg {
+        let address = self.fresh(Type::Ptr);
+        let _ = writeln!(
+            self.allocas,
+            "  {} = alloca [{count} x i8], align 16",
+            address.name
+        );
+        address
+    }
+
     pub fn variable_with(&mut self, initial: &Reg) -> Variable {
         let variable = self.variable(initial.ty);
         self.set(&variable, initial);
@@ -228,6 +250,11 @@ impl Writer {
     pub fn load(&mut self, ty: impl Into<Ty>, address: &Reg) -> Reg {
         let ty = ty.into();
         self.op(ty, format_args!("load {ty}, {address}, align 1"))
+    }
+
+    pub fn load_volatile(&mut self, ty: impl Into<Ty>, address: &Reg) -> Reg {
+        let ty = ty.into();
+        self.op(ty, format_args!("load volatile {ty}, {address}"))
     }
 
     pub fn store(&mut self, value: &Reg, address: &Reg) {
