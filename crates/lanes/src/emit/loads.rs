@@ -4,9 +4,9 @@
 use super::Emitter;
 use super::masks::Mask;
 use super::writer::{Reg, Ty};
+use crate::MARGIN;
 use crate::ir::{Access, Type, Value};
 use crate::passes::MOST_FIELDS;
-use crate::{MARGIN, WidthReason};
 
 /// How the lanes of an access lie in memory.
 #[derive(Clone, Copy, PartialEq)]
@@ -108,9 +108,6 @@ impl Emitter<'_> {
         );
         let scalars = |this: &mut Self, start: &Reg| this.load_scalars(start, access, ty, count);
         if self.shapes[load].is_uniform() {
-            if self.width == 1 && self.plan.reason == WidthReason::Gathers {
-                self.prefetch(load);
-            }
             let start = self.first(address);
             return scalars(self, &start);
         }

@@ -8,7 +8,6 @@ use crate::ir::{Cast, Type, Value};
 
 const LINE: u32 = 64;
 const ITERATIONS_AHEAD: i64 = 8;
-const SCALAR_BYTES_AHEAD: i64 = 1024;
 
 impl Emitter<'_> {
     /// Asks for what a contiguous load will read a few iterations from now.
@@ -27,9 +26,6 @@ impl Emitter<'_> {
             Some(Step::Constant(step)) if step.unsigned_abs() > u64::from(bytes.max(LINE)) => {
                 long(step.wrapping_mul(ITERATIONS_AHEAD))
             }
-            // An item's own run of a sparse structure. The next item's follows it, but the branch
-            // between them is mispredicted, which keeps the processor from running ahead.
-            Some(Step::Constant(1..)) if self.width == 1 => long(SCALAR_BYTES_AHEAD),
             Some(Step::Steady) => {
                 // The first iteration's guess is wrong, which does a prefetch no harm.
                 let previous = self.variable(Purpose::Previous(load), Type::I64);
