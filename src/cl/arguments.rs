@@ -85,6 +85,16 @@ impl<'a> Slot<'a> {
         }
     }
 
+    /// The specification withholds it for source that was built without the option.
+    fn declaration(&self) -> Result<&'a Declaration> {
+        let program = self.kernel.program.inner.state();
+        let is_withheld =
+            program.source().is_some() && !program.options().contains("-cl-kernel-arg-info");
+        let declaration = self.parameter.declaration.as_ref().filter(|_| !is_withheld);
+        let fault = "has no recorded declaration: build with -cl-kernel-arg-info";
+        declaration.ok_or_else(|| self.refuse(CL_KERNEL_ARG_INFO_NOT_AVAILABLE, fault))
+    }
+
     #[inline]
     fn set_buffer(&self, handle: cl_mem) -> Result {
         match handle.is_null() {
@@ -177,13 +187,7 @@ pub unsafe extern "C" fn clGetKernelArgInfo(
     status("clGetKernelArgInfo", || {
         let kernel = Kernel::get(kernel)?;
         let slot = Slot::new(&kernel, index)?;
-        let unknown = || {
-            slot.refuse(
-                CL_KERNEL_ARG_INFO_NOT_AVAILABLE,
-                "has no recorded declaration",
-            )
-        };
-        let declaration = slot.parameter.declaration.as_ref().ok_or_else(unknown)?;
+        let declaration = slot.declaration()?;
         Ok(match name {
             CL_KERNEL_ARG_ADDRESS_QUALIFIER => info.value(address_qualifier(slot.parameter.kind)),
             CL_KERNEL_ARG_ACCESS_QUALIFIER => info.value(access_qualifier(slot.parameter.kind)),

@@ -13,6 +13,13 @@ use crate::boundary::{Info, Object, Ref, ShortBuffer};
 /// `None` if the query belongs to another topic.
 type Answer = Option<Result<(), ShortBuffer>>;
 
+// Of `cl_ext_float_atomics`, which `opencl-sys` lacks.
+const CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT: cl_device_info = 0x4231;
+const CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT: cl_device_info = 0x4232;
+const CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT: cl_device_info = 0x4233;
+/// Loads and stores, addition, and minimum and maximum: in global memory, and in local memory.
+const FLOAT_ATOMICS: cl_bitfield = 0b111 | 0b111 << 16;
+
 /// The minor versions of SPIR-V 1.
 const SPIRV_VERSIONS: std::ops::RangeInclusive<u32> = 0..=6;
 
@@ -88,6 +95,9 @@ fn execution(device: &DeviceProperties, name: cl_device_info, info: &Info) -> An
             info.value(limits::DEFAULT_SUB_GROUP_SIZE as usize)
         }
         CL_DEVICE_MAX_NUM_SUB_GROUPS => info.value(group_size as u32 / limits::SUB_GROUP_SIZES[0]),
+        CL_DEVICE_SUB_GROUP_SIZES_INTEL => {
+            info.value(limits::SUB_GROUP_SIZES.map(|size| size as usize))
+        }
         CL_DEVICE_MAX_PARAMETER_SIZE => info.value(limits::PARAMETER_BYTES),
         CL_DEVICE_PRINTF_BUFFER_SIZE => info.value(limits::PRINTF_BUFFER_BYTES),
         CL_DEVICE_EXECUTION_CAPABILITIES => info.value(CL_EXEC_KERNEL | CL_EXEC_NATIVE_KERNEL),
@@ -119,6 +129,9 @@ fn arithmetic(device: &DeviceProperties, name: cl_device_info, info: &Info) -> A
         CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG | CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE => lanes(64),
         CL_DEVICE_SINGLE_FP_CONFIG => info.value(IEEE | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT),
         CL_DEVICE_DOUBLE_FP_CONFIG | CL_DEVICE_HALF_FP_CONFIG => info.value(IEEE),
+        CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT
+        | CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT => info.value(FLOAT_ATOMICS),
+        CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT => info.value::<cl_bitfield>(0),
         _ => return None,
     })
 }

@@ -21,14 +21,20 @@ pub enum Error {
     #[error(transparent)]
     ShortBuffer(#[from] ShortBuffer),
     #[error(transparent)]
-    Runtime(#[from] runtime::Error),
+    Runtime(Box<runtime::Error>),
     #[error(transparent)]
     Panic(#[from] Panic),
 }
 
+impl From<runtime::Error> for Error {
+    fn from(error: runtime::Error) -> Self {
+        Self::Runtime(Box::new(error))
+    }
+}
+
 impl From<CompilerError> for Error {
     fn from(error: CompilerError) -> Self {
-        Self::Runtime(error.into())
+        runtime::Error::from(error).into()
     }
 }
 

@@ -148,7 +148,9 @@ pub unsafe extern "C" fn clGetKernelWorkGroupInfo(
             }
             CL_KERNEL_LOCAL_MEM_SIZE => info.value(kernel.inner.local_bytes()),
             // The query asks for a lower bound, and private memory is laid out only at launch.
-            CL_KERNEL_PRIVATE_MEM_SIZE => info.value::<cl_ulong>(0),
+            CL_KERNEL_PRIVATE_MEM_SIZE | CL_KERNEL_SPILL_MEM_SIZE_INTEL => {
+                info.value::<cl_ulong>(0)
+            }
             _ => return Err(Error::unknown_query(name)),
         }?)
     })
@@ -196,6 +198,9 @@ pub unsafe extern "C" fn clGetKernelSubGroupInfo(
             }
             CL_KERNEL_MAX_NUM_SUB_GROUPS => {
                 info.value((signature.max_group_size as usize).div_ceil(lanes))
+            }
+            CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL => {
+                info.value(signature.required_sub_group_size.unwrap_or(0) as usize)
             }
             CL_KERNEL_COMPILE_NUM_SUB_GROUPS => info.value(0_usize),
             _ => return Err(Error::unknown_query(name)),

@@ -57,6 +57,11 @@ TEST_F(Kernels, DescribesItselfAndItsArguments) {
   EXPECT_EQ(CL_KERNEL_ARG_TYPE_RESTRICT, ask<cl_long>(clGetKernelArgInfo, kernel, 0, CL_KERNEL_ARG_TYPE_QUALIFIER));
 }
 
+TEST_F(Kernels, DeclarationsNeedTheBuildOption) {
+  EXPECT_EQ(CL_KERNEL_ARG_INFO_NOT_AVAILABLE,
+            clGetKernelArgInfo(kernel_of(COPY), 0, CL_KERNEL_ARG_NAME, 0, nullptr, nullptr));
+}
+
 TEST_F(Kernels, BadRangesAreRefusedAndEmptyOnesDoNothing) {
   cl_kernel kernel = only_kernel(built(from_spirv()));
   cl_mem buffer = buffer_of({1, 1, 1});
