@@ -75,7 +75,7 @@ python-tools:
 
 # SYCL programs are built once, by Intel's compiler, and know nothing of Ursa.
 
-CLIENT_PROGRAMS := $(foreach level,O2 O0 g,features-$(level) image_scope_global-$(level)) extensions-O2 faults-g
+CLIENT_PROGRAMS := $(foreach level,O2 O0 g,features-$(level) image_scope_global-$(level)) extensions-O2 interop faults-g
 BENCH_PROGRAMS := kernels shapes
 
 client-programs: $(addprefix build/sycl/,$(CLIENT_PROGRAMS) $(BENCH_PROGRAMS) saxpy)
@@ -95,6 +95,9 @@ build/sycl/%-O0: tests/clients/sycl/%.cpp | build/sycl
 
 build/sycl/%-g: tests/clients/sycl/%.cpp | build/sycl
 	$(ICPX) -O2 -g $< -o $@
+
+build/sycl/interop: tests/clients/sycl/interop.cpp | build/sycl
+	$(ICPX) -O0 $< -o $@ -lOpenCL
 
 build/sycl/%: examples/sycl/%.cpp | build/sycl
 	$(ICPX) -O2 $< -o $@

@@ -1,0 +1,64 @@
+"""OpenCL clients, through the system's ICD loader."""
+
+import bz2
+import json
+import re
+import shutil
+
+import pytest
+
+# Each of these expects what the specification rules out; docs/conformance.md says what.
+PIGLIT_FAULTS = {
+    "api@clcreateprogramwithbinary",
+    "api@clgetcommandqueueinfo",
+    "api@clgetdeviceinfo",
+    "api@clgetextensionfunctionaddressforplatform",
+}
+
+
+@pytest.fixture
+def private_caches(tmp_path):
+    return {"XDG_CACHE_HOME": tmp_path}
+
+
+def test_clinfo_meets_no_error(on_ursa):
+    report = on_ursa("clinfo").stdout
+    assert re.search(r"Device Version +OpenCL 3\.0 Ursa", report)
+    assert not re.findall(r"<.*error.*>", report)
+
+
+def test_pyopencl_with_a_cold_and_a_warm_cache(on_ursa, root, venv, private_caches):
+    script = venv("pyopencl") / "bin/python", root / "tests/clients/pyopencl_smoke.py"
+    for _ in range(2):
+        assert on_ursa(*script, env=private_caches).stdout == "ok\n"
+
+
+def test_sycl_shares_its_objects_with_opencl(on_ursa, sycl_program):
+    assert on_ursa(sycl_program("interop")).stdout.count("PASS ") == 3
+
+
+@pytest.mark.full
+def test_pyopencls_whole_suite(run, on_ursa, venv, tmp_path, private_caches):
+    python = venv("pyopencl") / "bin/python"
+    version = run(python, "-c", "import pyopencl; print(pyopencl.VERSION_TEXT)").stdout.strip()
+    source_only = "--no-deps", "--no-binary=pyopencl", f"pyopencl=={version}"
+    run(python, "-m", "pip", "download", *source_only, cwd=tmp_path)
+    shutil.unpack_archive(tmp_path / f"pyopencl-{version}.tar.gz", tmp_path)
+    tests = tmp_path / f"pyopencl-{version}/test"
+    on_ursa(python, "-m", "pytest", "-q", cwd=tests, env=private_caches, timeout=7200)
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("routine", ["xaxpy", "xgemv", "xgemm"])
+def test_clblast(on_ursa, routine):
+    report = on_ursa(f"clblast_test_{routine}", timeout=3600).stdout
+    assert set(re.findall(r"(\d+) test\(s\) failed", report)) == {"0"}
+
+
+@pytest.mark.full
+def test_piglit(on_ursa, tmp_path):
+    on_ursa("piglit", "run", "cl", "-1", "--timeout=120", "-o", tmp_path, timeout=7200)
+    tests = json.loads(bz2.decompress((tmp_path / "results.json.bz2").read_bytes()))["tests"]
+    failed = {name for name, test in tests.items() if test["result"] not in ("pass", "skip")}
+    assert len(tests) > 700
+    assert failed <= PIGLIT_FAULTS
