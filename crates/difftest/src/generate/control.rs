@@ -168,7 +168,11 @@ impl Generator {
         )
     }
 
-    fn loop_body(&mut self, shape: Shape, build: impl FnOnce(&mut Self) -> Block) -> Block {
+    pub(super) fn loop_body(
+        &mut self,
+        shape: Shape,
+        build: impl FnOnce(&mut Self) -> Block,
+    ) -> Block {
         self.nested(shape, |this| {
             this.context.loops.push(this.context.diverged);
             let mut body = Block::new();
@@ -264,16 +268,7 @@ impl Generator {
         ]);
         let body = self.loop_body(Shape::Varying, |this| {
             this.context.stride_index = Some(index.get().convert(Scalar::I64, signed));
-            let access = if this.chance(50) {
-                this.affine_load()
-            } else {
-                this.affine_store()
-            };
-            if this.chance(50) {
-                access
-            } else {
-                [access, this.statements()].concat()
-            }
+            this.affine_access()
         });
         let stride = self.volume(Id::GlobalSize).convert(ty, false);
         let step = vec![index.set(index.get().apply(add, stride))];

@@ -11,8 +11,8 @@ pub fn random_type(rng: &mut Rng) -> Type {
     ][rng.usize(..17)];
     scalar.vector(match rng.u32(..100) {
         0 => 16,
-        1..3 => 8,
-        3..15 => rng.u32(2..5),
+        1 => 8,
+        2..10 => rng.u32(2..5),
         _ => 1,
     })
 }

@@ -102,9 +102,9 @@ impl Generator {
                 .load(ty, ty.scalar.bytes());
         }
         let index = match self.rng.u32(..100) {
-            0..55 if shape == Shape::Varying => self.item(),
-            55..70 if shape == Shape::Varying => self.affine(false),
-            0..60 => self.parameter(Scalar::I32, &[0, 1, 5]),
+            0..70 if shape == Shape::Varying => self.item(),
+            70..85 if shape == Shape::Varying => self.affine(false),
+            0..75 => self.parameter(Scalar::I32, &[0, 1, 5]),
             _ => self.below(32, shape),
         };
         self.load_fresh(ty, index)

@@ -8,6 +8,7 @@ mod atomic;
 mod control;
 mod expr;
 mod group;
+mod guard;
 mod index;
 mod launch;
 mod memory;
@@ -23,9 +24,11 @@ const MAX_ARGS: usize = 10;
 type Recipe = fn(&mut Generator) -> Block;
 
 /// A recipe, its weight, and whether it needs work-groups.
-const RECIPES: [(Recipe, u32, bool); 20] = [
+const RECIPES: [(Recipe, u32, bool); 22] = [
     (Generator::assignment, 4, false),
     (Generator::branch, 6, false),
+    (Generator::id_guard, 6, false),
+    (Generator::id_loop, 2, false),
     (Generator::switch, 2, false),
     (Generator::counted_loop, 5, false),
     (Generator::two_entry_loop, 1, false),
@@ -152,16 +155,16 @@ impl Generator {
             4,
         ));
         Self {
-            launches: (0..2)
+            launches: (0..if rng.u32(..5) == 0 { 2 } else { 1 })
                 .map(|_| launch::random(&mut rng, dimensions, uses_groups))
                 .collect(),
             types: (0..rng.usize(1..4))
                 .map(|_| expr::random_type(&mut rng))
                 .collect(),
-            statements_left: if rng.u32(..25) == 0 {
-                rng.usize(8..20)
-            } else {
-                rng.usize(1..6)
+            statements_left: match rng.u32(..100) {
+                0 => rng.usize(8..20),
+                1..12 => rng.usize(4..7),
+                _ => rng.usize(1..4),
             },
             context: Context::default(),
             rng,
@@ -175,13 +178,14 @@ impl Generator {
     fn entry(&mut self) -> Block {
         let mut body = Block::new();
         for shape in [Shape::Varying, Shape::Uniform, Shape::Varying] {
-            if body.is_empty() || self.chance(40) {
+            if body.is_empty() || self.chance(20) {
                 let ty = if self.chance(8) {
                     Scalar::Bool.into()
                 } else {
                     self.some_type()
                 };
-                let value = self.expr(ty, shape, 1);
+                let depth = self.rng.u32(..2);
+                let value = self.expr(ty, shape, depth);
                 self.bind(value, shape, Role::Accumulator, &mut body);
             }
         }
@@ -239,7 +243,7 @@ impl Generator {
 
     fn assignment(&mut self) -> Block {
         let target = self.accumulator(Shape::Uniform);
-        let value = self.expr(target.ty, target.shape, 2);
+        let value = self.expr(target.ty, target.shape, 1);
         vec![if self.chance(15) {
             target.set(value)
         } else {

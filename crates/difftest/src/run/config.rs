@@ -18,7 +18,9 @@ const WIDTHS: [Option<u32>; 7] = [
     None,
 ];
 /// Wide code takes long to compile, so it is drawn less often.
-const WIDTH_WEIGHTS: [usize; 7] = [2, 4, 5, 3, 2, 1, 5];
+const WIDTH_WEIGHTS: [usize; 7] = [3, 10, 10, 5, 2, 1, 6];
+/// Both executors are held to the model, so the reference need not run every time.
+const REFERENCE_EVERY: u64 = 5;
 /// A level without masked memory access or gathers, which any host of this architecture can run.
 const OLD_CPU: Option<&str> = if cfg!(target_arch = "x86_64") {
     Some("x86-64-v2")
@@ -54,7 +56,7 @@ impl Config {
             .collect()
     }
 
-    /// The reference executor, and one variant of the fast path.
+    /// One variant of the fast path, and for some seeds the reference executor.
     pub fn sample(seed: u64) -> Vec<Self> {
         let mut rng = fastrand::Rng::with_seed(!seed);
         let widths = WIDTHS
@@ -64,10 +66,14 @@ impl Config {
         let widths: Vec<_> = widths.collect();
         let fast = Self::Fast {
             width: widths[rng.usize(..widths.len())],
-            specialised: rng.bool(),
+            specialised: rng.u32(..4) > 0,
             old_cpu: rng.u32(..16) == 0,
         };
-        vec![Self::Reference, fast]
+        if seed.is_multiple_of(REFERENCE_EVERY) {
+            vec![Self::Reference, fast]
+        } else {
+            vec![fast]
+        }
     }
 
     pub fn settings(self) -> Result<Settings, Failure> {
