@@ -78,6 +78,13 @@ impl<'m> Value<'m> {
         });
     }
 
+    pub fn make_volatile_if_load(self) {
+        if self.is(LLVMIsALoadInst) {
+            // SAFETY: the kind is checked.
+            unsafe { LLVMSetVolatile(self.raw(), 1) };
+        }
+    }
+
     /// Makes a call go to a new declaration, of the same type as its present callee.
     pub fn redirect_call(self, name: &str) {
         let callee = self.callee().expect("the call is direct").raw();

@@ -1,5 +1,6 @@
 //! The differential tester's quick run, through its command line.
 
+use std::path::Path;
 use std::process::Command;
 
 /// What the command prints. It has to succeed.
@@ -49,4 +50,23 @@ fn a_saved_case_is_valid_spirv_and_replays_as_its_seed_does() {
             .unwrap()
             .success()
     );
+}
+
+/// Each file is a shrunk case that has caught a fault, called `BEHAVIOUR.CONFIG.json`.
+#[test]
+fn saved_cases_are_right() {
+    let cases =
+        std::fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases")).unwrap();
+    for path in cases.map(|entry| entry.unwrap().path()) {
+        let config = Path::new(path.file_stem().unwrap()).extension().unwrap();
+        assert!(
+            difftest(&[
+                "replay",
+                path.to_str().unwrap(),
+                "--on",
+                config.to_str().unwrap()
+            ])
+            .contains("right")
+        );
+    }
 }
