@@ -37,7 +37,8 @@ impl Generator {
             let mut live = Vec::new();
             for _ in 0..this.rng.u32(..3) {
                 let (ty, shape) = (this.some_type(), this.some_shape());
-                let value = match this.rng.u32(..4) {
+                let value = match this.rng.u32(..5) {
+                    4 => this.shared_by_neighbours(ty),
                     0 => this.affine(false),
                     1 => this.condition(shape),
                     _ => this.expr(ty, shape, 1),

@@ -68,6 +68,9 @@ impl Generator {
 
     /// An index computed from the id. If `distinct`, no two work-items are meant to share it.
     pub(super) fn affine(&mut self, distinct: bool) -> Expr {
+        if self.chance(20) {
+            return self.wrapping_index();
+        }
         let id = if !distinct && self.uses_groups && self.chance(30) {
             self.local_item()
         } else {
@@ -90,6 +93,28 @@ impl Generator {
         } else {
             index
         }
+    }
+
+    /// A narrow index that wraps in the launch's first row, often next to the edge of a chunk.
+    fn wrapping_index(&mut self) -> Expr {
+        let (ty, signed) = (
+            self.pick(&[Scalar::I8, Scalar::I16, Scalar::I32, Scalar::I32]),
+            self.chance(60),
+        );
+        let (descends, edge) = (self.chance(25), u64::from(signed) << (ty.bits() - 1));
+        let start = self.arg(ty, |rng, launch| {
+            let lane = rng.u64(..launch.global[0]);
+            let first_wrapped = launch.offset[0] + [lane, lane | 7, (lane | 7) + 2][rng.usize(..3)];
+            if descends {
+                edge.wrapping_sub(1).wrapping_add(first_wrapped)
+            } else {
+                edge.wrapping_sub(first_wrapped)
+            }
+        });
+        let id = self.item().convert(ty, false);
+        start
+            .apply(if descends { Math::Sub } else { Math::Add }, id)
+            .convert(Scalar::I64, signed)
     }
 
     /// A step that keeps distinct indices distinct, unless they wrap right round.

@@ -102,11 +102,22 @@ impl Generator {
                 .load(ty, ty.scalar.bytes());
         }
         let index = match self.rng.u32(..100) {
+            0..6 if shape == Shape::Varying && self.uses_groups => {
+                return self.shared_by_neighbours(ty);
+            }
             0..70 if shape == Shape::Varying => self.item(),
             70..85 if shape == Shape::Varying => self.affine(false),
             0..75 => self.parameter(Scalar::I32, &[0, 1, 5]),
             _ => self.below(32, shape),
         };
+        self.load_fresh(ty, index)
+    }
+
+    /// A loaded value that is the same in a chunk of lanes, but not in the whole group.
+    pub(super) fn shared_by_neighbours(&mut self, ty: Type) -> Expr {
+        let index = self
+            .local_item()
+            .apply_number(Math::LShr, self.rng.i64(2..6));
         self.load_fresh(ty, index)
     }
 
