@@ -14,6 +14,7 @@ mod analysis;
 mod emit;
 mod frame;
 mod ir;
+mod own_vectors;
 mod passes;
 mod plan;
 mod prelude;
@@ -74,6 +75,8 @@ pub enum WidthReason {
     Forced,
     #[error("gathers and lane-by-lane work outweigh the arithmetic")]
     Gathers,
+    #[error("it mostly moves vectors of its own, which fill the registers as they are")]
+    OwnVectors,
     #[error("an item may wait in a loop for another, as at a lock")]
     Locks,
     #[error("its private arrays are too large to keep for many lanes")]
@@ -109,8 +112,31 @@ pub struct Vectorised {
 
 pub fn vectorise(module: &str, variant: &Variant, machine: &Machine) -> Result<Vectorised> {
     let (mut function, rest) = read::kernel(module)?;
+    let has_own_vectors = own_vectors::is_candidate(&function, variant);
     passes::prepare(&mut function)?;
     let plan = plan::Plan::new(function, variant, machine)?;
+    let is_ours_to_choose = matches!(
+        plan.reason,
+        WidthReason::Registers | WidthReason::Range | WidthReason::Gathers
+    );
+    if has_own_vectors
+        && is_ours_to_choose
+        && analysis::width::mostly_shuffles(&plan.kernel, machine)
+    {
+        return Ok(Vectorised {
+            module: rest + &own_vectors::wrap(module),
+            width: 1,
+            reason: WidthReason::OwnVectors,
+            regions: 1,
+            state: State {
+                align: 1,
+                ..State::default()
+            },
+            facts: Facts::default(),
+            scalars: Vec::new(),
+            can_be_tuned: false,
+        });
+    }
     let (text, facts) = emit::work_group_function(&plan, variant, machine);
     let passes::Lowered {
         function,

@@ -118,22 +118,27 @@ impl Variant {
         } else {
             best.min(machine.lanes())
         };
-        let (multiple, longest) = match self.loops {
-            Loops::Flat { longest, .. } => return best.min(longest),
-            Loops::Groups(LocalSize::Known(size)) => {
-                let row = size.into_iter().find(|&extent| extent > 1).unwrap_or(1);
-                (
-                    1 << row.trailing_zeros(),
-                    size.iter().product::<u32>().next_power_of_two(),
-                )
+        let size = match self.loops {
+            Loops::Groups(LocalSize::Known(size)) => size,
+            Loops::Groups(_) => return best.min(machine.lanes()),
+            // A row's length is not known, so neither is how much a very wide tail would waste.
+            Loops::Flat {
+                multiple, longest, ..
+            } => {
+                return best.min(longest).min(multiple.max(4 * machine.lanes()));
             }
-            Loops::Groups(_) => (1, MAX_WIDTH),
         };
-        // A chunk that stays in one row of its group has contiguous accesses.
-        best.min(longest).min(if multiple >= 4 {
-            multiple
-        } else {
-            machine.lanes()
-        })
+        let items: u32 = size.iter().product();
+        let row = size.into_iter().find(|&extent| extent > 1).unwrap_or(1);
+        match 1 << row.trailing_zeros() {
+            // A chunk that stays in one row of its group has contiguous accesses.
+            multiple @ 4.. if row < items => best.min(multiple),
+            _ if row < items => best.min(machine.lanes()),
+            _ => {
+                let mut widths = std::iter::successors(Some(best), |width| Some(width / 2));
+                let wastes_little = |&width: &u32| 3 * items.next_multiple_of(width) <= 4 * items;
+                widths.find(wastes_little).unwrap_or(1)
+            }
+        }
     }
 }

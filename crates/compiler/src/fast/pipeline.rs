@@ -79,13 +79,11 @@ pub fn finish(vectorised: &Vectorised, variant: &Variant, target: &Target) -> Re
     module.verify()?;
     let is_short = vectorised.module.len() <= LONGEST_POLISHED;
     let is_scalar = vectorised.width == 1 && variant.is_hot() && is_short;
-    module.run_passes(
-        target,
-        if is_scalar {
-            FINISH_SCALAR
-        } else {
-            FINISH_VECTOR
-        },
-    )?;
+    let passes = if is_scalar {
+        FINISH_SCALAR
+    } else {
+        FINISH_VECTOR
+    };
+    module.run_passes(target, &format!("always-inline,{passes}"))?;
     Ok(module)
 }

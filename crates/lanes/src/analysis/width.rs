@@ -9,9 +9,9 @@ use super::induction::Loops;
 use super::roots::Roots;
 use super::shape::Shape;
 use super::storage::Storage;
-use crate::ir::{Function, Op, Type, Value};
+use crate::ir::{Function, Inst, Op, Type, Value};
 use crate::passes::Lowered;
-use crate::{Machine, WidthReason};
+use crate::{MAX_WIDTH, Machine, WidthReason};
 
 /// How many times a loop is taken to run.
 const TRIPS: f32 = 16.0;
@@ -46,8 +46,18 @@ pub fn choose(kernel: &Lowered, machine: &Machine) -> (u32, WidthReason) {
             && kernel.slots.bytes * u64::from(factor) <= MOST_PRIVATE_BYTES
             && estimate.lane_work * 2.0 < estimate.vector
     };
-    let factor = [4, 2].into_iter().find(|&factor| fits(factor)).unwrap_or(1);
+    // A lone chain of dependent operations needs eight registers to keep the arithmetic units busy.
+    let is_chain =
+        has_loops && registers * 8 <= machine.vector_registers && kernel.width * 8 <= MAX_WIDTH;
+    let mut factors = [8, 4, 2].into_iter().skip(usize::from(!is_chain));
+    let factor = factors.find(|&factor| fits(factor)).unwrap_or(1);
     (kernel.width * factor, WidthReason::Registers)
+}
+
+/// Whether the kernel has one lane, or spends much of its time on moving fields into lanes and back.
+pub fn mostly_shuffles(kernel: &Lowered, machine: &Machine) -> bool {
+    let estimate = Estimate::of(kernel, machine);
+    kernel.width == 1 || estimate.shuffles * 2.0 > estimate.vector
 }
 
 #[derive(Default)]
@@ -59,6 +69,8 @@ struct Estimate {
     /// The part of it that goes to gathers and scatters that more lanes would only make emptier, or
     /// spread over more cache lines.
     lane_work: f32,
+    /// The part of it that goes to accesses of several fields at once.
+    shuffles: f32,
     size: u32,
     /// What the mask of the widest masked access takes.
     mask_registers: u32,
@@ -96,6 +108,9 @@ impl Estimate {
                 let chases = is_gather && loops.chases(value);
                 total.scalar += trips * if chases { CHASE } else { one };
                 total.vector += chunk_trips * all;
+                if fields(&function[value]) > 1 {
+                    total.shuffles += chunk_trips * all;
+                }
                 if is_masked && trips == 1.0 && function[value].op.accesses_memory() {
                     total.mask_registers = total
                         .mask_registers
@@ -116,6 +131,15 @@ fn registers(ty: Type) -> u32 {
     ty.bits().div_ceil(32)
 }
 
+/// How many fields an instruction loads or stores for each item, or 1.
+fn fields(inst: &Inst) -> usize {
+    match inst.op {
+        Op::LoadFields(_, _, count) => count as usize,
+        Op::Store(_) => inst.args.len() - 1,
+        _ => 1,
+    }
+}
+
 fn is_irregular(kernel: &Lowered, access: Value) -> bool {
     let size = i64::from(kernel.function.accessed_type(access).bytes());
     let stride = kernel.shapes[kernel.function[access].args[0]]
@@ -132,14 +156,11 @@ fn cost(kernel: &Lowered, machine: &Machine, value: Value, is_masked: bool) -> (
     let masking = if is_masked { 4.0 } else { 0.0 };
     match &inst.op {
         Op::Load(_) | Op::LoadFields(..) | Op::Store(_) if is_irregular(kernel, value) => {
-            let fields = match inst.op {
-                Op::LoadFields(_, _, count) => count as usize,
-                _ => inst.args.len().max(2) - 1,
-            };
+            let fields = fields(inst);
             (0.5 * fields as f32, gather + masking + 2.0 * fields as f32)
         }
+        _ if fields(inst) > 1 => (0.5 * fields(inst) as f32, 2.0 * fields(inst) as f32),
         Op::Load(_) | Op::Store(_) => (0.5, 0.5 * parts),
-        Op::LoadFields(_, _, count) => (0.5 * *count as f32, 2.0 * *count as f32),
         Op::Update(..) if kernel.shapes[inst.args[0]].is_uniform() => (10.0, 20.0),
         Op::Update(..) => (2.0, 2.0 * lanes),
         Op::Call(_) | Op::CompareExchange(..) => (2.0, 2.5 * lanes),

@@ -8,7 +8,7 @@ mod op;
 mod print;
 
 use index_vec::IndexVec;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
 
 pub use builder::Builder;
@@ -112,6 +112,8 @@ pub struct BlockData {
 pub struct Function {
     pub values: PerValue<Inst>,
     pub blocks: IndexVec<Block, BlockData>,
+    /// The scalars that were read as parts of vectors of 128 bits or more.
+    pub from_wide_vectors: FxHashSet<Value>,
     ints: FxHashMap<(i64, Type), Value>,
     sources: FxHashMap<(Source, Type), Value>,
 }

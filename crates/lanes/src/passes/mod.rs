@@ -2,6 +2,7 @@
 
 mod address_space;
 mod barriers;
+mod batches;
 mod dead;
 mod fields;
 mod indexed;
@@ -53,8 +54,10 @@ pub fn lower(mut function: Function, width: u32) -> Result<Lowered> {
         indexed::split_addresses(&mut function, &before_indexed);
     }
     dead::remove(&mut function);
+    let shapes = shapes(&function);
+    batches::order_chains(&mut function, &shapes);
     Ok(Lowered {
-        shapes: shapes(&function),
+        shapes,
         function,
         flow,
         width,

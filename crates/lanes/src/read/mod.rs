@@ -63,7 +63,7 @@ pub fn kernel(module: &str) -> Result<(Function, String)> {
 }
 
 /// The text before the kernel's definition, that definition, and the text after it.
-fn split_module(module: &str) -> Option<(&str, &str, &str)> {
+pub fn split_module(module: &str) -> Option<(&str, &str, &str)> {
     let name = format!("@{KERNEL}(");
     let mut definitions = module.match_indices("define ").map(|(start, _)| start);
     let start = definitions.find(|&start| {
@@ -150,6 +150,7 @@ impl<'a> Reader<'a> {
         }
         let name = cursor.peek().starts_with('%').then(|| cursor.next());
         cursor.eat("=");
+        let first_new = self.function.values.len();
         let parts = match cursor.next() {
             "phi" => self.open_phi(cursor)?,
             "br" => return self.branch(cursor),
@@ -157,6 +158,16 @@ impl<'a> Reader<'a> {
             "ret" | "unreachable" => return Ok(()),
             opcode => self.instruction(opcode, &mut cursor)?,
         };
+        if parts.len() > 1
+            && parts
+                .iter()
+                .map(|&part| self.function[part].ty.bits())
+                .sum::<u32>()
+                >= 128
+        {
+            let made_here = parts.iter().filter(|part| part.index() >= first_new);
+            self.function.from_wide_vectors.extend(made_here);
+        }
         self.names.extend(name.map(|name| (name, parts)));
         Ok(())
     }
