@@ -89,9 +89,11 @@ impl Event {
         }
     }
 
-    pub(crate) fn is_complete(&self) -> bool {
-        self.node()
-            .is_ok_and(|node| node.is_none_or(|node| node.status() == Status::Complete))
+    /// Whether it is complete, now or after a few microseconds' wait for a command that is short.
+    pub(crate) fn completes_in_a_moment(&self) -> bool {
+        let completes =
+            |node: &Arc<Node>| node.ends_in_a_moment() && node.status() == Status::Complete;
+        self.node().is_ok_and(|node| node.is_none_or(completes))
     }
 
     /// Works on the command, or sleeps, until it has ended and its callbacks have returned.
@@ -126,7 +128,7 @@ impl Event {
 
     /// The times of a complete command. Every command has them, whatever its queue's options.
     pub fn timestamps(&self) -> Result<Timestamps> {
-        self.is_complete()
+        (self.status() == Status::Complete)
             .then(|| self.timestamps_so_far())
             .ok_or(Error::NotYetProfiled)
     }

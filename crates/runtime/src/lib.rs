@@ -38,6 +38,7 @@ pub use profile::readable_name;
 pub use program::{Global, Program};
 pub use queue::{Queue, QueueOptions};
 pub use schedule::{Stage, Status, Timestamps};
+pub use sync::Mutex;
 pub use ursa_compiler::image::{Addressing, Filter, Format as ImageFormat, Sampler};
 pub use ursa_compiler::{
     Access, Argument as Parameter, ArgumentKind, BinaryType, Declaration, Error as CompilerError,

@@ -111,18 +111,20 @@ impl Queue {
         order: Order,
         waits: &[Event],
     ) -> Result<Attempt> {
-        let untouched = Attempt::Left(Progress::default());
-        if !timeline.is_clear_for(order) || !waits.iter().all(Event::is_complete) {
-            return Ok(untouched);
-        }
         let shape = task.map(Task::shape).unwrap_or_default();
-        let Some(task) = task.filter(|_| !shape.units.is_empty()) else {
+        let task = task.filter(|_| !shape.units.is_empty());
+        let suits =
+            task.is_none() || timeline.pool.admits_callers && is_short(&shape, timeline.pool.seats);
+        if !(suits
+            && timeline.is_clear_for(order)
+            && waits.iter().all(Event::completes_in_a_moment))
+        {
+            return Ok(Attempt::Left(Progress::default()));
+        }
+        let Some(task) = task else {
             let now = os::now();
             return Ok(Attempt::Done(Event::ran_at_once(now, now)));
         };
-        if !timeline.pool.admits_callers || !is_short(&shape, timeline.pool.seats) {
-            return Ok(untouched);
-        }
         let units = shape.units.end;
         let step = if task.may_surprise() {
             units.div_ceil(SURPRISE_CHECKS)
@@ -311,7 +313,9 @@ impl Schedule {
     }
 
     pub fn is_idle(&self) -> bool {
-        self.lock().timeline.is_idle()
+        let timeline = &mut self.lock().timeline;
+        timeline.forget_settled();
+        timeline.is_idle()
     }
 
     pub fn is_in_use(self: &Arc<Self>) -> bool {

@@ -5,6 +5,7 @@ pub use std::thread_local;
 
 use crate::os::{fork, futex};
 
+/// A lock that no forked child can hang on.
 pub type Mutex<T> = lock_api::Mutex<RawMutex, T>;
 pub type MutexGuard<'a, T> = lock_api::MutexGuard<'a, RawMutex, T>;
 

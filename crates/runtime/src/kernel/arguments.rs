@@ -55,30 +55,41 @@ enum Binding {
     Local(usize),
 }
 
-#[derive(Clone, Copy)]
-#[repr(C, align(128))]
-struct Line([u8; limits::ALIGNMENT]);
-
-/// The aligned bytes that the kernel's code reads.
-#[derive(Clone)]
+/// The aligned bytes that the kernel's code reads. They are a part of a larger allocation, since
+/// an aligned one is slow to make.
 pub struct Block {
-    lines: Box<[Line]>,
-    length: usize,
+    storage: Box<[u8]>,
+    start: usize,
     /// In checked mode, where the local arguments lie.
     pub local: Vec<std::ops::Range<u64>>,
 }
 
 impl Block {
+    fn zeroed(length: usize) -> Self {
+        let storage: Box<[u8]> = vec![0; length + limits::ALIGNMENT].into();
+        Self {
+            start: storage.as_ptr().addr().wrapping_neg() % limits::ALIGNMENT,
+            storage,
+            local: Vec::new(),
+        }
+    }
+
     pub fn bytes(&self) -> &[u8] {
-        // SAFETY: the lines are plain bytes without padding, at least `length` of them.
-        unsafe { std::slice::from_raw_parts(self.lines.as_ptr().cast(), self.length) }
+        &self.storage[self.start..][..self.storage.len() - limits::ALIGNMENT]
     }
 
     fn slot(&mut self, info: &KernelInfo, index: usize) -> &mut [u8] {
-        // SAFETY: as in `bytes`.
-        let bytes: &mut [u8] =
-            unsafe { std::slice::from_raw_parts_mut(self.lines.as_mut_ptr().cast(), self.length) };
-        &mut bytes[info.args[index].offset..][..info.args[index].size]
+        &mut self.storage[self.start + info.args[index].offset..][..info.args[index].size]
+    }
+}
+
+impl Clone for Block {
+    fn clone(&self) -> Self {
+        let bytes = self.bytes();
+        let mut copy = Self::zeroed(bytes.len());
+        copy.storage[copy.start..][..bytes.len()].copy_from_slice(bytes);
+        copy.local.clone_from(&self.local);
+        copy
     }
 }
 
@@ -90,15 +101,9 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn new(info: &KernelInfo) -> Self {
-        let lines = vec![Line([0; _]); info.args_bytes.div_ceil(size_of::<Line>())].into();
-        let bindings = vec![Binding::Unset; info.args.len()].into();
         Self {
-            block: Block {
-                lines,
-                length: info.args_bytes,
-                local: Vec::new(),
-            },
-            bindings,
+            block: Block::zeroed(info.args_bytes),
+            bindings: vec![Binding::Unset; info.args.len()].into(),
         }
     }
 

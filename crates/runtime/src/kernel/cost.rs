@@ -8,6 +8,8 @@ use rustc_hash::FxHasher;
 use crate::NdRange;
 
 const REMEMBERED: usize = 16;
+/// Differences this small decide nothing.
+const NOISE_NANOS: u64 = 200;
 /// No floating point here: the caller may have traps enabled.
 const FRACTION_BITS: u32 = 16;
 
@@ -74,17 +76,20 @@ impl Cost {
     pub fn record(&self, signature: Signature, measured: u64) {
         let before = self.recall(signature);
         // Not writing keeps the cache line shared among the threads that launch this kernel.
-        if before.is_some_and(|before| before.abs_diff(measured) <= before / 4) {
+        if before.is_some_and(|before| before.abs_diff(measured) <= before / 4 + NOISE_NANOS) {
             return;
         }
-        // A trip count may come from memory, so a slow launch is forgotten only by degrees.
-        let floor = before
-            .filter(|_| signature.has_loops)
-            .map_or(0, |before| before / 2);
-        let nanos = measured.max(floor).min(u32::MAX.into());
+        let nanos = match before {
+            // A trip count may come from memory, so a slow launch is forgotten only by degrees.
+            Some(before) if signature.has_loops => measured.max(before / 2),
+            // Without loops, one slow launch was interrupted, or met cold memory.
+            Some(before) => measured.min(2 * before + NOISE_NANOS),
+            None => measured,
+        };
+        let per_item = nanos.saturating_mul(1 << FRACTION_BITS) / signature.items;
+        let nanos = nanos.min(u32::MAX.into());
         self.slot(signature)
             .store(u64::from(signature.hash) << 32 | nanos, Relaxed);
-        let per_item = measured.saturating_mul(1 << FRACTION_BITS) / signature.items;
         self.nanos_per_item.store(per_item.max(1), Relaxed);
     }
 

@@ -5,6 +5,7 @@ pub mod block;
 pub mod buffer;
 pub mod image;
 pub mod span;
+mod streaming;
 pub mod transfer;
 pub mod usm_pool;
 pub mod virtual_memory;

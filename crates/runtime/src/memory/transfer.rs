@@ -5,9 +5,10 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 use super::span::Span;
+use super::streaming;
 use crate::command::Task;
 use crate::schedule::Shape;
-use crate::{Error, Result};
+use crate::{Error, Result, device};
 
 const UNIT_BYTES: usize = 16 << 10;
 /// A cautious rate for one core, and the cost of starting a row.
@@ -15,6 +16,8 @@ const BYTES_PER_NANO: usize = 8;
 const NANOS_PER_ROW: usize = 5;
 /// A fill doubles what it has written up to this much, which then stays in the nearest cache.
 const FILL_SOURCE_BYTES: usize = 8 << 10;
+/// Shorter rows have too many partial cache lines to gain by streaming.
+const STREAMED_ROW_BYTES: usize = 4096;
 
 #[derive(Clone)]
 pub struct Transfer {
@@ -74,6 +77,12 @@ impl Transfer {
         self.destination.bytes()
     }
 
+    fn streams(&self) -> bool {
+        let cache_bytes = device::machine().last_level_cache_bytes as usize;
+        self.destination.extent()[0] >= STREAMED_ROW_BYTES
+            && (1..=self.bytes()).contains(&cache_bytes)
+    }
+
     fn unit_bytes(&self) -> usize {
         match self.source {
             Source::Overlapping(_) => self.bytes().max(1),
@@ -103,7 +112,7 @@ impl Task for Transfer {
     }
 
     fn run(&self, units: Range<u64>) -> Result<()> {
-        let width = self.destination.extent()[0];
+        let (width, streams) = (self.destination.extent()[0], self.streams());
         let mut position = units.start as usize * self.unit_bytes();
         let end = (units.end as usize)
             .saturating_mul(self.unit_bytes())
@@ -115,13 +124,21 @@ impl Task for Transfer {
             // SAFETY: the bytes lie in a row of the spans, which are valid until the command ends.
             unsafe {
                 match &self.source {
+                    Source::Span(from) if streams => {
+                        streaming::copy(to, from.row(row).add(column), length);
+                    }
                     Source::Span(from) | Source::Overlapping(from) => {
                         to.copy_from(from.row(row).add(column), length);
                     }
-                    Source::Pattern(pattern) => fill(to, length, pattern, position % pattern.len()),
+                    Source::Pattern(pattern) => {
+                        fill(to, length, pattern, position % pattern.len(), streams)
+                    }
                 }
             }
             position += length;
+        }
+        if streams {
+            streaming::finish();
         }
         Ok(())
     }
@@ -131,11 +148,11 @@ impl Task for Transfer {
 ///
 /// # Safety
 /// `to` is valid for `length` bytes.
-unsafe fn fill(to: *mut u8, length: usize, pattern: &[u8], phase: usize) {
+unsafe fn fill(to: *mut u8, length: usize, pattern: &[u8], phase: usize, streams: bool) {
     // SAFETY: every write ends within `length`, and every read is of bytes written before.
     unsafe {
-        if let [byte] = *pattern {
-            return to.write_bytes(byte, length);
+        if let ([byte], false) = (pattern, streams) {
+            return to.write_bytes(*byte, length);
         }
         let mut written = 0;
         for part in [&pattern[phase..], &pattern[..phase]] {
@@ -147,7 +164,10 @@ unsafe fn fill(to: *mut u8, length: usize, pattern: &[u8], phase: usize) {
         let mut source = written;
         while written < length {
             let count = source.min(length - written);
-            to.add(written).copy_from_nonoverlapping(to, count);
+            match streams && written > FILL_SOURCE_BYTES {
+                true => streaming::copy(to.add(written), to, count),
+                false => to.add(written).copy_from_nonoverlapping(to, count),
+            }
             written += count;
             if written <= FILL_SOURCE_BYTES {
                 source = written;

@@ -34,8 +34,11 @@ pub struct Job {
 }
 
 /// The unclaimed blocks of a seat: the first in the low half, the end in the high half.
-#[repr(align(128))]
-struct Share(AtomicU64);
+struct Share {
+    blocks: AtomicU64,
+    /// Keeps the next share off this cache line. Alignment would too, but is slow to allocate.
+    _gap: [u64; 15],
+}
 
 #[derive(Clone, Copy)]
 enum End {
@@ -53,12 +56,12 @@ impl Share {
     }
 
     fn left(&self) -> u64 {
-        let blocks = Self::unpack(self.0.load(Ordering::Relaxed));
+        let blocks = Self::unpack(self.blocks.load(Ordering::Relaxed));
         blocks.end - blocks.start
     }
 
     fn claim(&self, from: End, pace: &Pace) -> Option<Range<u64>> {
-        let mut word = self.0.load(Ordering::Relaxed);
+        let mut word = self.blocks.load(Ordering::Relaxed);
         loop {
             let Range { start, end } = Self::unpack(word);
             if start == end {
@@ -71,7 +74,7 @@ impl Share {
             };
             let rest = Self::pack(rest);
             match self
-                .0
+                .blocks
                 .compare_exchange(word, rest, Ordering::Relaxed, Ordering::Relaxed)
             {
                 Ok(_) => return Some(claimed),
@@ -119,7 +122,10 @@ impl Job {
             work,
             block,
             shares: (0..width)
-                .map(|seat| Share(AtomicU64::new(share(seat))))
+                .map(|seat| Share {
+                    blocks: AtomicU64::new(share(seat)),
+                    _gap: [0; _],
+                })
                 .collect(),
             width: AtomicUsize::new(width as usize),
             busy_nanos: AtomicU64::new(0),
@@ -213,7 +219,7 @@ impl Job {
     pub fn abandon(&self, error: Error) {
         self.error.lock().get_or_insert(error);
         for share in &self.shares {
-            share.0.store(0, Ordering::Relaxed);
+            share.blocks.store(0, Ordering::Relaxed);
         }
     }
 

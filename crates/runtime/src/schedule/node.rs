@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::job::Job;
 use super::{Pool, Work};
-use crate::os::{self, futex};
+use crate::os::{self, futex, thread};
 use crate::sync::{AtomicU32, AtomicUsize, Mutex, Ordering, thread_local};
 use crate::{Error, Result};
 
@@ -67,6 +67,9 @@ pub struct Origin {
 /// Beside the stage in `Node::state`: it has ended and its callbacks have returned.
 const SETTLED: u32 = 1 << 2;
 const HAS_SLEEPER: u32 = 1 << 3;
+/// It is ready, and should take less than `BRIEF_NANOS`.
+const BRIEF: u32 = 1 << 4;
+const BRIEF_NANOS: u64 = 8_000;
 
 pub struct Node {
     pub(super) origin: Option<Origin>,
@@ -172,6 +175,13 @@ impl Node {
 
     pub fn has_ended(&self) -> bool {
         self.stage() == Stage::Ended
+    }
+
+    /// As `has_ended`, but gives a node that is about to end a moment to do so. Otherwise a chain
+    /// of short commands, once in the pool, would stay there: each would find the last in flight.
+    pub fn ends_in_a_moment(&self) -> bool {
+        let is_brief = || self.state.fetch_and(!BRIEF, Ordering::Relaxed) & BRIEF != 0;
+        self.has_ended() || is_brief() && thread::spin_until(BRIEF_NANOS, || self.has_ended())
     }
 
     pub fn has_settled(&self) -> bool {
@@ -339,6 +349,9 @@ impl Aftermath {
                 &node.origin,
             ) {
                 (Some((shape, work)), Some(Origin { pool, .. })) => {
+                    if shape.nanos.is_some_and(|nanos| nanos < BRIEF_NANOS) {
+                        node.state.fetch_or(BRIEF, Ordering::Relaxed);
+                    }
                     node.advance(Stage::Submitted, &mut self);
                     pool.submit(Job::new(node.clone(), work, shape, pool.seats));
                 }

@@ -104,6 +104,12 @@ impl Pool {
         self.sequence.0.fetch_add(1, Ordering::Relaxed)
     }
 
+    /// Whether a node has been enqueued since `seen` was last updated, as it now is.
+    pub(super) fn host_has_enqueued(&self, seen: &mut u64) -> bool {
+        let sequence = self.sequence.0.load(Ordering::Relaxed);
+        std::mem::replace(seen, sequence) != sequence
+    }
+
     pub(super) fn news(&self) -> u32 {
         self.news.0.load(Ordering::Relaxed)
     }

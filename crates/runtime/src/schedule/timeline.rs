@@ -48,7 +48,7 @@ impl Timeline {
     /// Whether a command could run at once. It must then end before the timeline is used again.
     pub fn is_clear_for(&mut self, order: Order) -> bool {
         self.forget_settled();
-        self.gate.take_if(|gate| gate.has_ended());
+        self.gate.take_if(|gate| gate.ends_in_a_moment());
         self.gate.is_none() && (!order.after_all_earlier || self.is_idle())
     }
 
@@ -138,7 +138,7 @@ impl Timeline {
             .take_while(|node| sequence(node) >= self.last_join)
     }
 
-    fn forget_settled(&mut self) {
+    pub fn forget_settled(&mut self) {
         let fault = &mut self.fault;
         let mut is_over = |node: &Arc<Node>| {
             let settled = node.has_settled();

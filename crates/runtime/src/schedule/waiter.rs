@@ -11,6 +11,8 @@ use crate::os::thread;
 
 /// How long a waiter with nothing to do keeps its seat, while others finish what it waits for.
 const SPIN_NANOS: u64 = 1_000_000;
+/// How long one without the seat spins, since many jobs are shorter than a sleep.
+const SEATLESS_SPIN_NANOS: u64 = 20_000;
 /// How often a waiter inside a callback looks for work.
 const POLL_NANOS: u64 = 50_000;
 
@@ -75,6 +77,10 @@ impl Waiter<'_> {
             self.help(pool);
             roster = pool.roster.lock();
             pool.give_host_seat(&mut roster, Occupant::Nobody);
+        } else if pool.admits_callers {
+            drop(roster);
+            thread::spin_until(SEATLESS_SPIN_NANOS, || self.node.has_settled());
+            roster = pool.roster.lock();
         }
         if self.node.has_settled() {
             return pool.staff(roster);

@@ -11,6 +11,8 @@ use crate::sync::MutexGuard;
 const SPIN_NANOS: u64 = 200_000;
 /// How long the host may leave its seat empty before the stand-in takes it.
 const HOST_GRACE_NANOS: u64 = 100_000;
+/// How often that time is renewed for a host that keeps enqueueing.
+const MOST_GRACES: u32 = 16;
 
 pub fn run(pool: &Arc<Pool>, seat: usize) {
     loop {
@@ -20,6 +22,7 @@ pub fn run(pool: &Arc<Pool>, seat: usize) {
                 pool,
                 seat,
                 nanos_without_host: 0,
+                sequence_seen: 0,
             }
             .work_until_idle(),
         }
@@ -32,6 +35,7 @@ struct Regular<'a> {
     pool: &'a Arc<Pool>,
     seat: usize,
     nanos_without_host: u64,
+    sequence_seen: u64,
 }
 
 impl<'a> Regular<'a> {
@@ -90,6 +94,9 @@ impl<'a> Regular<'a> {
         self.nanos_without_host += worked_nanos;
         if self.nanos_without_host > HOST_GRACE_NANOS {
             self.nanos_without_host = 0;
+            if self.pool.host_has_enqueued(&mut self.sequence_seen) {
+                return;
+            }
             let mut roster = self.pool.roster.lock();
             let summoned = roster
                 .has_vacancy()
@@ -103,11 +110,30 @@ impl<'a> Regular<'a> {
     }
 }
 
-/// Fills the host's seat until a waiter claims it or the work runs out. Ends booked as asleep.
-fn stand_in(pool: &Arc<Pool>) {
-    if pool.admits_callers && pool.roster.lock().sleeping_waiters == 0 {
+/// A host that is still enqueueing needs its CPU, and would stall a chunk that it interrupted.
+fn give_host_time(pool: &Pool) {
+    let roster = pool.roster.lock();
+    let naps = match (
+        pool.admits_callers && roster.sleeping_waiters == 0,
+        roster.regulars,
+    ) {
+        (false, _) => 0,
+        (true, 0) => 1,
+        (true, _) => MOST_GRACES,
+    };
+    drop(roster);
+    let mut seen = 0;
+    for _ in 0..naps {
+        if !pool.host_has_enqueued(&mut seen) {
+            break;
+        }
         thread::nap(HOST_GRACE_NANOS);
     }
+}
+
+/// Fills the host's seat until a waiter claims it or the work runs out. Ends booked as asleep.
+fn stand_in(pool: &Arc<Pool>) {
+    give_host_time(pool);
     let mut patient = false;
     loop {
         let news = pool.news();
@@ -122,8 +148,8 @@ fn stand_in(pool: &Arc<Pool>) {
             pool.staff(roster);
             pool.serve(shift, HOST_SEAT, |_| !displaced());
             patient = true;
-        } else if patient && roster.has_crew() {
-            // Only while a running job may have a successor: an idle host needs this CPU back.
+        } else if patient && (roster.has_crew() || !pool.admits_callers) {
+            // On the host's CPU, only while a running job may have a successor.
             drop(roster);
             patient = thread::spin_until(SPIN_NANOS, || pool.news() != news || displaced());
         } else {

@@ -84,6 +84,17 @@ fn fills_repeat_any_pattern_through_their_rows() {
 }
 
 #[test]
+fn transfers_larger_than_the_cache_keep_their_ragged_ends() {
+    let rig = Rig::new(2);
+    let size = (rig.device.properties().cache_bytes as usize + 100).next_multiple_of(7);
+    let pattern = [1, 2, 3, 4, 5, 6, 7];
+    let buffer = rig.buffer(&vec![0; size + 8]);
+    rig.run(Command::fill(buffer.span(3, size).unwrap(), &pattern));
+    let expected = [&[0; 2][..], &pattern.repeat(size / 7), &[0; 5]].concat();
+    assert!(rig.read(buffer.span(1, size + 7).unwrap()) == expected);
+}
+
+#[test]
 fn overlap_is_exact() {
     let (buffer, mut rng) = (Rig::new(1).buffer(&[0; 1000]), Rng::with_seed(3));
     for _ in 0..2000 {
