@@ -36,10 +36,6 @@ pub struct Command {
 }
 
 #[derive(Clone)]
-#[expect(
-    clippy::large_enum_variant,
-    reason = "a small transfer must not allocate"
-)]
 pub(crate) enum Action {
     Nothing,
     Transfer(Transfer),

@@ -86,10 +86,8 @@ fn an_allocation_is_found_from_any_of_its_bytes_in_its_own_context() {
     );
     assert!(other.context.allocation_at(address).is_none());
     // SAFETY: it is USM.
-    assert!(matches!(
-        unsafe { Span::host(address.add(60), 41) },
-        Err(Error::OutOfBounds(_))
-    ));
+    let past_the_end = unsafe { Span::host(address.add(60), 41) };
+    assert!(matches!(past_the_end, Err(Error::OutOfBounds(_))));
 }
 
 #[test]
