@@ -3255,8 +3255,8 @@ enum ur_result_t urLoaderConfigGetInfo(ur_loader_config_handle_t hLoaderConfig,
                                        void *pPropValue,
                                        size_t *pPropSizeRet);
 
-// Validation is always on. `UR_LAYER_LEAK_CHECKING` and `UR_LAYER_FULL_VALIDATION` also report each
-// unreleased handle at teardown, and `UR_LAYER_TRACING` reports each call.
+// Validation is always on. `UR_LAYER_LEAK_CHECKING` and `UR_LAYER_FULL_VALIDATION` also report
+// each unreleased handle at teardown, and `UR_LAYER_TRACING` reports each call.
 enum ur_result_t urLoaderConfigEnableLayer(ur_loader_config_handle_t hLoaderConfig,
                                            const char *pLayerName);
 

@@ -1,8 +1,8 @@
 //! Handles that can be validated without a lock and without reading memory that is not ours.
 //!
-//! A handle is the address of a slot in its type's [`Slab`]. Slabs are never freed, so a range check
-//! proves that an address is a slot of the right type, and the slot's counts say whether it is live.
-//! An object lives while the application holds a reference to it, or Ursa holds a [`Ref`].
+//! A handle is the address of a slot in its type's [`Slab`]. Slabs are never freed, so a range
+//! check proves that an address is a slot of the right type, and the slot's counts say whether it
+//! is live. An object lives while the application holds a reference to it, or Ursa holds a [`Ref`].
 
 use std::cell::UnsafeCell;
 use std::collections::VecDeque;
@@ -116,7 +116,8 @@ struct Slot<T> {
     value: UnsafeCell<MaybeUninit<T>>,
 }
 
-// SAFETY: the value is shared while the counts are above zero, and has one writer while they are not.
+// SAFETY: the value is shared while the counts are above zero, and has one writer while they are
+// not.
 unsafe impl<T: Send + Sync> Sync for Slot<T> {}
 
 /// The storage of every object of one type.

@@ -89,7 +89,8 @@ pub unsafe extern "C" fn urContextGetInfo(
             UR_CONTEXT_INFO_DEVICES => answer.handles(&context.devices),
             UR_CONTEXT_INFO_REFERENCE_COUNT => answer.value(context.reference_count()),
             UR_CONTEXT_INFO_USM_MEMCPY2D_SUPPORT => answer.value(true),
-            // libsycl would pass its pitch and width in elements, not bytes. Told no, it uses a kernel.
+            // libsycl would pass its pitch and width in elements, not bytes. Told no, it uses a
+            // kernel.
             UR_CONTEXT_INFO_USM_FILL2D_SUPPORT => answer.value(!client::has_sycl()),
         }
     })

@@ -66,7 +66,8 @@ fn split(device: &Ref<Device>, partition: Partition) -> Result<Vec<Ref<Device>>>
     Ok(parts.map(part).collect())
 }
 
-/// The checks of both calls that list devices. Gives the root device if it is of the type asked for.
+/// The checks of both calls that list devices. Gives the root device if it is of the type asked
+/// for.
 fn root_of_type(
     platform: ur_platform_handle_t,
     kind: MaybeUninit<ur_device_type_t>,

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use ursa_runtime::Argument;
 
 use super::arguments::{Answer, chained, check_flags, list};
-use super::command_buffer::append::{Recording, kernel_choices};
+use super::command_buffer::recording::{Recording, kernel_choices};
 use super::device::Device;
 use super::device_info::MAX_GROUPS;
 use super::enqueue::Submission;
@@ -33,7 +33,8 @@ const LATER_FEATURES: [u32; 14] = [
     0x6003, 0x9000,
 ];
 
-/// `ur_kernel_launch_ext_properties_t` with flags, and `ur_kernel_launch_workgroup_property_t` with a size.
+/// `ur_kernel_launch_ext_properties_t` with flags, and `ur_kernel_launch_workgroup_property_t` with
+/// a size.
 #[repr(C)]
 pub(super) struct Property<T> {
     base: ur_base_desc_t,

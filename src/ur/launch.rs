@@ -28,9 +28,10 @@ pub(super) fn check_dimensions(dims: u32) -> Result<()> {
 #[inline]
 pub(super) unsafe fn triple(sizes: *const usize, dims: u32) -> Option<[u64; 3]> {
     // SAFETY: only the first `dims` entries are read.
+    let read = |index| unsafe { sizes.add(index).read() } as u64;
     let size = |index| {
         if index < dims as usize {
-            unsafe { sizes.add(index).read() as u64 }
+            read(index)
         } else {
             1
         }
@@ -75,12 +76,12 @@ impl LaunchOptions {
         let mut options = Self::default();
         for ur_kernel_launch_property_t { id, value } in properties {
             match CEnum::decode(*id)? {
-                // SAFETY: the id says which member is set.
                 UR_KERNEL_LAUNCH_PROPERTY_ID_COOPERATIVE => {
+                    // SAFETY: the id says which member is set.
                     options.is_cooperative = unsafe { value.cooperative } != 0
                 }
-                // SAFETY: as above.
                 UR_KERNEL_LAUNCH_PROPERTY_ID_WORK_GROUP_MEMORY => {
+                    // SAFETY: as above.
                     options.scratch_bytes = unsafe { value.workgroup_mem_size }
                 }
                 UR_KERNEL_LAUNCH_PROPERTY_ID_CLUSTER_DIMENSION => options.has_clusters = true,

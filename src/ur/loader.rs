@@ -123,8 +123,8 @@ pub unsafe extern "C" fn urLoaderConfigGetInfo(
     })
 }
 
-/// Validation is always on. `UR_LAYER_LEAK_CHECKING` and `UR_LAYER_FULL_VALIDATION` also report each
-/// unreleased handle at teardown, and `UR_LAYER_TRACING` reports each call.
+/// Validation is always on. `UR_LAYER_LEAK_CHECKING` and `UR_LAYER_FULL_VALIDATION` also report
+/// each unreleased handle at teardown, and `UR_LAYER_TRACING` reports each call.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn urLoaderConfigEnableLayer(
     hLoaderConfig: ur_loader_config_handle_t,

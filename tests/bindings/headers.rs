@@ -1,4 +1,5 @@
-//! Generates `include/ur_api.h` and `include/ur_ddi.h`, and holds the committed copies against them.
+//! Generates `include/ur_api.h` and `include/ur_ddi.h`, and holds the committed copies against
+//! them.
 
 use std::fmt::Write;
 use std::fs;

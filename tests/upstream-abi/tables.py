@@ -36,7 +36,7 @@ def fetch(engine: ctypes.CDLL, layout: dict[str, list[str]]) -> dict[str, int]:
         start = ctypes.byref(slots, names.index(layout[table][0]) * ctypes.sizeof(ctypes.c_void_p))
         if loader.call_getter(engine[f"urGet{table}ProcAddrTable"], VERSION, start) != 0:
             sys.exit(f"the getter of {table} failed")
-    return dict(zip(names, slots))
+    return dict(zip(names, slots, strict=True))
 
 
 def reached(engine: ctypes.CDLL, address: int) -> str:

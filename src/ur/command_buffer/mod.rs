@@ -4,6 +4,7 @@
 //! them all. Each still has every core.
 
 pub(super) mod append;
+pub(super) mod recording;
 pub(super) mod update;
 
 use std::ffi::c_void;

@@ -1,6 +1,6 @@
-// The adapter's tables in oneAPI 2025.3, in the order of `ur_dditable_t`. `mod.rs` fills tables from
-// this list, and the header generator writes `ur_ddi.h` from it; each defines its own `layout!`.
-// `reserved` is a slot that the release leaves empty.
+// The adapter's tables in oneAPI 2025.3, in the order of `ur_dditable_t`. `mod.rs` fills tables
+// from this list, and the header generator writes `ur_ddi.h` from it; each defines its own
+// `layout!`. `reserved` is a slot that the release leaves empty.
 
 layout! {
     Adapter [
