@@ -3,11 +3,13 @@
 //! after each thousand modules and at the end.
 //!
 //! ```text
-//! cargo run --release -p ursa-compiler --example compile_modules -- [--every N] [--from K] FILE...
+//! cargo run --release -p ursa-compiler --example compile_modules -- [OPTION]... FILE...
 //! ```
 //!
-//! The files may be modules, or programs and libraries that embed them. `--every` and `--from`
-//! take a sample. The `URSA_*` variables apply, but the disk cache is never used.
+//! The files may be modules, or programs and libraries that embed them. `--every N` and
+//! `--from K` take a sample. Kernels are compiled for a large launch, which gets tuned code, unless
+//! `--items N` gives a size; then one that requires a work-group size gets a single group.
+//! The `URSA_*` variables apply, but the disk cache is never used.
 
 use std::error::Error;
 use std::process::ExitCode;
@@ -15,7 +17,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use spirv::Op;
-use ursa_compiler::{Program, Report, Settings};
+use ursa_compiler::{KernelInfo, NdRange, Program, Report, Settings};
 
 /// The module at the start of `bytes`. Nothing gives its length, but it ends with a function.
 fn module_at(bytes: &[u8]) -> Option<&[u8]> {
@@ -55,18 +57,27 @@ fn processor_time() -> Duration {
     Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
 }
 
-/// Each kernel's name, and how it runs.
-fn compile(
-    module: &[u8],
-    settings: &Arc<Settings>,
-) -> ursa_compiler::Result<Vec<(String, Report)>> {
-    let mut program = Program::from_spirv(module, settings.clone())?;
-    program.build("")?;
-    let executable = program.executable()?;
-    let names = executable.kernels().iter().map(|kernel| &kernel.name);
-    names
-        .map(|name| Ok((name.clone(), executable.kernel(name)?.explain(None)?)))
-        .collect()
+/// How to compile each module.
+#[derive(Clone)]
+struct Job {
+    settings: Settings,
+    items: Option<u64>,
+}
+
+impl Job {
+    /// Each kernel's name, and how it runs.
+    fn compile(&self, module: &[u8]) -> ursa_compiler::Result<Vec<(String, Report)>> {
+        let mut program = Program::from_spirv(module, Arc::new(self.settings.clone()))?;
+        program.build("")?;
+        let executable = program.executable()?;
+        let explain = |info: &KernelInfo| {
+            let sizes = |items| info.required_local_size.map_or(vec![items], Vec::from);
+            let range = self.items.map(|items| NdRange::new(&sizes(items), None));
+            let report = executable.kernel(&info.name)?.explain(range.as_ref())?;
+            Ok((info.name.clone(), report))
+        };
+        executable.kernels().iter().map(explain).collect()
+    }
 }
 
 #[derive(Default)]
@@ -81,9 +92,9 @@ struct Tally {
 }
 
 impl Tally {
-    fn add(&mut self, number: usize, module: &[u8], settings: &Arc<Settings>) {
+    fn add(&mut self, number: usize, module: &[u8], job: &Job) {
         let start = processor_time();
-        let kernels = match compile(module, settings) {
+        let kernels = match job.compile(module) {
             Ok(kernels) => kernels,
             Err(error) => {
                 self.failed += 1;
@@ -99,11 +110,9 @@ impl Tally {
                 self.vectorised += 1;
                 continue;
             }
-            let wide = Arc::new(Settings {
-                width: Some(8),
-                ..Settings::clone(settings)
-            });
-            match widened.get_or_insert_with(|| compile(module, &wide)) {
+            let mut wide = job.clone();
+            wide.settings.width = Some(8);
+            match widened.get_or_insert_with(|| wide.compile(module)) {
                 Ok(kernels) if is_vector(&kernels[position].1) => self.scalar_by_choice += 1,
                 Ok(_) => println!("module {number}: {} {name}", report.facts.join(" ")),
                 Err(error) => println!("module {number} failed at a width of 8: {error}"),
@@ -136,20 +145,22 @@ impl Tally {
 }
 
 fn main() -> Result<ExitCode, Box<dyn Error>> {
-    let (mut every, mut from, mut files) = (1, 0, Vec::new());
+    let (mut every, mut from, mut items, mut files) = (1, 0, None, Vec::new());
     let mut arguments = std::env::args().skip(1);
     while let Some(argument) = arguments.next() {
         let mut number = || arguments.next().unwrap_or_default().parse::<usize>();
         match argument.as_str() {
             "--every" => every = number()?.max(1),
+            "--items" => items = Some(number()? as u64),
             "--from" => from = number()?,
             path => files.push(std::fs::read(path).map_err(|error| format!("{path}: {error}"))?),
         }
     }
-    let settings = Arc::new(Settings {
+    let settings = Settings {
         cache_dir: None,
         ..Settings::from_env()?
-    });
+    };
+    let job = Job { settings, items };
     let mut tally = Tally::default();
     let modules = files.iter().flat_map(|file| modules_in(file));
     let mut modules: Vec<_> = modules.enumerate().skip(from).step_by(every).collect();
@@ -160,7 +171,7 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
     modules.sort_by_key(|(number, _)| (number / every).reverse_bits());
     for batch in modules.chunks(1000) {
         for &(number, module) in batch {
-            tally.add(number, module, &settings);
+            tally.add(number, module, &job);
         }
         tally.print();
     }
