@@ -26,7 +26,7 @@ struct Run {
     size: i64,
     /// The constant of each address, with the access's position in its block.
     members: Vec<Member>,
-    /// What was stored while a run of loads was open, and so cannot be loaded early.
+    /// What may be stored while a run of loads is open, and so cannot be loaded early.
     written: Vec<Range<i64>>,
 }
 
@@ -129,17 +129,30 @@ fn runs(function: &Function, shapes: &Shapes, roots: &Roots, body: &[Value]) -> 
         match open.iter_mut().find(fits) {
             Some(run) => run.members.push(member),
             None => open.push(Run {
+                written: pending_stores(&open, &address),
                 address,
                 stores,
                 size,
                 members: vec![member],
-                written: vec![],
             }),
         }
         closed.extend(open.drain(..open.len().saturating_sub(MOST_OPEN_RUNS)));
     }
     closed.extend(open);
     closed
+}
+
+/// The bytes beside `address` whose stores have been passed, but may yet move down.
+fn pending_stores(open: &[Run], address: &Sum) -> Vec<Range<i64>> {
+    let runs = open
+        .iter()
+        .filter(|run| run.stores && run.address.is_beside(address));
+    runs.flat_map(|run| {
+        run.members
+            .iter()
+            .map(|member| span(member.offset, run.size))
+    })
+    .collect()
 }
 
 fn span(offset: i64, size: i64) -> Range<i64> {
