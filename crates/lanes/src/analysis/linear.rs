@@ -35,7 +35,9 @@ pub fn rule(
         .map(|o| o.linear.guard_depth)
         .max()
         .unwrap_or(0);
-    let step = if operands.iter().all(Operand::is_level) {
+    // An indexed address also depends on the lane, which is not among its operands.
+    let is_level = operands.iter().all(Operand::is_level) && !matches!(inst.op, Op::Indexed(_));
+    let step = if is_level {
         Some(Step::exact(0))
     } else {
         step(inst, &operands).filter(|_| inst.ty.bits() <= 64)

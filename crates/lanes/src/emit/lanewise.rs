@@ -86,13 +86,12 @@ impl Emitter<'_> {
 
     /// The values whose vectors are needed in order to compute single lanes of `inputs`.
     fn varying_leaves(&self, inputs: &[Value]) -> Vec<Value> {
-        let leaves = inputs.iter().map(|&input| match self.function[input].op {
-            Op::Indexed(_) => self.function[input].args[1],
-            _ => input,
-        });
-        leaves
-            .filter(|&leaf| self.shapes[leaf] == Shape::Varying)
-            .collect()
+        let leaf = |&input: &Value| match self.function[input].op {
+            // Even a linear index: a gather must be able to replace it in the inactive lanes.
+            Op::Indexed(_) => Some(self.function[input].args[1]),
+            _ => (self.shapes[input] == Shape::Varying).then_some(input),
+        };
+        inputs.iter().filter_map(leaf).collect()
     }
 
     fn in_lane(&mut self, value: Value, lane: &Reg, known: &mut Scalars) -> Reg {
