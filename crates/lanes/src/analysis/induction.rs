@@ -35,6 +35,10 @@ impl<'a> Loops<'a> {
         }
     }
 
+    pub fn node(&self, value: Value) -> Option<Node> {
+        self.nodes[value]
+    }
+
     pub fn is_inside(&self, value: Value, header: Node) -> bool {
         self.nodes[value].is_some_and(|node| self.flow.is_in(node, header))
     }
