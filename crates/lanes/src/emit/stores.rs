@@ -143,12 +143,22 @@ impl Emitter<'_> {
             let reads = inst.op.accesses_memory() && !matches!(inst.op, Op::Store(_));
             reads && self.roots.of(inst.args[0]) == root
         };
-        self.writes_past_caches()
-            && self.machine.has_streaming_stores
+        // A release does not order streaming stores, so another thread might see it before them.
+        let publishes = |value: Value| match self.function[value].op {
+            Op::Store(access) => access.ordering.is_some(),
+            Op::Fence(_) => true,
+            _ => false,
+        };
+        self.machine.has_streaming_stores
+            && self.variant.least_items > 0
             && bytes.is_multiple_of(64)
             && !self.place.is_in_loop
             && !self.roots.is_scratch(self.function, address)
-            && !self.function.placed().any(reads_it)
+            && self.writes_past_caches()
+            && !self
+                .function
+                .placed()
+                .any(|value| reads_it(value) || publishes(value))
     }
 
     fn store_whole(&mut self, address: Value, vector: &Reg, start: &Reg) {
