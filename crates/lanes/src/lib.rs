@@ -19,6 +19,8 @@ mod passes;
 mod plan;
 mod prelude;
 mod read;
+#[cfg(test)]
+mod tests;
 mod variant;
 
 pub use frame::{Field, Frame};

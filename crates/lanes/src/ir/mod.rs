@@ -6,6 +6,8 @@
 mod builder;
 mod op;
 mod print;
+#[cfg(test)]
+mod verify;
 
 use index_vec::IndexVec;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -265,6 +267,8 @@ impl Function {
             self.blocks[last].end = end;
         }
         self.replace_uses(&replacements);
+        #[cfg(test)]
+        self.assert_valid();
     }
 
     fn replace_uses(&mut self, replacements: &FxHashMap<Value, Value>) {

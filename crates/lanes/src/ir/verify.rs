@@ -1,0 +1,123 @@
+//! Checks the invariants of the SSA form. In tests it runs after every pass.
+//!
+//! - The control flow is reducible, and every block is reachable.
+//! - A value is placed once, and its definition dominates its uses.
+//! - A value that leaves its loop does so through a phi.
+//! - A phi has one operand for each predecessor, and operands have the types that their users need.
+
+use super::{Block, Function, Op, PerValue, Type, Value};
+use crate::analysis::flow::{Flow, Node};
+
+/// A node, and a position among its contents.
+type Place = (Node, usize);
+
+impl Function {
+    pub fn assert_valid(&self) {
+        if let Err(fault) = self.verify() {
+            panic!("{fault}, in\n{self}");
+        }
+    }
+
+    pub fn verify(&self) -> Result<(), String> {
+        let flow = Flow::of(self).map_err(|declined| declined.to_string())?;
+        if flow.len() != self.blocks.len() {
+            return Err("a block is unreachable".into());
+        }
+        let mut places = self.per_value(None);
+        for node in flow.nodes() {
+            for (position, value) in self.contents(flow.blocks[node]).enumerate() {
+                let is_first = places[value].replace((node, position)).is_none();
+                require(is_first, value, "is placed twice")?;
+            }
+        }
+        let verifier = Verifier {
+            function: self,
+            flow: &flow,
+            places,
+        };
+        flow.nodes().try_for_each(|node| verifier.node(node))
+    }
+}
+
+fn require(holds: bool, value: Value, fault: &str) -> Result<(), String> {
+    holds
+        .then_some(())
+        .ok_or_else(|| format!("{value} {fault}"))
+}
+
+struct Verifier<'a> {
+    function: &'a Function,
+    flow: &'a Flow,
+    places: PerValue<Option<Place>>,
+}
+
+impl Verifier<'_> {
+    fn node(&self, node: Node) -> Result<(), String> {
+        let function = self.function;
+        let block = &function.blocks[self.flow.blocks[node]];
+        for (position, value) in function.contents(self.flow.blocks[node]).enumerate() {
+            require(
+                self.is_well_typed(value),
+                value,
+                "has an operand of the wrong type",
+            )?;
+            if position < block.phis.len() {
+                self.phi(value, node)?;
+            } else {
+                let mut args = function[value].args.iter();
+                args.try_for_each(|&arg| self.reaches(arg, (node, position)))?;
+            }
+        }
+        block.end.condition().map_or(Ok(()), |condition| {
+            require(
+                function[condition].ty == Type::BOOL,
+                condition,
+                "is no condition",
+            )?;
+            self.reaches(condition, (node, usize::MAX))
+        })
+    }
+
+    fn phi(&self, phi: Value, node: Node) -> Result<(), String> {
+        let incoming: Vec<(Block, Value)> = self.function.incoming(phi).collect();
+        let predecessors = &self.flow.predecessors[node];
+        let mismatch = "does not match its block's predecessors";
+        require(incoming.len() == predecessors.len(), phi, mismatch)?;
+        predecessors.iter().try_for_each(|&from| {
+            match incoming
+                .iter()
+                .find(|(block, _)| *block == self.flow.blocks[from])
+            {
+                Some(&(_, value)) => self.reaches(value, (from, usize::MAX)),
+                None => require(false, phi, mismatch),
+            }
+        })
+    }
+
+    fn reaches(&self, value: Value, user: Place) -> Result<(), String> {
+        let Some(home) = self.places[value] else {
+            let op = &self.function[value].op;
+            let is_leaf = matches!(op, Op::Int(_) | Op::Literal(_) | Op::Source(_));
+            return require(is_leaf, value, "is used, but is in no block");
+        };
+        let dominates = home < user && self.flow.dominates(home.0, user.0);
+        require(dominates, value, "does not dominate a use")?;
+        let stays = self.flow.header[home.0].is_none_or(|header| self.flow.is_in(user.0, header));
+        require(stays, value, "leaves its loop without a phi")
+    }
+
+    fn is_well_typed(&self, value: Value) -> bool {
+        let inst = &self.function[value];
+        let types: Vec<_> = inst.args.iter().map(|&arg| self.function[arg].ty).collect();
+        match &inst.op {
+            Op::Phi(_) | Op::Binary(..) | Op::Freeze => types.iter().all(|&ty| ty == inst.ty),
+            Op::Compare(_) => types[0] == types[1] && inst.ty == Type::BOOL,
+            Op::Select => types == [Type::BOOL, inst.ty, inst.ty],
+            Op::Offset => types == [Type::Ptr, Type::I64],
+            op if op.accesses_memory() => {
+                types[0] == Type::Ptr && types[1..].iter().all(|&ty| ty == types[1])
+            }
+            _ => true,
+        }
+    }
+}
