@@ -1,8 +1,10 @@
 //! Finds out who is calling, where the answer has to depend on that.
 
-use std::ffi::{c_char, c_int, c_void};
+use std::ffi::{CStr, CString, OsStr, c_char, c_int, c_void};
 use std::mem::MaybeUninit;
-use std::path::Path;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::error::Result;
 use crate::boundary::c_string;
@@ -38,18 +40,46 @@ fn has_sycl_2025_3() -> bool {
 
 /// Whether any libsycl is in the process.
 pub(super) fn has_sycl() -> bool {
-    unsafe extern "C" fn is_sycl(
+    sycl_path().is_some()
+}
+
+fn sycl_path() -> Option<PathBuf> {
+    unsafe extern "C" fn note_sycl(
         library: *mut libc::dl_phdr_info,
         _: usize,
-        _: *mut c_void,
+        found: *mut c_void,
     ) -> c_int {
-        // SAFETY: the dynamic linker passes a description of a loaded library.
-        let name = unsafe { file_name((*library).dlpi_name) };
-        name.is_some_and(|name| name.starts_with("libsycl.so"))
-            .into()
+        // SAFETY: the dynamic linker passes a description of a loaded library, and our `found`.
+        unsafe {
+            let path = (*library).dlpi_name;
+            let is_sycl = file_name(path).is_some_and(|name| name.starts_with("libsycl.so"));
+            if is_sycl {
+                let path = OsStr::from_bytes(CStr::from_ptr(path).to_bytes());
+                *found.cast::<Option<PathBuf>>() = Some(path.into());
+            }
+            is_sycl.into()
+        }
     }
-    // SAFETY: the callback uses no data.
-    unsafe { libc::dl_iterate_phdr(Some(is_sycl), std::ptr::null_mut()) != 0 }
+    let mut found: Option<PathBuf> = None;
+    // SAFETY: the callback takes its data for what it is.
+    unsafe { libc::dl_iterate_phdr(Some(note_sycl), (&raw mut found).cast()) };
+    found
+}
+
+/// libsycl retains native handles with OpenCL functions that it looks up through upstream's OpenCL
+/// adapter, and throws unless that is in the process. Where Ursa is the only adapter, nothing else
+/// loads it. It is only loaded, never initialised.
+pub(super) fn expose_opencl_to_sycl() {
+    static DONE: AtomicBool = AtomicBool::new(false);
+    if !DONE.load(Ordering::Acquire)
+        && let Some(sycl) = sycl_path()
+        && let adapter = sycl.with_file_name("libur_adapter_opencl.so.0")
+        && let Ok(adapter) = CString::new(adapter.as_os_str().as_bytes())
+    {
+        // SAFETY: the name is a C string. A release without the file has the adapter built in.
+        unsafe { libc::dlopen(adapter.as_ptr(), libc::RTLD_LAZY | libc::RTLD_LOCAL) };
+        DONE.store(true, Ordering::Release);
+    }
 }
 
 /// For a rule of the API that protects nothing, and that libsycl does not keep: SYCL allows what

@@ -10,6 +10,7 @@ use std::sync::Arc;
 use super::adapter::Adapter;
 use super::arguments::optional;
 use super::buffer::{Memory, Storage};
+use super::client::expose_opencl_to_sycl;
 use super::context::Context;
 use super::device::Device;
 use super::error::{Result, ensure, entry};
@@ -28,6 +29,7 @@ fn give<T: Twinned>(
     handle: *mut T::Opaque,
     output: &mut MaybeUninit<ur_native_handle_t>,
 ) -> Result<()> {
+    expose_opencl_to_sycl();
     output.write(T::get(handle)?.twin().handle().expose_provenance());
     Ok(())
 }
@@ -79,6 +81,7 @@ pub extern "C" fn urPlatformGetNativeHandle(
     entry(|| {
         let output = required!(phNativePlatform);
         Platform::get(hPlatform)?;
+        expose_opencl_to_sycl();
         output.write(cl::Platform::handle().expose_provenance());
         Ok(())
     })

@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 use opencl_sys::*;
 
 use super::buffer::Memory;
+use super::client::expose_opencl_to_sycl;
 use super::context::Context;
 use super::device::Device;
 use super::error::{Result, reject};
@@ -70,6 +71,7 @@ pub(super) fn opencl_object<T: Object<Opaque = c_void>>(
     handle: ur_native_handle_t,
     code: ur_result_t,
 ) -> Result<Ref<T>> {
+    expose_opencl_to_sycl();
     T::get(std::ptr::without_provenance_mut(handle)).map_err(|_| {
         reject(
             code,

@@ -39,7 +39,7 @@ bool opencl_kernel_on_native_queue(sycl::queue &q) {
   check(clSetKernelArgSVMPointer(kernel, 0, out.p));
   check(clEnqueueNDRangeKernel(native, kernel, 1, nullptr, &COUNT, nullptr, 0, nullptr, &done));
   std::vector<int> copy(COUNT);
-  q.copy(out.p, copy.data(), COUNT, sycl::make_event<OPENCL>(done, q.get_context())).wait();
+  q.copy(out.p, copy.data(), COUNT, sycl::make_event<OPENCL>({done}, q.get_context())).wait();
   check(clReleaseEvent(done));
   check(clReleaseKernel(kernel));
   check(clReleaseCommandQueue(native));
