@@ -3,6 +3,7 @@
 mod builtins;
 mod cache;
 mod executor;
+mod fast;
 mod guest;
 mod harness;
 mod mutation;
