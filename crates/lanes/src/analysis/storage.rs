@@ -158,12 +158,11 @@ fn recomputable(
             .try_fold(1, |sum: u32, &arg| Some(sum + costs[arg]?));
         let cost = cost.filter(|&cost| cost <= MOST_RECOMPUTED && has_barriers);
         let is_cheap = shapes[value].linear().is_some() || cost.is_some_and(|cost| cost <= 4);
+        let is_always_recomputed =
+            shapes[value].is_guarded() || id_tests[value] || matches!(inst.op, Op::Indexed(_));
         (homes[value], costs[value]) = if inst.args.iter().all(|&arg| homes[arg] == Home::Launch) {
             (Home::Launch, Some(0))
-        } else if shapes[value].is_guarded() || id_tests[value] || matches!(inst.op, Op::Indexed(_))
-        {
-            (Home::OnDemand, cost)
-        } else if cost.is_some() && is_cheap && !inst.op.is_slow() {
+        } else if is_always_recomputed || (cost.is_some() && is_cheap && !inst.op.is_slow()) {
             (Home::OnDemand, cost)
         } else {
             (Home::Block, None)
