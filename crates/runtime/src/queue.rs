@@ -12,9 +12,9 @@ use crate::schedule::{self, Node, Order, Scope, Shape, Timeline, Timestamps, Wor
 use crate::sync::{Mutex, MutexGuard};
 use crate::{Argument, Command, Context, Device, Event, Kernel, NdRange, Result, profile};
 
-/// Up to this, a task is done before other threads could have taken their shares.
-const SHORT_NANOS: u64 = 6_000;
-/// The same for a task that only one thread could run.
+/// What it costs to share a task among threads and to learn that it is done.
+const HAND_OFF_NANOS: u64 = 7_000;
+/// How long a task that only one thread could run may keep its caller.
 const SHORT_SERIAL_NANOS: u64 = 20_000;
 /// A task that was thought short and has run this long hands its remaining units to the pool.
 const SURPRISE_NANOS: u64 = 30_000;
@@ -203,11 +203,10 @@ impl Queue {
 }
 
 fn is_short(shape: &Shape, seats: usize) -> bool {
-    let is_serial = seats == 1 || shape.units.end == 1;
-    let limit = if is_serial {
-        SHORT_SERIAL_NANOS
-    } else {
-        SHORT_NANOS
+    let limit = match shape.units.end.min(seats as u64) {
+        0 | 1 => SHORT_SERIAL_NANOS,
+        // Up to here, sharing saves less than it costs.
+        threads => HAND_OFF_NANOS * threads / (threads - 1),
     };
     shape.is_predictable
         && shape.nanos.is_some_and(|nanos| nanos <= limit)

@@ -48,14 +48,12 @@ impl Machine {
             parallelism: groups
                 .cpu_quota()
                 .map_or(cpus.len(), |quota| quota.min(cpus.len())),
+            last_level_cache_bytes: last_level_cache_bytes(cpus[0]).unwrap_or(0),
             cpus,
             memory_bytes: groups
                 .memory_limit()
                 .map_or(physical, |limit| limit.min(physical)),
             cache_line_bytes: sysconf(libc::_SC_LEVEL1_DCACHE_LINESIZE).unwrap_or(64) as u32,
-            last_level_cache_bytes: sysconf(libc::_SC_LEVEL3_CACHE_SIZE)
-                .or_else(|| sysconf(libc::_SC_LEVEL2_CACHE_SIZE))
-                .unwrap_or(0),
         }
     }
 }
@@ -74,6 +72,16 @@ fn sysconf(name: i32) -> Option<u64> {
     u64::try_from(unsafe { libc::sysconf(name) })
         .ok()
         .filter(|&value| value > 0)
+}
+
+/// What one CPU can reach. `sysconf` may add up the caches of a whole socket.
+fn last_level_cache_bytes(cpu: usize) -> Option<u64> {
+    let bytes = |index| {
+        let file = format!("/sys/devices/system/cpu/cpu{cpu}/cache/index{index}/size");
+        let text = std::fs::read_to_string(file).ok()?;
+        Some(text.trim_end().strip_suffix('K')?.parse::<u64>().ok()? * 1024)
+    };
+    (0..).map_while(bytes).max()
 }
 
 /// Reading on to the other CPUs takes milliseconds on a large machine.

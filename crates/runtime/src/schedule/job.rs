@@ -14,7 +14,7 @@ use crate::sync::{AtomicU64, AtomicUsize, Mutex, Ordering};
 use crate::{Error, os};
 
 /// Less work than this is not worth another thread.
-const NANOS_PER_THREAD: u64 = 3_000;
+const NANOS_PER_THREAD: u64 = 6_000;
 /// Chunks shrink towards the end of a share, down to this, so that threads finish together.
 const SHORTEST_CHUNK_NANOS: u64 = 1_500;
 /// A thread looks up from its work this often.
