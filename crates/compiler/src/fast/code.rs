@@ -147,6 +147,7 @@ fn describe(vectorised: &Vectorised) -> Vec<String> {
             facts.divergent_loops,
             "Loops that run until their slowest lane is done",
         ),
+        (facts.streaming_stores, "Stores that bypass the cache"),
         (facts.calls, "Calls made lane by lane"),
         (*regions as u32 - 1, "Barriers"),
     ];

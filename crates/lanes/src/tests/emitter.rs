@@ -80,3 +80,48 @@ fn divisors_and_trip_counts_are_worth_specialising() {
         [(16, 8), (24, 4)]
     );
 }
+
+#[test]
+fn a_long_run_of_barriers_is_split_among_functions() {
+    for (barriers, functions) in [(23, 1), (30, 3)] {
+        let body = [STORE, BARRIER].repeat(barriers).join("\n");
+        assert_counts(emitted(&body), &[("define ", functions)]);
+    }
+}
+
+#[test]
+fn the_loops_around_many_blocks_get_a_second_entry() {
+    let branch = |k| {
+        when("icmp eq i32 %m, 1", STORE)
+            .replace("then", &format!("then{k}"))
+            .replace("after", &format!("after{k}"))
+    };
+    let never_taken = format!("%frame, i64 {}\n", 8 * crate::Field::WorkDim.index());
+    for (branches, entries) in [(8, 0), (68, 2)] {
+        let body = (0..branches).map(branch).collect::<Vec<_>>().join("\n");
+        assert_counts(emitted(&body), &[(&never_taken, entries)]);
+    }
+}
+
+#[test]
+fn a_stride_that_is_known_only_at_run_time_is_tested() {
+    let body = "%at = mul nsw i32 %i, %m
+        %p = getelementptr i32, ptr %b, i32 %at
+        store i32 1, ptr %p, align 4";
+    assert_counts(
+        emitted(body),
+        &[
+            ("icmp eq <8 x i32>", 1),
+            ("store <8 x i32> splat (i32 1)", 1),
+        ],
+    );
+}
+
+#[test]
+fn a_grid_stride_loop_prefetches() {
+    let body = "%row = mul i64 %k, %n
+        %p = getelementptr i32, ptr %own, i64 %row
+        %x = load i32, ptr %p, align 4
+        store i32 %x, ptr %own, align 4";
+    assert_counts(emitted(&repeated("%n", body)), &[("llvm.prefetch", 1)]);
+}

@@ -39,23 +39,3 @@ KERNEL(together) {
     barrier(CLK_LOCAL_MEM_FENCE);
     out[i] = tile[39 - l] + sub_group_scan_inclusive_add(steps) + sub_group_broadcast(in[i], 3);
 }
-
-// Shapes of kernel that get a work-group function of another kind.
-
-KERNEL(own_vectors) {
-    int i = get_global_id(0);
-    if (i < n - 20)
-        ((global uint8 *)out)[i] = ((global const uint8 *)in)[i + 1] + (uint)n;
-}
-
-#define STEP tile[l] = x; barrier(CLK_LOCAL_MEM_FENCE); x = 3 * tile[39 - l] + first; barrier(CLK_LOCAL_MEM_FENCE);
-#define FIVE_STEPS STEP STEP STEP STEP STEP
-
-KERNEL(many_barriers) {
-    local uint tile[40];
-    uint l = get_local_id(0), x = in[get_global_id(0)], first = in[get_group_id(0)];
-    for (int round = 73; round < n; round++) {
-        FIVE_STEPS FIVE_STEPS FIVE_STEPS
-    }
-    out[get_global_id(0)] = x;
-}

@@ -46,15 +46,3 @@ fn every_cpu_level_of_this_machine_agrees_with_the_reference() {
         }
     }
 }
-
-#[test]
-fn own_vectors_and_long_runs_of_barriers_agree_with_the_reference() {
-    let [oracle, program] = executors().map(build);
-    for name in ["own_vectors", "many_barriers"] {
-        assert_eq!(
-            output(&program, name),
-            (output(&oracle, name).0, false),
-            "{name}"
-        );
-    }
-}

@@ -2,5 +2,6 @@
 
 mod levels;
 mod locks;
+mod paths;
 mod text;
 mod variants;
