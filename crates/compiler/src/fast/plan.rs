@@ -87,7 +87,7 @@ impl Plan {
     ) {
         // SAFETY: the caller keeps the kernel alive, and that never drops or moves its entries.
         let entry = unsafe { self.entry.as_ref() };
-        let start = entry.is_timed().then(Instant::now);
+        let timing = entry.timing_weight().map(|weight| (weight, Instant::now()));
         let local = scratch.wrapping_add(MARGIN as usize);
         let state = scratch.wrapping_add(self.state_offset as usize);
         let state = state.wrapping_add(state.align_offset(entry.code.state.align as usize));
@@ -97,10 +97,11 @@ impl Plan {
             // the scratch memory is as large as `new` asked.
             unsafe { (self.function)(args, frame, local, state) }
         });
-        if let Some(start) = start {
-            entry
-                .nanoseconds
-                .fetch_add(start.elapsed().as_nanos() as u64, Ordering::Relaxed);
+        if let Some((weight, start)) = timing {
+            entry.nanoseconds.fetch_add(
+                weight * start.elapsed().as_nanos() as u64,
+                Ordering::Relaxed,
+            );
         }
     }
 

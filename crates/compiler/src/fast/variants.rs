@@ -25,6 +25,8 @@ const TUNING_NANOSECONDS: u64 = 12_000_000;
 const TUNING_NANOSECONDS_PER_BYTE: u64 = 2_000;
 /// How many launches show whether an argument keeps its value.
 const TELLING_LAUNCHES: u64 = 3;
+const UNSAMPLED_LAUNCHES: u64 = 256;
+const SAMPLING_PERIOD: u64 = 7;
 /// The most variants for single shapes, in each of the two upper tiers.
 const MOST_SPECIALISED: u64 = 6;
 
@@ -221,9 +223,17 @@ impl Entry {
         self.nanoseconds.load(Relaxed) >= price * variants
     }
 
-    /// Whether more running time could still lead to another variant.
-    pub fn is_timed(&self) -> bool {
-        self.can_improve() && !self.has_earned(MOST_SPECIALISED + 1)
+    /// For how many launches the current one's time counts; none once more running time cannot
+    /// lead to another variant. Many launches are sampled, as a tiny one is quicker than the clock.
+    pub fn timing_weight(&self) -> Option<u64> {
+        let launches = self.launches.load(Relaxed);
+        let weight = if launches > UNSAMPLED_LAUNCHES {
+            SAMPLING_PERIOD
+        } else {
+            1
+        };
+        let is_wanted = || self.can_improve() && !self.has_earned(MOST_SPECIALISED + 1);
+        (launches.is_multiple_of(weight) && is_wanted()).then_some(weight)
     }
 
     /// Counts a launch, and gives the candidate scalars that have had one value in all of them.
