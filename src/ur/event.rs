@@ -4,8 +4,8 @@ use std::ffi::c_void;
 use std::mem::MaybeUninit;
 use std::ptr::null_mut;
 
-use parking_lot::Mutex;
 use smallvec::SmallVec;
+use ursa_runtime::Mutex;
 use ursa_runtime::{self as runtime, Stage, Status, Timestamps};
 
 use super::arguments::{Answer, list};

@@ -4,7 +4,7 @@ use std::ffi::{c_char, c_void};
 use std::mem::MaybeUninit;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use parking_lot::Mutex;
+use ursa_runtime::Mutex;
 use ursa_runtime::log::{self, Level};
 
 use super::arguments::{Answer, check_flags, optional, string};

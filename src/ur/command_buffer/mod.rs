@@ -11,7 +11,7 @@ use std::ffi::c_void;
 use std::mem::MaybeUninit;
 use std::ptr::null;
 
-use parking_lot::Mutex;
+use ursa_runtime::Mutex;
 use ursa_runtime::{self as runtime, Command, NdRange};
 
 use super::arguments::Answer;
