@@ -37,6 +37,11 @@ def test_pyopencl_with_a_cold_and_a_warm_cache(on_ursa, root, venv, private_cach
         assert on_ursa(*script, env=private_caches).stdout == "ok\n"
 
 
+def test_the_example(on_ursa, root, venv, private_caches):
+    script = venv("pyopencl") / "bin/python", root / "examples/opencl/squares.py"
+    assert on_ursa(*script, env=private_caches).stdout == "[ 0  1  4  9 16 25] on Ursa\n"
+
+
 def test_sycl_shares_its_objects_with_opencl(on_ursa, sycl_program, dpcpp):
     done = on_ursa(sycl_program("interop"), env={"LD_LIBRARY_PATH": dpcpp / "lib"})
     assert done.stdout.count("PASS ") == 3
