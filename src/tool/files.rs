@@ -4,7 +4,6 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::Path;
 use std::sync::Arc;
-use std::time::Instant;
 
 use ursa_compiler::{Program, Settings};
 use ursa_runtime::readable_name;
@@ -26,14 +25,8 @@ pub fn explain(out: &mut dyn Write, input: &Path, options: &str, with_ir: bool) 
     let executable = program.executable()?;
     for info in executable.kernels() {
         let kernel = executable.kernel(&info.name)?;
-        let start = Instant::now();
         let report = kernel.explain(None)?;
-        let milliseconds = start.elapsed().as_secs_f64() * 1e3;
-        writeln!(
-            out,
-            "{}: {report}  Compiled in {milliseconds:.1} ms.",
-            readable_name(&info.name)
-        )?;
+        write!(out, "{}: {report}", readable_name(&info.name))?;
         if with_ir {
             writeln!(out, "\n{}", kernel.scalar_ir()?)?;
         }
