@@ -13,7 +13,7 @@ use ursa_difftest::{emit, generate, model, shrink};
 const USAGE: &str = "\
 usage: ursa-difftest COMMAND [--on CONFIG]... [--save FOLDER]
 
-  sweep FIRST COUNT   check COUNT seeds, each on a sampled configuration and every fifth on the reference too
+  sweep FIRST COUNT   check COUNT seeds, each on a sampled configuration and every tenth on the reference too
   replay CASE         check one case on every configuration
   shrink CASE         make a failing case small, and list it
   show CASE           list a case

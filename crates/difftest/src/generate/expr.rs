@@ -12,7 +12,7 @@ pub fn random_type(rng: &mut Rng) -> Type {
     scalar.vector(match rng.u32(..100) {
         0 => 16,
         1 => 8,
-        2..10 => rng.u32(2..5),
+        2..7 => rng.u32(2..5),
         _ => 1,
     })
 }
@@ -48,11 +48,20 @@ impl Generator {
         vars.retain(|var| shape == Shape::Varying || var.shape == Shape::Uniform);
         let value = match self.rng.u32(..100) {
             0..45 if !vars.is_empty() => self.pick(&vars).get(),
-            0..65 => self.input(ty, shape),
-            65..80 => self.some_id(shape),
+            45..60 => self.input(ty, shape),
+            0..80 => self.some_id(shape),
             80..90 => self.arg(ty.scalar, |rng, _| sample(ty.scalar, rng)),
             _ => Expr::new(ty, Op::Const(sample(ty.scalar, &mut self.rng)), []),
         };
+        self.coerce(value, ty)
+    }
+
+    /// A value that takes no memory access, which is most of what a kernel costs to compile.
+    pub(super) fn cheap_value(&mut self, ty: Type, shape: Shape) -> Expr {
+        let value = self
+            .some_id(shape)
+            .convert(Scalar::I32, false)
+            .apply_number(Math::Xor, 5);
         self.coerce(value, ty)
     }
 

@@ -130,7 +130,7 @@ impl Generator {
         let mut rng = Rng::with_seed(seed);
         let uses_groups = rng.u32(..100) < 60;
         let uses_sub_groups = uses_groups && rng.u32(..100) < 35;
-        let dimensions = [1, 1, 1, 1, 2, 2, 3][rng.usize(..7)];
+        let dimensions = [1, 1, 1, 1, 1, 1, 1, 2, 2, 3][rng.usize(..10)];
         let kernel = Kernel {
             dimensions,
             required_sub_group_size: (uses_sub_groups && rng.u32(..5) > 0)
@@ -155,16 +155,17 @@ impl Generator {
             4,
         ));
         Self {
-            launches: (0..if rng.u32(..5) == 0 { 2 } else { 1 })
+            launches: (0..if rng.u32(..10) == 0 { 2 } else { 1 })
                 .map(|_| launch::random(&mut rng, dimensions, uses_groups))
                 .collect(),
             types: (0..rng.usize(1..4))
                 .map(|_| expr::random_type(&mut rng))
                 .collect(),
             statements_left: match rng.u32(..100) {
-                0 => rng.usize(8..20),
-                1..12 => rng.usize(4..7),
-                _ => rng.usize(1..4),
+                0 => rng.usize(6..14),
+                1..10 => rng.usize(3..6),
+                10..40 => 2,
+                _ => 1,
             },
             context: Context::default(),
             rng,
@@ -178,14 +179,17 @@ impl Generator {
     fn entry(&mut self) -> Block {
         let mut body = Block::new();
         for shape in [Shape::Varying, Shape::Uniform, Shape::Varying] {
-            if body.is_empty() || self.chance(20) {
+            if body.is_empty() || self.chance(10) {
                 let ty = if self.chance(8) {
                     Scalar::Bool.into()
                 } else {
                     self.some_type()
                 };
-                let depth = self.rng.u32(..2);
-                let value = self.expr(ty, shape, depth);
+                let value = if self.chance(30) {
+                    self.expr(ty, shape, 1)
+                } else {
+                    self.cheap_value(ty, shape)
+                };
                 self.bind(value, shape, Role::Accumulator, &mut body);
             }
         }

@@ -18,9 +18,9 @@ const WIDTHS: [Option<u32>; 7] = [
     None,
 ];
 /// Wide code takes long to compile, so it is drawn less often.
-const WIDTH_WEIGHTS: [usize; 7] = [3, 10, 10, 5, 2, 1, 6];
+const WIDTH_WEIGHTS: [usize; 7] = [6, 24, 16, 6, 2, 1, 5];
 /// Both executors are held to the model, so the reference need not run every time.
-const REFERENCE_EVERY: u64 = 5;
+const REFERENCE_EVERY: u64 = 10;
 /// A level without masked memory access or gathers, which any host of this architecture can run.
 const OLD_CPU: Option<&str> = if cfg!(target_arch = "x86_64") {
     Some("x86-64-v2")
@@ -66,7 +66,7 @@ impl Config {
         let widths: Vec<_> = widths.collect();
         let fast = Self::Fast {
             width: widths[rng.usize(..widths.len())],
-            specialised: rng.u32(..4) > 0,
+            specialised: rng.u32(..3) == 0,
             old_cpu: rng.u32(..16) == 0,
         };
         if seed.is_multiple_of(REFERENCE_EVERY) {

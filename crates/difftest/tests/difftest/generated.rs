@@ -25,7 +25,7 @@ fn generated_kernels_are_right_in_every_configuration() {
 
 #[test]
 fn more_generated_kernels_are_right_in_sampled_configurations() {
-    assert!(difftest(&["sweep", "12", "100"]).contains("100 kernels, 120 runs"));
+    assert!(difftest(&["sweep", "12", "200"]).contains("200 kernels, 220 runs"));
 }
 
 #[test]
