@@ -40,12 +40,11 @@ pub fn compile(mut module: Module, settings: &Settings) -> Result<Object> {
     }
     let size = module.functions().flat_map(Value::instructions).count();
     if settings.executor != Executor::Fast || size > LARGEST_OPTIMISED {
-        // LLVM's quick instruction selector folds a scalar load into a select's vector blend, which
-        // reads 16 bytes and can run off the end of a buffer. It leaves volatile loads alone.
+        // At this level LLVM mishandles loads that it may fold: it widens a selected float's to 16
+        // bytes, and can combine those of `<3 x i64>` for ever. It leaves volatile ones alone.
         module
             .functions()
             .flat_map(Value::instructions)
-            .filter(|instruction| instruction.kind().float_bits().is_some())
             .for_each(Value::make_volatile_if_load);
         return module.emit_object(&settings.target, Effort::None);
     }
