@@ -3,6 +3,9 @@
 use super::{Generator, Role, Shape};
 use crate::kernel::{Expr, Id, Launch, Math, Scalar};
 
+/// The first value of an id along a dimension, and how many it takes.
+type IdRange = fn(&Launch, usize) -> [u64; 2];
+
 impl Generator {
     /// An `i64` that differs between any two work-items.
     pub(super) fn item(&mut self) -> Expr {
@@ -208,7 +211,7 @@ impl Generator {
         } else {
             self.rng.usize(..self.kernel.dimensions)
         };
-        let (id, range): (Expr, fn(&Launch, usize) -> [u64; 2]) = match self.rng.u32(..100) {
+        let (id, range): (Expr, IdRange) = match self.rng.u32(..100) {
             0..35 if self.uses_groups => (Id::Local(dim).into(), |launch, dim| {
                 [0, launch.group_shape()[dim]]
             }),

@@ -71,8 +71,8 @@ pub fn check(case: &Case, footprints: &[Footprint], config: Config) -> Result<De
     let mut declined = None;
     for (shape, footprint) in case.launches.iter().zip(footprints).take(count) {
         let range = range(case, shape);
-        // SAFETY: the model has shown that the kernel stays inside its buffers.
         let ran = with_buffers(case, shape, footprint, |args, watcher| {
+            // SAFETY: the model has shown that the kernel stays inside its buffers.
             Ok(unsafe { launch(&kernel, &range, args, watcher) }?)
         })?;
         if ran.is_reference() && matches!(config, Config::Fast { .. }) {
