@@ -55,15 +55,17 @@ impl<'a> Slot<'a> {
                 let fault = format_args!("takes a handle of 8 bytes, got {size}");
                 return Err(self.refuse(CL_INVALID_ARG_SIZE, fault));
             }
+            if value.is_null() {
+                return Ok(std::ptr::null_mut());
+            }
             // SAFETY: the caller's promise.
-            Ok(if value.is_null() {
-                Default::default()
-            } else {
-                unsafe { value.cast::<cl_mem>().read_unaligned() }
-            })
+            Ok(unsafe { value.cast::<cl_mem>().read_unaligned() })
         };
         match (self.parameter.kind, value.is_null()) {
             (ArgumentKind::Global | ArgumentKind::Constant, _) => self.set_buffer(handle()?),
+            (ArgumentKind::Sampler, _) => {
+                self.set(Argument::Sampler(Sampler::get(handle()?)?.inner))
+            }
             (ArgumentKind::Local, true) => self.set(Argument::Local(size)),
             (ArgumentKind::Local, false) => Err(self.refuse(
                 CL_INVALID_ARG_VALUE,
@@ -73,9 +75,6 @@ impl<'a> Slot<'a> {
                 Err(self.refuse(CL_INVALID_ARG_VALUE, "needs a value, but arg_value is null"))
             }
             (ArgumentKind::Image(access), false) => self.set_image(handle()?, access),
-            (ArgumentKind::Sampler, false) => {
-                self.set(Argument::Sampler(Sampler::get(handle()?)?.inner))
-            }
             (ArgumentKind::Value, false) => {
                 // SAFETY: the caller's promise.
                 self.set(Argument::Value(

@@ -63,6 +63,20 @@ impl Device {
         handles.map(|(_, &handle)| Ok(Self::get(handle)?)).collect()
     }
 
+    fn partition(&self, partition: Partition) -> Result<Vec<Arc<runtime::Device>>> {
+        if let Partition::Equally(each) = partition {
+            let units = self.inner.properties().compute_units;
+            let too_many = "a part would have more compute units than the device";
+            require(each <= units, CL_INVALID_DEVICE_PARTITION_COUNT, too_many)?;
+            require(
+                each < units,
+                CL_DEVICE_PARTITION_FAILED,
+                "the only part would be the whole device",
+            )?;
+        }
+        Ok(self.inner.partition(partition)?)
+    }
+
     /// The property list that this device was cut from its parent with.
     pub(super) fn partition_type(&self) -> Vec<cl_device_partition_property> {
         match self.inner.parent() {
@@ -134,9 +148,7 @@ pub unsafe extern "C" fn clCreateSubDevices(
     status("clCreateSubDevices", || {
         let whole = Device::get(device)?;
         // SAFETY: the caller's promise.
-        let parts = whole
-            .inner
-            .partition(unsafe { read_partition(properties) }?)?;
+        let parts = whole.partition(unsafe { read_partition(properties) }?)?;
         let publish = |inner| {
             Device {
                 inner,

@@ -46,8 +46,9 @@ pub unsafe fn region_of(values: *const usize) -> Result<[usize; 3]> {
 /// As for [`triple`].
 pub unsafe fn rect(origin: *const usize, row_pitch: usize, slice_pitch: usize) -> Result<Rect> {
     // SAFETY: the caller's promise.
+    let origin = unsafe { triple("origin", origin) }?;
     Ok(Rect {
-        origin: unsafe { triple("origin", origin) }?,
+        origin,
         row_pitch,
         slice_pitch,
     })

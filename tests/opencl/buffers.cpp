@@ -42,19 +42,21 @@ TEST_F(Buffers, ABadTransferChangesNothing) {
   EXPECT_EQ(CL_INVALID_VALUE, fill(3, 0, 12));
   EXPECT_EQ(CL_INVALID_VALUE, fill(8, 4, 8));
   EXPECT_EQ(CL_INVALID_VALUE, fill(8, 0, 12));
-  EXPECT_EQ(CL_MEM_COPY_OVERLAP, clEnqueueCopyBuffer(queue, buffer, buffer, 0, 4, 8, 0, nullptr, nullptr));
+  EXPECT_EQ(CL_MEM_COPY_OVERLAP,
+            clEnqueueCopyBuffer(queue, buffer, buffer, 0, 4, 8, 0, nullptr, nullptr));
   EXPECT_EQ((Ints{1, 2, 3, 4}), contents(buffer));
 }
 
 TEST_F(Buffers, RectanglesFollowTheirPitches) {
   cl_mem buffer = buffer_of(Ints(9));
-  const size_t corner[] = {0, 0, 0}, middle[] = {4, 1, 0}, square[] = {8, 2, 1}, column[] = {4, 3, 1};
+  const size_t corner[] = {0, 0, 0}, middle[] = {4, 1, 0}, square[] = {8, 2, 1},
+               column[] = {4, 3, 1};
   const size_t last_column[] = {8, 0, 0};
   Ints host = {1, 2, 3, 4};
   EXPECT_OK(clEnqueueWriteBufferRect(queue, buffer, true, middle, corner, square, 12, 0, 0, 0,
                                      host.data(), 0, nullptr, nullptr));
-  EXPECT_OK(clEnqueueCopyBufferRect(queue, buffer, buffer, last_column, corner, column, 12, 0, 12, 0,
-                                    0, nullptr, nullptr));
+  EXPECT_OK(clEnqueueCopyBufferRect(queue, buffer, buffer, last_column, corner, column, 12, 0, 12,
+                                    0, 0, nullptr, nullptr));
   EXPECT_EQ((Ints{0, 0, 0, 2, 1, 2, 4, 3, 4}), contents(buffer));
   EXPECT_OK(clEnqueueReadBufferRect(queue, buffer, true, corner, corner, square, 12, 0, 0, 0,
                                     host.data(), 0, nullptr, nullptr));
@@ -64,7 +66,8 @@ TEST_F(Buffers, RectanglesFollowTheirPitches) {
 TEST_F(Buffers, AMappingIsTheHostsOwnMemory) {
   Ints host = {1, 2, 3};
   cl_mem buffer = keep(clCreateBuffer(context, CL_MEM_USE_HOST_PTR, 12, host.data(), &code));
-  void *mapped = clEnqueueMapBuffer(queue, buffer, true, CL_MAP_WRITE, 4, 8, 0, nullptr, nullptr, &code);
+  void *mapped =
+      clEnqueueMapBuffer(queue, buffer, true, CL_MAP_WRITE, 4, 8, 0, nullptr, nullptr, &code);
   EXPECT_EQ(&host[1], mapped);
   EXPECT_EQ(1u, ask<cl_uint>(clGetMemObjectInfo, buffer, CL_MEM_MAP_COUNT));
   EXPECT_OK(clEnqueueUnmapMemObject(queue, buffer, mapped, 0, nullptr, nullptr));
@@ -75,16 +78,18 @@ TEST_F(Buffers, AMappingThatFailsIsNotCounted) {
   cl_mem buffer = buffer_of({1});
   cl_event failed = user_event();
   EXPECT_OK(clSetUserEventStatus(failed, -1));
-  EXPECT_REFUSED(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
-                 clEnqueueMapBuffer(queue, buffer, true, CL_MAP_READ, 0, 4, 1, &failed, nullptr, &code));
+  EXPECT_REFUSED(
+      CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
+      clEnqueueMapBuffer(queue, buffer, true, CL_MAP_READ, 0, 4, 1, &failed, nullptr, &code));
   EXPECT_EQ(0u, ask<cl_uint>(clGetMemObjectInfo, buffer, CL_MEM_MAP_COUNT));
 }
 
 TEST_F(Buffers, HostAccessFlagsAreEnforced) {
   cl_mem buffer = buffer_of({1}, CL_MEM_HOST_READ_ONLY);
-  EXPECT_EQ(CL_INVALID_OPERATION, clEnqueueWriteBuffer(queue, buffer, true, 0, 4, &code, 0, nullptr, nullptr));
-  EXPECT_REFUSED(CL_INVALID_OPERATION,
-                 clEnqueueMapBuffer(queue, buffer, true, CL_MAP_WRITE, 0, 4, 0, nullptr, nullptr, &code));
+  EXPECT_EQ(CL_INVALID_OPERATION,
+            clEnqueueWriteBuffer(queue, buffer, true, 0, 4, &code, 0, nullptr, nullptr));
+  EXPECT_REFUSED(CL_INVALID_OPERATION, clEnqueueMapBuffer(queue, buffer, true, CL_MAP_WRITE, 0, 4,
+                                                          0, nullptr, nullptr, &code));
   EXPECT_EQ(Ints{1}, contents(buffer));
 }
 
@@ -138,7 +143,8 @@ TEST_F(Svm, KernelsAndCommandsShareItWithTheHost) {
   EXPECT_OK(clEnqueueSVMMap(queue, true, CL_MAP_READ, shared, 16, 0, nullptr, nullptr));
   EXPECT_EQ((Ints{6, 12, 6, 3}), host);
   EXPECT_OK(clEnqueueSVMUnmap(queue, shared, 0, nullptr, nullptr));
-  EXPECT_EQ(CL_INVALID_VALUE, clEnqueueSVMMemFill(queue, shared, &three, 4, 20, 0, nullptr, nullptr));
+  EXPECT_EQ(CL_INVALID_VALUE,
+            clEnqueueSVMMemFill(queue, shared, &three, 4, 20, 0, nullptr, nullptr));
   clSVMFree(context, shared);
 }
 
@@ -156,7 +162,9 @@ TEST_F(Svm, AnEnqueuedFreeFreesOrCallsBack) {
     EXPECT_OK(clFinish(queue));
     return ask<cl_bool>(clGetMemObjectInfo, view, CL_MEM_USES_SVM_POINTER);
   };
-  auto note = [](cl_command_queue, cl_uint, void **list, void *out) { *static_cast<void **>(out) = *list; };
+  auto note = [](cl_command_queue, cl_uint, void **list, void *out) {
+    *static_cast<void **>(out) = *list;
+  };
   EXPECT_OK(clEnqueueSVMFree(queue, 1, &shared, note, &heard, 0, nullptr, nullptr));
   EXPECT_TRUE(is_live());
   EXPECT_EQ(shared, heard);

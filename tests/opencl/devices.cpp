@@ -33,9 +33,11 @@ TEST_F(Devices, AbsentFeaturesAreReportedAndRefused) {
   EXPECT_REFUSED(CL_INVALID_OPERATION, clCreatePipe(context, 0, 4, 4, nullptr, &code));
   EXPECT_EQ(0u, ask<cl_bitfield>(clGetDeviceInfo, device, CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES));
   auto on_device = CL_QUEUE_ON_DEVICE | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
-  EXPECT_REFUSED(CL_INVALID_QUEUE_PROPERTIES, clCreateCommandQueue(context, device, on_device, &code));
+  EXPECT_REFUSED(CL_INVALID_QUEUE_PROPERTIES,
+                 clCreateCommandQueue(context, device, on_device, &code));
   EXPECT_REFUSED(CL_INVALID_OPERATION, clCreateFromGLBuffer(context, 0, 1, &code));
-  EXPECT_EQ(CL_INVALID_OPERATION, clEnqueueAcquireGLObjects(queue, 0, nullptr, 0, nullptr, nullptr));
+  EXPECT_EQ(CL_INVALID_OPERATION,
+            clEnqueueAcquireGLObjects(queue, 0, nullptr, 0, nullptr, nullptr));
 }
 
 TEST_F(Devices, ASubDeviceKnowsItsOriginAndRunsKernels) {
@@ -59,8 +61,18 @@ TEST_F(Devices, ASubDeviceKnowsItsOriginAndRunsKernels) {
 TEST_F(Devices, CountsMustFitTheComputeUnits) {
   for (cl_device_partition_property count : {3, -1}) {
     cl_device_partition_property counts[] = {CL_DEVICE_PARTITION_BY_COUNTS, count, 0, 0};
-    EXPECT_EQ(CL_INVALID_DEVICE_PARTITION_COUNT, clCreateSubDevices(device, counts, 0, nullptr, nullptr));
+    EXPECT_EQ(CL_INVALID_DEVICE_PARTITION_COUNT,
+              clCreateSubDevices(device, counts, 0, nullptr, nullptr));
   }
+}
+
+TEST_F(Devices, EqualPartsMustBeSmallerThanTheDevice) {
+  auto split = [&](cl_device_partition_property units) {
+    cl_device_partition_property equally[] = {CL_DEVICE_PARTITION_EQUALLY, units, 0};
+    return clCreateSubDevices(device, equally, 0, nullptr, nullptr);
+  };
+  EXPECT_EQ(CL_DEVICE_PARTITION_FAILED, split(2));
+  EXPECT_EQ(CL_INVALID_DEVICE_PARTITION_COUNT, split(3));
 }
 
 TEST_F(Contexts, PropertiesAreCheckedAndKeptAsGiven) {
@@ -71,7 +83,8 @@ TEST_F(Contexts, PropertiesAreCheckedAndKeptAsGiven) {
   std::vector<cl_context_properties> list = {CL_CONTEXT_PLATFORM, ours, 0};
   EXPECT_EQ(list, ask_all<intptr_t>(clGetContextInfo, keep(create(list)), CL_CONTEXT_PROPERTIES));
   EXPECT_TRUE(ask_all<intptr_t>(clGetContextInfo, context, CL_CONTEXT_PROPERTIES).empty());
-  EXPECT_REFUSED(CL_INVALID_PROPERTY, create({CL_CONTEXT_PLATFORM, ours, CL_CONTEXT_PLATFORM, ours, 0}));
+  EXPECT_REFUSED(CL_INVALID_PROPERTY,
+                 create({CL_CONTEXT_PLATFORM, ours, CL_CONTEXT_PLATFORM, ours, 0}));
   EXPECT_REFUSED(CL_INVALID_PROPERTY, create({0x7777, 1, 0}));
 }
 
@@ -89,8 +102,10 @@ TEST_F(Contexts, LivesUntilItsLastObjectGoes) {
   static Ints calls;
   calls.clear();
   cl_context own = clCreateContextFromType(nullptr, CL_DEVICE_TYPE_ALL, nullptr, nullptr, &code);
-  EXPECT_OK(clSetContextDestructorCallback(own, [](cl_context, void *) { calls.push_back(1); }, nullptr));
-  EXPECT_OK(clSetContextDestructorCallback(own, [](cl_context, void *) { calls.push_back(2); }, nullptr));
+  EXPECT_OK(
+      clSetContextDestructorCallback(own, [](cl_context, void *) { calls.push_back(1); }, nullptr));
+  EXPECT_OK(
+      clSetContextDestructorCallback(own, [](cl_context, void *) { calls.push_back(2); }, nullptr));
   cl_mem buffer = clCreateBuffer(own, 0, 4, nullptr, &code);
   EXPECT_OK(clReleaseContext(own));
   EXPECT_EQ(own, ask<cl_context>(clGetMemObjectInfo, buffer, CL_MEM_CONTEXT));
@@ -106,7 +121,8 @@ TEST_F(Contexts, ObjectsOfAnotherContextAreRefused) {
   cl_kernel kernel = only_kernel(built(from_spirv()));
   context = new_context();
   queue = new_queue(0);
-  EXPECT_EQ(CL_INVALID_CONTEXT, clEnqueueMigrateMemObjects(queue, 1, &buffer, 0, 0, nullptr, nullptr));
+  EXPECT_EQ(CL_INVALID_CONTEXT,
+            clEnqueueMigrateMemObjects(queue, 1, &buffer, 0, 0, nullptr, nullptr));
   EXPECT_EQ(CL_INVALID_CONTEXT, clEnqueueMarkerWithWaitList(queue, 1, &event, nullptr));
   EXPECT_EQ(CL_INVALID_CONTEXT, launch(kernel, 1));
 }

@@ -5,7 +5,8 @@ class Events : public OpenCL {
 protected:
   cl_event fill(cl_mem buffer, cl_int value, cl_event after = nullptr) {
     cl_event event = nullptr;
-    code = clEnqueueFillBuffer(queue, buffer, &value, 4, 0, 4, after ? 1 : 0, after ? &after : nullptr, &event);
+    code = clEnqueueFillBuffer(queue, buffer, &value, 4, 0, 4, after ? 1 : 0,
+                               after ? &after : nullptr, &event);
     return keep(event);
   }
 };
@@ -103,7 +104,8 @@ TEST_F(Events, TimestampsAreInOrderOnTheHostsClock) {
   EXPECT_OK(clSetUserEventStatus(gate, CL_COMPLETE));
   EXPECT_OK(clFinish(queue));
   for (cl_uint stage = 0; stage < 5; stage++)
-    times[1 + stage] = ask<cl_ulong>(clGetEventProfilingInfo, event, CL_PROFILING_COMMAND_QUEUED + stage);
+    times[1 + stage] =
+        ask<cl_ulong>(clGetEventProfilingInfo, event, CL_PROFILING_COMMAND_QUEUED + stage);
   EXPECT_OK(clGetHostTimer(device, &times[6]));
   EXPECT_TRUE(std::is_sorted(times.begin(), times.end()));
 }

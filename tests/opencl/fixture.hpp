@@ -108,7 +108,8 @@ protected:
   Ints contents(cl_mem buffer) {
     size_t size = ask<size_t>(clGetMemObjectInfo, buffer, CL_MEM_SIZE);
     Ints values(size / 4);
-    EXPECT_OK(clEnqueueReadBuffer(queue, buffer, true, 0, size, values.data(), 0, nullptr, nullptr));
+    EXPECT_OK(
+        clEnqueueReadBuffer(queue, buffer, true, 0, size, values.data(), 0, nullptr, nullptr));
     return values;
   }
 
@@ -137,7 +138,8 @@ protected:
     size_t size = binary.size();
     const unsigned char *start = binary.data();
     cl_int status = -1;
-    auto program = keep(clCreateProgramWithBinary(context, 1, &device, &size, &start, &status, &code));
+    auto program =
+        keep(clCreateProgramWithBinary(context, 1, &device, &size, &start, &status, &code));
     EXPECT_OK(status);
     return program;
   }

@@ -40,12 +40,13 @@ TEST_F(Images, EveryListedFormatCanBeMade) {
 
 TEST_F(Images, HostDataKeepsItsPitch) {
   Ints padded = {1, 2, -1, 3, 4, -1};
-  cl_mem image = keep(clCreateImage2D(context, CL_MEM_USE_HOST_PTR, &format, 2, 2, 12, padded.data(), &code));
+  cl_mem image =
+      keep(clCreateImage2D(context, CL_MEM_USE_HOST_PTR, &format, 2, 2, 12, padded.data(), &code));
   EXPECT_EQ((Ints{1, 2, 3, 4}), pixels(image, {2, 2, 1}));
   const size_t last[] = {1, 1, 0}, one[] = {1, 1, 1};
   size_t pitch = 0;
-  EXPECT_EQ(&padded[4], clEnqueueMapImage(queue, image, true, CL_MAP_READ, last, one, &pitch, nullptr,
-                                          0, nullptr, nullptr, &code));
+  EXPECT_EQ(&padded[4], clEnqueueMapImage(queue, image, true, CL_MAP_READ, last, one, &pitch,
+                                          nullptr, 0, nullptr, nullptr, &code));
   EXPECT_EQ(12u, pitch);
   EXPECT_OK(clEnqueueUnmapMemObject(queue, image, &padded[4], 0, nullptr, nullptr));
 }
@@ -61,7 +62,8 @@ TEST_F(Images, RegionsMoveBetweenImagesAndBuffers) {
   EXPECT_OK(clEnqueueCopyImage(queue, layers, flat, corner, right, column, 0, nullptr, nullptr));
   EXPECT_OK(clEnqueueCopyImageToBuffer(queue, flat, buffer, corner, all, 0, 0, nullptr, nullptr));
   EXPECT_EQ((Ints{9, 1, 9, 3, 4}), contents(buffer));
-  EXPECT_EQ(CL_INVALID_VALUE, clEnqueueFillImage(queue, flat, nine, right, all, 0, nullptr, nullptr));
+  EXPECT_EQ(CL_INVALID_VALUE,
+            clEnqueueFillImage(queue, flat, nine, right, all, 0, nullptr, nullptr));
   format.image_channel_data_type = CL_FLOAT;
   cl_mem unlike = keep(create({CL_MEM_OBJECT_IMAGE2D, 2, 2}));
   EXPECT_EQ(CL_IMAGE_FORMAT_MISMATCH,
@@ -85,11 +87,15 @@ TEST_F(Images, AKernelSamplesOneAndWritesAnother) {
         write_imagei(to, x, read_imagei(from, how, x + 1));
       })");
   Ints values = {1, 2, 3};
-  cl_mem from = keep(create({CL_MEM_OBJECT_IMAGE1D, 3}, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, values.data()));
+  cl_mem from = keep(
+      create({CL_MEM_OBJECT_IMAGE1D, 3}, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, values.data()));
   cl_mem to = keep(create({CL_MEM_OBJECT_IMAGE1D, 3}));
-  set(kernel, from, keep(clCreateSampler(context, false, CL_ADDRESS_CLAMP_TO_EDGE, CL_FILTER_NEAREST, &code)), to);
+  set(kernel, from,
+      keep(clCreateSampler(context, false, CL_ADDRESS_CLAMP_TO_EDGE, CL_FILTER_NEAREST, &code)),
+      to);
   EXPECT_EQ(CL_INVALID_ARG_VALUE, clSetKernelArg(kernel, 2, sizeof from, &from));
   EXPECT_EQ(CL_INVALID_SAMPLER, clSetKernelArg(kernel, 1, sizeof from, &from));
+  EXPECT_EQ(CL_INVALID_SAMPLER, clSetKernelArg(kernel, 1, sizeof from, nullptr));
   EXPECT_OK(launch(kernel, 3));
   EXPECT_EQ((Ints{2, 3, 3}), pixels(to, {3, 1, 1}));
 }

@@ -32,7 +32,8 @@ TEST_F(Kernels, ARefusedArgumentLeavesTheOldOne) {
   EXPECT_EQ(CL_INVALID_ARG_SIZE, clSetKernelArg(kernel, 1, 0, nullptr));
   EXPECT_EQ(CL_INVALID_ARG_VALUE, clSetKernelArg(kernel, 2, 4, nullptr));
   EXPECT_EQ(CL_INVALID_ARG_SIZE, clSetKernelArg(kernel, 2, 8, &wide));
-  EXPECT_EQ("clSetKernelArg: argument 2 of kernel reverse takes 4 bytes, got 8", cause(CL_INVALID_ARG_SIZE));
+  EXPECT_EQ("clSetKernelArg: argument 2 of kernel reverse takes 4 bytes, got 8",
+            cause(CL_INVALID_ARG_SIZE));
   EXPECT_EQ(CL_INVALID_KERNEL_ARGS, launch(kernel, 4, 4));
   EXPECT_EQ((Ints{14, 13, 12, 11}), applied(kernel, {1, 2, 3, 4}, 4));
 }
@@ -48,13 +49,17 @@ TEST_F(Kernels, ACloneHasArgumentsOfItsOwn) {
 TEST_F(Kernels, DescribesItselfAndItsArguments) {
   cl_kernel kernel = reverse(0);
   EXPECT_EQ("reqd_work_group_size(4,1,1)", ask_text(clGetKernelInfo, kernel, CL_KERNEL_ATTRIBUTES));
-  EXPECT_EQ((std::vector<size_t>{4, 1, 1}),
-            ask_all<size_t>(clGetKernelWorkGroupInfo, kernel, device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE));
-  EXPECT_EQ(16u, ask<cl_ulong>(clGetKernelWorkGroupInfo, kernel, nullptr, CL_KERNEL_LOCAL_MEM_SIZE));
+  EXPECT_EQ(
+      (std::vector<size_t>{4, 1, 1}),
+      ask_all<size_t>(clGetKernelWorkGroupInfo, kernel, device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE));
+  EXPECT_EQ(16u,
+            ask<cl_ulong>(clGetKernelWorkGroupInfo, kernel, nullptr, CL_KERNEL_LOCAL_MEM_SIZE));
   EXPECT_EQ("staging", ask_text(clGetKernelArgInfo, kernel, 1, CL_KERNEL_ARG_NAME));
   EXPECT_EQ("int*", ask_text(clGetKernelArgInfo, kernel, 1, CL_KERNEL_ARG_TYPE_NAME));
-  EXPECT_EQ(CL_KERNEL_ARG_ADDRESS_LOCAL, ask<cl_int>(clGetKernelArgInfo, kernel, 1, CL_KERNEL_ARG_ADDRESS_QUALIFIER));
-  EXPECT_EQ(CL_KERNEL_ARG_TYPE_RESTRICT, ask<cl_long>(clGetKernelArgInfo, kernel, 0, CL_KERNEL_ARG_TYPE_QUALIFIER));
+  EXPECT_EQ(CL_KERNEL_ARG_ADDRESS_LOCAL,
+            ask<cl_int>(clGetKernelArgInfo, kernel, 1, CL_KERNEL_ARG_ADDRESS_QUALIFIER));
+  EXPECT_EQ(CL_KERNEL_ARG_TYPE_RESTRICT,
+            ask<cl_long>(clGetKernelArgInfo, kernel, 0, CL_KERNEL_ARG_TYPE_QUALIFIER));
 }
 
 TEST_F(Kernels, DeclarationsNeedTheBuildOption) {
@@ -68,7 +73,8 @@ TEST_F(Kernels, BadRangesAreRefusedAndEmptyOnesDoNothing) {
   set(kernel, buffer);
   const size_t two = 2, far = SIZE_MAX, one = 1;
   auto enqueue = [&](cl_uint dims, const size_t *offset, const size_t *global) {
-    return clEnqueueNDRangeKernel(queue, kernel, dims, offset, global, nullptr, 0, nullptr, nullptr);
+    return clEnqueueNDRangeKernel(queue, kernel, dims, offset, global, nullptr, 0, nullptr,
+                                  nullptr);
   };
   EXPECT_EQ(CL_INVALID_WORK_DIMENSION, enqueue(4, nullptr, &two));
   EXPECT_EQ(CL_INVALID_GLOBAL_OFFSET, enqueue(1, &far, &two));
@@ -83,7 +89,8 @@ TEST_F(Kernels, BadRangesAreRefusedAndEmptyOnesDoNothing) {
 TEST_F(Kernels, SubGroupsAreAsTheQueriesSay) {
   cl_kernel kernel = kernel_of("kernel void count(global int *x) {"
                                "  x[get_global_id(0)] = sub_group_reduce_add(1);"
-                               "}", "-cl-std=CL3.0");
+                               "}",
+                               "-cl-std=CL3.0");
   auto query = [&](cl_kernel_sub_group_info name, size_t input) {
     return ask<size_t>(clGetKernelSubGroupInfo, kernel, device, name, sizeof input, &input);
   };
@@ -131,7 +138,8 @@ TEST_F(Kernels, ANativeKernelGetsACopyOfItsArgumentsWithAddresses) {
     *static_cast<cl_int *>(given->target) = given->value;
   };
   auto enqueue = [&](size_t size) {
-    return clEnqueueNativeKernel(queue, assign, &arguments, size, 1, &buffer, &place, 1, &gate, nullptr);
+    return clEnqueueNativeKernel(queue, assign, &arguments, size, 1, &buffer, &place, 1, &gate,
+                                 nullptr);
   };
   EXPECT_EQ(CL_INVALID_VALUE, enqueue(sizeof arguments - 1));
   EXPECT_OK(enqueue(sizeof arguments));

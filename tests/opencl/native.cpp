@@ -16,7 +16,8 @@ protected:
     EXPECT_UR(urAdapterGet(1, &adapter, nullptr));
     EXPECT_UR(urPlatformGet(adapter, 1, &ur_platform, nullptr));
     EXPECT_UR(urDeviceGet(ur_platform, UR_DEVICE_TYPE_ALL, 1, &ur_device, nullptr));
-    ur_context = adopt<ur_context_handle_t>(urContextCreateWithNativeHandle, context, adapter, 1, &ur_device, nullptr);
+    ur_context = adopt<ur_context_handle_t>(urContextCreateWithNativeHandle, context, adapter, 1,
+                                            &ur_device, nullptr);
   }
 
   void TearDown() override {
@@ -49,15 +50,18 @@ TEST_F(NativeHandles, ThePlatformAndDeviceAreTheSameBothWays) {
   EXPECT_EQ(platform, native<cl_platform_id>(urPlatformGetNativeHandle, ur_platform));
   EXPECT_EQ(device, native<cl_device_id>(urDeviceGetNativeHandle, ur_device));
   EXPECT_EQ(context, native<cl_context>(urContextGetNativeHandle, ur_context));
-  EXPECT_EQ(ur_platform, adopt<ur_platform_handle_t>(urPlatformCreateWithNativeHandle, platform, adapter, nullptr));
-  EXPECT_EQ(ur_device, adopt<ur_device_handle_t>(urDeviceCreateWithNativeHandle, device, adapter, nullptr));
+  EXPECT_EQ(ur_platform, adopt<ur_platform_handle_t>(urPlatformCreateWithNativeHandle, platform,
+                                                     adapter, nullptr));
+  EXPECT_EQ(ur_device,
+            adopt<ur_device_handle_t>(urDeviceCreateWithNativeHandle, device, adapter, nullptr));
 }
 
 TEST_F(NativeHandles, ASubDeviceComesBackAsItself) {
   const cl_device_partition_property one[] = {CL_DEVICE_PARTITION_BY_COUNTS, 1, 0, 0};
   cl_device_id part = nullptr;
   EXPECT_OK(clCreateSubDevices(device, one, 1, &part, nullptr));
-  auto ur_part = adopt<ur_device_handle_t>(urDeviceCreateWithNativeHandle, keep(part, clReleaseDevice), adapter, nullptr);
+  auto ur_part = adopt<ur_device_handle_t>(urDeviceCreateWithNativeHandle,
+                                           keep(part, clReleaseDevice), adapter, nullptr);
   EXPECT_EQ(part, native<cl_device_id>(urDeviceGetNativeHandle, ur_part));
   EXPECT_UR(urDeviceRelease(ur_part));
 }
@@ -81,8 +85,10 @@ TEST_F(NativeHandles, AnObjectTakesOverAReferenceOnlyIfItOwnsTheHandle) {
   cl_mem buffer = buffer_of({1});
   EXPECT_OK(clRetainMemObject(buffer));
   for (bool owned : {false, true}) {
-    ur_mem_native_properties_t properties = {UR_STRUCTURE_TYPE_MEM_NATIVE_PROPERTIES, nullptr, owned};
-    auto ur_buffer = adopt<ur_mem_handle_t>(urMemBufferCreateWithNativeHandle, buffer, ur_context, &properties);
+    ur_mem_native_properties_t properties = {UR_STRUCTURE_TYPE_MEM_NATIVE_PROPERTIES, nullptr,
+                                             owned};
+    auto ur_buffer =
+        adopt<ur_mem_handle_t>(urMemBufferCreateWithNativeHandle, buffer, ur_context, &properties);
     EXPECT_EQ(2u, references(buffer));
     EXPECT_UR(urMemRelease(ur_buffer));
     EXPECT_EQ(owned ? 1u : 2u, references(buffer));
@@ -94,19 +100,23 @@ TEST_F(NativeHandles, AnOpenCLKernelRunsOnAnAdoptedQueueInItsOrder) {
   cl_mem buffer = buffer_of({1, 2});
   cl_event gate = user_event();
   set(kernel, buffer);
-  auto ur_queue = adopt<ur_queue_handle_t>(urQueueCreateWithNativeHandle, queue, ur_context, ur_device, nullptr);
-  auto ur_kernel = adopt<ur_kernel_handle_t>(urKernelCreateWithNativeHandle, kernel, ur_context, nullptr, nullptr);
+  auto ur_queue = adopt<ur_queue_handle_t>(urQueueCreateWithNativeHandle, queue, ur_context,
+                                           ur_device, nullptr);
+  auto ur_kernel = adopt<ur_kernel_handle_t>(urKernelCreateWithNativeHandle, kernel, ur_context,
+                                             nullptr, nullptr);
   auto ur_gate = adopt<ur_event_handle_t>(urEventCreateWithNativeHandle, gate, ur_context, nullptr);
   const size_t offset = 0, size = 2;
   ur_event_handle_t ur_done = nullptr;
-  EXPECT_UR(urEnqueueKernelLaunch(ur_queue, ur_kernel, 1, &offset, &size, nullptr, 0, nullptr, 1, &ur_gate, &ur_done));
+  EXPECT_UR(urEnqueueKernelLaunch(ur_queue, ur_kernel, 1, &offset, &size, nullptr, 0, nullptr, 1,
+                                  &ur_gate, &ur_done));
   auto done = native<cl_event>(urEventGetNativeHandle, ur_done);
   EXPECT_EQ(queue, ask<cl_command_queue>(clGetEventInfo, done, CL_EVENT_COMMAND_QUEUE));
   EXPECT_EQ(CL_COMMAND_NDRANGE_KERNEL, ask<cl_int>(clGetEventInfo, done, CL_EVENT_COMMAND_TYPE));
   EXPECT_GT(status_of(done), CL_RUNNING);
   EXPECT_OK(clSetUserEventStatus(gate, CL_COMPLETE));
   EXPECT_EQ((Ints{2, 4}), contents(buffer));
-  for (auto result : {urEventRelease(ur_done), urEventRelease(ur_gate), urKernelRelease(ur_kernel), urQueueRelease(ur_queue)})
+  for (auto result : {urEventRelease(ur_done), urEventRelease(ur_gate), urKernelRelease(ur_kernel),
+                      urQueueRelease(ur_queue)})
     EXPECT_UR(result);
 }
 
@@ -130,16 +140,19 @@ TEST_F(NativeHandles, BothApisLoadOneBinary) {
   const uint8_t *start = binary.data();
   size_t size = binary.size();
   ur_program_handle_t ur_program = nullptr;
-  EXPECT_UR(urProgramCreateWithBinary(ur_context, 1, &ur_device, &size, &start, nullptr, &ur_program));
+  EXPECT_UR(
+      urProgramCreateWithBinary(ur_context, 1, &ur_device, &size, &start, nullptr, &ur_program));
   EXPECT_UR(urProgramBuild(ur_context, ur_program, nullptr));
-  EXPECT_EQ(Ints{6}, applied(only_kernel(native<cl_program>(urProgramGetNativeHandle, ur_program)), {3}));
+  EXPECT_EQ(Ints{6},
+            applied(only_kernel(native<cl_program>(urProgramGetNativeHandle, ur_program)), {3}));
   EXPECT_UR(urProgramRelease(ur_program));
 }
 
 TEST_F(NativeHandles, AForeignOrMistypedHandleIsRefused) {
   auto try_buffer = [&](void *handle) {
     ur_mem_handle_t made = nullptr;
-    return urMemBufferCreateWithNativeHandle(reinterpret_cast<ur_native_handle_t>(handle), ur_context, nullptr, &made);
+    return urMemBufferCreateWithNativeHandle(reinterpret_cast<ur_native_handle_t>(handle),
+                                             ur_context, nullptr, &made);
   };
   EXPECT_EQ(UR_RESULT_ERROR_INVALID_MEM_OBJECT, try_buffer(nullptr));
   EXPECT_EQ(UR_RESULT_ERROR_INVALID_MEM_OBJECT, try_buffer(queue));

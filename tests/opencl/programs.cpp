@@ -7,12 +7,14 @@ class Programs : public OpenCL {
 protected:
   cl_program compiled(const char *source) {
     cl_program program = from_source(source);
-    EXPECT_OK(clCompileProgram(program, 0, nullptr, nullptr, 0, nullptr, nullptr, nullptr, nullptr));
+    EXPECT_OK(
+        clCompileProgram(program, 0, nullptr, nullptr, 0, nullptr, nullptr, nullptr, nullptr));
     return program;
   }
 
   cl_program link(std::vector<cl_program> inputs, const char *options = nullptr) {
-    return clLinkProgram(context, 0, nullptr, options, inputs.size(), inputs.data(), nullptr, nullptr, &code);
+    return clLinkProgram(context, 0, nullptr, options, inputs.size(), inputs.data(), nullptr,
+                         nullptr, &code);
   }
 
   static constexpr const char *CALLER =
@@ -23,7 +25,8 @@ TEST_F(Programs, SourceIsItsStringsJoined) {
   const char *strings[] = {"kernel void set(global int *x)IGNORED", "{ *x = VALUE; }"};
   const size_t lengths[] = {30, 0};
   cl_program program = keep(clCreateProgramWithSource(context, 2, strings, lengths, &code));
-  EXPECT_EQ("kernel void set(global int *x){ *x = VALUE; }", ask_text(clGetProgramInfo, program, CL_PROGRAM_SOURCE));
+  EXPECT_EQ("kernel void set(global int *x){ *x = VALUE; }",
+            ask_text(clGetProgramInfo, program, CL_PROGRAM_SOURCE));
   EXPECT_EQ(Ints{42}, applied(only_kernel(built(program, "-D VALUE=42")), {0}));
 }
 
@@ -51,7 +54,8 @@ TEST_F(Programs, AFailedBuildLogsTheUsersLineAndCallsBack) {
   EXPECT_EQ(CL_BUILD_PROGRAM_FAILURE, clBuildProgram(program, 0, nullptr, nullptr, note, &heard));
   EXPECT_EQ(program, heard);
   EXPECT_HOLDS(log_of(program), ":3:3: error: use of undeclared identifier 'missing'");
-  EXPECT_EQ(CL_BUILD_ERROR, ask<cl_int>(clGetProgramBuildInfo, program, device, CL_PROGRAM_BUILD_STATUS));
+  EXPECT_EQ(CL_BUILD_ERROR,
+            ask<cl_int>(clGetProgramBuildInfo, program, device, CL_PROGRAM_BUILD_STATUS));
   EXPECT_REFUSED(CL_INVALID_PROGRAM_EXECUTABLE, clCreateKernel(program, "broken", &code));
 }
 
@@ -71,7 +75,8 @@ TEST_F(Programs, SpirvTakesSpecialisationConstants) {
   EXPECT_EQ(CL_INVALID_SPEC_ID, clSetProgramSpecializationConstant(program, 8, 4, &five));
   EXPECT_EQ(CL_INVALID_VALUE, clSetProgramSpecializationConstant(program, 7, 2, &five));
   EXPECT_OK(clSetProgramSpecializationConstant(program, 7, 4, &five));
-  EXPECT_EQ((Ints{5, 10}), applied(only_kernel(built(from_binary(binary_of(built(program))))), {1, 2}));
+  EXPECT_EQ((Ints{5, 10}),
+            applied(only_kernel(built(from_binary(binary_of(built(program))))), {1, 2}));
 }
 
 TEST_F(Programs, CannotBeRebuiltWhileItHasKernels) {
@@ -83,10 +88,12 @@ TEST_F(Programs, CannotBeRebuiltWhileItHasKernels) {
 TEST_F(Programs, DamagedModulesAndBinariesAreRefused) {
   Bytes binary = binary_of(built(from_spirv()));
   const unsigned char *start = binary.data();
-  EXPECT_REFUSED(CL_INVALID_VALUE, clCreateProgramWithIL(context, "not SPIR-V at all...", 20, &code));
+  EXPECT_REFUSED(CL_INVALID_VALUE,
+                 clCreateProgramWithIL(context, "not SPIR-V at all...", 20, &code));
   for (size_t size = 0; size < binary.size(); size += 7) {
     cl_int status = 0, expected = size ? CL_INVALID_BINARY : CL_INVALID_VALUE;
-    EXPECT_REFUSED(expected, clCreateProgramWithBinary(context, 1, &device, &size, &start, &status, &code));
+    EXPECT_REFUSED(expected,
+                   clCreateProgramWithBinary(context, 1, &device, &size, &start, &status, &code));
     EXPECT_EQ(expected, status);
   }
 }
