@@ -129,6 +129,19 @@ TEST_F(Buffers, TheDestructorCallbackWaitsForCommands) {
   EXPECT_OK(clWaitForEvents(1, &destroyed));
 }
 
+TEST_F(Buffers, ASmallOverrunSparesTheNeighbours) {
+  cl_kernel kernel = only_kernel(built(from_spirv()));
+  std::vector<cl_mem> buffers;
+  for (int count = 0; count < 16; count++)
+    buffers.push_back(buffer_of({1}));
+  for (cl_mem buffer : buffers) {
+    set(kernel, buffer);
+    EXPECT_OK(launch(kernel, 64));
+  }
+  for (cl_mem buffer : buffers)
+    EXPECT_EQ(Ints{2}, contents(buffer));
+}
+
 TEST_F(Svm, KernelsAndCommandsShareItWithTheHost) {
   auto *shared = static_cast<cl_int *>(clSVMAlloc(context, CL_MEM_SVM_FINE_GRAIN_BUFFER, 16, 0));
   const cl_int three = 3;

@@ -13,6 +13,9 @@ use crate::{Error, Result, device, limits, os};
 
 const SMALLEST_MAPPING: usize = 64 << 10;
 const HUGE_PAGE: usize = 2 << 20;
+/// Unused bytes after a small block. Kernels that run a few items past a buffer go unnoticed on
+/// devices that allocate whole pages, and here they would corrupt the host's heap.
+const HEAP_SLACK: usize = 256;
 
 /// Arrays that all start on a page boundary compete for the same cache sets, and make loads wait
 /// on unrelated stores. So mappings take turns among offsets that differ within a page and, on
@@ -88,7 +91,7 @@ impl Block {
     }
 
     fn on_heap(size: usize, alignment: usize) -> Option<Self> {
-        let layout = Layout::from_size_align(size.max(1), alignment).ok()?;
+        let layout = Layout::from_size_align(size + HEAP_SLACK, alignment).ok()?;
         // SAFETY: the layout is not empty.
         let address = Address(unsafe { std::alloc::alloc(layout) });
         (!address.0.is_null()).then(|| Self {
