@@ -15,8 +15,7 @@ PIGLIT_FAULTS = {
     "api@clgetextensionfunctionaddressforplatform",
     "program@build@include-directories",
     "program@execute@amdgcn-f32-inline-immediates",
-    "program@execute@bswap",
-    "program@execute@clz-optimizations",
+    "program@execute@builtin@builtin-float-tanpi-1.0.generated",
 }
 
 
