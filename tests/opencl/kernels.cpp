@@ -1,6 +1,8 @@
 // Kernels: their arguments, their queries and their launches.
 #include "fixture.hpp"
 
+#include <array>
+
 class Kernels : public OpenCL {
 protected:
   static constexpr const char *REVERSE = R"(
@@ -110,6 +112,16 @@ TEST_F(Kernels, HalvesDoublesAndLongAtomicsWork) {
         atom_add(total, (long)(0x1p32 + rounded));
       })");
   EXPECT_EQ((Ints{4096, 2}), applied(kernel, {0, 0}));
+}
+
+TEST_F(Kernels, VectorsNeedNoAlignmentOfTheHostsMemory) {
+  cl_kernel kernel = kernel_of("kernel void twice(global int16 *x) { x[get_global_id(0)] *= 2; }");
+  alignas(64) std::array<cl_int, 129> host;
+  host.fill(1);
+  cl_mem buffer = keep(clCreateBuffer(context, CL_MEM_USE_HOST_PTR, 512, &host[1], &code));
+  set(kernel, buffer);
+  EXPECT_OK(launch(kernel, 8));
+  EXPECT_EQ(Ints(128, 2), contents(buffer));
 }
 
 TEST_F(Kernels, ANativeKernelGetsACopyOfItsArgumentsWithAddresses) {

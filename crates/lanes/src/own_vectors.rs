@@ -50,11 +50,8 @@ pub fn wrap(module: &str) -> String {
          i64 %ursa.item, i64 %ursa.outer) alwaysinline {{\n"
     );
     for (number, line) in definition.lines().enumerate().skip(1) {
-        let _ = writeln!(
-            text,
-            "{}",
-            primitive(line, number).as_deref().unwrap_or(line)
-        );
+        let rewritten = primitive(line, number).or_else(|| unaligned(line));
+        let _ = writeln!(text, "{}", rewritten.as_deref().unwrap_or(line));
     }
     let bounds = [
         load_field("%item.first", "%frame", Field::ItemFirst.index(), "%a"),
@@ -107,6 +104,13 @@ fn primitive(line: &str, number: usize) -> Option<String> {
             ))
         }
     }
+}
+
+/// A vector load or store without its promise of alignment, which host arrays often break.
+fn unaligned(line: &str) -> Option<String> {
+    let is_vector_access = line.contains(" load <") || line.contains(" store <");
+    let (access, _) = line.split_once(", align ").filter(|_| is_vector_access)?;
+    Some(format!("{access}, align 1"))
 }
 
 fn load_field(result: &str, frame: &str, index: usize, address: &str) -> String {
