@@ -67,6 +67,9 @@ impl Emitter<'_> {
                 Vec::new()
             }
             _ => {
+                if !is_own {
+                    self.prefetch_for_update(address, inst.ty);
+                }
                 let results: &[Type] = if is_used { &[inst.ty] } else { &[] };
                 self.lanewise(&inst.args, results, |this, lane| {
                     vec![scalar(this, &lane[0], &lane[1])]

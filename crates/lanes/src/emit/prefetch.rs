@@ -1,13 +1,15 @@
 //! Prefetches for the loops that GPU programmers write, whose items step through memory a whole
 //! group or grid at a time. The processor does not follow strides that long.
 
-use super::writer::long;
+use super::loads::Pattern;
+use super::writer::{Reg, long};
 use super::{Emitter, Purpose};
 use crate::analysis::induction::Step;
 use crate::ir::{Cast, Type, Value};
 
 const LINE: u32 = 64;
 const ITERATIONS_AHEAD: i64 = 8;
+const CLAIMED_BYTES: u32 = 8 * LINE;
 
 impl Emitter<'_> {
     /// Asks for what a contiguous load will read a few iterations from now.
@@ -41,10 +43,32 @@ impl Emitter<'_> {
             _ => return,
         };
         let start = self.out.offset(&first, &ahead);
+        self.prefetch_lines(&start, bytes, false);
+        // That misses a loop's first iterations, which counts when a chunk uses little of each line.
+        if bytes < LINE {
+            let beside = self.out.offset_by(&first, LINE.into());
+            self.prefetch_lines(&beside, LINE, false);
+        }
+    }
+
+    /// Claims at once the lines that contiguous atomics will update, in this chunk and the next
+    /// few. Otherwise each comes from another core's cache only when its turn has come.
+    pub(super) fn prefetch_for_update(&mut self, address: Value, ty: Type) {
+        if self.width > 1
+            && self.variant.is_hot()
+            && self.pattern(address, ty, 1) == Pattern::Ascending
+        {
+            let first = self.first(address);
+            self.prefetch_lines(&first, CLAIMED_BYTES, true);
+        }
+    }
+
+    fn prefetch_lines(&mut self, start: &Reg, bytes: u32, to_write: bool) {
+        let writes = u8::from(to_write);
         for line in (0..bytes).step_by(LINE as usize) {
-            let address = self.out.offset_by(&start, line.into());
+            let address = self.out.offset_by(start, line.into());
             self.out.line(format_args!(
-                "call void @llvm.prefetch({address}, i32 0, i32 3, i32 1)"
+                "call void @llvm.prefetch({address}, i32 {writes}, i32 3, i32 1)"
             ));
         }
     }
