@@ -123,5 +123,6 @@ fn a_grid_stride_loop_prefetches() {
         %p = getelementptr i32, ptr %own, i64 %row
         %x = load i32, ptr %p, align 4
         store i32 %x, ptr %own, align 4";
-    assert_counts(emitted(&repeated("%n", body)), &[("llvm.prefetch", 1)]);
+    // One for a later iteration, and one for a later chunk, since this reads only half a line.
+    assert_counts(emitted(&repeated("%n", body)), &[("llvm.prefetch", 2)]);
 }
