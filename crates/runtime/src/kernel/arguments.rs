@@ -103,7 +103,7 @@ impl Arguments {
     pub fn new(info: &KernelInfo) -> Self {
         Self {
             block: Block::zeroed(info.args_bytes),
-            bindings: vec![Binding::Unset; info.args.len()].into(),
+            bindings: info.args.iter().map(|_| Binding::Unset).collect(),
         }
     }
 
