@@ -73,13 +73,34 @@ pub(super) fn expose_opencl_to_sycl() {
     static DONE: AtomicBool = AtomicBool::new(false);
     if !DONE.load(Ordering::Acquire)
         && let Some(sycl) = sycl_path()
-        && let adapter = sycl.with_file_name("libur_adapter_opencl.so.0")
-        && let Ok(adapter) = CString::new(adapter.as_os_str().as_bytes())
     {
-        // SAFETY: the name is a C string. A release without the file has the adapter built in.
-        unsafe { libc::dlopen(adapter.as_ptr(), libc::RTLD_LAZY | libc::RTLD_LOCAL) };
+        // A release without the file has the adapter built in.
+        load(&sycl.with_file_name("libur_adapter_opencl.so.0"), 0);
         DONE.store(true, Ordering::Release);
     }
+}
+
+/// dpctl takes the OpenCL backend to mean that OpenCL's loader is in the process, as it is with
+/// upstream's adapter. It looks once, before it asks for any native handle, and loads nothing itself.
+pub(super) fn bring_opencl_loader_for_sycl() {
+    static DONE: AtomicBool = AtomicBool::new(false);
+    if !DONE.load(Ordering::Acquire)
+        && let Some(sycl) = sycl_path()
+    {
+        let name = Path::new("libOpenCL.so.1");
+        let _ =
+            load(name, libc::RTLD_NOLOAD) || load(&sycl.with_file_name(name), 0) || load(name, 0);
+        DONE.store(true, Ordering::Release);
+    }
+}
+
+/// Keeps a library in the process for good, and says whether it is there.
+fn load(library: &Path, flags: c_int) -> bool {
+    CString::new(library.as_os_str().as_bytes()).is_ok_and(|library| {
+        // SAFETY: the name is a C string, and the library one that libsycl would load too.
+        !unsafe { libc::dlopen(library.as_ptr(), flags | libc::RTLD_LAZY | libc::RTLD_LOCAL) }
+            .is_null()
+    })
 }
 
 /// For a rule of the API that protects nothing, and that libsycl does not keep: SYCL allows what

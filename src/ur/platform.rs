@@ -56,7 +56,10 @@ pub unsafe extern "C" fn urPlatformGetInfo(
             UR_PLATFORM_INFO_VERSION => answer.string(OPENCL_VERSION),
             UR_PLATFORM_INFO_EXTENSIONS => answer.string(&super::device_info::EXTENSIONS),
             UR_PLATFORM_INFO_PROFILE => answer.string(PROFILE),
-            UR_PLATFORM_INFO_BACKEND => answer.value(BACKEND),
+            UR_PLATFORM_INFO_BACKEND => {
+                super::client::bring_opencl_loader_for_sycl();
+                answer.value(BACKEND)
+            }
             UR_PLATFORM_INFO_ADAPTER => answer.value(ADAPTER.handle()),
         }
     })

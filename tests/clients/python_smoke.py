@@ -6,11 +6,12 @@ Usage: python python_smoke.py [CASE...]      (no names: every case)
 import sys
 
 import dpctl
+import dpctl.program
 import numpy as np
 
 try:
     import dpnp
-except ImportError:  # The first four cases need only dpctl, up to 0.21.
+except ImportError:  # The first five cases need only dpctl, up to 0.21.
     dpnp = None
 try:
     from dpctl import tensor
@@ -41,6 +42,16 @@ def tensor_sum():
     assert int(tensor.sum(tensor.arange(100, device=ursa()) + 1)) == 5050
 
 
+def opencl_source():
+    queue = dpctl.SyclQueue(ursa())
+    source = "kernel void twice(global long *x) { x[get_global_id(0)] *= 2; }"
+    kernel = dpctl.program.create_program_from_source(queue, source).get_sycl_kernel("twice")
+    values = tensor.arange(4, dtype="i8", sycl_queue=queue)
+    queue.wait()
+    queue.submit(kernel, [values.usm_data], [4])
+    assert tensor.asnumpy(values).tolist() == [0, 2, 4, 6]
+
+
 def agrees(on_device, on_host):
     assert np.allclose(dpnp.asnumpy(on_device(dpnp.asarray(A, device=ursa()))), on_host)
 
@@ -66,7 +77,8 @@ def solve():
     agrees(lambda a: dpnp.linalg.solve(a, a), np.eye(8))
 
 
-CASES = [listed, default_queue, cpu_queue, tensor_sum, matmul, fft, random, sin, solve]
+CASES = [listed, default_queue, cpu_queue, tensor_sum, opencl_source]
+CASES += [matmul, fft, random, sin, solve]
 
 if __name__ == "__main__":
     by_name = {case.__name__: case for case in CASES}

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-TENSOR_CASES = ["listed", "default_queue", "cpu_queue", "tensor_sum"]
+TENSOR_CASES = ["listed", "default_queue", "cpu_queue", "tensor_sum", "opencl_source"]
 NO_OPENCL_DRIVER = {"OCL_ICD_VENDORS": os.devnull}
 
 # An environment for each oneAPI release. The quick run has only the first, which lacks dpnp.
@@ -47,7 +47,7 @@ def test_smoke(run, root, environment, drivers):
     cases = TENSOR_CASES if environment.name == "dpctl" else []
     script = root / "tests/clients/python_smoke.py"
     done = run(environment / "bin/python", script, *cases, env=drivers)
-    assert done.stdout.count("PASS ") == (len(cases) or 9)
+    assert done.stdout.count("PASS ") == (len(cases) or 10)
 
 
 @pytest.mark.full
