@@ -8,7 +8,7 @@ use object::NativeEndian;
 use object::elf::{FileHeader64, NT_GNU_BUILD_ID};
 use object::read::elf::NoteIterator;
 
-/// `None` if the file was linked without a build id, in which case nothing may be cached.
+/// `None` if the file was linked without a build id, in which case no machine code may be cached.
 pub fn of_this_code() -> Option<&'static [u8]> {
     static ID: OnceLock<Option<Vec<u8>>> = OnceLock::new();
     let search = || {

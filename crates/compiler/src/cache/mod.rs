@@ -65,8 +65,13 @@ pub(crate) struct Slot {
 impl Slot {
     /// The slot of whatever `parts` identify in this build of Ursa, if there is a cache.
     pub fn new(settings: &Settings, parts: &[&[u8]]) -> Option<Self> {
+        Self::for_any_build(settings, &[parts, &[build_id::of_this_code()?]].concat())
+    }
+
+    /// The slot of something that another program makes, which so outlives an upgrade of Ursa.
+    pub fn for_any_build(settings: &Settings, parts: &[&[u8]]) -> Option<Self> {
         let folder = settings.cache_dir.as_ref()?;
-        let key = digest(parts.iter().copied().chain([build_id::of_this_code()?]));
+        let key = digest(parts.iter().copied());
         let name = key.to_hex();
         let shard = folder.join(&name[..2]);
         let path = shard.join(format!("{}{ENTRY_SUFFIX}", &name[2..]));

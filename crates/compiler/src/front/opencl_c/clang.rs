@@ -159,10 +159,10 @@ fn cache_slot(
     }
     let file = clang.metadata().ok()?;
     let identity = format!("{} {} {}", clang.display(), file.len(), file.mtime());
-    Slot::new(
-        settings,
-        &[b"clang", identity.as_bytes(), arguments.as_bytes(), source],
-    )
+    let fixed = ARGUMENTS.join("\0");
+    let [format, identity, fixed, arguments] =
+        [Output::FORMAT, &identity, &fixed, &arguments].map(str::as_bytes);
+    Slot::for_any_build(settings, &[format, identity, fixed, arguments, source])
 }
 
 fn write_headers(headers: &[Header]) -> Result<tempfile::TempDir> {
@@ -233,6 +233,9 @@ fn contents(mut file: File) -> io::Result<Vec<u8>> {
 }
 
 impl Output {
+    /// Names the encoding in the cache, which other releases of Ursa share.
+    const FORMAT: &str = "clang's bitcode and diagnostics";
+
     fn encode(&self) -> Vec<u8> {
         let mut out = Writer::default();
         out.bytes(&self.bitcode);
