@@ -104,5 +104,7 @@ template <class T> Angle<T> half_turns(T x) {
 template <class T> T sinpi(T x) { return times_sign(half_turns(x).sine() + 0, x); }
 template <class T> T cospi(T x) { return half_turns(x).cosine() + 0; }
 template <class T> T tanpi(T x) { return sinpi(x) / cospi(x); }
+// In float the quotient would have the errors of both its parts.
+template <> inline float tanpi(float x) { return float(tanpi(double(x))); }
 
 } // namespace ursa

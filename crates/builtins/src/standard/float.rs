@@ -23,17 +23,14 @@ fn stand_in(name: &str, ty: Type) -> &str {
     let Some(base) = name.strip_prefix("native_").or(name.strip_prefix("half_")) else {
         return name;
     };
-    match (name, base) {
-        _ if ty.bits == 64 => base,
-        (_, "exp" | "exp2" | "exp10" | "log" | "log2" | "log10" | "powr")
-            if name.starts_with("native_") =>
-        {
-            name
-        }
-        (_, "sin") => "native_sin",
-        (_, "cos") => "native_cos",
-        (_, "tan") => "native_tan",
-        _ => base,
+    let has_quicker_form = matches!(
+        base,
+        "exp" | "exp2" | "exp10" | "log" | "log2" | "log10" | "powr" | "sin" | "cos" | "tan"
+    );
+    // A `half_` function must still be right for infinities, which the quicker forms are not.
+    match has_quicker_form && name.starts_with("native_") && ty.bits != 64 {
+        true => name,
+        false => base,
     }
 }
 

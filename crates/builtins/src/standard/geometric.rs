@@ -44,10 +44,15 @@ fn fast_length(f: &Function, p: Value) -> Value {
 
 /// Gives `p` itself where its squares underflow, as OpenCL allows.
 fn fast_normalize(f: &Function, p: Value) -> Value {
+    times(f, p, inverse_length(f, p))
+}
+
+/// One where the squares underflow.
+fn inverse_length(f: &Function, p: Value) -> Value {
     let squares = dot(f, p, p);
     let one = f.float(squares.ty, 1.0);
     let squares = f.select(f.less(squares, f.least_normal(squares.ty)), one, squares);
-    times(f, p, f.binary("fdiv", one, f.intrinsic("sqrt", &[squares])))
+    f.binary("fdiv", one, f.intrinsic("sqrt", &[squares]))
 }
 
 fn length(f: &Function, p: Value) -> Value {
@@ -60,18 +65,29 @@ fn length(f: &Function, p: Value) -> Value {
 }
 
 fn normalize(f: &Function, p: Value) -> Value {
-    let scaled = times(f, p, safe_scale(f, largest_magnitude(f, p), 1));
     // With an infinite component, the infinite ones count as one and the others as zero.
     let magnitudes = f.intrinsic("fabs", &[p]);
     let infinite = f.compare("oeq", magnitudes, f.float(p.ty, f64::INFINITY));
     let unit = f.intrinsic("copysign", &[f.float(p.ty, 1.0), p]);
     let limit = f.select(infinite, unit, f.binary("fmul", p, f.float(p.ty, 0.0)));
     let any_infinite = f.fold(infinite, |a, b| f.binary("or", a, b));
-    let direction = f.select(any_infinite, limit, scaled);
+    let direction = f.select(any_infinite, limit, p);
     if p.ty.lanes == 1 {
         return f.select(f.compare("ueq", p, f.float(p.ty, 0.0)), p, unit);
     }
-    fast_normalize(f, direction)
+    let scale = safe_scale(f, largest_magnitude(f, direction), 1);
+    let factor = inverse_length(f, times(f, direction, scale));
+    // Scaling down comes last, or a small component would underflow on the way to its result.
+    let one = f.float(scale.ty, 1.0);
+    let lowers = f.less(scale, one);
+    let steps = [
+        f.select(lowers, one, scale),
+        factor,
+        f.select(lowers, scale, one),
+    ];
+    steps
+        .into_iter()
+        .fold(direction, |p, step| times(f, p, step))
 }
 
 fn largest_magnitude(f: &Function, p: Value) -> Value {

@@ -15,6 +15,8 @@ TEST(exact_cases_that_programs_rely_on) {
   CHECK(pow(10 * one, 7 * one) == 1e7f && pown(10.0 * one, 22) == 1e22 && rootn(-243 * one, 5) == -3);
   CHECK(log10(1000 * one) == 3 && log10(1e15 * one) == 15 && cbrt(one * ID * ID * ID) == ID);
   CHECK(tgamma(11.0 * one) == 3628800 && lgamma(2.0 * one) == 0 && hypot(3 * one, 4 * one) == 5);
+  CHECK(tanpi(one / 4) == 1 && tanpi(one / 8) == (float)(M_SQRT2 - 1) && tanpi(one / 2) == INFINITY);
+  CHECK(isnan(half_sin(one / zero)) && isnan(half_cos(one / zero)) && isnan(half_tan(-one / zero)));
   CHECK(atan2(one, one) == M_PI_4_F && atan2pi(one, -one) == 0.75f && acos(-one) == M_PI_F);
 }
 
@@ -46,6 +48,8 @@ TEST(geometric_functions) {
   CHECK(length(p * 0x1p120f) == 0x3p120f && length(p * 0x1p-149f) == 0x3p-149f && length(-one) == 1);
   CHECK(length(convert_double3(p) * 0x1p1000) == 0x3p1000 && length(convert_half3(p * 4096)) == 12288);
   CHECK(all(normalize((float4)(one * 0x1p-140f)) == 0.5f) && normalize(-3 * one) == -1);
+  CHECK(all(normalize((float2)(0x1p50f * one, 0x1.8p-70f)) == (float2)(1, 0x1.8p-120f)));
+  CHECK(all(normalize((double2)(0x1p500 * one, 0x1.8p-500)) == (double2)(1, 0x1.8p-1000)));
   CHECK(all(normalize((float2)(-INFINITY, one)) == (float2)(-1, 0)) && all(isnan(normalize((float2)(NAN, one)))));
   CHECK(all(normalize(p * 0) == 0) && all(fast_normalize(p * 0x1p-70f) == p * 0x1p-70f) && fast_distance(p, -p) == 6);
 }

@@ -123,7 +123,7 @@ fn relaxed(prefix: &str, ulps: f64) -> impl Iterator<Item = Function> {
             "x"
         };
         let domain: fn(f64, f64) -> bool = match (prefix, base) {
-            ("half", "sin" | "cos" | "tan") => |x, _| x.abs() <= 65536.0,
+            ("half", "sin" | "cos" | "tan") => |x, _| x.abs() <= 65536.0 || !x.is_finite(),
             ("half", _) => |_, _| true,
             _ => |x, y| (1e-3..16.0).contains(&x.abs()) && y.abs() < 2.0,
         };
