@@ -85,6 +85,25 @@ impl<'m> Value<'m> {
         }
     }
 
+    /// Withdraws what a plain load, store, copy or fill promises of its addresses' alignment.
+    pub fn forget_alignment(self) {
+        let raw = self.raw();
+        let is_block = self
+            .callee()
+            .is_some_and(|f| f.name().starts_with("llvm.mem"));
+        // SAFETY: the kinds are checked, and a call's first two parameters have the indices 1 and 2.
+        unsafe {
+            if is_block {
+                (1..=2)
+                    .for_each(|n| LLVMRemoveCallSiteEnumAttribute(raw, n, attribute_id("align")));
+            } else if (self.is(LLVMIsALoadInst) || self.is(LLVMIsAStoreInst))
+                && LLVMIsAtomic(raw) == 0
+            {
+                LLVMSetAlignment(raw, 1);
+            }
+        }
+    }
+
     /// Makes a call go to a new declaration, of the same type as its present callee.
     pub fn redirect_call(self, name: &str) {
         let callee = self.callee().expect("the call is direct").raw();

@@ -38,6 +38,11 @@ pub fn compile(mut module: Module, settings: &Settings) -> Result<Object> {
             .filter(|(_, operation)| operation.scope() == Scope::SubGroup);
         mark_positions(&module, of_sub_groups.map(|(each, _)| each.to_string()));
     }
+    // The host's arrays are often less aligned than the vectors that a kernel reads them as.
+    module
+        .functions()
+        .flat_map(Value::instructions)
+        .for_each(Value::forget_alignment);
     let size = module.functions().flat_map(Value::instructions).count();
     if settings.executor != Executor::Fast || size > LARGEST_OPTIMISED {
         // At this level LLVM mishandles loads that it may fold: it widens a selected float's to 16
