@@ -115,13 +115,43 @@ TEST_F(Kernels, HalvesDoublesAndLongAtomicsWork) {
 }
 
 TEST_F(Kernels, VectorsNeedNoAlignmentOfTheHostsMemory) {
-  cl_kernel kernel = kernel_of("kernel void twice(global int16 *x) { x[get_global_id(0)] *= 2; }");
+  // Recursion takes a kernel to the reference executor.
+  cl_program program = built(from_source(R"(
+      kernel void plain(global int16 *x) { x[get_global_id(0)] *= 2; }
+      typedef struct { int16 low, high; } Pair;
+      void visit(global Pair *pairs, int count) {
+        if (count > 1) visit(pairs + 1, count - 1), pairs[0] = pairs[1];
+        else pairs->low *= 2, pairs->high *= 2;
+      }
+      kernel void recursive(global Pair *x) { if (!get_global_id(0)) visit(x, get_global_size(0) / 2); })"));
   alignas(64) std::array<cl_int, 129> host;
-  host.fill(1);
   cl_mem buffer = keep(clCreateBuffer(context, CL_MEM_USE_HOST_PTR, 512, &host[1], &code));
-  set(kernel, buffer);
-  EXPECT_OK(launch(kernel, 8));
-  EXPECT_EQ(Ints(128, 2), contents(buffer));
+  for (auto name : {"plain", "recursive"}) {
+    host.fill(1);
+    cl_kernel kernel = keep(clCreateKernel(program, name, &code));
+    set(kernel, buffer);
+    EXPECT_OK(launch(kernel, 8));
+    EXPECT_EQ(Ints(128, 2), contents(buffer)) << name;
+  }
+}
+
+TEST_F(Kernels, SubnormalsAreFlushedOnlyForAProgramThatAsks) {
+  auto source = "kernel void twice(global float *x) { x[get_global_id(0)] *= 2; }";
+  const Ints subnormal_and_normal = {3, 0x00800000};
+  cl_program flushing = built(from_source(source), "-cl-denorms-are-zero");
+  for (cl_program program : {flushing, built(from_binary(binary_of(flushing)))})
+    EXPECT_EQ((Ints{0, 0x01000000}), applied(only_kernel(program), subnormal_and_normal));
+  EXPECT_EQ((Ints{6, 0x01000000}), applied(kernel_of(source), subnormal_and_normal));
+}
+
+TEST_F(Kernels, ExpectationsAndAssumptionsChangeNothing) {
+  cl_kernel kernel = kernel_of(R"(
+      kernel void halve(global int *x) {
+        int value = x[get_global_id(0)];
+        __builtin_assume(value >= 0);
+        if (__builtin_expect(value > 2, 0)) x[get_global_id(0)] = value / 2 * cl_khr_expect_assume;
+      })");
+  EXPECT_EQ((Ints{2, 4}), applied(kernel, {2, 9}));
 }
 
 TEST_F(Kernels, ANativeKernelGetsACopyOfItsArgumentsWithAddresses) {

@@ -11,7 +11,13 @@ use crate::{CompilerError, Error, Result, limits, log, process};
 
 /// The OpenCL extensions that both APIs report.
 pub static EXTENSIONS: LazyLock<Vec<&str>> =
-    LazyLock::new(|| [ursa_compiler::OPENCL_C_EXTENSIONS, &["cl_khr_il_program"]].concat());
+    LazyLock::new(|| [ursa_compiler::OPENCL_C_EXTENSIONS, SPIRV_EXTENSIONS].concat());
+
+const SPIRV_EXTENSIONS: &[&str] = &[
+    "cl_khr_il_program",
+    "cl_khr_spirv_linkonce_odr",
+    "cl_khr_spirv_no_integer_wrap_decoration",
+];
 
 /// What varies from machine to machine. The fixed figures are in [`limits`].
 #[derive(Clone, Debug)]

@@ -196,7 +196,7 @@ pub fn report() {
     if fork::generation() > 0 {
         path.add_extension(std::process::id().to_string());
     }
-    let _no_traps = KernelFloatMode::enter();
+    let _no_traps = KernelFloatMode::enter(false);
     records
         .rows
         .iter_mut()

@@ -15,6 +15,7 @@ use crate::front::Unit;
 use crate::isolate::isolated;
 use crate::kernel::{Artifact, KernelState, Traits};
 use crate::load::Image;
+use crate::options::{Options, Step};
 use crate::wire::Writer;
 use crate::{Error, Kernel, KernelInfo, Result, Settings, check, host, reference};
 
@@ -30,6 +31,7 @@ struct Linked {
     states: Vec<KernelState>,
     globals: Globals,
     callables: Callables,
+    flushes_subnormals: bool,
     /// Stands for the units in the keys of the disk cache.
     digest: OnceLock<blake3::Hash>,
 }
@@ -37,6 +39,9 @@ struct Linked {
 impl Executable {
     /// Runs inside `isolated`.
     pub(super) fn link(units: &[Arc<Unit>], settings: &Arc<Settings>) -> Result<Self> {
+        let flushes_subnormals = units.iter().all(|unit| {
+            Options::parse(&unit.input.options, Step::Compile).is_ok_and(|set| set.flush_subnormals)
+        });
         let units = units
             .iter()
             .enumerate()
@@ -55,6 +60,7 @@ impl Executable {
             states: numbers.map(|_| KernelState::default()).collect(),
             globals: Globals::place(&symbols)?,
             callables: Callables::default(),
+            flushes_subnormals,
             digest: OnceLock::new(),
             symbols,
         }));
@@ -89,6 +95,12 @@ impl Executable {
     /// The kernels, in the order of their modules.
     pub fn kernels(&self) -> &[KernelInfo] {
         &self.0.kernels
+    }
+
+    /// Whether its kernels should run with the CPU taking subnormals for zero. That mode is the
+    /// thread's, so every unit must have asked for it.
+    pub fn flushes_subnormals(&self) -> bool {
+        self.0.flushes_subnormals
     }
 
     pub fn kernel(&self, name: &str) -> Result<Kernel> {

@@ -1,13 +1,18 @@
-//! The floating-point mode of kernels: round to nearest, keep subnormals, trap on nothing.
+//! The floating-point mode of kernels: round to nearest, trap on nothing, and keep subnormals
+//! unless the program asks otherwise.
 
 /// Holds the thread in the kernels' mode, and gives it back its own mode and flags when dropped.
 pub struct KernelFloatMode(register::State);
 
 impl KernelFloatMode {
-    pub fn enter() -> Self {
+    pub fn enter(flush_subnormals: bool) -> Self {
+        let wanted = match flush_subnormals {
+            true => register::FLUSHING,
+            false => register::IEEE,
+        };
         let saved = register::read();
-        if !register::suits_kernels(saved) {
-            register::write(register::FOR_KERNELS);
+        if register::without_flags(saved) != wanted {
+            register::write(wanted);
         }
         Self(saved)
     }
@@ -27,11 +32,13 @@ mod register {
 
     /// MXCSR.
     pub type State = u32;
-    pub const FOR_KERNELS: State = 0x1f80;
+    pub const IEEE: State = 0x1f80;
+    /// With "flush to zero" and "denormals are zeros".
+    pub const FLUSHING: State = IEEE | 0x8040;
     const EXCEPTION_FLAGS: State = 0x3f;
 
-    pub fn suits_kernels(state: State) -> bool {
-        state & !EXCEPTION_FLAGS == FOR_KERNELS
+    pub fn without_flags(state: State) -> State {
+        state & !EXCEPTION_FLAGS
     }
 
     pub fn read() -> State {
@@ -42,7 +49,7 @@ mod register {
     }
 
     pub fn write(state: State) {
-        // SAFETY: the value is the default mode, or one that this thread had before.
+        // SAFETY: the value is a mode that traps on nothing, or one that this thread had before.
         unsafe { asm!("ldmxcsr [{}]", in(reg) &state, options(nostack)) };
     }
 }
@@ -53,10 +60,12 @@ mod register {
 
     /// FPCR and FPSR.
     pub type State = (u64, u64);
-    pub const FOR_KERNELS: State = (0, 0);
+    pub const IEEE: State = (0, 0);
+    /// With the FZ bit.
+    pub const FLUSHING: State = (1 << 24, 0);
 
-    pub fn suits_kernels((control, _): State) -> bool {
-        control == FOR_KERNELS.0
+    pub fn without_flags((control, _): State) -> State {
+        (control, 0)
     }
 
     pub fn read() -> State {
@@ -67,7 +76,7 @@ mod register {
     }
 
     pub fn write((control, status): State) {
-        // SAFETY: the value is the default mode, or one that this thread had before.
+        // SAFETY: the value is a mode that traps on nothing, or one that this thread had before.
         unsafe { asm!("msr fpcr, {}", "msr fpsr, {}", in(reg) control, in(reg) status) };
     }
 }
