@@ -152,6 +152,11 @@ impl Instruction<'_> {
         Op::from_u32(self.opcode)
     }
 
+    /// Quicker than comparing [`op`](Self::op).
+    pub fn is(&self, op: Op) -> bool {
+        self.opcode == op as u32
+    }
+
     pub fn name(&self) -> String {
         opcode_name(self.opcode)
     }

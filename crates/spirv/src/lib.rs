@@ -9,6 +9,7 @@
 #![forbid(unsafe_code)]
 
 mod binary;
+mod bodies;
 mod error;
 mod function;
 mod index;

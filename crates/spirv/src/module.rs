@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::binary::{Binary, Id};
+use crate::bodies;
 use crate::error::{Error, Problem, Result, require};
-use crate::function::{self, Context, Uses};
+use crate::function::Uses;
 use crate::index::{Index, Storage};
 use crate::interface::{Function, Import, Kernel, Options, Root, Variable};
-use crate::ir::Builder;
 use crate::kernel::Modes;
 use crate::limits;
 use crate::translation::{self, LocalLayout};
@@ -40,10 +40,7 @@ impl Module {
     /// Specialisation folds floats, so it needs the default floating-point mode.
     pub fn new(binary: &Binary, options: &Options) -> Result<Self, Error> {
         let index = Index::new(binary, options)?;
-        let mut context = Context::new(&index, Builder::default(), LocalLayout::default(), false);
-        let checked = index.functions.iter();
-        let checked = checked.map(|info| function::translate(&mut context, info));
-        let uses = checked.collect::<Result<_, _>>()?;
+        let uses = bodies::check(&index)?;
         let mut module = Self {
             index,
             uses,

@@ -6,8 +6,8 @@ mod spirv;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-pub use spirv::spec_constants;
-use ursa_spirv::{Function, Import, Root, Variable};
+pub use spirv::parse as parse_spirv;
+use ursa_spirv::{Binary, Function, Import, Root, Variable};
 
 use crate::llvm::{Context, Module};
 use crate::{Error, KernelInfo, Result, Settings, limits};
@@ -20,6 +20,8 @@ pub type SpecValues = BTreeMap<u32, Vec<u8>>;
 pub struct Input {
     pub format: Format,
     pub code: Arc<[u8]>,
+    /// The code, if it is SPIR-V that has been parsed already.
+    pub parsed: Option<Binary>,
     pub options: String,
     pub spec_values: SpecValues,
 }

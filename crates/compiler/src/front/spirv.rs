@@ -1,6 +1,6 @@
 //! The SPIR-V front end, as a unit.
 
-use ursa_spirv::{Binary, ImageAccess, MathOptions, Root, SpecConstant};
+use ursa_spirv::{Binary, ImageAccess, MathOptions, Root};
 
 use super::{Input, Interface, Translator};
 use crate::llvm::{Context, Module};
@@ -9,11 +9,7 @@ use crate::{
     Access, Argument, ArgumentKind, Declaration, Error, KernelInfo, Result, Settings, limits,
 };
 
-pub fn spec_constants(module: &[u8]) -> Result<Vec<SpecConstant>> {
-    Ok(parse(module)?.spec_constants().to_vec())
-}
-
-fn parse(module: &[u8]) -> Result<Binary> {
+pub fn parse(module: &[u8]) -> Result<Binary> {
     Binary::parse(module).map_err(|cause| Error::InvalidSpirv(cause.to_string()))
 }
 
@@ -30,7 +26,11 @@ pub(super) fn check(
         unit: position,
         library_defines: ursa_builtins::defines,
     };
-    let module = ursa_spirv::Module::new(&parse(&input.code)?, &options).map_err(failure)?;
+    let binary = input
+        .parsed
+        .clone()
+        .map_or_else(|| parse(&input.code), Ok)?;
+    let module = ursa_spirv::Module::new(&binary, &options).map_err(failure)?;
     let interface = Interface {
         kernels: module.kernels().iter().map(describe_kernel).collect(),
         functions: module.functions().to_vec(),

@@ -81,6 +81,7 @@ fn read_input(reader: &mut Reader) -> Result<Input> {
     }
     let code = reader.bytes()?.into();
     Ok(Input {
+        parsed: None,
         format,
         code,
         options,

@@ -38,7 +38,7 @@ pub enum BinaryType {
 /// What a program was made from.
 #[derive(Clone)]
 enum Origin {
-    Spirv(Arc<[u8]>),
+    Spirv(Arc<[u8]>, ursa_spirv::Binary),
     OpenclC(Arc<[u8]>),
     Binary(BinaryType, Arc<[Input]>),
     Link,
@@ -68,8 +68,13 @@ impl Program {
     /// Only the module's framing is read now. Its faults show when it is compiled.
     pub fn from_spirv(module: &[u8], settings: Arc<Settings>) -> Result<Self> {
         check_size(module)?;
-        let constants = front::spec_constants(module)?;
-        Ok(Self::new(Origin::Spirv(module.into()), constants, settings))
+        let parsed = front::parse_spirv(module)?;
+        let constants = parsed.spec_constants().to_vec();
+        Ok(Self::new(
+            Origin::Spirv(module.into(), parsed),
+            constants,
+            settings,
+        ))
     }
 
     pub fn from_opencl_c(source: &[u8], settings: Arc<Settings>) -> Result<Self> {
@@ -87,8 +92,9 @@ impl Program {
         let (kind, inputs) = binary::decode(binary)?;
         let mut constants = Vec::new();
         for input in inputs.iter().filter(|input| input.format == Format::Spirv) {
-            let found = front::spec_constants(&input.code);
-            constants.extend(found.map_err(|cause| Error::InvalidBinary(cause.to_string()))?);
+            let parsed = front::parse_spirv(&input.code)
+                .map_err(|cause| Error::InvalidBinary(cause.to_string()))?;
+            constants.extend_from_slice(parsed.spec_constants());
         }
         Ok(Self::new(
             Origin::Binary(kind, inputs.into()),
@@ -194,7 +200,7 @@ impl Program {
 
     fn compile_units(&mut self, options: &Options, headers: &[Header]) -> Result<Vec<Arc<Unit>>> {
         let (format, code) = match &self.origin {
-            Origin::Spirv(module) => (Format::Spirv, module.clone()),
+            Origin::Spirv(module, _) => (Format::Spirv, module.clone()),
             Origin::OpenclC(source) => {
                 let output = opencl_c::run_clang(source, headers, options, &self.settings)?;
                 self.log += &output.diagnostics;
@@ -203,7 +209,12 @@ impl Program {
             Origin::Binary(..) | Origin::Link => return self.linkable_units(),
         };
         let (options, spec_values) = (self.options.clone(), self.spec_values.clone());
+        let parsed = match &self.origin {
+            Origin::Spirv(_, parsed) => Some(parsed.clone()),
+            _ => None,
+        };
         let input = Input {
+            parsed,
             format,
             code,
             options,
@@ -246,7 +257,7 @@ impl Program {
     /// The SPIR-V module that the program was made from, if it was.
     pub fn il(&self) -> Option<&[u8]> {
         match &self.origin {
-            Origin::Spirv(module) => Some(module),
+            Origin::Spirv(module, _) => Some(module),
             _ => None,
         }
     }

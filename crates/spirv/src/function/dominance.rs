@@ -2,7 +2,11 @@
 
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
 const NONE: usize = usize::MAX;
+
+type Nodes = SmallVec<[usize; 2]>;
 
 /// Which blocks dominate which, among those that block 0 reaches.
 pub(super) struct Dominance {
@@ -42,7 +46,7 @@ impl Dominance {
 struct Search {
     blocks: Vec<usize>,
     parents: Vec<usize>,
-    predecessors: Vec<Vec<usize>>,
+    predecessors: Vec<Nodes>,
 }
 
 impl Search {
@@ -55,7 +59,7 @@ impl Search {
                 nodes[block] = search.blocks.len();
                 search.blocks.push(block);
                 search.parents.push(from);
-                search.predecessors.push(Vec::new());
+                search.predecessors.push(Nodes::new());
                 pending.extend(successors[block].iter().map(|&next| (nodes[block], next)));
             }
             search.predecessors[nodes[block]].push(from);
@@ -71,7 +75,7 @@ impl Search {
             ancestors: vec![NONE; count],
             path: Vec::new(),
         };
-        let mut waiting = vec![Vec::new(); count];
+        let mut waiting = vec![Nodes::new(); count];
         let mut dominators = vec![0; count];
         for node in (1..count).rev() {
             for &predecessor in &self.predecessors[node] {

@@ -4,6 +4,7 @@ use std::fmt;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 use spirv::Op;
 
 use super::Translator;
@@ -17,8 +18,8 @@ struct Block {
     /// The instructions after its label.
     words: Range<usize>,
     /// One for each edge, as LLVM counts them.
-    predecessors: Vec<usize>,
-    successors: Vec<usize>,
+    predecessors: SmallVec<[usize; 2]>,
+    successors: SmallVec<[usize; 2]>,
     translated: bool,
     phis: String,
     text: String,
@@ -124,8 +125,7 @@ impl<'m> Translator<'_, 'm> {
     pub(super) fn find_blocks(&mut self, words: Range<usize>) -> Result<()> {
         for mut instruction in self.index.binary.instructions_in(words).skip(1) {
             self.word = instruction.word;
-            let op = instruction.op();
-            if op == Some(Op::Label) {
+            if instruction.is(Op::Label) {
                 let label = instruction.operands.word()?;
                 self.index.check_unclaimed(label)?;
                 let earlier = self.flow.labels.insert(label, self.flow.blocks.len());
@@ -141,7 +141,7 @@ impl<'m> Translator<'_, 'm> {
                 block.words.end = instruction.end();
             } else {
                 let allowed =
-                    op == Some(Op::FunctionParameter) || self.index.is_ignored(instruction);
+                    instruction.is(Op::FunctionParameter) || self.index.is_ignored(instruction);
                 require(allowed, "it stands before the function's first block")?;
             }
         }

@@ -24,7 +24,7 @@ mod sub_group;
 use std::collections::BTreeSet;
 use std::fmt::Display;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use spirv::Op;
 
 use crate::binary::{Id, Instruction, Operands};
@@ -35,6 +35,9 @@ use crate::ir::{Builder, Kind, Quoted, Ty, Value, list};
 use crate::translation::LocalLayout;
 use dispatch::Handler;
 use flow::Flow;
+
+/// About as many as a body has for each value that it defines.
+const WORDS_PER_VALUE: usize = 6;
 
 /// What the functions of one translation share.
 pub(crate) struct Context<'m> {
@@ -111,7 +114,10 @@ pub(crate) fn translate<'m>(context: &mut Context<'m>, info: &FunctionInfo) -> R
         word: info.words.start,
         operands: Operands::default(),
         decorations: index.annotations.of(info.id),
-        values: FxHashMap::default(),
+        values: FxHashMap::with_capacity_and_hasher(
+            info.words.len() / WORDS_PER_VALUE,
+            FxBuildHasher,
+        ),
         products: FxHashMap::default(),
         prologue: String::new(),
         flow: Flow::default(),

@@ -154,19 +154,22 @@ impl Index {
 
     /// Whether an instruction, which may stand anywhere, has no effect on what the program does.
     pub fn is_ignored(&self, instruction: Instruction) -> bool {
-        match instruction.op() {
-            Some(Op::Nop | Op::Line | Op::NoLine) => true,
-            Some(Op::AliasDomainDeclINTEL | Op::AliasScopeDeclINTEL) => true,
-            Some(Op::AliasScopeListDeclINTEL) => true,
-            Some(Op::ExtInst | Op::ExtInstWithForwardRefsKHR) => {
-                let set = instruction
-                    .operands
-                    .peek(2)
-                    .map(|id| self.instruction_set(id));
-                matches!(set, Some(Ok(InstructionSet::Ignored)))
-            }
-            _ => false,
+        const IGNORED: [Op; 6] = [
+            Op::Nop,
+            Op::Line,
+            Op::NoLine,
+            Op::AliasDomainDeclINTEL,
+            Op::AliasScopeDeclINTEL,
+            Op::AliasScopeListDeclINTEL,
+        ];
+        if instruction.is(Op::ExtInst) || instruction.is(Op::ExtInstWithForwardRefsKHR) {
+            let set = instruction
+                .operands
+                .peek(2)
+                .map(|id| self.instruction_set(id));
+            return matches!(set, Some(Ok(InstructionSet::Ignored)));
         }
+        IGNORED.into_iter().any(|op| instruction.is(op))
     }
 
     /// Records that a declaration defines `id`.
@@ -236,17 +239,14 @@ impl Index {
         let (mut parameters, mut has_body, mut end) = (Vec::new(), false, None);
         let mut parameter_types = Vec::new();
         for mut instruction in instructions {
-            match instruction.op() {
-                Some(Op::FunctionParameter) if !has_body => {
-                    parameter_types.push(self.types.of_value(instruction.operands.word()?)?);
-                    parameters.push(instruction.operands.word()?);
-                }
-                Some(Op::Label) => has_body = true,
-                Some(Op::FunctionEnd) => {
-                    end = Some(instruction.word);
-                    break;
-                }
-                _ => {}
+            if instruction.is(Op::FunctionEnd) {
+                end = Some(instruction.word);
+                break;
+            }
+            has_body |= instruction.is(Op::Label);
+            if !has_body && instruction.is(Op::FunctionParameter) {
+                parameter_types.push(self.types.of_value(instruction.operands.word()?)?);
+                parameters.push(instruction.operands.word()?);
             }
         }
         let signature = self.types.signature(type_id)?;

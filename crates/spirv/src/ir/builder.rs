@@ -56,8 +56,11 @@ impl Builder {
     /// Counts `extra` operations, and fails if the IR has grown too large.
     pub fn spend(&mut self, extra: u64) -> Result<()> {
         self.extra_operations += extra;
-        let operations = self.extra_operations + u64::from(self.registers);
-        limits::OPERATIONS.admit(operations).map(drop)
+        limits::OPERATIONS.admit(self.operations()).map(drop)
+    }
+
+    pub fn operations(&self) -> u64 {
+        self.extra_operations + u64::from(self.registers)
     }
 
     /// Counts the text of a name that may be very long.

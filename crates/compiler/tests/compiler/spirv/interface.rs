@@ -183,3 +183,36 @@ fn a_translation_holds_one_call_graph_and_its_local_variables() {
         "{ir}"
     );
 }
+
+#[test]
+fn a_module_that_threads_check_together_reports_its_first_fault() {
+    const KERNELS: usize = 300;
+    let with_faults = |faulty: &[usize]| {
+        let entry = |k| format!("OpEntryPoint Kernel %k{k} \"k{k}\"\n");
+        let function = |k| {
+            let sum = |n| format!("%sum{k}_{n} = OpIAdd %i32 %one %one\n");
+            let fault = if faulty.contains(&k) {
+                "OpKill"
+            } else {
+                "OpReturn"
+            };
+            let sums: String = (0..100).map(sum).collect();
+            format!(
+                "%k{k} = OpFunction %void None %Kernel\n%b{k} = OpLabel\n{sums}{fault}\nOpFunctionEnd\n"
+            )
+        };
+        let types = "%void = OpTypeVoid\n%Kernel = OpTypeFunction %void\n\
+                     %i32 = OpTypeInt 32 0\n%one = OpConstant %i32 1\n";
+        let entries: String = (0..KERNELS).map(entry).collect();
+        let functions: String = (0..KERNELS).map(function).collect();
+        check(&module(&(entries + types + &functions)))
+    };
+    let last = with_faults(&[])
+        .unwrap()
+        .translate(Root::Kernel(KERNELS - 1), 0);
+    assert_eq!(last.unwrap().matches(" = add i32").count(), 100);
+    for faulty in [&[299][..], &[100, 200]] {
+        let log = with_faults(faulty).err().unwrap().to_string();
+        assert!(log.contains(&format!("`k{}`", faulty[0])), "{log}");
+    }
+}
