@@ -233,6 +233,14 @@ fn kernels_ignore_and_preserve_the_hosts_floating_point_mode() {
                 .unwrap();
             assert!(values.to_vec() == quotients.repeat(copies));
         }
+        // The idle lanes of the last chunk divide 0 by 0.
+        let halves =
+            |value: f64| [value.to_bits() as u32, (value.to_bits() >> 32) as u32].repeat(13);
+        let [a, b] = [6.0, 3.0].map(|value| rig.words(&halves(value)));
+        let kernel = kernel("divide_doubles", &[a.argument(), b.argument()]);
+        let launched = rig.queue.launch(&kernel, &items(13), &[]);
+        launched.unwrap().wait().unwrap();
+        assert_eq!(a.to_vec(), halves(2.0));
         assert_eq!(swap_mode(normal), HOSTILE);
     });
 }

@@ -40,6 +40,10 @@ kernel void divide(global float *values) {
   values[i] /= values[i + 1];
 }
 
+kernel void divide_doubles(global double *a, global const double *b) {
+  a[get_global_id(0)] /= b[get_global_id(0)];
+}
+
 kernel void deep(global uint *data) {
   volatile uint table[100000];
   for (uint i = 0; i < 100000; ++i) table[i] = 3 * i;
