@@ -19,6 +19,7 @@ mod passes;
 mod plan;
 mod prelude;
 mod read;
+mod sieve;
 #[cfg(test)]
 mod tests;
 mod variant;
@@ -77,6 +78,8 @@ pub enum WidthReason {
     Forced,
     #[error("gathers and lane-by-lane work outweigh the arithmetic")]
     Gathers,
+    #[error("the lanes find the items that have work, and those run one at a time")]
+    Sieve,
     #[error("it mostly moves vectors of its own, which fill the registers as they are")]
     OwnVectors,
     #[error("an item may wait in a loop for another, as at a lock")]
@@ -96,6 +99,7 @@ pub struct Facts {
     /// Calls that are made lane by lane.
     pub calls: u32,
     pub streaming_stores: u32,
+    pub defers_atomics: bool,
 }
 
 pub struct Vectorised {
@@ -110,12 +114,16 @@ pub struct Vectorised {
     pub scalars: Vec<Scalar>,
     /// Whether [`Tier::Tuned`] gives other code even without them.
     pub can_be_tuned: bool,
+    /// Whether a loop in the module asks to be unrolled.
+    pub unrolls: bool,
 }
 
 pub fn vectorise(module: &str, variant: &Variant, machine: &Machine) -> Result<Vectorised> {
     let (mut function, rest) = read::kernel(module)?;
     let has_own_vectors = own_vectors::is_candidate(&function, variant);
     passes::prepare(&mut function)?;
+    let may_be_sieved = variant.is_hot() && variant.width.is_none() && !function.has_barriers();
+    let prepared = may_be_sieved.then(|| function.clone());
     let plan = plan::Plan::new(function, variant, machine)?;
     let is_ours_to_choose = matches!(
         plan.reason,
@@ -137,24 +145,34 @@ pub fn vectorise(module: &str, variant: &Variant, machine: &Machine) -> Result<V
             facts: Facts::default(),
             scalars: Vec::new(),
             can_be_tuned: false,
+            unrolls: false,
         });
     }
-    let (text, facts) = emit::work_group_function(&plan, variant, machine);
+    let sieve = prepared
+        .filter(|_| plan.reason == WidthReason::Gathers)
+        .and_then(|function| sieve::plan(&function, variant, machine));
+    let outermost = sieve.as_ref().unwrap_or(&plan);
+    let (mut text, facts) = emit::work_group_function(outermost, variant, machine);
+    let mut reason = plan.reason;
+    if sieve.is_some() {
+        text += &emit::item_function(&plan, variant, machine);
+        reason = WidthReason::Sieve;
+    }
     let passes::Lowered {
         function,
         flow,
         shapes,
-        width,
         ..
     } = &plan.kernel;
     Ok(Vectorised {
         module: rest + &text,
-        width: *width,
-        reason: plan.reason,
+        width: outermost.kernel.width,
+        reason,
         regions: plan.regions.len(),
         state: plan.state,
         facts,
-        can_be_tuned: plan.lockstep.iter().any(Option::is_some),
+        can_be_tuned: plan.lockstep.iter().any(Option::is_some) || !plan.unrolled.is_empty(),
+        unrolls: variant.tier == Tier::Tuned && !plan.unrolled.is_empty(),
         scalars: analysis::scalars::worth_specialising(function, flow, shapes),
     })
 }

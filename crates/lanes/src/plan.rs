@@ -1,6 +1,7 @@
 //! Decides everything about a work-group function that the emitter then writes out.
 
 use crate::analysis::flow::{Flow, Node};
+use crate::analysis::induction::Loops;
 use crate::analysis::regions::{self, Region};
 use crate::analysis::schedule::Schedule;
 use crate::analysis::shape::{Scope, Shapes};
@@ -54,6 +55,8 @@ pub struct Plan {
     pub gates: Vec<Vec<Node>>,
     /// For each region, the schedule of its lockstep copy if one would pay.
     pub lockstep: Vec<Option<Schedule>>,
+    /// The headers of the loops that tuned code unrolls.
+    pub unrolled: Vec<Block>,
     pub storage: Storage,
     pub state: State,
     /// Where in its state a chunk records which lanes go on, if some may return before a barrier.
@@ -103,6 +106,11 @@ impl Plan {
                 )
             })
             .collect();
+        let loops = Loops::new(function, flow);
+        let unrolled = (flow.nodes())
+            .filter(|&node| *width > 1 && !function.has_barriers() && loops.rotates(node))
+            .map(|node| flow.blocks[node])
+            .collect();
         let items = variant
             .items()
             .unwrap_or(variant.largest_group)
@@ -124,6 +132,7 @@ impl Plan {
             regions,
             gates,
             lockstep,
+            unrolled,
             storage,
             state,
             survivors,

@@ -94,6 +94,11 @@ impl Variant {
         self.tier != Tier::Quick
     }
 
+    /// Whether the inner loop has one item, as it has in a single task.
+    pub(crate) fn is_lone_item(&self) -> bool {
+        matches!(self.loops, Loops::Flat { longest: 1, .. }) || self.items() == Some(1)
+    }
+
     /// The number of items in a group, if it is known.
     pub(crate) fn items(&self) -> Option<u32> {
         match self.loops {

@@ -154,6 +154,9 @@ fn describe(vectorised: &Vectorised) -> Vec<String> {
     let counted = counts.into_iter().filter(|&(count, _)| count > 0);
     let mut sentences = vec![format!("The width is {width}: {reason}.")];
     sentences.extend(counted.map(|(count, what)| format!("{what}: {count}.")));
+    if facts.defers_atomics {
+        sentences.push("Each thread adds up its atomic updates before it makes them.".into());
+    }
     if state.chunk_bytes > 0 {
         let bytes = state.chunk_bytes.div_ceil(u64::from(*width));
         sentences.push(format!(

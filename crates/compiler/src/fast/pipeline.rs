@@ -28,6 +28,10 @@ const FINISH_SCALAR: &str = "function(sroa,instcombine<no-verify-fixpoint>,simpl
     early-cse<memssa>,loop-mssa(loop-rotate,licm),loop(indvars),loop-vectorize,slp-vectorizer,\
     vector-combine,instcombine<no-verify-fixpoint>,simplifycfg)";
 
+/// Unrolls only the loops that ask for it.
+const UNROLL: &str = ",function(loop-unroll<no-partial;no-peeling;no-runtime;no-upperbound;\
+    full-unroll-max=0>,early-cse,simplifycfg)";
+
 /// Beyond this many bytes of IR, those passes take longer than they are likely to save.
 const LONGEST_POLISHED: usize = 32 << 10;
 
@@ -84,6 +88,7 @@ pub fn finish(vectorised: &Vectorised, variant: &Variant, target: &Target) -> Re
     } else {
         FINISH_VECTOR
     };
-    module.run_passes(target, &format!("always-inline,{passes}"))?;
+    let unroll = if vectorised.unrolls { UNROLL } else { "" };
+    module.run_passes(target, &format!("always-inline,{passes}{unroll}"))?;
     Ok(module)
 }

@@ -28,6 +28,35 @@ impl Generator {
         }]
     }
 
+    /// Updates of one kind that end a kernel, so that a thread may add them up first. Now and then
+    /// the item reads back what only it has updated, which rules that out.
+    pub(super) fn closing_atomics(&mut self) -> Block {
+        let (ty, reads_back) = (self.pick(&[Scalar::I32, Scalar::I64]), self.chance(15));
+        let index = match reads_back {
+            true => self.item(),
+            // Bins far apart compete for one place in a small table.
+            false => self
+                .slot_index(7)
+                .apply_number(Math::Mul, self.pick(&[1, 1, 512])),
+        };
+        let pointer = self.fresh(ty, ty.bytes(), index);
+        let first = Atomic {
+            by_swapping: false,
+            old_value: OldValue::Unused,
+            ..self.atomic_on(pointer.clone(), ty)
+        };
+        let mut block = vec![Stmt::Atomic(first.clone())];
+        if self.chance(40) {
+            let value = self.computed_below(9, Shape::Varying).convert(ty, false);
+            let second = Stmt::Atomic(Atomic { value, ..first });
+            block.push(Stmt::when(self.condition(Shape::Varying), vec![second]));
+        }
+        if reads_back {
+            block.push(self.output(pointer.load(ty, ty.bytes())));
+        }
+        block
+    }
+
     /// Small whole numbers into a buffer of zeros, so that no sum is rounded.
     fn float_atomic(&mut self, index: Expr) -> Atomic {
         let (ty, shape) = (self.pick(&[Scalar::F32, Scalar::F64]), self.some_shape());

@@ -146,7 +146,7 @@ impl Generator {
     }
 
     /// A count of iterations, and a counter from 0.
-    fn counter(&mut self, shape: Shape, block: &mut Block) -> (Expr, Var) {
+    pub(super) fn counter(&mut self, shape: Shape, block: &mut Block) -> (Expr, Var) {
         let count = match shape {
             Shape::Uniform if self.chance(75) => {
                 self.parameter(Scalar::I32, &[0, 1, 2, 3, 3, 4, 5])
@@ -160,7 +160,7 @@ impl Generator {
         )
     }
 
-    fn increment(&mut self, counter: Var) -> Stmt {
+    pub(super) fn increment(&mut self, counter: Var) -> Stmt {
         counter.set(
             counter
                 .get()
@@ -226,6 +226,38 @@ impl Generator {
         if self.chance(30) {
             block.push(self.absorb(counter.get()));
         }
+    }
+
+    /// A loop that hands values down a chain of variables, as a hash does.
+    pub(super) fn rotating_loop(&mut self) -> Block {
+        let (shape, ty, mut block) = (self.some_shape(), self.index_type(), Block::new());
+        let link = |_| {
+            let initial = self.cheap_value(ty.into(), Shape::Varying);
+            self.bind(initial, Shape::Varying, Role::Temporary, &mut block)
+        };
+        let chain: Vec<_> = (0..4).map(link).collect();
+        let (count, counter) = self.counter(shape, &mut block);
+        let count = count.apply_number(Math::Mul, self.pick(&[1, 3, 8]));
+        let body = self.loop_body(shape, |this| {
+            let (mut body, newest) = (Block::new(), chain[0].get().apply_number(Math::Mul, 5));
+            let newest = this.temporary(newest.apply(Math::Xor, chain[3].get()), &mut body);
+            body.extend(
+                chain
+                    .windows(2)
+                    .rev()
+                    .map(|pair| pair[1].set(pair[0].get())),
+            );
+            body.push(chain[0].set(newest));
+            body
+        });
+        block.push(Stmt::Loop {
+            condition: counter.get().compare(Math::SLt, count),
+            body,
+            step: vec![self.increment(counter)],
+        });
+        self.after_loop(counter, shape, &mut block);
+        block.extend(chain.iter().map(|link| self.absorb(link.get())));
+        block
     }
 
     pub(super) fn two_entry_loop(&mut self) -> Block {

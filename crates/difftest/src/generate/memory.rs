@@ -121,7 +121,7 @@ impl Generator {
         self.load_fresh(ty, index)
     }
 
-    fn load_fresh(&mut self, ty: Type, index: Expr) -> Expr {
+    pub(super) fn load_fresh(&mut self, ty: Type, index: Expr) -> Expr {
         self.fresh(ty.scalar, ty.bytes(), index)
             .load(ty, alignment(ty.bytes()))
     }

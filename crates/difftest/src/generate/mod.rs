@@ -13,18 +13,20 @@ mod index;
 mod launch;
 mod memory;
 mod repair;
+mod sparse;
 
 use crate::kernel::{Block, Case, Expr, Function, Kernel, Launch, Math, Op, Scalar, Stmt, Type};
 use crate::model::Footprint;
 use fastrand::Rng;
 use memory::Slot;
+pub use sparse::is_frontier;
 
 const MAX_ARGS: usize = 10;
 
 type Recipe = fn(&mut Generator) -> Block;
 
 /// A recipe, its weight, and whether it needs work-groups.
-const RECIPES: [(Recipe, u32, bool); 22] = [
+const RECIPES: [(Recipe, u32, bool); 24] = [
     (Generator::assignment, 4, false),
     (Generator::branch, 6, false),
     (Generator::id_guard, 6, false),
@@ -33,6 +35,8 @@ const RECIPES: [(Recipe, u32, bool); 22] = [
     (Generator::counted_loop, 5, false),
     (Generator::two_entry_loop, 1, false),
     (Generator::grid_stride_loop, 2, false),
+    (Generator::gather_loop, 1, false),
+    (Generator::rotating_loop, 1, false),
     (Generator::call, 2, false),
     (Generator::affine_load, 5, false),
     (Generator::affine_store, 4, false),
@@ -118,7 +122,10 @@ struct Generator {
 /// Gives the case with the model's footprint for each of its launches.
 pub fn case(seed: u64) -> (Case, Vec<Footprint>) {
     let mut generator = Generator::new(seed);
-    generator.kernel.functions[0].body = generator.entry();
+    generator.kernel.functions[0].body = match is_frontier(seed) {
+        true => generator.frontier(),
+        false => generator.entry(),
+    };
     repair::until_defined(Case {
         kernel: generator.kernel,
         launches: generator.launches,
@@ -198,6 +205,9 @@ impl Generator {
         }
         for var in self.vars_with(Role::Accumulator) {
             body.push(self.output(var.get()));
+        }
+        if self.chance(8) {
+            body.extend(self.closing_atomics());
         }
         body
     }

@@ -64,9 +64,11 @@ impl Config {
             .zip(WIDTH_WEIGHTS)
             .flat_map(|(width, weight)| vec![width; weight]);
         let widths: Vec<_> = widths.collect();
+        // A frontier gets code of its own only if it is hot, and the width is the compiler's choice.
+        let is_frontier = crate::generate::is_frontier(seed);
         let fast = Self::Fast {
-            width: widths[rng.usize(..widths.len())],
-            specialised: rng.u32(..3) == 0,
+            width: widths[rng.usize(..widths.len())].filter(|_| !is_frontier),
+            specialised: rng.u32(..3) == 0 || is_frontier,
             old_cpu: rng.u32(..16) == 0,
         };
         if seed.is_multiple_of(REFERENCE_EVERY) {

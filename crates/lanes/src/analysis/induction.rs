@@ -5,6 +5,8 @@ use crate::ir::{Binary, Cast, Function, Op, PerValue, Value};
 
 const DEEPEST: u32 = 12;
 const LARGEST_SLICE: usize = 500;
+const FEWEST_HANDED: usize = 3;
+const LARGEST_ROTATING: usize = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Step {
@@ -115,6 +117,25 @@ impl<'a> Loops<'a> {
             .constant(amount)
             .map_or(Step::Steady, Step::Constant);
         (!self.is_inside(amount, header)).then_some(step)
+    }
+
+    /// Whether a small innermost loop hands values down a chain of variables, as hashes and sliding
+    /// windows do. Each hand-over is a copy, unless the loop is unrolled.
+    pub fn rotates(&self, header: Node) -> bool {
+        let (function, flow) = (self.function, self.flow);
+        let phis = &function.blocks[flow.blocks[header]].phis;
+        let is_handed = |&&phi: &&Value| {
+            function[phi]
+                .args
+                .iter()
+                .any(|arg| *arg != phi && phis.contains(arg))
+        };
+        let nodes = || (header..flow.len()).take_while(|&node| flow.is_in(node, header));
+        let size = || nodes().map(|node| function.blocks[flow.blocks[node]].body.len());
+        flow.header[header] == Some(header)
+            && phis.iter().filter(is_handed).count() >= FEWEST_HANDED
+            && nodes().all(|node| flow.header[node] == Some(header))
+            && size().sum::<usize>() <= LARGEST_ROTATING
     }
 
     /// Whether a load's address depends on what it loaded in an earlier iteration, as in a search.

@@ -1,6 +1,7 @@
 //! Facts about a kernel. Nothing here changes it.
 
 pub mod address;
+pub mod deferral;
 pub mod flow;
 pub mod graph;
 pub mod induction;

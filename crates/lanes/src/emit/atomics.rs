@@ -3,38 +3,22 @@
 
 use super::Emitter;
 use super::writer::{Reg, Ty};
-use crate::ir::{Cast, Operator, Ordering, Scan, Type, Update, Value};
-
-impl Update {
-    /// How the operands of several updates join into one, if the order does not matter.
-    fn operator(self) -> Option<Operator> {
-        match self {
-            Update::Add | Update::Sub => Some(Operator::Add),
-            Update::And => Some(Operator::And),
-            Update::Or => Some(Operator::Or),
-            Update::Xor => Some(Operator::Xor),
-            Update::SMax => Some(Operator::SMax),
-            Update::SMin => Some(Operator::SMin),
-            Update::UMax => Some(Operator::UMax),
-            Update::UMin => Some(Operator::UMin),
-            Update::FMax => Some(Operator::FMax),
-            Update::FMin => Some(Operator::FMin),
-            Update::Exchange | Update::Nand | Update::FAdd | Update::FSub => None,
-        }
-    }
-}
+use crate::ir::{Cast, Ordering, Scan, Type, Update, Value};
 
 impl Emitter<'_> {
     pub(super) fn update(&mut self, value: Value, update: Update, ordering: Ordering) -> Vec<Reg> {
         let inst = &self.function[value];
         let (address, operand, is_used) = (inst.args[0], inst.args[1], self.uses[value] > 0);
         let is_own = self.roots.is_scratch(self.function, address);
+        let tally = self.tally.clone().filter(|_| !is_own);
         let scalar = |this: &mut Self, address: &Reg, operand: &Reg| {
+            if let Some(tally) = &tally {
+                this.add_to_tally(tally, address, operand);
+                // Nothing uses the result.
+                return operand.clone();
+            }
             if !is_own {
-                return this.out.op(
-                    inst.ty,
-                    format_args!("atomicrmw {update} {address}, {operand} {ordering}"),
-                );
+                return this.atomic_update(update, address, operand, ordering);
             }
             let old = this.out.load(inst.ty, address);
             let new = this.updated(update, &old, operand);
@@ -67,7 +51,7 @@ impl Emitter<'_> {
                 Vec::new()
             }
             _ => {
-                if !is_own {
+                if !is_own && tally.is_none() {
                     self.prefetch_for_update(address, inst.ty);
                 }
                 let results: &[Type] = if is_used { &[inst.ty] } else { &[] };
@@ -76,6 +60,19 @@ impl Emitter<'_> {
                 })
             }
         }
+    }
+
+    pub(super) fn atomic_update(
+        &mut self,
+        update: Update,
+        address: &Reg,
+        operand: &Reg,
+        ordering: Ordering,
+    ) -> Reg {
+        self.out.op(
+            operand.ty,
+            format_args!("atomicrmw {update} {address}, {operand} {ordering}"),
+        )
     }
 
     fn updated(&mut self, update: Update, old: &Reg, operand: &Reg) -> Reg {

@@ -1,7 +1,8 @@
 //! Calls of real functions, which each active lane makes in turn.
 
-use super::Emitter;
 use super::writer::{Reg, list};
+use super::{Emitter, PARAMETERS};
+use crate::RUN;
 use crate::ir::{Callee, Type, Value};
 use crate::read::Layout;
 
@@ -37,6 +38,17 @@ impl Emitter<'_> {
             let whole = this.out.op(Type::Void, text);
             this.disassemble(result, &whole.name)
         })
+    }
+
+    /// Has each active lane of a sieve run the whole kernel.
+    pub(super) fn run_items(&mut self, run: Value) {
+        self.lanewise(&self.function[run].args, &[], |this, item| {
+            let (outer, item) = (&this.place.outer, &item[0]);
+            this.out.line(format_args!(
+                "call void @{RUN}.item({PARAMETERS}, {outer}, {item})"
+            ));
+            Vec::new()
+        });
     }
 
     /// Builds a value of any type from its scalars, and gives its name.

@@ -251,7 +251,12 @@ impl<'a> Emitter<'a> {
     /// Sends all active lanes one way.
     fn take_edge(&mut self, walk: &Walk, node: Node, target: Node) {
         self.send(walk, node, target, &self.mask_register(&self.place.mask));
-        self.out.jump(walk.label_after(node, &[target]));
+        let next = walk.label_after(node, &[target]);
+        let is_unrolled = target <= node && self.plan.unrolled.contains(&walk.flow.blocks[target]);
+        match is_unrolled && self.variant.tier == Tier::Tuned {
+            true => self.out.repeat_unrolled(next),
+            false => self.out.jump(next),
+        }
     }
 
     /// Adds `lanes` to those that will run `target`, and sets its phis for them.

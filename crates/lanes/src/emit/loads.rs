@@ -6,7 +6,7 @@ use super::masks::Mask;
 use super::writer::{Reg, Ty};
 use crate::MARGIN;
 use crate::ir::{Access, Type, Value};
-use crate::passes::MOST_FIELDS;
+use crate::passes::{MOST_FIELDS, ROW_BYTES};
 
 /// How the lanes of an access lie in memory.
 #[derive(Clone, Copy, PartialEq)]
@@ -109,6 +109,7 @@ impl Emitter<'_> {
         let scalars = |this: &mut Self, start: &Reg| this.load_scalars(start, access, ty, count);
         if self.shapes[load].is_uniform() {
             let start = self.first(address);
+            self.follow_stream(load, &start);
             return scalars(self, &start);
         }
         let one_by_one = |this: &mut Self| {
@@ -212,26 +213,32 @@ impl Emitter<'_> {
         (0..count).map(field).collect()
     }
 
-    /// One lane's fields: a short vector if they are to be transposed, else scalars.
+    /// One lane's fields, in pieces: short vectors where they are to be transposed, else scalars.
     fn load_row(&mut self, address: &Reg, ty: Type, count: u32) -> Vec<Reg> {
-        match self.transposes(ty, count) {
-            true => vec![self.out.load(Ty::vector(ty, count), address)],
-            false => self.load_scalars(address, Access::plain(1), ty, count),
-        }
+        let per_piece = (ROW_BYTES as u32 / ty.bytes()).max(1);
+        let piece = |first: u32| {
+            let count = per_piece.min(count - first);
+            let start = self.out.offset_by(address, (first * ty.bytes()).into());
+            match self.transposes(ty, count) {
+                true => vec![self.out.load(Ty::vector(ty, count), &start)],
+                false => self.load_scalars(&start, Access::plain(1), ty, count),
+            }
+        };
+        (0..count)
+            .step_by(per_piece as usize)
+            .flat_map(piece)
+            .collect()
     }
 
     fn join_rows(&mut self, rows: &[Vec<Reg>]) -> Vec<Reg> {
-        let column = |index: usize| {
-            rows.iter()
-                .map(|row| row[index].clone())
-                .collect::<Vec<_>>()
+        let fields = |index: usize| {
+            let column: Vec<_> = rows.iter().map(|row| row[index].clone()).collect();
+            match column[0].ty.lanes {
+                Some(_) => self.rows_to_fields(&column),
+                None => vec![self.out.build_vector(&column)],
+            }
         };
-        match rows[0][0].ty.lanes {
-            Some(_) => self.rows_to_fields(&column(0)),
-            None => (0..rows[0].len())
-                .map(|index| self.out.build_vector(&column(index)))
-                .collect(),
-        }
+        (0..rows[0].len()).flat_map(fields).collect()
     }
 
     pub(super) fn lane_address(&mut self, first: &Reg, stride: i64, lane: usize) -> Reg {

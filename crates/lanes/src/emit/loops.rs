@@ -21,6 +21,7 @@ impl Emitter<'_> {
     /// The body of the work-group function, with all regions in it.
     pub(super) fn loops(&mut self) {
         let items = self.prologue();
+        self.open_tally();
         self.outer_loop(|this, finished| {
             this.regions(0..this.plan.regions.len(), &items, finished)
         });
@@ -73,6 +74,19 @@ impl Emitter<'_> {
         self.out.line(format_args!("ret {next}"));
     }
 
+    /// The body of a function that runs `%item` of a kernel without barriers.
+    pub(super) fn one_item(&mut self) {
+        [self.place.outer, self.place.item] =
+            ["%outer", "%item"].map(|name| Ty::from(Type::I64).named(name));
+        self.launch_values();
+        self.place.blocks = vec![true; self.function.blocks.len()];
+        self.place.state = self.chunk_state();
+        let done = self.out.label();
+        self.chunk(0, done);
+        self.out.start(done);
+        self.out.line(format_args!("ret void"));
+    }
+
     /// Gives the bounds of the inner loop.
     fn prologue(&mut self) -> [Reg; 2] {
         self.launch_values();
@@ -95,6 +109,7 @@ impl Emitter<'_> {
         self.out.start(finished);
         let has_more = self.advance(&counter, 1, &end);
         self.out.jump_if(&has_more, header);
+        self.close_tally();
         if self.facts.streaming_stores > 0 {
             self.fence_streaming_stores();
         }
@@ -143,7 +158,7 @@ impl Emitter<'_> {
     }
 
     /// Steps a counter, and says whether it is still below `end`.
-    fn advance(&mut self, counter: &Variable, step: u32, end: &Reg) -> Reg {
+    pub(super) fn advance(&mut self, counter: &Variable, step: u32, end: &Reg) -> Reg {
         let now = self.out.get(counter);
         let next = self.out.with_int("add nuw", &now, step.into());
         self.out.set(counter, &next);
@@ -216,6 +231,7 @@ impl Emitter<'_> {
         self.chunk(index, done);
 
         self.out.start(done);
+        self.prefetch_streams();
         let (has_more, was_busy) = (self.advance(&counter, self.width, end), self.out.get(&busy));
         let goes_on = self.out.binary("and", &has_more, &was_busy);
         self.out.branch(&goes_on, header, after);

@@ -23,6 +23,7 @@ mod masks;
 mod prefetch;
 mod shuffles;
 mod stores;
+mod tally;
 mod values;
 mod writer;
 mod x86;
@@ -36,6 +37,7 @@ use crate::ir::{Function, Op, PerValue, Type, Value};
 use crate::plan::Plan;
 use crate::{Facts, Machine, RUN, Variant};
 use masks::Mask;
+use tally::Tally;
 use values::Cache;
 use writer::{Label, Reg, Ty, Variable, Writer};
 
@@ -47,24 +49,7 @@ const REGIONS_PER_FUNCTION: usize = 24;
 
 /// The definition of [`RUN`], and a count of what in it is slow.
 pub fn work_group_function(plan: &Plan, variant: &Variant, machine: &Machine) -> (String, Facts) {
-    let function = &plan.kernel.function;
-    let mut emitter = Emitter {
-        function,
-        shapes: &plan.kernel.shapes,
-        width: plan.kernel.width,
-        mask_element: mask_element(plan, machine),
-        roots: Roots::new(function),
-        induction: Loops::new(function, &plan.kernel.flow),
-        uses: function.use_counts(),
-        plan,
-        variant,
-        machine,
-        out: Writer::default(),
-        cache: Cache::default(),
-        variables: FxHashMap::default(),
-        place: Place::default(),
-        facts: Facts::default(),
-    };
+    let mut emitter = Emitter::new(plan, variant, machine);
     let (regions, mut text) = (plan.regions.len(), String::new());
     if regions <= REGIONS_PER_FUNCTION {
         emitter.loops();
@@ -78,6 +63,16 @@ pub fn work_group_function(plan: &Plan, variant: &Variant, machine: &Machine) ->
     }
     text += &emitter.finish_function(&format!("void @{RUN}({PARAMETERS})"));
     (text + writer::METADATA, emitter.facts)
+}
+
+/// The function that a sieve calls for each item that passes, of a plan that is one lane wide.
+pub fn item_function(plan: &Plan, variant: &Variant, machine: &Machine) -> String {
+    let mut emitter = Emitter::new(plan, variant, machine);
+    emitter.one_item();
+    let parameters = format!("{PARAMETERS}, i64 %outer, i64 %item");
+    emitter.finish_function(&format!(
+        "internal void @{RUN}.item({parameters}) alwaysinline"
+    ))
 }
 
 /// Masks are as wide as the values that they most often choose between.
@@ -116,6 +111,9 @@ struct Emitter<'a> {
     cache: Cache,
     variables: FxHashMap<Purpose, Variable>,
     place: Place,
+    tally: Option<Tally>,
+    /// The loads whose streams the next item is likely to go on with.
+    streams: Vec<Value>,
     facts: Facts,
 }
 
@@ -128,7 +126,7 @@ enum Purpose {
     NextRegion,
     /// Whether the chunk has entered one of its region's gates.
     Busy,
-    /// The address of a load in the iteration before.
+    /// The address that a load had last.
     Previous(Value),
     /// The n-th array of this type through which lanes are taken one by one.
     Spill(Type, usize),
@@ -166,7 +164,30 @@ fn parameter(name: &str) -> Reg {
     Ty::from(Type::Ptr).named(name)
 }
 
-impl Emitter<'_> {
+impl<'a> Emitter<'a> {
+    fn new(plan: &'a Plan, variant: &'a Variant, machine: &'a Machine) -> Self {
+        let function = &plan.kernel.function;
+        Emitter {
+            function,
+            shapes: &plan.kernel.shapes,
+            width: plan.kernel.width,
+            mask_element: mask_element(plan, machine),
+            roots: Roots::new(function),
+            induction: Loops::new(function, &plan.kernel.flow),
+            uses: function.use_counts(),
+            plan,
+            variant,
+            machine,
+            out: Writer::default(),
+            cache: Cache::default(),
+            variables: FxHashMap::default(),
+            place: Place::default(),
+            tally: None,
+            streams: Vec::new(),
+            facts: Facts::default(),
+        }
+    }
+
     /// Takes what was written as the body of a function, and starts afresh.
     fn finish_function(&mut self, signature: &str) -> String {
         (self.cache, self.variables, self.place) = Default::default();
@@ -252,6 +273,7 @@ impl Emitter<'_> {
             }
             Op::Fence(ordering) => return self.out.line(format_args!("fence {ordering}")),
             Op::Call(callee) => self.call(value, callee),
+            Op::RunItem => return self.run_items(value),
             Op::SubGroup(collective) => vec![self.sub_group(value, *collective)],
             Op::Ballot => vec![self.ballot(value)],
             // The lanes run in step, so their accesses are in program order already.

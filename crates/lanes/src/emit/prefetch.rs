@@ -4,12 +4,16 @@
 use super::loads::Pattern;
 use super::writer::{Reg, long};
 use super::{Emitter, Purpose};
+use crate::WidthReason;
 use crate::analysis::induction::Step;
 use crate::ir::{Cast, Type, Value};
 
 const LINE: u32 = 64;
 const ITERATIONS_AHEAD: i64 = 8;
 const CLAIMED_BYTES: u32 = 8 * LINE;
+const STREAM_LEAD: i64 = 1024;
+const STREAM_BYTES: u32 = 2 * LINE;
+const MOST_STREAMS: usize = 4;
 
 impl Emitter<'_> {
     /// Asks for what a contiguous load will read a few iterations from now.
@@ -48,6 +52,34 @@ impl Emitter<'_> {
         if bytes < LINE {
             let beside = self.out.offset_by(&first, LINE.into());
             self.prefetch_lines(&beside, LINE, false);
+        }
+    }
+
+    /// Notes where a lone item's loop has got to, if it reads an array in order.
+    pub(super) fn follow_stream(&mut self, load: Value, address: &Reg) {
+        let is_in_order = matches!(
+            self.induction.address_step(load),
+            Some(Step::Constant(1..=16))
+        );
+        let is_own = self
+            .roots
+            .is_scratch(self.function, self.function[load].args[0]);
+        let is_wanted = self.plan.reason == WidthReason::Gathers && self.variant.is_hot();
+        if is_wanted && is_in_order && !is_own && self.streams.len() < MOST_STREAMS {
+            let previous = self.variable(Purpose::Previous(load), Type::Ptr);
+            self.out.set(&previous, address);
+            self.streams.push(load);
+        }
+    }
+
+    /// Asks for what later items will read, if each goes on where the one before stopped, as in a
+    /// sparse matrix. Their loops are too short and uneven for the processor to run ahead.
+    pub(super) fn prefetch_streams(&mut self) {
+        for load in std::mem::take(&mut self.streams) {
+            let previous = self.variable(Purpose::Previous(load), Type::Ptr);
+            let last = self.out.get(&previous);
+            let start = self.out.offset_by(&last, STREAM_LEAD);
+            self.prefetch_lines(&start, STREAM_BYTES, false);
         }
     }
 

@@ -116,8 +116,11 @@ pub struct Variable {
 /// Metadata numbers far above any that the rest of the module uses.
 const LIKELY: &str = "!4000000000";
 pub const NON_TEMPORAL: &str = "!4000000001";
-pub const METADATA: &str =
-    "!4000000000 = !{!\"branch_weights\", i32 200, i32 1}\n!4000000001 = !{i32 1}\n";
+const UNROLLED: &str = "!4000000002";
+pub const METADATA: &str = r#"!4000000000 = !{!"branch_weights", i32 200, i32 1}
+!4000000001 = !{i32 1}
+!4000000002 = distinct !{!4000000002, !{!"llvm.loop.unroll.count", i32 4}}
+"#;
 
 #[derive(Default)]
 pub struct Writer {
@@ -164,6 +167,11 @@ impl Writer {
 
     pub fn jump(&mut self, target: Label) {
         self.line(format_args!("br label {target}"));
+    }
+
+    /// A back edge that asks LLVM to unroll its loop.
+    pub fn repeat_unrolled(&mut self, header: Label) {
+        self.line(format_args!("br label {header}, !llvm.loop {UNROLLED}"));
     }
 
     /// Goes on in a new block, which a later branch can come back to.

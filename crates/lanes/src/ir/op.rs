@@ -127,6 +127,25 @@ keywords!(Update {
     FSub = "fsub", FMax = "fmax", FMin = "fmin",
 });
 
+impl Update {
+    /// How the operands of several updates join into one, if the order does not matter.
+    pub fn operator(self) -> Option<Operator> {
+        match self {
+            Update::Add | Update::Sub => Some(Operator::Add),
+            Update::And => Some(Operator::And),
+            Update::Or => Some(Operator::Or),
+            Update::Xor => Some(Operator::Xor),
+            Update::SMax => Some(Operator::SMax),
+            Update::SMin => Some(Operator::SMin),
+            Update::UMax => Some(Operator::UMax),
+            Update::UMin => Some(Operator::UMin),
+            Update::FMax => Some(Operator::FMax),
+            Update::FMin => Some(Operator::FMin),
+            Update::Exchange | Update::Nand | Update::FAdd | Update::FSub => None,
+        }
+    }
+}
+
 keywords!(Ordering {
     Unordered = "unordered", Relaxed = "monotonic", Acquire = "acquire", Release = "release",
     AcqRel = "acq_rel", SeqCst = "seq_cst",
@@ -270,6 +289,8 @@ pub enum Op {
     Result(usize),
     SubGroup(Collective),
     Ballot,
+    /// In a sieve, runs the whole kernel for the item that is its operand.
+    RunItem,
 
     // The passes remove the rest.
     Alloca {

@@ -14,7 +14,7 @@ use crate::analysis::roots::Roots;
 use crate::analysis::shape::Shapes;
 use crate::ir::{Access, Builder, Function, Op, Rewrite, Type, Value};
 
-/// The most fields in a bundle, and the most bytes unless whole structs follow one another.
+/// The most fields in a bundle, and the most bytes in one lane's load or store.
 pub const MOST_FIELDS: i64 = 4;
 pub const ROW_BYTES: i64 = 16;
 const MOST_OPEN_RUNS: usize = 32;
@@ -181,7 +181,8 @@ impl Run {
         let address = function[self.members[0].access].args[0];
         let stride = shapes[address].linear().map(|linear| linear.stride);
         let dense = stride.filter(|&s| s > 0 && s % size == 0 && s / size <= MOST_FIELDS);
-        let window = dense.unwrap_or(ROW_BYTES.min(MOST_FIELDS * size));
+        let longest = if self.stores { ROW_BYTES } else { i64::MAX };
+        let window = dense.unwrap_or(longest.min(MOST_FIELDS * size));
         self.members.sort_by_key(|member| member.offset);
         let mut bundles: Vec<Bundle> = Vec::new();
         for member in self.members {

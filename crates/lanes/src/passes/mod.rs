@@ -11,6 +11,7 @@ mod memory_calls;
 mod private;
 mod widen;
 
+pub use dead::remove as remove_dead;
 pub use fields::{MOST_FIELDS, ROW_BYTES};
 
 use crate::Result;

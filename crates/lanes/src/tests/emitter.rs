@@ -126,3 +126,20 @@ fn a_grid_stride_loop_prefetches() {
     // One for a later iteration, and one for a later chunk, since this reads only half a line.
     assert_counts(emitted(&repeated("%n", body)), &[("llvm.prefetch", 2)]);
 }
+
+#[test]
+fn tuned_code_unrolls_a_loop_that_hands_values_on() {
+    let chain = "%x = phi i32 [ %i, %entry ], [ %new, %latch ]
+        %y = phi i32 [ 1, %entry ], [ %x, %latch ]
+        %z = phi i32 [ 2, %entry ], [ %y, %latch ]
+        %w = phi i32 [ 3, %entry ], [ %z, %latch ]
+        %new = xor i32 %x, %w
+        store i32 %new, ptr %own, align 4";
+    let (body, hot) = (repeated("%n", chain), variant(Some(8)));
+    assert!(vectorised(&body, &hot).can_be_tuned);
+    let tuned = Variant {
+        tier: Tier::Tuned,
+        ..hot
+    };
+    assert_counts(vectorised(&body, &tuned).module, &[(", !llvm.loop", 1)]);
+}

@@ -7,6 +7,7 @@ mod emitter;
 mod passes;
 mod reader;
 mod shapes;
+mod sparse;
 mod verifier;
 mod waiting;
 mod width;
