@@ -126,6 +126,8 @@ impl Emitter<'_> {
         let is_contiguous = matches!(pattern, Pattern::Ascending | Pattern::Descending);
         if is_contiguous {
             self.prefetch(load);
+        } else if let Pattern::Dense(pitch) = pattern {
+            self.prefetch_structs(address, pitch * ty.bytes());
         }
         let copes = self.may_overreach(address) || (is_contiguous && self.can_mask(ty));
         let test = match pattern {

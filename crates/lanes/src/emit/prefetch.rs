@@ -55,6 +55,17 @@ impl Emitter<'_> {
         }
     }
 
+    /// Asks for the structs that a later chunk of a large launch will read. The shuffles that take
+    /// them apart fill the processor's window, so it does not get to the next loads by itself.
+    pub(super) fn prefetch_structs(&mut self, address: Value, struct_bytes: u32) {
+        let is_own = self.roots.is_scratch(self.function, address);
+        if self.variant.least_items > 0 && !self.place.is_in_loop && !is_own {
+            let first = self.first(address);
+            let start = self.out.offset_by(&first, STREAM_LEAD);
+            self.prefetch_lines(&start, self.width * struct_bytes, false);
+        }
+    }
+
     /// Notes where a lone item's loop has got to, if it reads an array in order.
     pub(super) fn follow_stream(&mut self, load: Value, address: &Reg) {
         let is_in_order = matches!(

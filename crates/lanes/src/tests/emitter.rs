@@ -143,3 +143,20 @@ fn tuned_code_unrolls_a_loop_that_hands_values_on() {
     };
     assert_counts(vectorised(&body, &tuned).module, &[(", !llvm.loop", 1)]);
 }
+
+#[test]
+fn a_large_launch_prefetches_every_line_of_its_structs() {
+    let body = "%pair = getelementptr <2 x i32>, ptr %b, i64 %id
+        %x = load i32, ptr %pair, align 8
+        store i32 %x, ptr %own, align 4";
+    for (least_items, lines) in [(0, 0), (1 << 20, 2)] {
+        let variant = Variant {
+            least_items,
+            ..variant(Some(16))
+        };
+        assert_counts(
+            vectorised(body, &variant).module,
+            &[("@llvm.prefetch", lines)],
+        );
+    }
+}
