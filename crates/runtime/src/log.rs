@@ -51,6 +51,7 @@ pub fn enabled(level: Level) -> bool {
     level <= *STDERR_LEVEL || sink_wants(level)
 }
 
+#[inline]
 fn sink_wants(level: Level) -> bool {
     level as u8 <= SINK_LEVEL.load(Ordering::Relaxed)
 }

@@ -18,11 +18,13 @@ const HELD: u32 = 1;
 const CONTENDED: u32 = 2;
 const SPINS: u32 = 200;
 
+#[inline]
 fn held_here() -> u32 {
     fork::generation() << 2 | HELD
 }
 
 impl RawMutex {
+    #[inline]
     fn replace(&self, old: u32, new: u32) -> bool {
         (self.0)
             .compare_exchange(old, new, Ordering::Acquire, Ordering::Relaxed)
@@ -49,16 +51,19 @@ unsafe impl lock_api::RawMutex for RawMutex {
     const INIT: Self = Self(AtomicU32::new(0));
     type GuardMarker = lock_api::GuardSend;
 
+    #[inline]
     fn lock(&self) {
         if !self.try_lock() {
             self.lock_contended();
         }
     }
 
+    #[inline]
     fn try_lock(&self) -> bool {
         self.replace(0, held_here())
     }
 
+    #[inline]
     unsafe fn unlock(&self) {
         if self.0.swap(0, Ordering::Release) & CONTENDED != 0 {
             futex::wake_one(&self.0);

@@ -25,6 +25,7 @@ impl Variants {
             units: plan.grid(entry.key.loops, &geometry).iter().product(),
             scratch_bytes: plan.scratch_bytes as usize,
             stack_bytes: entry.code.frame_bytes as usize + crate::host::STACK_BYTES,
+            reuses: entry.reuses(),
             ..Launch::new(geometry, Code::Fast(plan))
         }))
     }

@@ -27,6 +27,7 @@ const TUNING_NANOSECONDS_PER_BYTE: u64 = 2_000;
 const TELLING_LAUNCHES: u64 = 3;
 const UNSAMPLED_LAUNCHES: u64 = 256;
 const SAMPLING_PERIOD: u64 = 7;
+const REUSES: u32 = 15;
 /// The most variants for single shapes, in each of the two upper tiers.
 const MOST_SPECIALISED: u64 = 6;
 
@@ -214,6 +215,18 @@ impl Entry {
             Tier::Quick => true,
             Tier::Hot => self.code.can_be_tuned || !self.code.scalars.is_empty(),
             Tier::Tuned => false,
+        }
+    }
+
+    /// See [`Launch::reuses`](crate::Launch::reuses). The first launches are all looked at, so that
+    /// tuning comes on time.
+    pub fn reuses(&self) -> u32 {
+        let is_settled = !self.can_improve() || self.launches.load(Relaxed) > UNSAMPLED_LAUNCHES;
+        let takes_any_arguments = self.key.scalars.iter().all(Option::is_none);
+        if is_settled && takes_any_arguments {
+            REUSES
+        } else {
+            0
         }
     }
 

@@ -35,6 +35,9 @@ pub struct Launch {
     pub may_wait: bool,
     /// The kernel has a loop or recursion, so its time may depend on its arguments.
     pub has_loops: bool,
+    /// How many more launches of the same range and local memory may use this one, whatever their
+    /// arguments, before the kernel wants to choose again.
+    pub reuses: u32,
     pub(crate) code: Code,
 }
 
@@ -55,6 +58,7 @@ impl Launch {
             stack_bytes: 0,
             may_wait: false,
             has_loops: false,
+            reuses: 0,
             code,
         }
     }

@@ -56,6 +56,7 @@ impl Kernel {
         Self { program, number }
     }
 
+    #[inline]
     pub fn info(&self) -> &KernelInfo {
         &self.program.kernels()[self.number]
     }

@@ -93,6 +93,7 @@ impl Executable {
     }
 
     /// The kernels, in the order of their modules.
+    #[inline]
     pub fn kernels(&self) -> &[KernelInfo] {
         &self.0.kernels
     }

@@ -4,6 +4,7 @@ use std::sync::{Arc, Weak};
 
 use smallvec::SmallVec;
 
+use super::launch::LastLaunch;
 use crate::memory::Owner;
 use crate::{ArgumentKind, Buffer, Error, Image, KernelInfo, Result, Sampler, limits};
 
@@ -97,6 +98,7 @@ impl Clone for Block {
 pub struct Arguments {
     pub block: Block,
     bindings: Box<[Binding]>,
+    pub last_launch: LastLaunch,
 }
 
 impl Arguments {
@@ -104,6 +106,7 @@ impl Arguments {
         Self {
             block: Block::zeroed(info.args_bytes),
             bindings: info.args.iter().map(|_| Binding::Unset).collect(),
+            last_launch: LastLaunch::default(),
         }
     }
 

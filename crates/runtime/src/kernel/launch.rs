@@ -58,13 +58,33 @@ impl<'a> Request<'a> {
             arguments.block.bytes(),
             self.device.properties().compute_units as usize,
         );
-        Ok(profile::time_compilation(
-            &compiled.info().name,
-            || match self.cooperative {
-                true => compiled.prepare_cooperative(self.range, block, local_bytes, threads),
-                false => compiled.prepare(self.range, block, local_bytes, threads),
-            },
-        )?)
+        let asked = (*self.range, local_bytes, threads, self.cooperative);
+        if let Some((before, launch)) = &mut arguments.last_launch.0
+            && launch.reuses > 0
+            && *before == asked
+        {
+            launch.reuses -= 1;
+            return Ok(*launch);
+        }
+        let launch = profile::time_compilation(&compiled.info().name, || match self.cooperative {
+            true => compiled.prepare_cooperative(self.range, block, local_bytes, threads),
+            false => compiled.prepare(self.range, block, local_bytes, threads),
+        })?;
+        arguments.last_launch.0 = Some((asked, launch));
+        Ok(launch)
+    }
+}
+
+/// A range, its local memory, its threads, and whether it is cooperative.
+type Asked = (NdRange, u64, usize, bool);
+
+/// The launch that was prepared last. A copy is empty, since it may go to other code.
+#[derive(Default)]
+pub struct LastLaunch(Option<(Asked, ursa_compiler::Launch)>);
+
+impl Clone for LastLaunch {
+    fn clone(&self) -> Self {
+        Self::default()
     }
 }
 

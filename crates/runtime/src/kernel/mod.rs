@@ -62,10 +62,12 @@ impl Kernel {
         &self.program
     }
 
+    #[inline]
     pub fn info(&self) -> &KernelInfo {
         self.code.compiled.info()
     }
 
+    #[inline]
     pub fn set_argument(&self, index: usize, argument: Argument) -> Result<()> {
         self.arguments.lock().set(self.info(), index, argument)
     }

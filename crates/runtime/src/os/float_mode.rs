@@ -5,6 +5,7 @@
 pub struct KernelFloatMode(register::State);
 
 impl KernelFloatMode {
+    #[inline]
     pub fn enter(flush_subnormals: bool) -> Self {
         let wanted = match flush_subnormals {
             true => register::FLUSHING,
@@ -19,6 +20,7 @@ impl KernelFloatMode {
 }
 
 impl Drop for KernelFloatMode {
+    #[inline]
     fn drop(&mut self) {
         if register::read() != self.0 {
             register::write(self.0);

@@ -130,3 +130,22 @@ fn the_groups_of_a_cooperative_launch_run_at_once() {
     rig.run(launch(3));
     assert_eq!(arrivals.get(0), 3);
 }
+
+#[test]
+fn a_launch_that_is_repeated_often_still_follows_its_range_and_arguments() {
+    let rig = Rig::new(1);
+    let data = rig.words(&[0; 3]);
+    let (kernel, mut expected) = (affine(data, 1, 0), [0; 3]);
+    for step in 0..1000_u32 {
+        let count = 2 + step as usize / 5 % 2;
+        let addend = step.to_ne_bytes();
+        kernel.set_argument(2, Argument::Value(&addend)).unwrap();
+        rig.queue
+            .launch(&kernel, &items(count), &[])
+            .unwrap()
+            .wait()
+            .unwrap();
+        expected[..count].iter_mut().for_each(|sum| *sum += step);
+    }
+    assert_eq!(data.to_vec(), expected);
+}
