@@ -13,7 +13,7 @@ pub struct Machine {
     pub cpus: Vec<usize>,
     /// How many threads can run at once, given the mask and the cgroup's quota.
     pub parallelism: usize,
-    /// Physical memory, or the cgroup's limit if that is lower.
+    /// Physical memory, or the limit of the cgroup or of the address space if that is lower.
     pub memory_bytes: u64,
     pub cache_line_bytes: u32,
     pub last_level_cache_bytes: u64,
@@ -50,9 +50,10 @@ impl Machine {
                 .map_or(cpus.len(), |quota| quota.min(cpus.len())),
             last_level_cache_bytes: last_level_cache_bytes(cpus[0]).unwrap_or(0),
             cpus,
-            memory_bytes: groups
-                .memory_limit()
-                .map_or(physical, |limit| limit.min(physical)),
+            memory_bytes: [groups.memory_limit(), address_space_limit()]
+                .into_iter()
+                .flatten()
+                .fold(physical, u64::min),
             cache_line_bytes: sysconf(libc::_SC_LEVEL1_DCACHE_LINESIZE).unwrap_or(64) as u32,
         }
     }
@@ -65,6 +66,16 @@ pub fn available_memory() -> Option<u64> {
         .lines()
         .find_map(|line| line.strip_prefix("MemAvailable:"))?;
     Some(line.split_whitespace().next()?.parse::<u64>().ok()? * 1024)
+}
+
+/// What `ulimit -v` sets, as batch systems do. No limit reads as the largest number.
+fn address_space_limit() -> Option<u64> {
+    let mut limit = libc::rlimit {
+        rlim_cur: 0,
+        rlim_max: 0,
+    };
+    // SAFETY: the call only writes `limit`.
+    (unsafe { libc::getrlimit(libc::RLIMIT_AS, &mut limit) } == 0).then_some(limit.rlim_cur)
 }
 
 fn sysconf(name: i32) -> Option<u64> {

@@ -142,6 +142,23 @@ fn kernels_stop_before_the_hosts_exit_handlers_which_may_still_launch() {
     assert!(output.stdout.ends_with(b"handled\n"));
 }
 
+fn limit_address_space(bytes: u64) {
+    let limit = libc::rlimit {
+        rlim_cur: bytes,
+        rlim_max: bytes,
+    };
+    // SAFETY: only lowers a limit.
+    assert_eq!(unsafe { libc::setrlimit(libc::RLIMIT_AS, &limit) }, 0);
+}
+
+#[test]
+fn the_device_has_no_more_memory_than_the_process_may_map() {
+    in_own_process(&[], || {
+        limit_address_space(1 << 30);
+        assert_eq!(Rig::new(1).device.properties().memory_bytes, 1 << 30);
+    });
+}
+
 #[test]
 fn commands_run_on_the_caller_when_no_thread_can_start() {
     let output = in_own_process(&[("URSA_LOG", "warning")], || {
@@ -150,17 +167,8 @@ fn commands_run_on_the_caller_when_no_thread_can_start() {
         let statm = std::fs::read_to_string("/proc/self/statm").unwrap();
         let pages: u64 = statm.split(' ').next().unwrap().parse().unwrap();
         let bytes = pages * ursa_runtime::virtual_memory::granularity() as u64 + (8 << 20);
-        // SAFETY: only lowers a limit, to below what a worker's stack needs.
-        let lowered = unsafe {
-            libc::setrlimit(
-                libc::RLIMIT_AS,
-                &libc::rlimit {
-                    rlim_cur: bytes,
-                    rlim_max: bytes,
-                },
-            )
-        };
-        assert_eq!(lowered, 0);
+        // Below what a worker's stack needs.
+        limit_address_space(bytes);
         for byte in 1..4 {
             let event = rig
                 .queue
