@@ -38,10 +38,12 @@ def startup() -> None:
         print(f"{name:18}{seconds * 1000:9.1f} ms{int(kibibytes) / 1024:9.1f} MiB")
 
 
-def compare_settings(variable: str, values: tuple[str, str], workloads: list[str]) -> None:
+def compare_settings(
+    variable: str, values: tuple[str, str], workloads: list[str], rounds: int
+) -> None:
     """Prints Ursa's steady times under two values of a variable, and the second over the first."""
     runtimes = {value: sycl_runtime("ursa").with_variables(**{variable: value}) for value in values}
-    times = best_times(runtimes, [SYCL_PROGRAMS / "kernels"], workloads, rounds=2)
+    times = best_times(runtimes, [SYCL_PROGRAMS / "kernels"], workloads, rounds)
     print(f"{variable:18}" + "".join(f"{value:>9}" for value in values))
     for workload in workloads:
         before, after = (times[value][workload].steady for value in values)
@@ -51,18 +53,18 @@ def compare_settings(variable: str, values: tuple[str, str], workloads: list[str
 def threads() -> None:
     """Milliseconds of the compute-bound rows, on two threads and on one."""
     rows = ["sgemm_naive", "sgemm_tiled", "nbody", "black_scholes", "mandelbrot", "hash"]
-    compare_settings("URSA_THREADS", ("2", "1"), rows)
+    compare_settings("URSA_THREADS", ("2", "1"), rows, rounds=8)
 
 
 def workload_size() -> None:
     """Milliseconds of workloads, and of the same ten times as large."""
     rows = ["launch_chain", "triad", "black_scholes", "hash", "histogram"]
-    compare_settings("BENCH_SCALE", ("1", "10"), rows)
+    compare_settings("BENCH_SCALE", ("1", "10"), rows, rounds=2)
 
 
 def dpctl_tests() -> None:
-    """Seconds for a fixed 1% of dpctl's tests, with an empty cache and then a warm one."""
-    command: Command = [ROOT / "tests/clients/suite.py", "dpctl", "--shard=1/100"]
+    """Seconds for a fixed 3% of dpctl's tests, with an empty cache and then a warm one."""
+    command: Command = [ROOT / "tests/clients/suite.py", "dpctl", "--shard=1/33"]
     seconds = {}
     for name, runtime in python_runtimes(installed("install-venv", "dpctl")).items():
         with tempfile.TemporaryDirectory() as cache:
