@@ -1,9 +1,10 @@
 //! Finds the atomic updates that a thread may add up on its own, and make when it has run all of
 //! its groups.
 //!
-//! Those are updates of global memory whose results are unused and after which the item touches
-//! global memory in no other way. Making them later is then only a different interleaving of the
-//! items, unless one waits for another; so a kernel with any other atomic has none.
+//! Those are updates of global memory whose results are unused and after which the item neither
+//! touches global memory in another way nor signals. Making them later is then only a different
+//! interleaving of the items, unless one waits for another; so a kernel with any other atomic on
+//! global memory has none.
 
 use super::flow::Flow;
 use super::roots::Roots;
@@ -29,6 +30,14 @@ pub fn find(function: &Function, flow: &Flow) -> Option<Deferred> {
         for &value in &function.blocks[flow.blocks[node]].body {
             let inst = &function[value];
             match inst.op {
+                // These could tell another item, or the host, that the update has been made.
+                Op::Fence(_) | Op::CompareExchange(..) if is_after => return None,
+                Op::Update(_, ordering)
+                    if is_after && (is_own(value) || ordering != Ordering::Relaxed) =>
+                {
+                    return None;
+                }
+                Op::Store(access) if is_after && !access.is_plain() => return None,
                 ref op if op.accesses_memory() && is_own(value) => {}
                 Op::Update(update, ordering) => {
                     let ty = inst.ty;

@@ -63,6 +63,10 @@ fn atomics_that_anything_could_notice_are_made_at_once() {
     for body in [
         format!("{COUNT}\n{STORE}"),
         format!("{poll}\n{COUNT}"),
+        format!("{COUNT}\nstore atomic i32 1, ptr %local release, align 4"),
+        format!("{COUNT}\n%flag = atomicrmw add ptr %local, i32 1 monotonic, align 4"),
+        format!("{COUNT}\nfence release\n{}", COUNT.replace("%old", "%done")),
+        format!("{COUNT}\n{}", COUNT.replace("%old", "%done")).replace("monotonic", "seq_cst"),
         format!("{COUNT}\n%other = atomicrmw umax ptr %a, i32 1 monotonic, align 4"),
         format!("{COUNT}\nstore i32 %old, ptr %local, align 4"),
         repeated("%n", &format!("{STORE}\n{COUNT}")),
