@@ -12,7 +12,7 @@ use corosensei::stack::DefaultStack;
 use crate::{Error, Result};
 
 /// Address space only: a page costs memory when it is first touched.
-const STACK_BYTES: usize = 32 << 20;
+pub(crate) const STACK_BYTES: usize = 32 << 20;
 
 static GATE: RwLock<()> = RwLock::new(());
 

@@ -26,6 +26,7 @@ mod program;
 mod range;
 mod reference;
 mod settings;
+mod threads;
 mod wire;
 
 pub use error::{Error, Result};
@@ -35,4 +36,5 @@ pub use kernel::{Kernel, Launch, Report};
 pub use program::{BinaryType, Executable, Global, Program, Status};
 pub use range::{Geometry, NdRange};
 pub use settings::{Executor, Settings, Specialise};
+pub use threads::with_signals_blocked;
 pub use ursa_builtins::image;

@@ -1,9 +1,8 @@
 //! Checks the bodies of all functions, which is most of a build. Those of a large module are
 //! shared among threads.
 
-use std::num::NonZero;
-use std::panic::resume_unwind;
-use std::thread;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use crate::error::{Error, Result};
 use crate::function::{self, Context, Uses};
@@ -14,42 +13,32 @@ use crate::translation::LocalLayout;
 
 /// Fewer words than this are checked sooner than a thread is started.
 const LEAST_SHARE: usize = 1 << 16;
-const MOST_THREADS: usize = 8;
-/// Enough for the deepest nesting of types.
-const STACK_BYTES: usize = 32 << 20;
+const MOST_SHARES: usize = 8;
 
 /// What each function uses, or the first fault in the module's order.
 pub(crate) fn check(index: &Index) -> Result<Vec<Uses>, Error> {
-    let shares = shares(&index.functions);
-    thread::scope(|scope| {
-        let start = |&share| {
-            let builder = thread::Builder::new().stack_size(STACK_BYTES);
-            builder
-                .spawn_scoped(scope, move || check_share(index, share))
-                .ok()
-        };
-        let helpers: Vec<_> = shares[1..].iter().map(start).collect();
-        let (mut uses, mut operations) = (Vec::new(), 0);
-        for (share, helper) in shares.iter().zip([None].into_iter().chain(helpers)) {
-            let (found, spent) = match helper {
-                Some(helper) => helper.join().unwrap_or_else(|panic| resume_unwind(panic))?,
-                None => check_share(index, share)?,
-            };
-            uses.extend(found);
-            limits::OPERATIONS.spend(&mut operations, spent)?;
+    let (shares, next) = (shares(&index.functions), AtomicUsize::new(0));
+    let outcomes: Vec<_> = shares.iter().map(|_| OnceLock::new()).collect();
+    let claim = || Some(next.fetch_add(1, Ordering::Relaxed)).filter(|&n| n < shares.len());
+    (index.options.on_threads)(shares.len(), &|| {
+        for number in std::iter::from_fn(claim) {
+            outcomes[number].get_or_init(|| check_share(index, shares[number]));
         }
-        Ok(uses)
-    })
+    });
+    let (mut uses, mut operations) = (Vec::new(), 0);
+    for (outcome, share) in outcomes.into_iter().zip(&shares) {
+        let (found, spent) = (outcome.into_inner()).unwrap_or_else(|| check_share(index, share))?;
+        uses.extend(found);
+        limits::OPERATIONS.spend(&mut operations, spent)?;
+    }
+    Ok(uses)
 }
 
 /// At least one run of functions. All are about equally long.
 fn shares(functions: &[FunctionInfo]) -> Vec<&[FunctionInfo]> {
     let (mut rest, mut shares) = (functions, Vec::new());
     let words: usize = functions.iter().map(|function| function.words.len()).sum();
-    let count = match (words / LEAST_SHARE).min(MOST_THREADS) {
-        0 | 1 => 1,
-        most => most.min(thread::available_parallelism().map_or(1, NonZero::get)),
-    };
+    let count = (words / LEAST_SHARE).min(MOST_SHARES);
     for _ in 1..count {
         let end = rest.first().map_or(0, |first| first.words.start) + words / count;
         let (share, later) = rest.split_at(rest.partition_point(|f| f.words.start < end));

@@ -16,6 +16,8 @@ pub struct Options {
     pub unit: usize,
     /// Whether the built-in library defines an `ursa.ocl.*` function.
     pub library_defines: fn(&str) -> bool,
+    /// Runs some work on at most so many threads at once, and waits for them.
+    pub on_threads: fn(usize, &(dyn Fn() + Sync)),
 }
 
 impl Options {
@@ -28,6 +30,7 @@ impl Options {
             mark_lines: false,
             unit: 0,
             library_defines,
+            on_threads: |_, work| work(),
         }
     }
 }

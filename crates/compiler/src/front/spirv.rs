@@ -25,6 +25,7 @@ pub(super) fn check(
         mark_lines: settings.is_checked(),
         unit: position,
         library_defines: ursa_builtins::defines,
+        on_threads: crate::threads::on_threads,
     };
     let binary = input
         .parsed

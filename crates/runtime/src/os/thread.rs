@@ -7,6 +7,8 @@ use std::os::unix::thread::JoinHandleExt;
 use std::sync::Arc;
 use std::time::Duration;
 
+use ursa_compiler::with_signals_blocked;
+
 /// The stack of the runtime's own threads. Only the pages that a kernel touches cost memory.
 pub const STACK_BYTES: usize = 16 << 20;
 
@@ -118,25 +120,6 @@ impl<T: Send + 'static> Thread<T> {
     /// `None` if the thread panicked.
     pub fn join(self) -> Option<T> {
         self.handle.join().ok()
-    }
-}
-
-/// A new thread inherits the mask. Faults stay unblocked, so the host's crash handlers still run.
-fn with_signals_blocked<T>(action: impl FnOnce() -> T) -> T {
-    use libc::{SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGPROF, SIGSEGV, SIGSYS, SIGTRAP};
-    let (mut blocked, mut saved) = (MaybeUninit::uninit(), MaybeUninit::uninit());
-    // SAFETY: `sigfillset` and `pthread_sigmask` initialise the two sets before they are read.
-    unsafe {
-        libc::sigfillset(blocked.as_mut_ptr());
-        for signal in [
-            SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGPROF, SIGSEGV, SIGSYS, SIGTRAP,
-        ] {
-            libc::sigdelset(blocked.as_mut_ptr(), signal);
-        }
-        libc::pthread_sigmask(libc::SIG_BLOCK, blocked.as_ptr(), saved.as_mut_ptr());
-        let result = action();
-        libc::pthread_sigmask(libc::SIG_SETMASK, saved.as_ptr(), std::ptr::null_mut());
-        result
     }
 }
 

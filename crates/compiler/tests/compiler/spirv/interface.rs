@@ -205,12 +205,12 @@ fn a_module_that_threads_check_together_reports_its_first_fault() {
                      %i32 = OpTypeInt 32 0\n%one = OpConstant %i32 1\n";
         let entries: String = (0..KERNELS).map(entry).collect();
         let functions: String = (0..KERNELS).map(function).collect();
-        check(&module(&(entries + types + &functions)))
+        let bytes = module(&(entries + types + &functions));
+        let mut program = Program::from_spirv(&bytes, Arc::default()).unwrap();
+        program.build("").map(|()| program)
     };
-    let last = with_faults(&[])
-        .unwrap()
-        .translate(Root::Kernel(KERNELS - 1), 0);
-    assert_eq!(last.unwrap().matches(" = add i32").count(), 100);
+    let sound = with_faults(&[]).unwrap();
+    assert_eq!(sound.executable().unwrap().kernels().len(), KERNELS);
     for faulty in [&[299][..], &[100, 200]] {
         let log = with_faults(faulty).err().unwrap().to_string();
         assert!(log.contains(&format!("`k{}`", faulty[0])), "{log}");
