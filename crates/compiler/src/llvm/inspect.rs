@@ -143,16 +143,22 @@ impl<'m> Layout<'m> {
             } else if let Some(number) = value.integer() {
                 Constant::Bytes(number.to_le_bytes()[..self.size(kind) as usize].to_vec())
             } else {
-                let (variable, offset) = self.address(value).filter(|_| self.size(kind) == 8)?;
-                Constant::Address(variable, offset)
+                match self.address(value).filter(|_| self.size(kind) == 8)? {
+                    (Some(variable), offset) => Constant::Address(variable, offset),
+                    (None, number) => Constant::Bytes(number.to_le_bytes().to_vec()),
+                }
             })
         }
     }
 
-    fn address(self, value: Value<'m>) -> Option<(Value<'m>, i64)> {
+    /// An offset from a variable, or from null. Clang writes most null pointers as casts.
+    fn address(self, value: Value<'m>) -> Option<(Option<Value<'m>>, i64)> {
         use LLVMOpcode::*;
         if value.is(LLVMIsAGlobalVariable) {
-            return Some((value, 0));
+            return Some((Some(value), 0));
+        }
+        if value.is(LLVMIsAConstantPointerNull) || value.is(LLVMIsAConstantInt) {
+            return Some((None, value.integer().unwrap_or(0)));
         }
         // SAFETY: the kind is checked.
         let opcode = value

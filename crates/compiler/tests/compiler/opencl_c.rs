@@ -139,6 +139,18 @@ fn variables_start_with_their_initial_values() {
 }
 
 #[test]
+fn pointers_may_start_as_null_or_as_a_number() {
+    let text = "global int *unset, *pair[2] = { 0, (global int *)8 + 1 };
+        local int *none = NULL;
+        int *number = (int *)16;
+        kernel void k(global int *out) {
+            out[0] = !unset + !none + !pair[0]; out[1] = (long)pair[1]; out[2] = (long)number;
+        }";
+    let program = build_source(text, "-cl-std=CL3.0", reference());
+    assert_eq!(output(&program, 3), [3, 12, 16]);
+}
+
+#[test]
 fn addresses_of_local_variables_work_in_constants() {
     let text = "kernel void k(global int *out) {
         local char pad[3]; local int a[4], b;
