@@ -35,6 +35,12 @@ pub const SCALAR_KERNEL: &str = "ursa.kernel";
 pub const KERNEL: &str = "ursa.item_kernel";
 /// The work-group function.
 pub const RUN: &str = "ursa.run";
+/// `i1 (ptr address, i64 start, i64 count, i64 align)`, for checked code: true only if the address
+/// is aligned and less than `count` past `start`. A chunk has one answer, so no mask comes of it.
+pub const INSIDE: &str = "ursa.inside";
+/// `ptr (ptr address, ptr base, ...)`, for checked code: a rare call that each active lane makes,
+/// and that gives one result to lanes with the same address and base.
+pub const REDIRECT: &str = "ursa.redirect";
 
 /// Why a kernel cannot be vectorised.
 #[derive(Debug, thiserror::Error)]

@@ -23,6 +23,7 @@ pub fn is_candidate(function: &Function, variant: &Variant) -> bool {
                 | Op::SubGroup(_)
                 | Op::SubGroupBarrier
                 | Op::Ballot
+                | Op::Inside(_)
         )
     };
     let work = function.placed().filter(|&value| {

@@ -147,3 +147,21 @@ impl Variant {
         }
     }
 }
+
+/// Which launches it is for.
+impl std::fmt::Display for Variant {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str(match self.tier {
+            Tier::Quick => "quick",
+            Tier::Hot => "hot",
+            Tier::Tuned => "tuned",
+        })?;
+        if let Loops::Groups(LocalSize::Known([x, y, z])) = self.loops {
+            write!(out, ", groups of {x}x{y}x{z}")?;
+        }
+        match self.scalars.len() {
+            0 => Ok(()),
+            count => write!(out, ", {count} of its arguments known"),
+        }
+    }
+}

@@ -231,7 +231,10 @@ impl Shapes {
             (op, Scope::Group { .. }) if op.is_pure() => (0..inst.args.len()).all(is_uniform),
             // Chunks run at different times, and so may see different values of an atomic.
             (Op::Load(access), Scope::Group { .. }) => access.is_plain() && is_uniform(0),
+            (Op::Redirect(_), _) => is_uniform(0) && is_uniform(1),
+            (Op::Inside(_), Scope::Group { .. }) => (0..inst.args.len()).all(is_uniform),
             (_, Scope::Group { .. }) => false,
+            (Op::Inside(_), _) => true,
             (Op::Load(_), _) => is_uniform(0),
             (Op::SubGroup(Collective::Pick), _) => is_uniform(0) || is_uniform(1),
             (Op::SubGroup(Collective::Scan(Scan::Reduce, _)) | Op::Ballot, _) => true,

@@ -89,6 +89,13 @@ impl Estimate {
         let mut total = Estimate::default();
         for node in flow.nodes() {
             let (body, is_masked) = (&function.blocks[flow.blocks[node]].body, owners[node] != 0);
+            // Checked code is costed as if its tests passed.
+            if body
+                .iter()
+                .any(|&v| matches!(function[v].op, Op::Redirect(_)))
+            {
+                continue;
+            }
             total.size += body
                 .iter()
                 .map(|&value| code_size(kernel, value))
@@ -164,6 +171,8 @@ fn cost(kernel: &Lowered, machine: &Machine, value: Value, is_masked: bool) -> (
         Op::Update(..) if kernel.shapes[inst.args[0]].is_uniform() => (10.0, 20.0),
         Op::Update(..) => (2.0, 2.0 * lanes),
         Op::Call(_) | Op::CompareExchange(..) => (2.0, 2.5 * lanes),
+        Op::Inside(_) if kernel.shapes[inst.args[0]] == Shape::Varying => (1.0, 0.75 * lanes),
+        Op::Inside(_) => (1.0, 2.0),
         Op::Offset | Op::Indexed(_) | Op::Result(_) | Op::Freeze => (0.0, 0.0),
         op if op.is_slow() && kernel.shapes[value] == Shape::Varying => (5.0, 6.0 * parts),
         _ if inst.ty.is_float() => (0.5, 0.5 * parts),

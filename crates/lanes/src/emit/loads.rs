@@ -119,6 +119,9 @@ impl Emitter<'_> {
         };
         let pattern = self.pattern(address, ty, count);
         let is_irregular = matches!(pattern, Pattern::Strided(_) | Pattern::Scattered);
+        if self.is_redirected(address) {
+            return one_by_one(self);
+        }
         self.facts.gathers += u32::from(is_irregular);
         if !access.is_plain() || !ty.is_regular() || (is_irregular && !self.variant.is_hot()) {
             return one_by_one(self);

@@ -10,6 +10,7 @@
 mod arithmetic;
 mod atomics;
 mod calls;
+mod checks;
 mod collectives;
 mod contiguity;
 mod control;
@@ -274,6 +275,8 @@ impl<'a> Emitter<'a> {
             Op::Fence(ordering) => return self.out.line(format_args!("fence {ordering}")),
             Op::Call(callee) => self.call(value, callee),
             Op::RunItem => return self.run_items(value),
+            Op::Inside(align) => vec![self.inside(value, *align)],
+            Op::Redirect(callee) => vec![self.redirect(value, callee)],
             Op::SubGroup(collective) => vec![self.sub_group(value, *collective)],
             Op::Ballot => vec![self.ballot(value)],
             // The lanes run in step, so their accesses are in program order already.

@@ -26,6 +26,9 @@ impl Emitter<'_> {
                 this.store_scalars(&lane[0], access, &lane[1..])
             })
         };
+        if self.is_redirected(address) {
+            return drop(one_by_one(self));
+        }
         let count = fields.len() as u32;
         let pattern = self.pattern(address, ty, count);
         let is_contiguous = matches!(pattern, Pattern::Ascending | Pattern::Descending);
@@ -67,10 +70,14 @@ impl Emitter<'_> {
         if self.shapes[value].is_uniform() {
             return self.first(value);
         }
-        let (vector, bits) = (self.plain_vector(value), self.active_bits());
-        let above = self.out.intrinsic(Type::I64, "ctlz", &[&bits, &"i1 true"]);
-        let lane = self.out.binary("sub", &long(63), &above);
+        let (vector, lane) = (self.plain_vector(value), self.last_active_lane());
         self.out.extract(&vector, &lane)
+    }
+
+    pub(super) fn last_active_lane(&mut self) -> Reg {
+        let bits = self.active_bits();
+        let above = self.out.intrinsic(Type::I64, "ctlz", &[&bits, &"i1 true"]);
+        self.out.binary("sub", &long(63), &above)
     }
 
     fn store_scalars(&mut self, start: &Reg, access: Access, scalars: &[Reg]) -> Vec<Reg> {

@@ -291,6 +291,10 @@ pub enum Op {
     Ballot,
     /// In a sieve, runs the whole kernel for the item that is its operand.
     RunItem,
+    /// [`INSIDE`](crate::INSIDE) with this alignment, of an address, a start and a count.
+    Inside(u32),
+    /// A call of [`REDIRECT`](crate::REDIRECT).
+    Redirect(Rc<Callee>),
 
     // The passes remove the rest.
     Alloca {
@@ -335,7 +339,7 @@ impl Op {
     pub fn has_effect(&self) -> bool {
         match self {
             Op::Load(access) => !access.is_plain(),
-            Op::Phi(_) | Op::Result(_) | Op::SubGroup(_) | Op::Ballot => false,
+            Op::Phi(_) | Op::Result(_) | Op::SubGroup(_) | Op::Ballot | Op::Inside(_) => false,
             Op::LoadFields(..) | Op::Alloca { .. } | Op::AddressSpace => false,
             _ => !self.is_pure(),
         }

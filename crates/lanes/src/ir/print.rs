@@ -37,7 +37,7 @@ impl Function {
             Op::Intrinsic(intrinsic) => intrinsic.name.into(),
             Op::Load(_) => "load".into(),
             Op::Store(_) => "store".into(),
-            Op::Call(callee) => format!("call {}", callee.name),
+            Op::Call(callee) | Op::Redirect(callee) => format!("call {}", callee.name),
             other => format!("{other:?}").to_lowercase(),
         }
     }

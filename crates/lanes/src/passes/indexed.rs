@@ -9,7 +9,8 @@ pub fn split_addresses(function: &mut Function, shapes: &Shapes) {
     let lane = function.source(Source::Lane, Type::I64);
     function.rewrite(|builder, access| {
         let inst = &builder.function[access];
-        if inst.op.accesses_memory()
+        // A test has to see the very address that the access will use, even if an index overflows.
+        if (inst.op.accesses_memory() || matches!(inst.op, Op::Inside(_)))
             && shapes[inst.args[0]] == Shape::Varying
             && let Some(address) = split(builder, shapes, inst.args[0], lane)
         {

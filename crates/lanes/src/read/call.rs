@@ -13,7 +13,7 @@ use crate::ir::{
     Binary, Callee, Cast, Collective, Intrinsic, NoWrap, Op, Operator, Predicate, Scan, Source,
     Type, Value,
 };
-use crate::{Declined, Field, Result};
+use crate::{Declined, Field, REDIRECT, Result};
 
 /// Intrinsics that have a vector form.
 const ELEMENTWISE: &[&str] = &[
@@ -165,6 +165,9 @@ impl<'a> Reader<'a> {
             parameters,
         };
         let mut builder = self.builder();
+        if name.strip_prefix('@') == Some(REDIRECT) {
+            return smallvec![builder.push(Op::Redirect(Rc::new(callee)), Type::Ptr, &args)];
+        }
         let call = builder.push(Op::Call(Rc::new(callee)), Type::Void, &args);
         scalars
             .map(|(index, (_, ty))| builder.push(Op::Result(index), ty, &[call]))
@@ -256,7 +259,7 @@ impl<'a> Reader<'a> {
         result: &Layout,
         arguments: &[Argument],
     ) -> Option<Parts> {
-        let args: Vec<Value> = arguments
+        let mut args: Vec<Value> = arguments
             .iter()
             .flat_map(|a| a.parts.iter().copied())
             .collect();
@@ -267,6 +270,7 @@ impl<'a> Reader<'a> {
             ["frame", index] => Op::Source(Source::Frame(Field::at(index.parse().ok()?)?)),
             ["local_base"] => Op::Source(Source::Local),
             ["address_space"] => Op::AddressSpace,
+            ["inside"] => Op::Inside(self.function.constant(args.pop()?)? as u32),
             ["barrier"] => Op::Barrier,
             ["sub_group_barrier"] => Op::SubGroupBarrier,
             ["sub_group", "ballot"] => Op::Ballot,

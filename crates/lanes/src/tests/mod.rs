@@ -2,6 +2,7 @@
 //! pointers `%a`, `%b` and `%local`, the `i64`s `%n` and `%id`, the `i32`s `%m` and `%i` (the id
 //! again), and `%own`, the address of the item's own `i32` in `%a`.
 
+mod checks;
 mod control;
 mod emitter;
 mod passes;
