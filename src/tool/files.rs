@@ -5,8 +5,7 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::sync::Arc;
 
-use ursa_compiler::{Program, Settings};
-use ursa_runtime::readable_name;
+use ursa_compiler::{Listings, Program, Settings};
 
 use super::{Error, Result};
 
@@ -15,21 +14,18 @@ pub fn build(input: &Path, options: &str, output: &Path) -> Result {
     fs::write(output, binary).map_err(Error::file("write", output))
 }
 
-pub fn explain(out: &mut dyn Write, input: &Path, options: &str, with_ir: bool) -> Result {
+pub fn explain(out: &mut dyn Write, input: &Path, options: &str, listings: Listings) -> Result {
     // Without the cache, so that the times are those of compiling.
     let settings = Settings {
         cache_dir: None,
+        explain: None,
         ..Settings::from_env()?
     };
     let program = build_file(input, options, settings)?;
     let executable = program.executable()?;
     for info in executable.kernels() {
         let kernel = executable.kernel(&info.name)?;
-        let report = kernel.explain(None)?;
-        write!(out, "{}: {report}", readable_name(&info.name))?;
-        if with_ir {
-            writeln!(out, "\n{}", kernel.scalar_ir()?)?;
-        }
+        write!(out, "{}", kernel.explanation(listings)?)?;
     }
     Ok(())
 }

@@ -92,9 +92,11 @@ pub unsafe extern "C" fn ursaToolBuild(
 pub unsafe extern "C" fn ursaToolExplain(
     input: *const c_char,
     options: *const c_char,
-    with_ir: bool,
+    ir: bool,
+    assembly: bool,
 ) -> bool {
     // SAFETY: the caller's promise.
     let [input, options] = [input, options].map(|text| unsafe { os_str(text) });
-    serve(|out| files::explain(out, input.as_ref(), &options.to_string_lossy(), with_ir))
+    let listings = ursa_compiler::Listings { ir, assembly };
+    serve(|out| files::explain(out, input.as_ref(), &options.to_string_lossy(), listings))
 }

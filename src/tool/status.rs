@@ -10,12 +10,17 @@ use super::{Error, Result};
 pub fn info(out: &mut dyn Write) -> Result {
     let settings = Settings::from_env()?;
     let device = Device::root()?.properties();
-    let code = match (settings.executor, settings.width) {
-        (Executor::Checked(_), _) => "the reference executor, checked".into(),
+    let code: String = match (settings.executor, settings.width) {
         (Executor::Reference, _) => "the reference executor".into(),
         (Executor::Fast, Some(width)) => format!("{width} lanes"),
         (Executor::Fast, None) => "lanes chosen for each kernel".into(),
     };
+    let code = code
+        + if settings.is_checked() {
+            ", checked"
+        } else {
+            ""
+        };
     let (cpu, bits) = (settings.target.cpu(), device.vector_bits);
     let (items, local) = (limits::WORK_GROUP_SIZE, limits::LOCAL_BYTES >> 10);
     let sub_groups = limits::SUB_GROUP_SIZES

@@ -2,12 +2,12 @@
 
 use std::ffi::OsString;
 use std::fs;
-use std::path::{self, Path, PathBuf};
+use std::path::{self, Path};
 
 use lexopt::Arg::{Long, Short, Value};
 use lexopt::{Error, Parser, ValueExt};
 
-use crate::engine::Task;
+use crate::engine::{Listings, Task};
 
 pub const USAGE: &str = "\
 Ursa runs SYCL, Unified Runtime and OpenCL kernels on the CPU.
@@ -24,9 +24,11 @@ Usage:
       Describe the device, as the URSA_* variables set it up.
   ursa build FILE [-o OUTPUT] [--options OPTIONS]
       Build a .cl or .spv file into a program binary, by default FILE with .bin.
-  ursa explain FILE [--ir] [--options OPTIONS]
-      Say how each kernel of a .cl file, a .spv file or a program binary runs.
-      --ir adds its LLVM IR before vectorising.
+  ursa explain [--ir] [--assembly] [--options OPTIONS] FILE
+  ursa explain [--ir] [--assembly] -- COMMAND [ARGUMENT...]
+      Say how each kernel of a .cl file, a .spv file or a program binary runs,
+      or each kernel that a program launches.
+      --ir adds its LLVM IR before vectorising, and --assembly its machine code.
   ursa cache [clear]
       Show or empty the cache of compiled kernels.
   ursa --help | --version
@@ -43,9 +45,8 @@ pub enum Request {
 pub struct Launch {
     pub program: OsString,
     pub arguments: Vec<OsString>,
-    /// The value for `URSA_CHECK`.
-    pub check: Option<&'static str>,
-    pub profile: Option<PathBuf>,
+    /// The `URSA_*` variables to set.
+    pub settings: Vec<(&'static str, OsString)>,
 }
 
 pub fn parse(mut parser: Parser) -> Result<Request, Error> {
@@ -66,12 +67,12 @@ pub fn parse(mut parser: Parser) -> Result<Request, Error> {
 }
 
 fn run(mut parser: Parser) -> Result<Request, Error> {
-    let (mut check, mut profile) = (None, None);
+    let mut settings = Vec::new();
     loop {
         match parser.next()?.ok_or("run needs a command to run")? {
             Long("check") => match parser.optional_value() {
-                None => check = Some("1"),
-                Some(level) if level == "memory" => check = Some("memory"),
+                None => settings.push(("URSA_CHECK", "1".into())),
+                Some(level) if level == "memory" => settings.push(("URSA_CHECK", level)),
                 Some(level) => {
                     return Err(format!("--check takes only =memory, not {level:?}").into());
                 }
@@ -79,20 +80,26 @@ fn run(mut parser: Parser) -> Result<Request, Error> {
             // The program may change its working directory.
             Long("profile") => {
                 let file = path::absolute(parser.value()?);
-                profile = Some(file.map_err(|error| format!("--profile: {error}"))?);
+                let file = file.map_err(|error| format!("--profile: {error}"))?;
+                settings.push(("URSA_PROFILE", file.into()));
             }
-            Value(program) => {
-                let arguments = parser.raw_args()?.collect();
-                return Ok(Request::Run(Launch {
-                    program,
-                    arguments,
-                    check,
-                    profile,
-                }));
-            }
+            Value(program) => return launch(parser, program, settings),
             other => return help_or_error(other),
         }
     }
+}
+
+/// All that is left of the command line is the program's.
+fn launch(
+    mut parser: Parser,
+    program: OsString,
+    settings: Vec<(&'static str, OsString)>,
+) -> Result<Request, Error> {
+    Ok(Request::Run(Launch {
+        program,
+        arguments: parser.raw_args()?.collect(),
+        settings,
+    }))
 }
 
 fn cache(mut parser: Parser) -> Result<Request, Error> {
@@ -106,13 +113,31 @@ fn cache(mut parser: Parser) -> Result<Request, Error> {
 
 fn file_task(mut parser: Parser, name: &str) -> Result<Request, Error> {
     let builds = name == "build";
-    let (mut input, mut output, mut options, mut with_ir) = (None, None, OsString::new(), false);
-    while let Some(argument) = parser.next()? {
+    let (mut input, mut output, mut options) = (None, None, OsString::new());
+    let mut listings = Listings::default();
+    loop {
+        let may_run = !builds && input.is_none() && options.is_empty();
+        let rest = parser.try_raw_args().filter(|_| may_run);
+        if rest.is_some_and(|mut rest| rest.next_if(|word| word == "--").is_some()) {
+            let program = parser
+                .raw_args()?
+                .next()
+                .ok_or("explain needs a command after --")?;
+            return launch(
+                parser,
+                program,
+                vec![("URSA_EXPLAIN", listings.setting().into())],
+            );
+        }
+        let Some(argument) = parser.next()? else {
+            break;
+        };
         match argument {
             Value(file) if input.is_none() => input = Some(file),
             Long("options") => options = parser.value()?,
             Short('o') | Long("output") if builds => output = Some(parser.value()?),
-            Long("ir") if !builds => with_ir = true,
+            Long("ir") if !builds => listings.ir = true,
+            Long("assembly") if !builds => listings.assembly = true,
             other => return help_or_error(other),
         }
     }
@@ -131,7 +156,7 @@ fn file_task(mut parser: Parser, name: &str) -> Result<Request, Error> {
         Task::Explain {
             input,
             options,
-            with_ir,
+            listings,
         }
     }))
 }

@@ -23,15 +23,34 @@ pub enum Task {
     Explain {
         input: OsString,
         options: OsString,
-        with_ir: bool,
+        listings: Listings,
     },
+}
+
+/// The code that an explanation ends with.
+#[derive(Clone, Copy, Default)]
+pub struct Listings {
+    pub ir: bool,
+    pub assembly: bool,
+}
+
+impl Listings {
+    /// The value for `URSA_EXPLAIN`.
+    pub fn setting(self) -> &'static str {
+        match (self.ir, self.assembly) {
+            (false, false) => "1",
+            (true, false) => "ir",
+            (false, true) => "assembly",
+            (true, true) => "ir,assembly",
+        }
+    }
 }
 
 type Text = *const c_char;
 type Info = extern "C" fn() -> bool;
 type Cache = extern "C" fn(bool) -> bool;
 type Build = unsafe extern "C" fn(Text, Text, Text) -> bool;
-type Explain = unsafe extern "C" fn(Text, Text, bool) -> bool;
+type Explain = unsafe extern "C" fn(Text, Text, bool, bool) -> bool;
 
 pub struct Engine {
     path: PathBuf,
@@ -75,11 +94,16 @@ impl Engine {
                 Task::Explain {
                     input,
                     options,
-                    with_ir,
+                    listings,
                 } => {
                     let [input, options] = [input, options].map(c_string);
                     let explain = library.get::<Explain>(b"ursaToolExplain")?;
-                    explain(input.as_ptr(), options.as_ptr(), with_ir)
+                    explain(
+                        input.as_ptr(),
+                        options.as_ptr(),
+                        listings.ir,
+                        listings.assembly,
+                    )
                 }
             })
         }

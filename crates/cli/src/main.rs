@@ -46,13 +46,11 @@ fn run(launch: Launch) -> Result<ExitCode, Error> {
     let Launch {
         program,
         arguments,
-        check,
-        profile,
+        settings,
     } = launch;
     let mut command = Command::new(&program);
     environment::apply(&Engine::locate()?, &mut command)?;
-    command.envs(check.map(|level| ("URSA_CHECK", level)));
-    command.envs(profile.map(|file| ("URSA_PROFILE", file)));
+    command.envs(settings);
     let cause = command.args(arguments).exec();
     Err(Error::Run { program, cause })
 }

@@ -135,6 +135,24 @@ fn a_built_binary_loads_and_is_explained() {
     let report = tree.prints("URSA_WIDTH=8 bin/ursa explain --ir twice.bin");
     assert!(report.starts_with("twice: runs "), "{report}");
     assert!(report.contains(", 77"), "{report}");
+    let report = tree.prints("bin/ursa explain twice.bin --assembly");
+    assert!(
+        report.contains("\nursa.run:") && !report.contains("define"),
+        "{report}"
+    );
+}
+
+#[test]
+fn explain_runs_what_follows_two_dashes() {
+    let tree = Tree::new();
+    let show = "-- printenv URSA_EXPLAIN";
+    assert_eq!(tree.prints(&format!("bin/ursa explain {show}")), "1\n");
+    assert_eq!(
+        tree.prints(&format!("bin/ursa explain --assembly --ir {show}")),
+        "ir,assembly\n"
+    );
+    tree.fails("bin/ursa explain --", 2, "needs a command");
+    tree.fails("URSA_EXPLAIN=all bin/ursa info", 1, "URSA_EXPLAIN=all");
 }
 
 #[test]

@@ -32,7 +32,7 @@ mod wire;
 pub use error::{Error, Result};
 pub use front::opencl_c::{Header, OPENCL_C_EXTENSIONS, OPENCL_C_FEATURES};
 pub use info::{Access, Argument, ArgumentKind, Declaration, KernelInfo};
-pub use kernel::{Kernel, Launch, Report};
+pub use kernel::{Kernel, Launch, Listings, Report, readable_name};
 pub use program::{BinaryType, Executable, Global, Program, Status};
 pub use range::{Geometry, NdRange};
 pub use settings::{Executor, Settings, Specialise};

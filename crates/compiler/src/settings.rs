@@ -6,15 +6,17 @@ use std::path::PathBuf;
 
 use crate::check::Level;
 use crate::llvm::Target;
-use crate::{Error, Result};
+use crate::{Error, Listings, Result};
 
 /// How programs are compiled. The default is the host's CPU, the fast path and no disk cache.
 #[derive(Clone, Debug, Default)]
 pub struct Settings {
     /// The CPU to compile for (`URSA_CPU`).
     pub target: Target,
-    /// Which executor runs kernels (`URSA_CHECK`, `URSA_REFERENCE`).
+    /// Which executor runs kernels (`URSA_REFERENCE`).
     pub executor: Executor,
+    /// What is checked as they run (`URSA_CHECK`).
+    pub check: Option<Level>,
     /// The lane count that every vectorised kernel must use (`URSA_WIDTH`).
     pub width: Option<u32>,
     /// When a launch gets code specialised for its range and arguments.
@@ -23,6 +25,10 @@ pub struct Settings {
     pub cache_dir: Option<PathBuf>,
     /// Whether to say on standard error what is compiled and loaded (`URSA_LOG`).
     pub log: bool,
+    /// Whether to say there how each kernel runs, and with what code (`URSA_EXPLAIN`).
+    pub explain: Option<Listings>,
+    /// Whether to tell `perf` the names of kernels (`URSA_PROFILE`).
+    pub names_code: bool,
 }
 
 /// The ways of running a kernel.
@@ -33,8 +39,6 @@ pub enum Executor {
     Fast,
     /// Unoptimised scalar code, one work-item at a time.
     Reference,
-    /// The same, with each use of memory checked.
-    Checked(Level),
 }
 
 /// When the fast path specialises a kernel for a launch.
@@ -59,7 +63,8 @@ impl Settings {
     pub fn from_variables(lookup: impl Fn(&str) -> Option<OsString>) -> Result<Self> {
         let set = |name: &str| lookup(name).filter(|value| !value.is_empty());
         let text = |name: &str| set(name).map(|value| value.to_string_lossy().into_owned());
-        let switch = |name: &str| text(name).is_some_and(|value| value != "0");
+        let choice = |name: &str| text(name).filter(|value| value != "0");
+        let switch = |name: &str| choice(name).is_some();
         let user_cache = || {
             let home = || set("HOME").map(|home| PathBuf::from(home).join(".cache"));
             let base = set("XDG_CACHE_HOME").map(PathBuf::from);
@@ -69,11 +74,11 @@ impl Settings {
         Ok(Self {
             target: text("URSA_CPU")
                 .map_or_else(|| Ok(Target::host()), |cpu| Target::level(&cpu))?,
-            executor: match text("URSA_CHECK").filter(|_| switch("URSA_CHECK")) {
-                Some(level) => Executor::Checked(parse_level(level)?),
-                None if switch("URSA_REFERENCE") => Executor::Reference,
-                None => Executor::Fast,
+            executor: match switch("URSA_REFERENCE") {
+                true => Executor::Reference,
+                false => Executor::Fast,
             },
+            check: choice("URSA_CHECK").map(parse_level).transpose()?,
             width: text("URSA_WIDTH").map(parse_width).transpose()?,
             specialise: Specialise::Auto,
             cache_dir: match lookup("URSA_CACHE_DIR") {
@@ -83,20 +88,44 @@ impl Settings {
                 None => user_cache(),
             },
             log: switch("URSA_LOG"),
+            explain: choice("URSA_EXPLAIN").map(parse_listings).transpose()?,
+            names_code: set("URSA_PROFILE").is_some(),
         })
     }
 
     pub fn is_checked(&self) -> bool {
-        matches!(self.executor, Executor::Checked(_))
+        self.check.is_some()
     }
 
     /// Prints one line on standard error, if the user asked for a log.
     pub(crate) fn note(&self, line: std::fmt::Arguments) {
-        use std::io::Write;
         if self.log {
-            // A closed standard error must not fail a launch.
-            let _ = std::io::stderr().write_all(format!("ursa: {line}\n").as_bytes());
+            print(line);
         }
+    }
+}
+
+pub(crate) fn print(text: std::fmt::Arguments) {
+    use std::io::Write;
+    // A closed standard error must not fail a launch.
+    let _ = std::io::stderr().write_all(format!("ursa: {text}\n").as_bytes());
+}
+
+fn parse_listings(value: String) -> Result<Listings> {
+    let has = |word| value.split(',').any(|part| part == word);
+    match value
+        .split(',')
+        .all(|part| ["1", "ir", "assembly"].contains(&part))
+    {
+        true => Ok(Listings {
+            ir: has("ir"),
+            assembly: has("assembly"),
+        }),
+        false => Err(Error::InvalidSetting {
+            name: "URSA_EXPLAIN",
+            value,
+            expected: "it must be 0, 1, ir, assembly or ir,assembly".into(),
+        }),
     }
 }
 

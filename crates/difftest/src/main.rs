@@ -19,8 +19,8 @@ usage: ursa-difftest COMMAND [--on CONFIG]... [--save FOLDER]
   show CASE           list a case
 
 CASE is a seed or a saved .json file. --save writes a case's .json, .spv and .txt to FOLDER.
-CONFIG is all, reference, checked, opencl, or WIDTH-generic or WIDTH-specialised with an optional
--old for an old CPU. WIDTH is 1, 4, 8, 16, 32, 64 or auto.";
+CONFIG is all, reference, checked, memory-checked, opencl, or WIDTH-generic or WIDTH-specialised
+with an optional -old for an old CPU. WIDTH is 1, 4, 8, 16, 32, 64 or auto.";
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 

@@ -34,7 +34,6 @@ pub use memory::span::{Extent, Rect, Span};
 pub use memory::usm_pool::{UsmPool, UsmPoolOptions, UsmPoolUsage};
 pub use memory::virtual_memory;
 pub use os::now;
-pub use profile::readable_name;
 pub use program::{Global, Program};
 pub use queue::{Queue, QueueOptions};
 pub use schedule::{Stage, Status, Timestamps};

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use serde_json::{Value, json};
+use ursa_compiler::readable_name;
 
 use crate::log;
 use crate::os::float_mode::KernelFloatMode;
@@ -144,19 +145,6 @@ impl Records {
 
 fn micros(nanos: u64) -> f64 {
     nanos as f64 / 1e3
-}
-
-/// A SYCL kernel is named after its type's `typeinfo name`.
-pub fn readable_name(name: &str) -> String {
-    let demangled = cpp_demangle::Symbol::new(name)
-        .ok()
-        .filter(|_| name.starts_with("_Z"));
-    let demangled = demangled.and_then(|symbol| symbol.demangle().ok());
-    demangled
-        .as_deref()
-        .unwrap_or(name)
-        .trim_start_matches("typeinfo name for ")
-        .to_owned()
 }
 
 #[inline]

@@ -29,6 +29,7 @@ pub enum ObjectKind {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Object {
     pub kind: ObjectKind,
+    /// 0 for a private variable that has no address.
     pub start: usize,
     pub bytes: usize,
     pub is_freed: bool,
@@ -54,7 +55,7 @@ pub struct Fault {
     pub culprit: Party,
     pub address: Option<usize>,
     pub object: Option<Object>,
-    /// The earlier access of a race, or a work-item that is not at the barrier.
+    /// The other access of a race, or a work-item that is not at the barrier.
     pub other: Option<Party>,
 }
 
@@ -66,6 +67,10 @@ impl Object {
             bytes,
             is_freed: false,
         }
+    }
+
+    pub fn range(&self) -> std::ops::Range<usize> {
+        self.start..self.start + self.bytes
     }
 
     /// With no bytes, the address just past the end counts too.
@@ -129,6 +134,10 @@ impl Display for Fault {
             .iter()
             .try_for_each(|other| write!(out, "\n  {other}"))?;
         match (self.address, self.object) {
+            // Such a variable may be in registers, or be interleaved with those of other items.
+            (Some(offset), Some(object)) if object.start == 0 => {
+                write!(out, "\n  that is at offset {} of {object}", offset as isize)
+            }
             (Some(address), Some(object)) => {
                 let offset = address.wrapping_sub(object.start) as isize;
                 write!(

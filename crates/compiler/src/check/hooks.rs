@@ -1,87 +1,67 @@
-//! The functions that checked code calls.
+//! The functions that checked code calls: the helpers that are inlined into it, and the host's.
 
 use std::cell::Cell;
 
-use ursa_spirv::intrinsics::LINE_PREFIX;
+use ursa_lanes::{INSIDE, REDIRECT};
+use ursa_spirv::intrinsics::{Intrinsic, LINE_PREFIX, RangeQuery};
 
-use super::session::{Pointer, Session};
+use super::bounds::Pointer;
+use super::session::Session;
 
-/// Takes an address, a length, a base, the base's size and an [`Access`]. Gives the address to use.
-pub const ACCESS: &str = "ursa.check.access";
-/// Takes the same, and gives the length to use.
-pub const BLOCK: &str = "ursa.check.block";
-/// Gives back its argument, which is the start of a local variable or argument.
-pub const LOCAL_OBJECT: &str = "ursa.check.local_object";
-pub const ARRIVE: &str = "ursa.check.arrive";
-pub const DEPART: &str = "ursa.check.depart";
+/// What the names of the helpers start with.
+pub const HELPER_PREFIX: &str = "ursa.check.";
 
-/// In place of the size of a base that is not a variable.
-pub const UNKNOWN_BYTES: u64 = u64::MAX;
-
-/// What is known of an access when it is compiled.
-#[derive(Clone, Copy, Default)]
-pub struct Access {
-    pub site: u32,
-    pub align: u32,
-    pub reads: bool,
-    pub writes: bool,
-    pub is_atomic: bool,
-    /// It is atomic, and the kernel uses what it read.
-    pub observes: bool,
-    /// The base is the start of its object, so not the end of the one before.
-    pub base_is_start: bool,
+pub fn helpers(counts_by_groups: bool) -> String {
+    let queries = RangeQuery::ALL.iter().copied().map(Intrinsic::Range);
+    let declarations = queries.chain([Intrinsic::LocalLinearId]);
+    let declarations: String = declarations.map(|each| each.declaration() + "\n").collect();
+    [
+        include_str!("helpers.ll"),
+        &declarations,
+        &item(counts_by_groups),
+    ]
+    .concat()
 }
 
-impl Access {
-    pub fn encode(self) -> u64 {
-        let flags = [
-            self.reads,
-            self.writes,
-            self.is_atomic,
-            self.observes,
-            self.base_is_start,
-        ];
-        let flags = flags
-            .into_iter()
-            .rfold(0, |bits, flag| bits << 1 | u64::from(flag));
-        u64::from(self.site) << 32 | u64::from(self.align.max(1).ilog2()) << 8 | flags
-    }
-
-    fn decode(bits: u64) -> Self {
-        let [reads, writes, is_atomic, observes, base_is_start] =
-            [1, 2, 4, 8, 16].map(|flag| bits & flag != 0);
-        Self {
-            site: (bits >> 32) as u32,
-            align: 1 << (bits >> 8 & 31),
-            reads,
-            writes,
-            is_atomic,
-            observes,
-            base_is_start,
+/// The helper that numbers the work-items of a launch. A kernel that asks for no group runs faster.
+fn item(counts_by_groups: bool) -> String {
+    use RangeQuery::*;
+    let query = |query, d| format!("call i64 @{}(i32 {d})", Intrinsic::Range(query));
+    let mut body = "  %number3 = add i64 0, 0\n  %items3 = add i64 0, 1\n".to_owned();
+    for (d, above) in [(2, 3), (1, 2), (0, 1)] {
+        let [id, first, count, size] = match counts_by_groups {
+            true => [Some(GroupId), None, Some(NumGroups), Some(LocalSize)],
+            false => [Some(GlobalId), Some(GlobalOffset), Some(GlobalSize), None],
         }
+        .map(|each| each.map_or("add i64 0, 0".into(), |each| query(each, d)));
+        body += &format!(
+            "  %id{d} = {id}\n  %first{d} = {first}\n  %count{d} = {count}\n  %size{d} = {size}
+  %items{d} = mul i64 %items{above}, %size{d}
+  %before{d} = mul i64 %number{above}, %count{d}
+  %place{d} = sub i64 %id{d}, %first{d}
+  %number{d} = add i64 %before{d}, %place{d}\n"
+        );
     }
-}
-
-/// The linker drops a declaration that nothing uses, hence the table.
-pub fn declarations() -> String {
-    format!(
-        "declare ptr @{ACCESS}(ptr, i64, ptr, i64, i64) nounwind
-declare i64 @{BLOCK}(ptr, i64, ptr, i64, i64) nounwind
-declare ptr @{LOCAL_OBJECT}(ptr) nounwind
-declare void @{ARRIVE}(i64, i64) nounwind
-declare void @{DEPART}(i64) nounwind
-@ursa.check.hooks = constant [5 x ptr] [ptr @{ACCESS}, ptr @{BLOCK}, ptr @{LOCAL_OBJECT}, ptr @{ARRIVE}, ptr @{DEPART}]
-"
-    )
+    let end = match counts_by_groups {
+        true => {
+            "  %lane = call i64 @ursa.local_linear_id()
+  %start = mul i64 %number0, %items0
+  %item = add i64 %start, %lane
+  ret i64 %item"
+        }
+        false => "  ret i64 %number0",
+    };
+    format!("define i64 @{HELPER_PREFIX}item() {{\n{body}{end}\n}}\n")
 }
 
 pub fn symbol(name: &str) -> Option<usize> {
     Some(match name {
-        ACCESS => access as *const (),
-        BLOCK => block as *const (),
-        LOCAL_OBJECT => identity as *const (),
-        ARRIVE => arrive as *const (),
-        DEPART => depart as *const (),
+        INSIDE => unsure as *const (),
+        REDIRECT => access as *const (),
+        "ursa.hook.block" => block as *const (),
+        "ursa.hook.meet" => meet as *const (),
+        "ursa.hook.arguments" => arguments as *const (),
+        // Functions that are called through pointers keep their marks.
         _ if name.starts_with(LINE_PREFIX) => nothing as *const (),
         _ => return None,
     } as usize)
@@ -98,64 +78,70 @@ pub fn while_watching(session: &mut Session, run: impl FnOnce()) {
     CURRENT.set(outer);
 }
 
-/// `None` if the launch was not run through the checker.
-fn with_session<T>(work: impl FnOnce(&mut Session) -> T) -> Option<T> {
+#[inline(always)]
+fn with_session<T>(work: impl FnOnce(&mut Session) -> T) -> T {
     // SAFETY: the pointer is set only while its session is lent out, further up this thread, and
     // no hook runs inside another.
-    unsafe { CURRENT.get().as_mut() }.map(work)
+    work(unsafe { CURRENT.get().as_mut() }.expect("checked code runs only in a session"))
 }
 
+/// Gives the address to use. `value` is null, or has the bytes that will be written.
 extern "C" fn access(
     address: usize,
-    bytes: usize,
     base: usize,
-    base_bytes: u64,
-    access: u64,
+    site: usize,
+    value: *const u8,
+    item: u64,
 ) -> usize {
-    let pointer = Pointer {
-        address,
-        bytes,
-        base,
-        base_bytes,
-    };
-    let checked = |session: &mut Session| match session.allows(pointer, Access::decode(access)) {
-        true => address,
-        false => session.decoy(bytes),
-    };
-    with_session(checked).unwrap_or(address)
+    with_session(|session| {
+        let bytes = session.sites[site].bytes;
+        let pointer = Pointer {
+            address,
+            bytes,
+            base,
+        };
+        // SAFETY: instrumenting passes a value as long as the access, or one byte for a fill.
+        match unsafe { session.allows(pointer, site, item, value) } {
+            true => address,
+            false => session.decoy(bytes),
+        }
+    })
 }
 
+/// The same for a copy or a fill of any size. Gives the length to use.
 extern "C" fn block(
     address: usize,
-    bytes: usize,
     base: usize,
-    base_bytes: u64,
-    access: u64,
+    site: usize,
+    value: *const u8,
+    item: u64,
+    bytes: usize,
 ) -> usize {
     let pointer = Pointer {
         address,
         bytes,
         base,
-        base_bytes,
     };
-    match bytes == 0
-        || with_session(|session| session.allows(pointer, Access::decode(access))) == Some(false)
-    {
-        true => 0,
-        false => bytes,
+    // SAFETY: as in `access`; a copy's source has been allowed at this length.
+    let allows = |session: &mut Session| unsafe { session.allows(pointer, site, item, value) };
+    if bytes > 0 && with_session(allows) {
+        bytes
+    } else {
+        0
     }
 }
 
-extern "C" fn arrive(is_group: u64, site: u64) {
-    with_session(|session| session.arrive(is_group != 0, site as u32));
+extern "C" fn meet(whole_group: u64, item: u64) {
+    with_session(|session| session.meet(whole_group != 0, item));
 }
 
-extern "C" fn depart(is_group: u64) {
-    with_session(|session| session.depart(is_group != 0));
+extern "C" fn arguments() -> *const u8 {
+    with_session(|session| session.arguments)
 }
 
-extern "C" fn identity(address: usize) -> usize {
-    address
+/// The reference executor has every access judged in full, and so is the oracle of the quick test.
+extern "C" fn unsure() -> bool {
+    false
 }
 
 extern "C" fn nothing() {}

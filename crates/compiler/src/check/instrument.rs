@@ -1,23 +1,33 @@
-//! Puts a call of the checker before each use of memory, and around each barrier and collective.
+//! Guards each use of memory, and has items sign in at each barrier and collective.
 //!
-//! An access is judged against the object that its pointer was derived from, not the one that it
-//! lands in. So everything is inlined first, and each address is traced back to its base. Nothing
-//! else is optimised: LLVM would delete the very accesses that are wrong.
+//! Where the bounds are known before the access, it gets a quick test, and a copy of itself for
+//! when that fails. The copy asks the host for the address to use, as do all other accesses:
+//!
+//! ```text
+//! value = inside(address, start, room) ? *address : *access(address, base, site)
+//! ```
+//!
+//! The test decides nothing but speed. An object whose accesses are recorded is given no room.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
+use std::rc::Rc;
 
 use ursa_spirv::intrinsics::{Intrinsic, KERNEL, LINE_PREFIX, Scope};
 
-use super::hooks::{self, Access, UNKNOWN_BYTES};
-use super::{Level, Sites};
+use super::Level;
+use super::hooks::{self, HELPER_PREFIX};
+use super::origins::{self, base_of, checked_functions, helper};
+use super::sites::{Base, Origin, Site, Sites, Table};
 use crate::Result;
-use crate::llvm::{Module, Operand, Target, Value};
+use crate::kernel::synchronises;
+use crate::llvm::Operand::{self, Null, Number};
+use crate::llvm::{MemoryUse, Module, Target, Value};
 use crate::reference::Operation;
 
-/// A kernel that would have more instructions keeps its calls.
-const MOST_INLINED: u64 = 500_000;
-/// How many values are looked at in search of one base.
-const MOST_TRACED: usize = 256;
+/// A kernel with more would take longer to vectorise than it is likely to run.
+const MOST_VECTORISED_SITES: usize = 2000;
+/// A wrong copy or fill that is longer gets a length of 0, rather than other memory to use.
+const LONGEST_REDIRECTED: u64 = 4096;
 /// Lines of files in such folders are the SYCL library's, not the user's.
 const LIBRARY_FOLDERS: [&str; 4] = [
     "/include/sycl/",
@@ -26,235 +36,274 @@ const LIBRARY_FOLDERS: [&str; 4] = [
     "/libdevice/",
 ];
 
-pub fn instrument(module: &mut Module, level: Level, target: &Target) -> Result<Sites> {
-    module.link_ir(hooks::declarations())?;
-    let local_variables = mark_local_objects(module);
-    if inlined_size(module) <= MOST_INLINED {
-        let helpers = module
-            .functions()
-            .filter(|f| !f.is_declaration() && f.name() != KERNEL);
-        helpers.for_each(Value::force_inlining);
-    }
-    module.run_passes(target, "function(mem2reg),always-inline,function(mem2reg)")?;
-    let mut pass = Pass {
-        module,
-        level,
-        lines: Vec::new(),
-        line: String::new(),
-    };
-    for function in module.functions() {
-        pass.line.clear();
-        function
-            .instructions()
-            .collect::<Vec<_>>()
-            .into_iter()
-            .for_each(|each| pass.visit(each));
-    }
-    let lines = pass.lines;
-    module.strip_debug_info();
-    module.verify()?;
-    Ok(Sites {
-        lines,
-        local_variables,
-    })
-}
-
-fn hook<'m>(module: &'m Module, name: &str) -> Value<'m> {
-    module.function(name).expect("the hooks are declared")
-}
-
-fn calls(value: Value, name: &str) -> bool {
-    value.callee().is_some_and(|callee| callee.name() == name)
-}
-
-/// Makes each local variable and argument a base of its own, and gives the variables' offsets.
-fn mark_local_objects(module: &Module) -> Vec<u64> {
-    let (local_base, mut offsets) = (Intrinsic::LocalBase.to_string(), Vec::new());
-    let instructions = module.functions().flat_map(Value::instructions);
-    let objects = instructions.filter(|each| {
-        each.offset_from()
-            .is_some_and(|from| calls(from, &local_base))
-    });
-    for object in objects.collect::<Vec<_>>() {
-        offsets.extend(
-            object
-                .operands()
-                .last()
-                .and_then(Value::integer)
-                .map(|offset| offset as u64),
-        );
-        object.pass_through(hook(module, hooks::LOCAL_OBJECT));
-    }
-    offsets.sort_unstable();
-    offsets.dedup();
-    offsets
-}
-
-fn inlined_size(module: &Module) -> u64 {
-    fn size<'m>(function: Value<'m>, known: &mut HashMap<Value<'m>, u64>) -> u64 {
-        if let Some(&size) = known.get(&function) {
-            return size;
-        }
-        // A recursive call stays a call.
-        known.insert(function, 0);
-        let own = function.instructions().count() as u64;
-        let total = function
-            .callees()
-            .into_iter()
-            .fold(own, |sum, callee| sum.saturating_add(size(callee, known)));
-        known.insert(function, total);
-        total
-    }
-    module
-        .function(KERNEL)
-        .map_or(0, |kernel| size(kernel, &mut HashMap::new()))
-}
-
-/// The one pointer that `address` is an offset from on every path, or else the nearest choice.
-fn base_of(address: Value) -> Value {
-    let (mut pending, mut seen, mut roots) = (vec![address], HashSet::new(), Vec::new());
-    while let Some(value) = pending.pop_if(|_| seen.len() < MOST_TRACED) {
-        if seen.insert(value) {
-            match value
-                .offset_from()
-                .map(|from| vec![from])
-                .or_else(|| value.choices())
-            {
-                Some(sources) => pending.extend(sources),
-                None => roots.push(value),
-            }
-        }
-    }
-    match roots[..] {
-        [root] if pending.is_empty() => root,
-        _ => std::iter::successors(Some(address), |value| value.offset_from())
-            .take(MOST_TRACED)
-            .last()
-            .unwrap_or(address),
-    }
-}
-
-struct Pass<'m> {
-    module: &'m Module,
+pub fn instrument(
+    module: &mut Module,
     level: Level,
-    /// By site.
-    lines: Vec<String>,
-    /// The last of the user's lines. Inlined code lies just after its call, so it gets that line.
-    line: String,
+    table: &Table,
+    target: &Target,
+) -> Result<Sites> {
+    let mut sites = Sites {
+        counts_by_groups: level == Level::Full || synchronises(module),
+        ..Sites::default()
+    };
+    module.link_ir(hooks::helpers(sites.counts_by_groups))?;
+    let is_inlined = origins::expose(module, &mut sites, target)?;
+    for function in checked_functions(module) {
+        let mut pass = Pass {
+            module,
+            function,
+            level,
+            table,
+            sites: &mut sites,
+            prologue: HashMap::new(),
+        };
+        for (instruction, line) in with_lines(function) {
+            pass.visit(instruction, line);
+        }
+    }
+    sites.may_be_vectorised = is_inlined && sites.all.len() <= MOST_VECTORISED_SITES;
+    module.strip_debug_info();
+    module.erase_calls(LINE_PREFIX);
+    for function in module.functions() {
+        if function.name().starts_with(HELPER_PREFIX) {
+            function.force_inlining();
+            function.make_internal();
+        }
+    }
+    module.verify()?;
+    module.run_passes(target, "always-inline,globaldce")?;
+    Ok(sites)
 }
 
-impl<'m> Pass<'m> {
-    fn visit(&mut self, instruction: Value<'m>) {
+/// Each instruction, with the last of the user's lines. Inlined code lies just after its call, so
+/// code from a library gets the line of that.
+fn with_lines(function: Value<'_>) -> Vec<(Value<'_>, Rc<str>)> {
+    let mut last = Rc::<str>::default();
+    let mut lines = Vec::new();
+    for instruction in function.instructions() {
         let callee = instruction.callee().map(Value::name).unwrap_or_default();
         let marked = callee.strip_prefix(LINE_PREFIX).map(str::to_owned);
-        let line = marked.or_else(|| {
+        let recorded = || {
             instruction
                 .source_line()
                 .map(|(file, line)| format!("{file}:{line}"))
-        });
-        if let Some(line) =
-            line.filter(|line| !LIBRARY_FOLDERS.iter().any(|folder| line.contains(folder)))
-        {
-            self.line = line;
+        };
+        let is_users = |line: &String| !LIBRARY_FOLDERS.iter().any(|folder| line.contains(folder));
+        if let Some(line) = marked.or_else(recorded).filter(is_users) {
+            last = line.into();
         }
-        if ["llvm.memcpy.", "llvm.memmove.", "llvm.memset."]
-            .iter()
-            .any(|name| callee.starts_with(name))
-        {
-            self.check_block_operation(instruction);
-        } else if let Some(operation) = Intrinsic::from_name(&callee).and_then(Operation::of) {
-            self.watch_meeting(instruction, operation.scope());
-        } else {
-            self.check_access(instruction);
+        lines.push((instruction, last.clone()));
+    }
+    lines
+}
+
+struct Pass<'a, 'm> {
+    module: &'m Module,
+    function: Value<'m>,
+    level: Level,
+    table: &'a Table,
+    sites: &'a mut Sites,
+    /// What has been put at the start of the function, by its kind and two numbers.
+    prologue: HashMap<(&'static str, usize, usize), Value<'m>>,
+}
+
+/// One address of an instruction.
+struct Access<'m> {
+    used: MemoryUse<'m>,
+    base: Value<'m>,
+    site: usize,
+}
+
+impl<'m> Pass<'_, 'm> {
+    fn visit(&mut self, instruction: Value<'m>, line: Rc<str>) {
+        // An address outside its object has to be a number like any other.
+        instruction.allow_any_offset();
+        let callee = instruction.callee().map(Value::name).unwrap_or_default();
+        if let Some(operation) = Intrinsic::from_name(&callee).and_then(Operation::of) {
+            return self.watch_meeting(instruction, operation.scope(), &line);
+        }
+        let uses = self.module.memory_uses(instruction).into_iter();
+        let accesses: Vec<_> = uses
+            .filter_map(|used| self.describe(instruction, used, &line))
+            .collect();
+        let mut copies = vec![instruction];
+        for access in accesses {
+            let slow: Vec<_> = copies
+                .iter()
+                .filter_map(|&copy| self.guard(copy, &access))
+                .collect();
+            copies.extend(slow);
         }
     }
 
-    fn new_site(&mut self) -> u32 {
-        self.lines.push(self.line.clone());
-        self.lines.len() as u32 - 1
+    fn add_site(&mut self, site: Site) -> usize {
+        self.sites.all.push(site);
+        self.sites.all.len() - 1
     }
 
-    fn call(
+    /// `None` if the access needs no check.
+    fn describe(
         &mut self,
-        name: &str,
-        before: Value<'m>,
-        address: Value<'m>,
-        bytes: Operand<'m>,
-        access: Access,
-    ) -> Value<'m> {
-        let base = base_of(address);
-        let access = Access {
-            site: self.new_site(),
-            base_is_start: calls(base, hooks::LOCAL_OBJECT),
-            ..access
-        };
-        let base_bytes = Operand::Number(self.module.object_bytes(base).unwrap_or(UNKNOWN_BYTES));
-        let operands = [
-            Operand::Value(address),
+        instruction: Value<'m>,
+        used: MemoryUse<'m>,
+        line: &str,
+    ) -> Option<Access<'m>> {
+        let base = base_of(used.address);
+        let origin = origins::origin_of(self.module, self.sites, base);
+        let is_safe = origins::is_plainly_inside(self.module, &used)
+            && !self.is_recorded(origin, base, used.writes);
+        if is_safe || used.bytes == Some(0) {
+            return None;
+        }
+        let bytes = used.bytes.unwrap_or(0) as usize;
+        let site = self.add_site(Site {
+            line: line.to_owned(),
+            origin,
             bytes,
-            Operand::Value(base),
-            base_bytes,
-            Operand::Number(access.encode()),
-        ];
-        before.insert_call_with(hook(self.module, name), &operands)
+            // Translators give a copy one alignment for both of its ends.
+            align: if used.is_block {
+                1
+            } else {
+                used.align as usize
+            },
+            grain: 1 << (bytes.max(1) | used.align as usize).trailing_zeros(),
+            reads: used.reads,
+            writes: used.writes,
+            is_atomic: used.synchronises,
+            observes: instruction.observes_other_threads(),
+            fills: instruction.filler().is_some(),
+            base_is_start: self.is_local(origin) || self.module.object_bytes(base).is_some(),
+        });
+        Some(Access { used, base, site })
     }
 
-    fn check_access(&mut self, instruction: Value<'m>) -> Option<()> {
-        let used = self.module.memory_use(instruction)?;
-        let address = instruction.operands().nth(used.operand)?;
-        let is_whole_private =
-            address.is_alloca() && self.module.object_bytes(address) >= Some(used.bytes);
-        if !is_whole_private {
-            let access = Access {
-                align: used.align,
-                reads: used.reads,
-                writes: used.writes,
-                is_atomic: used.synchronises,
-                observes: instruction.observes_other_threads(),
-                ..Access::default()
-            };
-            let safe = self.call(
-                hooks::ACCESS,
-                instruction,
-                address,
-                Operand::Number(used.bytes),
-                access,
-            );
-            instruction.set_operand(used.operand, safe);
-        }
-        Some(())
+    fn is_local(&self, origin: Origin) -> bool {
+        matches!(origin, Origin::Base(index) if !matches!(self.sites.bases[index], Base::Argument(_)))
     }
 
-    /// A copy or a fill that is wrong gets a length of 0.
-    fn check_block_operation(&mut self, call: Value<'m>) {
-        let [to, from, mut length, ..] = call.operands().collect::<Vec<_>>()[..] else {
-            return;
-        };
-        for (address, writes) in [(from, false), (to, true)] {
-            if address.kind().is_pointer() {
-                let access = Access {
-                    align: 1,
-                    reads: !writes,
-                    writes,
-                    ..Access::default()
-                };
-                length = self.call(hooks::BLOCK, call, address, Operand::Value(length), access);
+    /// Whether the host is sure to want to hear of such an access, even if it is in bounds.
+    fn is_recorded(&self, origin: Origin, base: Value, writes: bool) -> bool {
+        self.level == Level::Full
+            && match origin {
+                Origin::Private(_) | Origin::Unknown => false,
+                Origin::Variable(_) => !base.is_constant_variable(),
+                Origin::Base(_) => writes || self.is_local(origin),
             }
-        }
-        call.set_operand(2, length);
     }
 
-    fn watch_meeting(&mut self, call: Value<'m>, scope: Scope) {
-        if let Some(next) = call
-            .next_instruction()
-            .filter(|_| self.level == Level::Full || scope == Scope::Group)
+    fn call(&self, name: &str, before: Value<'m>, operands: &[Operand<'m>]) -> Value<'m> {
+        before.insert_call_with(helper(self.module, name), operands)
+    }
+
+    /// Makes `instruction` safe as to one of its addresses. Gives the slow copy, if it made one.
+    fn guard(&mut self, instruction: Value<'m>, access: &Access<'m>) -> Option<Value<'m>> {
+        let (used, site) = (&access.used, Number(access.site as u64));
+        let (mut address, mut base) = (Operand::from(used.address), Operand::from(access.base));
+        if used
+            .bytes
+            .is_none_or(|bytes| used.is_block && bytes > LONGEST_REDIRECTED)
         {
-            let is_group = u64::from(scope == Scope::Group);
-            call.insert_call(
-                hook(self.module, hooks::ARRIVE),
-                &[is_group, self.new_site().into()],
+            let (value, length) = (
+                self.value(instruction, access),
+                instruction.operands().nth(2)?,
             );
-            next.insert_call(hook(self.module, hooks::DEPART), &[is_group]);
+            let length = self.call(
+                "block",
+                instruction,
+                &[address, base, site, value, length.into()],
+            );
+            instruction.set_operand(2, length);
+            return None;
+        }
+        let slow = self
+            .quick_test(instruction, access)
+            .map(|test| instruction.fork(test));
+        let judged = slow.unwrap_or(instruction);
+        if let Origin::Private(_) = self.sites.all[access.site].origin {
+            (address, base) = (self.call("offset", judged, &[address, base]).into(), Null);
+        }
+        let value = self.value(judged, access);
+        judged.set_operand(
+            used.operand,
+            self.call("access", judged, &[address, base, site, value]),
+        );
+        slow
+    }
+
+    fn quick_test(&mut self, instruction: Value<'m>, access: &Access<'m>) -> Option<Value<'m>> {
+        let Site {
+            origin,
+            bytes,
+            align,
+            writes,
+            ..
+        } = self.sites.all[access.site];
+        let (address, align) = (access.used.address.into(), Number(align as u64));
+        match origin {
+            _ if self.is_recorded(origin, access.base, writes) => None,
+            Origin::Private(size) | Origin::Variable(size) => {
+                let offset = self.call("offset", instruction, &[address, access.base.into()]);
+                let room = Number(size.saturating_sub(bytes - 1) as u64);
+                Some(self.call("fits", instruction, &[offset.into(), room, align]))
+            }
+            Origin::Base(index) if self.function.name() == KERNEL => {
+                let start = self.in_table("word", self.table.bounds(index), None);
+                let room = self.in_table("room", self.table.bounds(index) + 8, Some(bytes));
+                Some(self.call("inside", instruction, &[address, start, room, align]))
+            }
+            _ => None,
+        }
+    }
+
+    /// The bytes that a recorded write will store, by which harmless races are told.
+    fn value(&mut self, instruction: Value<'m>, access: &Access<'m>) -> Operand<'m> {
+        let site = &self.sites.all[access.site];
+        if self.level != Level::Full || !site.writes || matches!(site.origin, Origin::Private(_)) {
+            return Null;
+        }
+        let Some(value) = instruction.stored_value().or(instruction.filler()) else {
+            return instruction.copied_from().map_or(Null, Operand::from);
+        };
+        let (bytes, start) = (if site.fills { 1 } else { site.bytes }, self.start());
+        let copy = *(self.prologue.entry(("copy", bytes, 0)))
+            .or_insert_with(|| start.insert_variable(bytes));
+        instruction.insert_store(value, copy);
+        copy.into()
+    }
+
+    fn start(&self) -> Value<'m> {
+        let first = self.function.instructions().next();
+        first.expect("the function has a body")
+    }
+
+    /// The result of a helper that reads the table, once for the whole function.
+    fn in_table(&mut self, name: &'static str, offset: usize, bytes: Option<usize>) -> Operand<'m> {
+        let key = (name, offset, bytes.unwrap_or(0));
+        if !self.prologue.contains_key(&key) {
+            let (start, is_kernel) = (self.start(), self.function.name() == KERNEL);
+            let args = self.function.parameters().next().filter(|_| is_kernel);
+            let mut operands = vec![
+                args.unwrap_or_else(|| self.call("arguments", start, &[]))
+                    .into(),
+            ];
+            operands.extend([offset].into_iter().chain(bytes).map(|n| Number(n as u64)));
+            self.prologue.insert(key, self.call(name, start, &operands));
+        }
+        self.prologue[&key].into()
+    }
+
+    fn watch_meeting(&mut self, call: Value<'m>, scope: Scope, line: &str) {
+        let whole_group = scope == Scope::Group;
+        if let Some(next) = call.next_instruction()
+            && (whole_group || self.level == Level::Full)
+        {
+            let site = self.add_site(Site {
+                line: line.to_owned(),
+                ..Site::default()
+            });
+            let waiting = self.in_table("pointer", self.table.waiting(whole_group), None);
+            self.call("arrive", call, &[waiting, Number(site as u64)]);
+            self.call("depart", next, &[waiting, Number(whole_group.into())]);
         }
     }
 }

@@ -1,70 +1,113 @@
 //! Whether an earlier access of a launch is sure to come before the present one.
 //!
-//! Groups run one after another, and a clock ticks at each barrier, collective and atomic write.
-//! Atomics are judged generously, so that locks and "last group done" counters raise no false
+//! A group runs on one thread, and has a clock that ticks at each barrier, collective and atomic
+//! write. Atomics are judged generously, so that locks and "last group done" counters raise no false
 //! alarm: a work-item that has used the result of any atomic read counts as having heard of all
 //! that a group did before its last atomic write.
 
-use std::collections::HashMap;
+use std::sync::atomic::AtomicU64;
 
-/// A work-item, numbered across the launch, at a time. The clock starts at 1.
-#[derive(Clone, Copy, Default)]
-pub struct Moment {
-    pub item: u32,
-    pub time: u32,
+use super::shadow::{Mark, Numbering};
+use super::sites::Site;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Relation {
+    /// The mark is not of this launch, or is in local memory and of another group.
+    Absent,
+    Before,
+    Unordered,
 }
 
-pub struct Order {
-    time: u32,
+/// One thread's view, of the group that it is running.
+pub struct Order<'a> {
+    numbering: Numbering,
+    /// For each group, a mark with the time after its last atomic write to global memory. Empty if
+    /// the kernel makes none.
+    releases: &'a [AtomicU64],
     group_size: u32,
     sub_group_size: u32,
-    first_item: u32,
+    first_item: u64,
+    first_number: u32,
+    group: usize,
+    time: u32,
     group_met: u32,
     sub_group_met: Vec<u32>,
-    /// For each item of the group, the time of the last atomic write before its last atomic read.
+    /// For each item, the time after the group's last atomic write before its own last atomic read.
+    /// 0 if it has made none.
     heard_of: Vec<u32>,
     last_write: u32,
-    /// The time of each earlier group's last atomic write, if it had one.
-    earlier_writes: HashMap<u32, u32>,
-    group_started: u32,
+    /// Whether any item has used an atomic read, and one of global memory.
+    has_listened: bool,
+    has_listened_afar: bool,
 }
 
-impl Order {
-    pub fn new(group_size: u32, sub_group_size: u32) -> Self {
+impl<'a> Order<'a> {
+    pub fn new(
+        numbering: Numbering,
+        releases: &'a [AtomicU64],
+        group_size: u32,
+        sub_group_size: u32,
+    ) -> Self {
         Self {
-            time: 1,
+            numbering,
+            releases,
             group_size,
             sub_group_size,
-            first_item: 0,
+            // No launch comes this far, so the first item begins a group.
+            first_item: 1 << 63,
+            first_number: 0,
+            group: 0,
+            time: 0,
             group_met: 0,
             sub_group_met: vec![0; group_size.div_ceil(sub_group_size) as usize],
             heard_of: vec![0; group_size as usize],
             last_write: 0,
-            earlier_writes: HashMap::new(),
-            group_started: 0,
+            has_listened: false,
+            has_listened_afar: false,
         }
+    }
+
+    /// Catches up with the executor, and gives the item's linear local id.
+    #[inline]
+    pub fn lane(&mut self, item: u64) -> u32 {
+        match item.wrapping_sub(self.first_item) {
+            lane if lane < self.group_size.into() => lane as u32,
+            _ => self.begin_group(item),
+        }
+    }
+
+    #[cold]
+    fn begin_group(&mut self, item: u64) -> u32 {
+        let size = u64::from(self.group_size);
+        let first = item - item % size;
+        (self.first_item, self.first_number) = (first, self.numbering.number(first));
+        self.group = (item / size) as usize;
+        (self.time, self.group_met, self.last_write) = (1, 0, 1);
+        self.sub_group_met.fill(0);
+        if std::mem::take(&mut self.has_listened) {
+            self.heard_of.fill(0);
+        }
+        self.has_listened_afar = false;
+        (item - first) as u32
     }
 
     fn tick(&mut self) -> u32 {
-        self.time = self.time.saturating_add(1);
+        self.time = Mark::LAST_TIME.min(self.time + 1);
+        if self.time == Mark::LAST_TIME {
+            // The clock has run out, so nothing more can be told within the group.
+            self.group_met = u32::MAX;
+        }
         self.time
     }
 
-    pub fn begin_group(&mut self, group: u64) {
-        if self.last_write > self.group_started {
-            self.earlier_writes
-                .insert(self.first_item / self.group_size, self.last_write);
-        }
-        self.first_item = (group as u32).wrapping_mul(self.group_size);
-        self.group_started = self.tick();
-        self.heard_of.fill(0);
-    }
-
-    pub fn now(&self, lane: u32) -> Moment {
-        Moment {
-            item: self.first_item.wrapping_add(lane),
-            time: self.time,
-        }
+    #[inline]
+    pub fn mark(&self, lane: u32, number: usize, site: &Site) -> Mark {
+        Mark::new(
+            self.first_number.wrapping_add(lane),
+            self.time,
+            number,
+            site,
+        )
     }
 
     /// The whole group has met, or else the sub-group of `lane`.
@@ -74,40 +117,83 @@ impl Order {
             true => (&mut self.group_met, self.group_size),
             false => (&mut self.sub_group_met[sub_group], self.sub_group_size),
         };
-        *met = time;
-        if let Some(team) = self
-            .heard_of
-            .chunks_mut(size as usize)
+        *met = time.max(*met);
+        let mut teams = self.heard_of.chunks_mut(size as usize);
+        if let Some(team) = teams
             .nth((lane / size) as usize)
+            .filter(|_| self.has_listened)
         {
             team.fill(team.iter().copied().max().unwrap_or(0));
         }
     }
 
-    pub fn atomic(&mut self, lane: u32, observes: bool, writes: bool) {
-        if observes {
+    #[inline(never)]
+    pub fn atomic(&mut self, lane: u32, site: &Site, is_local: bool) {
+        if site.observes {
             self.heard_of[lane as usize] = self.last_write;
+            self.has_listened = true;
+            self.has_listened_afar |= !is_local;
         }
-        if writes {
+        if site.writes {
             self.last_write = self.tick();
+            if let Some(release) = self.releases.get(self.group).filter(|_| !is_local) {
+                self.mark(lane, 0, site).store(release);
+            }
         }
     }
 
     #[inline]
-    pub fn precedes(&self, earlier: Moment, lane: u32) -> bool {
-        let earlier_lane = earlier.item.wrapping_sub(self.first_item);
-        // Once the clock has run out, nothing more can be told.
-        if earlier.time == 0 || earlier_lane == lane || self.time == u32::MAX {
-            return true;
+    pub fn is_of_this_group(&self, mark: Mark) -> bool {
+        mark.item().wrapping_sub(self.first_number) < self.group_size
+    }
+
+    /// Whether the two may be of one group, which this tells without dividing.
+    #[inline]
+    pub fn are_near(&self, a: Mark, b: Mark) -> bool {
+        a.item().abs_diff(b.item()) < self.group_size
+    }
+
+    #[inline(always)]
+    pub fn relation(&self, earlier: Mark, lane: u32, is_local: bool) -> Relation {
+        let (other, time) = (
+            earlier.item().wrapping_sub(self.first_number),
+            earlier.time(),
+        );
+        let is_before = if other < self.group_size && time != 0 {
+            time < self.group_met
+                || other == lane
+                || time < self.time && self.has_met(other, time, lane)
+        } else {
+            match self.numbering.item(earlier) {
+                Some(item) if !is_local => {
+                    self.has_listened_afar && self.has_heard(item, time, lane)
+                }
+                _ => return Relation::Absent,
+            }
+        };
+        if is_before {
+            Relation::Before
+        } else {
+            Relation::Unordered
         }
-        let heard_of = self.heard_of[lane as usize];
-        if earlier.time < self.group_started {
-            let written = || self.earlier_writes.get(&(earlier.item / self.group_size));
-            return heard_of > earlier.time && written().is_some_and(|&time| time > earlier.time);
-        }
+    }
+
+    /// Whether `lane` has met `other` of its group since `time`, short of a barrier for all.
+    #[inline(never)]
+    fn has_met(&self, other: u32, time: u32, lane: u32) -> bool {
         let sub_group = lane / self.sub_group_size;
-        earlier.time < self.group_met.max(heard_of)
-            || (earlier_lane / self.sub_group_size == sub_group
-                && earlier.time < self.sub_group_met[sub_group as usize])
+        time < self.heard_of[lane as usize]
+            || time < self.sub_group_met[sub_group as usize]
+                && other / self.sub_group_size == sub_group
+    }
+
+    /// Of what an item of another group did at `time`.
+    #[inline(never)]
+    fn has_heard(&self, item: u64, time: u32, lane: u32) -> bool {
+        let group = (item / u64::from(self.group_size)) as usize;
+        let release = self.releases.get(group).map(Mark::load);
+        let release = release.filter(|&release| self.numbering.item(release).is_some());
+        self.heard_of[lane as usize] != 0
+            && release.is_some_and(|release| release.time() > time.min(Mark::LAST_TIME - 1))
     }
 }

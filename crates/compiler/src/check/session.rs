@@ -1,112 +1,79 @@
-//! The checker's state while one thread runs a launch.
+//! The checker's state while one thread runs a piece of a launch.
 
-use std::collections::HashSet;
+use std::cell::Cell;
 
-use super::bounds::Bounds;
-use super::history::{History, Mark};
-use super::hooks::Access;
+use super::FaultKind;
+use super::bounds::Pointer;
+use super::history::Visit;
 use super::order::Order;
-use super::{Fault, FaultKind, Host, Level, Object, ObjectKind, Party};
-use crate::isolate::large_stack;
-use crate::{Geometry, reference};
+use super::reporter::{Deed, Reporter};
+use super::shadow::Mark;
+use super::sites::Site;
+use super::targets::{Target, Targets};
 
 /// No access promises a better alignment.
 const DECOY_ALIGN: usize = 4096;
 
-#[derive(Clone, Copy)]
-pub struct Pointer {
-    pub address: usize,
-    pub bytes: usize,
-    /// What the address is an offset from, and the size of that if it is a variable.
-    pub base: usize,
-    pub base_bytes: u64,
-}
-
-/// A write that races with an earlier one, unless it turns out to store the same bytes.
-struct Overwrite {
-    pointer: Pointer,
-    object: Object,
-    before: Vec<u8>,
-    marks: [Mark; 2],
-}
-
 pub struct Session<'a> {
-    level: Level,
-    geometry: Geometry,
-    sub_group_size: usize,
-    lines: &'a [String],
-    host: &'a dyn Host,
-    bounds: Bounds<'a>,
-    order: Order,
-    global: History,
-    local: History,
-    group: Option<u64>,
-    /// For each item of the group, the site at which it waits: for its sub-group, and for the group.
-    waiting: [Vec<Option<u32>>; 2],
-    overwrite: Option<Overwrite>,
-    reported: HashSet<(FaultKind, u32)>,
-    decoy: Vec<u8>,
+    pub sites: &'a [Site],
+    pub reporter: Reporter<'a>,
+    pub targets: Targets<'a>,
+    pub order: Order<'a>,
+    /// The kernel's arguments, and the table after them.
+    pub arguments: *const u8,
+    /// For each item of the group, 0 or one more than the site at which it waits: for its
+    /// sub-group, and for the group. The kernel writes them.
+    pub waiting: [&'a [Cell<u32>]; 2],
+    pub sub_group_size: usize,
+    pub decoy: Vec<u8>,
 }
 
 impl<'a> Session<'a> {
-    pub fn new(
-        level: Level,
-        geometry: Geometry,
-        sub_group_size: u32,
-        lines: &'a [String],
-        host: &'a dyn Host,
-        bounds: Bounds<'a>,
-    ) -> Self {
-        let group_size = geometry.group_size() as u32;
-        Self {
-            level,
-            geometry,
-            sub_group_size: sub_group_size as usize,
-            lines,
-            host,
-            bounds,
-            order: Order::new(group_size, sub_group_size),
-            global: History::default(),
-            local: History::default(),
-            group: None,
-            waiting: [(); 2].map(|()| vec![None; group_size as usize]),
-            overwrite: None,
-            reported: HashSet::new(),
-            decoy: Vec::new(),
-        }
-    }
-
-    /// Catches up with the executor, and gives the running item's linear local id.
-    #[inline]
-    fn lane(&mut self) -> u32 {
-        if self.overwrite.is_some() {
-            self.settle_overwrite();
-        }
-        let (group, lane) = reference::running_item();
-        if self.group.replace(group) != Some(group) {
-            self.order.begin_group(group);
-            self.local.clear();
-        }
-        lane
-    }
-
     /// Whether the access may be made.
-    #[inline]
-    pub fn allows(&mut self, pointer: Pointer, access: Access) -> bool {
-        let lane = self.lane();
-        let mark = Mark::new(self.order.now(lane), access.site, access.is_atomic);
-        match self.bounds.judge(pointer, access) {
-            Ok(object) if self.level == Level::Memory || object.kind == ObjectKind::Private => {}
-            Ok(object) => self.record(pointer, object, access, mark, lane),
-            Err((kind, object)) => {
-                self.report_access(kind, pointer, object, (mark, access.writes), None);
-                return false;
-            }
+    ///
+    /// # Safety
+    /// `value` is null, or has the bytes that the access will write: one byte, for a fill.
+    #[inline(always)]
+    pub unsafe fn allows(
+        &mut self,
+        pointer: Pointer,
+        number: usize,
+        item: u64,
+        value: *const u8,
+    ) -> bool {
+        let site = &self.sites[number];
+        if let Err((kind, object)) = self.targets.judge(pointer, number, site) {
+            self.reporter.access(
+                kind,
+                Deed {
+                    item,
+                    site: number,
+                    pointer,
+                },
+                object,
+            );
+            return false;
+        }
+        if self.targets.latest[number].cells.is_some() {
+            let lane = self.order.lane(item);
+            // SAFETY: the access is in bounds, and the caller vouches for the value.
+            unsafe {
+                self.record(
+                    Deed {
+                        item,
+                        site: number,
+                        pointer,
+                    },
+                    lane,
+                    value,
+                )
+            };
         }
         true
     }
 
     /// Zeroed memory for a refused access to use instead.
+    #[cold]
     pub fn decoy(&mut self, bytes: usize) -> usize {
         self.decoy
             .resize(self.decoy.len().max(bytes + DECOY_ALIGN), 0);
@@ -116,241 +83,125 @@ impl<'a> Session<'a> {
         decoy.as_mut_ptr() as usize
     }
 
-    #[inline]
-    fn record(&mut self, pointer: Pointer, object: Object, access: Access, mark: Mark, lane: u32) {
-        let is_local = object.kind == ObjectKind::Local;
-        let (history, order) = (
-            if is_local {
-                &mut self.local
-            } else {
-                &mut self.global
-            },
-            &self.order,
-        );
-        let races = |earlier: Mark| {
-            !(order.precedes(earlier.moment, lane) || earlier.is_atomic() && access.is_atomic)
+    /// # Safety
+    /// As for [`allows`](Self::allows), of an access that is allowed.
+    #[inline(always)]
+    unsafe fn record(&mut self, deed: Deed, lane: u32, value: *const u8) {
+        let (site, order) = (&self.sites[deed.site], &self.order);
+        let Target {
+            object,
+            cells: Some(cells),
+        } = &self.targets.latest[deed.site]
+        else {
+            return;
         };
-        let (mut writer, mut reader, mut was_written) = (None, None, false);
-        history.visit(pointer.address, pointer.bytes, |cell| {
-            was_written |= cell.write.moment.time != 0;
-            if races(cell.write) {
-                writer = Some(cell.write);
+        let (mark, under) = (order.mark(lane, deed.site, site), cells.under(deed.pointer));
+        // SAFETY: as the caller promises.
+        let on_race = |earlier| unsafe { self.judge_race(deed, earlier, value) };
+        let visit = Visit {
+            order,
+            mark,
+            lane,
+            on_race,
+        };
+        if site.writes && !site.is_atomic {
+            for cell in under.clone() {
+                cells.examine(cell, &visit);
             }
-            if access.writes {
-                if races(cell.read) {
-                    reader = Some(cell.read);
-                }
-                // Of atomic writers that nothing orders the first is kept, as for readers below.
-                if !(access.is_atomic && cell.write.is_atomic())
-                    || order.precedes(cell.write.moment, lane)
-                {
-                    cell.write = mark;
-                }
-            } else if cell.read.is_atomic() || order.precedes(cell.read.moment, lane) {
-                // Of two readers that nothing orders the first is kept, as the second may write next.
-                cell.read = mark;
+            // Whoever sees the mark has to see the value too, though other lanes and threads may
+            // look before the kernel has stored it.
+            if !value.is_null() {
+                // SAFETY: as the caller promises.
+                unsafe { write(deed.pointer, value, site) };
             }
-        });
-        if access.is_atomic {
-            self.order.atomic(lane, access.observes, access.writes);
+            return under.for_each(|cell| cells.overwrite(cell, mark));
         }
-        let this = (mark, access.writes);
-        match (reader, writer) {
-            (Some(earlier), _) => self.report_access(
-                FaultKind::Race,
-                pointer,
-                Some(object),
-                this,
-                Some((earlier, false)),
-            ),
-            (_, Some(earlier)) if access.writes => {
-                self.overwrite = Some(Overwrite {
-                    pointer,
-                    object,
-                    before: contents(pointer).to_vec(),
-                    marks: [mark, earlier],
-                });
-            }
-            (_, Some(earlier)) => self.report_access(
-                FaultKind::Race,
-                pointer,
-                Some(object),
-                this,
-                Some((earlier, true)),
-            ),
-            _ if is_local && !was_written && access.reads => {
-                self.report_access(
-                    FaultKind::Uninitialised,
-                    pointer,
-                    Some(object),
-                    (mark, false),
-                    None,
-                );
-            }
-            _ => {}
+        let mut was_written = false;
+        for cell in under {
+            was_written |= cells.share(cell, &visit);
+        }
+        if !was_written && cells.is_local && site.reads {
+            self.reporter
+                .access(FaultKind::Uninitialised, deed, Some(*object));
+        }
+        if site.is_atomic {
+            self.order.atomic(lane, site, cells.is_local);
         }
     }
 
     /// Many kernels have several work-items set one flag, which is harmless on every device.
-    pub fn settle_overwrite(&mut self) {
-        if let Some(Overwrite {
-            pointer,
-            object,
-            before,
-            marks: [mark, earlier],
-        }) = self.overwrite.take()
-            && before != contents(pointer)
-        {
-            self.report_access(
-                FaultKind::Race,
-                pointer,
-                Some(object),
-                (mark, true),
-                Some((earlier, true)),
-            );
-        }
-    }
-
-    pub fn arrive(&mut self, whole_group: bool, site: u32) {
-        let lane = self.lane();
-        self.waiting[usize::from(whole_group)][lane as usize] = Some(site);
-    }
-
-    /// The first item to leave a meeting accounts for it.
-    pub fn depart(&mut self, whole_group: bool) {
-        let lane = self.lane();
-        let waiting = &mut self.waiting[usize::from(whole_group)];
-        let Some(site) = waiting[lane as usize] else {
-            return;
-        };
-        let size = if whole_group {
-            waiting.len()
-        } else {
-            self.sub_group_size
-        };
-        let Some(team) = waiting.chunks_mut(size).nth(lane as usize / size) else {
-            return;
-        };
-        let absent = (0..)
-            .zip(team.iter().copied())
-            .find(|&(_, other)| other != Some(site));
-        team.iter_mut()
-            .filter(|other| whole_group || **other == Some(site))
-            .for_each(|other| *other = None);
-        self.order.meet(whole_group, lane);
-        if let Some((other_lane, other_site)) = absent.filter(|_| whole_group) {
-            self.report(FaultKind::DivergentBarrier, site, |this| {
-                let party = |lane, site, deed: &str| {
-                    this.party(this.order.now(lane).item, site, deed.into())
-                };
-                let deed = if other_site.is_some() {
-                    "waits at another"
-                } else {
-                    "has returned"
-                };
-                let other = party(other_lane, other_site.unwrap_or(u32::MAX), deed);
-                (
-                    party(lane, site, "waits at a barrier"),
-                    None,
-                    None,
-                    Some(other),
-                )
-            });
-        }
-    }
-
-    /// Each party is a mark, and whether it wrote.
+    ///
+    /// # Safety
+    /// As for [`record`](Self::record).
     #[cold]
-    fn report_access(
-        &mut self,
-        kind: FaultKind,
-        pointer: Pointer,
-        object: Option<Object>,
-        this: (Mark, bool),
-        earlier: Option<(Mark, bool)>,
-    ) {
-        self.report(kind, this.0.site(), |session| {
-            let party = |mark: Mark, deed| session.party(mark.moment.item, mark.site(), deed);
-            let deed = format!(
-                "{} {} bytes",
-                if this.1 { "writes" } else { "reads" },
-                pointer.bytes
-            );
-            let other = earlier.map(|(mark, wrote)| {
-                party(
-                    mark,
-                    if wrote { "wrote there" } else { "read there" }.into(),
-                )
-            });
-            (party(this.0, deed), Some(pointer.address), object, other)
-        });
+    unsafe fn judge_race(&self, deed: Deed, earlier: Mark, value: *const u8) {
+        let (memory, step) = (
+            deed.pointer.address as *const u8,
+            usize::from(!self.sites[deed.site].fills),
+        );
+        // SAFETY: both are that long. Other threads may be writing, as the kernel lets them.
+        let is_same = |at| unsafe { memory.add(at).read_volatile() == *value.add(at * step) };
+        if !(earlier.writes() && !value.is_null() && (0..deed.pointer.bytes).all(is_same)) {
+            self.reporter
+                .race(deed, earlier, self.targets.latest[deed.site].object);
+        }
     }
 
-    fn report(
-        &mut self,
-        kind: FaultKind,
-        site: u32,
-        details: impl FnOnce(&Self) -> (Party, Option<usize>, Option<Object>, Option<Party>),
-    ) {
-        if !self.reported.insert((kind, site)) {
+    /// The first item to leave a barrier or a collective accounts for it.
+    pub fn meet(&mut self, whole_group: bool, item: u64) {
+        let (lane, waiting) = (
+            self.order.lane(item),
+            self.waiting[usize::from(whole_group)],
+        );
+        let ticket = waiting[lane as usize].get();
+        if ticket == 0 {
             return;
         }
-        let (culprit, address, object, other) = details(self);
-        let tell = || {
-            self.host.report(&Fault {
-                kind,
-                culprit,
-                address,
-                object,
-                other,
-            })
-        };
-        // A work-item's stack is small, and the host may have a long name to demangle.
-        match large_stack() {
-            Ok(stack) => corosensei::on_stack(stack, tell),
-            Err(_) => tell(),
+        self.order.meet(whole_group, lane);
+        if whole_group {
+            // Without an early exit, this is vectorised.
+            if waiting
+                .iter()
+                .fold(0, |odd, seat| odd | seat.get() ^ ticket)
+                != 0
+            {
+                self.report_divergence(item - u64::from(lane));
+            }
+            return waiting.iter().for_each(|seat| seat.set(0));
         }
+        let mut teams = waiting.chunks(self.sub_group_size);
+        let team = teams
+            .nth(lane as usize / self.sub_group_size)
+            .unwrap_or_default();
+        let met = team.iter().filter(|seat| seat.get() == ticket);
+        met.for_each(|seat| seat.set(0));
     }
 
-    fn party(&self, item: u32, site: u32, deed: String) -> Party {
-        let Geometry {
-            local,
-            groups,
-            offset,
-            dims,
-            ..
-        } = self.geometry;
-        let (group, lane) = (
-            u64::from(item) / self.geometry.group_size(),
-            u64::from(item) % self.geometry.group_size(),
-        );
-        let coordinate = |linear: u64, shape: [u64; 3], d: usize| {
-            linear / shape[..d].iter().product::<u64>() % shape[d]
-        };
-        let group_id: Vec<u64> = (0..dims as usize)
-            .map(|d| coordinate(group, groups, d))
-            .collect();
-        let global_id = group_id
-            .iter()
-            .enumerate()
-            .map(|(d, id)| offset[d] + id * local[d] + coordinate(lane, local, d));
-        let line = self
-            .lines
-            .get(site as usize)
-            .filter(|line| !line.is_empty())
-            .cloned();
-        Party {
-            global_id: global_id.collect(),
-            group_id,
-            site,
-            line,
-            deed,
+    #[cold]
+    fn report_divergence(&self, first_item: u64) {
+        let site = |seat: &Cell<u32>| (seat.get() as usize).checked_sub(1);
+        let mut items = (first_item..).zip(self.waiting[1].iter().map(site));
+        if let Some((item, Some(site))) = items.clone().find(|(_, site)| site.is_some())
+            && let Some((other, elsewhere)) = items.find(|&(_, other)| other != Some(site))
+        {
+            self.reporter.barrier(item, site, other, elsewhere);
         }
     }
 }
 
-/// The bytes of an access that has been allowed.
-fn contents<'a>(pointer: Pointer) -> &'a [u8] {
-    // SAFETY: they lie in an object that lives as long as the launch, and the kernel is stopped.
-    unsafe { std::slice::from_raw_parts(pointer.address as *const u8, pointer.bytes) }
+/// # Safety
+/// As for [`Session::record`], with a value.
+#[inline(always)]
+unsafe fn write(pointer: Pointer, value: *const u8, site: &Site) {
+    let memory = pointer.address as *mut u8;
+    // SAFETY: both are that long.
+    unsafe {
+        match pointer.bytes {
+            bytes if site.fills => memory.write_bytes(*value, bytes),
+            // The commonest sizes need no call.
+            4 => memory.copy_from(value, 4),
+            8 => memory.copy_from(value, 8),
+            bytes => memory.copy_from(value, bytes),
+        }
+    }
 }

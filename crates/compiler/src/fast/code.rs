@@ -23,7 +23,7 @@ pub struct Code {
     /// Whether the tuned tier would give other code even without them.
     pub can_be_tuned: bool,
     pub report: Report,
-    _loaded: Loaded,
+    pub loaded: Loaded,
 }
 
 impl Code {
@@ -52,6 +52,8 @@ impl Code {
             bytes: both as u8 as u32,
         });
         let address = width.map(|_| loaded.symbol(RUN)).transpose()?;
+        let report = Report { width, facts };
+        kernel.announce(&report, variant)?;
         Ok(Code {
             // SAFETY: that is the function's type, and `loaded` lives as long as this address.
             function: address
@@ -66,10 +68,27 @@ impl Code {
             frame_bytes: loaded.frame_bytes,
             scalars: scalars.collect(),
             can_be_tuned: can_be_tuned != 0,
-            report: Report { width, facts },
-            _loaded: loaded,
+            report,
+            loaded,
         })
     }
+}
+
+fn effort(variant: &Variant) -> Effort {
+    if variant.is_hot() {
+        Effort::Default
+    } else {
+        Effort::Less
+    }
+}
+
+/// Compiles the variant again, as text. Runs inside `isolated`.
+pub fn assembly(kernel: &Kernel, variant: &Variant) -> Result<String> {
+    let target = &kernel.settings().target;
+    let Ok(vectorised) = pipeline::vectorise(kernel.scalar_module()?, variant, target)? else {
+        return Ok(String::new());
+    };
+    pipeline::finish(&vectorised, variant, target)?.emit_assembly(target, effort(variant))
 }
 
 fn compile(kernel: &Kernel, variant: &Variant, scalar: Module) -> Result<Artifact> {
@@ -92,13 +111,8 @@ fn compile(kernel: &Kernel, variant: &Variant, scalar: Module) -> Result<Artifac
             });
         }
     };
-    let effort = if variant.is_hot() {
-        Effort::Default
-    } else {
-        Effort::Less
-    };
     let module = pipeline::finish(&vectorised, variant, &settings.target)?;
-    let object = module.emit_object(&settings.target, effort)?;
+    let object = module.emit_object(&settings.target, effort(variant))?;
 
     let Vectorised {
         width,

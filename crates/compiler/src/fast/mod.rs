@@ -8,11 +8,12 @@ mod pipeline;
 mod plan;
 mod variants;
 
+pub use code::assembly;
 pub use plan::Plan;
 pub use variants::Variants;
 
 use crate::kernel::{Code, Request};
-use crate::{Kernel, Launch, Report, Result};
+use crate::{Kernel, Launch, Result};
 
 impl Variants {
     /// `None` leaves the launch to the reference executor.
@@ -30,14 +31,11 @@ impl Variants {
         }))
     }
 
-    /// Says how a launch that this kernel has just prepared runs, or why it was declined.
-    pub fn report(&self, launch: &Launch) -> Report {
-        let entry = match &launch.code {
+    /// The variant that runs a launch that this kernel has prepared, or that says why none does.
+    pub fn entry_for(&self, launch: &Launch) -> Option<&variants::Entry> {
+        match &launch.code {
             Code::Fast(plan) => self.entries().find(|entry| plan.runs(entry)),
             _ => self.entries().find(|entry| entry.code.function.is_none()),
-        };
-        entry
-            .map(|entry| entry.code.report.clone())
-            .unwrap_or_default()
+        }
     }
 }

@@ -68,6 +68,14 @@ impl Launch {
         matches!(self.code, Code::Reference(_))
     }
 
+    /// Where local memory starts in the scratch memory.
+    pub(crate) fn local_offset(&self) -> usize {
+        match self.code {
+            Code::Fast(_) => ursa_lanes::MARGIN as usize,
+            _ => 0,
+        }
+    }
+
     /// Runs some of the units, in the calling thread's floating-point mode.
     ///
     /// # Safety
@@ -75,6 +83,7 @@ impl Launch {
     /// - `args` is aligned to [`ALIGNMENT`](crate::limits::ALIGNMENT) and holds the bytes that were
     ///   given to `prepare`, and all that the kernel reaches through them is valid.
     /// - `scratch` is as [`scratch_bytes`](Self::scratch_bytes) says, and no other thread uses it.
+    /// - The settings ask for no checks. [`Kernel::run_checked`](crate::Kernel::run_checked) makes them.
     /// - `units` lies within `0..self.units`.
     pub unsafe fn run(&self, args: *const u8, scratch: *mut u8, units: Range<u64>) {
         // SAFETY: both executors ask for what the caller promises.

@@ -1,6 +1,7 @@
 //! Kernels: choosing an executor for a launch, and the services that both executors share.
 
 mod artifact;
+mod explain;
 mod launch;
 mod traits;
 
@@ -8,15 +9,15 @@ use std::fmt;
 use std::sync::OnceLock;
 
 pub(crate) use artifact::Artifact;
+pub use explain::{Listings, Report, readable_name};
 pub use launch::Launch;
 pub(crate) use launch::{Code, Request};
 pub(crate) use traits::{Traits, synchronises};
 
-use crate::isolate::isolated;
 use crate::llvm::Module;
-use crate::load::Image;
+use crate::load::{Image, perf};
 use crate::{Error, Executable, Executor, KernelInfo, NdRange, Result, Settings};
-use crate::{fast, limits, reference};
+use crate::{check, fast, limits, reference};
 
 /// A kernel of an executable, which it keeps alive. All handles to one kernel share its code.
 #[derive(Clone)]
@@ -30,7 +31,8 @@ pub struct Kernel {
 pub(crate) struct KernelState {
     traits: OnceLock<Traits>,
     fast: fast::Variants,
-    pub reference: reference::Compiled,
+    reference: reference::Compiled,
+    pub checked: OnceLock<check::Checked>,
 }
 
 /// A variant in memory.
@@ -40,15 +42,6 @@ pub(crate) struct Loaded {
     /// See [`Object::frame_bytes`](crate::llvm::Object::frame_bytes).
     pub frame_bytes: u64,
     pub metadata: Vec<u8>,
-}
-
-/// How a kernel runs, for people to read.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Report {
-    /// The work-items that run at once in SIMD lanes, or `None` on the reference executor.
-    pub width: Option<u32>,
-    /// What the compiler did or could not do, a sentence each.
-    pub facts: Vec<String>,
 }
 
 impl Kernel {
@@ -121,9 +114,14 @@ impl Kernel {
             let geometry = request.range.cut(request.range.local.unwrap_or([1; 3]));
             return Ok(Launch::new(geometry, Code::Nothing));
         }
+        // Checked code finds other things after its arguments.
+        request.args = &request.args[..info.args_bytes];
+        let may_be_fast = self
+            .checked()?
+            .is_none_or(check::Checked::may_be_vectorised);
         let fast = match self.settings().executor {
-            Executor::Fast => state.fast.prepare(self, &request)?,
-            Executor::Reference | Executor::Checked(_) => None,
+            Executor::Fast if may_be_fast => state.fast.prepare(self, &request)?,
+            _ => None,
         };
         let mut launch = fast.map_or_else(|| state.reference.prepare(self, &request), Ok)?;
         let traits = state.traits.get();
@@ -132,28 +130,12 @@ impl Kernel {
         Ok(launch)
     }
 
-    /// Compiles the kernel to machine code, for `range` or a typical one, and says how it runs.
-    pub fn explain(&self, range: Option<&NdRange>) -> Result<Report> {
-        let info = self.info();
-        let typical = match info.required_local_size {
-            Some(local) => NdRange::new(&local.map(|side| side.saturating_mul(64)), None),
-            None => NdRange::new(&[1 << 20], None),
-        };
-        let launch = self.prepare(range.unwrap_or(&typical), &vec![0; info.args_bytes], 0, 1)?;
-        isolated(|| {
-            Ok(match self.settings().executor {
-                Executor::Fast => self.state().fast.report(&launch),
-                Executor::Reference | Executor::Checked(_) => Report {
-                    width: None,
-                    facts: vec!["The settings ask for the reference executor.".into()],
-                },
-            })
-        })
-    }
-
-    /// The scalar IR that both executors start from, as text.
-    pub fn scalar_ir(&self) -> Result<String> {
-        isolated(|| Ok(self.scalar_module()?.to_string()))
+    /// The memory that holds the code and constants of a launch that this kernel has prepared.
+    pub(crate) fn code_span(&self, launch: &Launch) -> std::ops::Range<usize> {
+        match (&launch.code, self.state().fast.entry_for(launch)) {
+            (Code::Fast(_), Some(entry)) => entry.code.loaded.span(),
+            _ => self.state().reference.span(),
+        }
     }
 
     pub(crate) fn settings(&self) -> &Settings {
@@ -164,9 +146,15 @@ impl Kernel {
         self.program.state(self.number)
     }
 
+    /// What the executors compile: the kernel, with any checks. Runs inside `isolated`.
+    pub(crate) fn scalar_module(&self) -> Result<Module> {
+        self.checked()?
+            .map_or_else(|| self.translate(), check::Checked::module)
+    }
+
     /// The kernel's call graph, linked with its built-ins and verified, in a context of its own.
     /// Only `@ursa.kernel` is external. Runs inside `isolated`.
-    pub(crate) fn scalar_module(&self) -> Result<Module> {
+    pub(crate) fn translate(&self) -> Result<Module> {
         let module = self
             .program
             .symbols()
@@ -179,7 +167,7 @@ impl Kernel {
     pub(crate) fn traits(&self) -> Result<Traits> {
         match self.state().traits.get() {
             Some(&traits) => Ok(traits),
-            None => self.scalar_module().and_then(|_| self.traits()),
+            None => self.translate().and_then(|_| self.traits()),
         }
     }
 
@@ -202,8 +190,15 @@ impl Kernel {
         self.state().traits.get_or_init(|| traits);
         let Artifact { object, metadata } = artifact;
         let image = (!object.bytes.is_empty()).then(|| self.program.load(&object.bytes));
+        let image = image.transpose()?;
+        if let Some(image) = image.as_ref().filter(|_| self.settings().names_code)
+            && let Err(cause) = perf::name_code(image.span(), &readable_name(&self.info().name))
+        {
+            self.settings()
+                .note(format_args!("cannot name the code for perf: {cause}"));
+        }
         Ok(Loaded {
-            image: image.transpose()?,
+            image,
             frame_bytes: object.frame_bytes,
             metadata,
         })
@@ -226,21 +221,5 @@ impl Loaded {
 impl fmt::Debug for Kernel {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         write!(formatter, "Kernel({})", self.info().name)
-    }
-}
-
-impl fmt::Display for Report {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        match self.width {
-            None => writeln!(
-                formatter,
-                "runs on the reference executor, one work-item at a time"
-            )?,
-            Some(1) => writeln!(formatter, "runs as scalar code")?,
-            Some(width) => writeln!(formatter, "runs vectorised, {width} work-items at a time")?,
-        }
-        self.facts
-            .iter()
-            .try_for_each(|fact| writeln!(formatter, "  {fact}"))
     }
 }

@@ -9,6 +9,8 @@ use llvm_sys::{LLVMAttributeFunctionIndex, LLVMCallConv, LLVMLinkage, LLVMOpcode
 
 use super::{Module, Value, take_message, text};
 
+const LONGEST_CHAIN: usize = 256;
+
 #[derive(Clone, Copy)]
 pub struct Type<'m>(LLVMTypeRef, PhantomData<&'m Module>);
 
@@ -164,28 +166,47 @@ impl<'m> Layout<'m> {
         let opcode = value
             .is(LLVMIsAConstantExpr)
             .then(|| unsafe { LLVMGetConstOpcode(value.raw()) })?;
-        let mut operands = value.operands();
-        let (variable, mut offset) = self.address(operands.next()?)?;
-        match opcode {
-            LLVMAddrSpaceCast | LLVMBitCast | LLVMPtrToInt | LLVMIntToPtr => {}
-            LLVMGetElementPtr => {
-                // SAFETY: the opcode is checked.
-                let mut kind = Type::new(unsafe { LLVMGetGEPSourceElementType(value.raw()) });
-                offset = offset.wrapping_add(
-                    operands
-                        .next()?
-                        .integer()?
-                        .wrapping_mul(self.size(kind) as i64),
-                );
-                for index in operands {
-                    let step;
-                    (step, kind) = self.offset(kind, index.integer()?)?;
-                    offset = offset.wrapping_add(step as i64);
-                }
-            }
-            _ => return None,
+        let (variable, offset) = self.address(value.operands().next()?)?;
+        let step = match opcode {
+            LLVMAddrSpaceCast | LLVMBitCast | LLVMPtrToInt | LLVMIntToPtr => 0,
+            _ => self.step(value)?,
+        };
+        Some((variable, offset.wrapping_add(step)))
+    }
+
+    /// The pointer that `address` is a constant offset from, perhaps itself, and that offset.
+    pub fn split_address(self, mut address: Value<'m>) -> (Value<'m>, i64) {
+        let mut offset = 0i64;
+        // In dead code an address may be an offset from itself.
+        for _ in 0..LONGEST_CHAIN {
+            let Some((step, from)) = self.step(address).zip(address.operands().next()) else {
+                break;
+            };
+            (address, offset) = (from, offset.wrapping_add(step));
         }
-        Some((variable, offset))
+        (address, offset)
+    }
+
+    /// What a `getelementptr` with constant indices adds.
+    fn step(self, value: Value<'m>) -> Option<i64> {
+        // SAFETY: the kind, and then the opcode, is checked.
+        let mut kind = Type::new(unsafe {
+            let is_constant = value.is(LLVMIsAConstantExpr)
+                && LLVMGetConstOpcode(value.raw()) == LLVMOpcode::LLVMGetElementPtr;
+            (is_constant || value.is(LLVMIsAGetElementPtrInst))
+                .then(|| LLVMGetGEPSourceElementType(value.raw()))?
+        });
+        let mut indices = value.operands().skip(1);
+        let mut offset = indices
+            .next()?
+            .integer()?
+            .wrapping_mul(self.size(kind) as i64);
+        for index in indices {
+            let step;
+            (step, kind) = self.offset(kind, index.integer()?)?;
+            offset = offset.wrapping_add(step as i64);
+        }
+        Some(offset)
     }
 
     /// The offset and type of an aggregate's element.

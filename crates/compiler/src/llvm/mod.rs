@@ -6,6 +6,7 @@
 mod context;
 mod edit;
 mod flags;
+mod guard;
 mod inspect;
 mod module;
 mod probe;
@@ -16,9 +17,10 @@ mod value;
 use std::ffi::{CStr, CString, c_char};
 
 pub use context::Context;
+pub(crate) use guard::Operand;
 pub(crate) use inspect::{Constant, Layout, Type, Visibility};
 pub use module::{Module, Object};
-pub(crate) use probe::Operand;
+pub(crate) use probe::MemoryUse;
 pub use target::{Effort, Target};
 pub(crate) use value::{Block, Value};
 

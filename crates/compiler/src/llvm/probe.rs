@@ -1,25 +1,25 @@
-//! What checked mode needs in order to see each use of memory, and to put a call before it.
+//! What checked mode needs in order to see each use of memory.
 
+use llvm_sys::LLVMAtomicOrdering;
 use llvm_sys::core::*;
 use llvm_sys::target::LLVMStoreSizeOfType;
-use llvm_sys::{LLVMAtomicOrdering, LLVMAttributeFunctionIndex};
 
 use super::inspect::attribute_id;
 use super::{Module, Value, text};
 
-/// An argument of an inserted call.
-#[derive(Clone, Copy)]
-pub enum Operand<'m> {
-    Value(Value<'m>),
-    /// An `i64`.
-    Number(u64),
-}
+const COPY: &str = "llvm.memcpy.";
+const MOVE: &str = "llvm.memmove.";
+const FILL: &str = "llvm.memset.";
 
-/// A load, a store or an atomic operation.
-pub struct MemoryUse {
-    /// Which operand is the address.
+/// A load, a store, an atomic operation, a fill, or one end of a copy.
+pub struct MemoryUse<'m> {
+    pub address: Value<'m>,
+    /// Which operand that is.
     pub operand: usize,
-    pub bytes: u64,
+    /// `None` if it is known only as the code runs.
+    pub bytes: Option<u64>,
+    /// It is a fill or a copy, whose third operand is its length.
+    pub is_block: bool,
     pub align: u32,
     pub reads: bool,
     pub writes: bool,
@@ -33,7 +33,39 @@ impl Module {
         unsafe { llvm_sys::debuginfo::LLVMStripModuleDebugInfo(self.raw()) };
     }
 
-    pub(crate) fn memory_use(&self, instruction: Value) -> Option<MemoryUse> {
+    /// Removes the calls of the functions whose names start so, which must give no result.
+    pub(crate) fn erase_calls(&mut self, prefix: &str) {
+        let instructions = self.functions().flat_map(Value::instructions);
+        let calls = instructions.filter(|each| each.calls_any(&[prefix]));
+        for call in calls.collect::<Vec<_>>() {
+            // SAFETY: nothing uses the call, and no other handle borrows the module.
+            unsafe { LLVMInstructionEraseFromParent(call.raw()) };
+        }
+    }
+
+    /// In the order in which the instruction makes them.
+    pub(crate) fn memory_uses<'m>(&self, instruction: Value<'m>) -> Vec<MemoryUse<'m>> {
+        if !instruction.calls_any(&[COPY, MOVE, FILL]) {
+            return self.plain_use(instruction).into_iter().collect();
+        }
+        let operands: Vec<_> = instruction.operands().collect();
+        let ends = [1, 0]
+            .into_iter()
+            .filter(|&n| operands[n].kind().is_pointer());
+        let end = |operand: usize| MemoryUse {
+            address: operands[operand],
+            operand,
+            bytes: operands[2].integer().map(|bytes| bytes as u64),
+            is_block: true,
+            align: instruction.argument_alignment(operand),
+            reads: operand == 1,
+            writes: operand == 0,
+            synchronises: false,
+        };
+        ends.map(end).collect()
+    }
+
+    fn plain_use<'m>(&self, instruction: Value<'m>) -> Option<MemoryUse<'m>> {
         let is_load = instruction.is(LLVMIsALoadInst);
         let is_store = instruction.is(LLVMIsAStoreInst);
         let updates =
@@ -50,7 +82,9 @@ impl Module {
             let layout = llvm_sys::target::LLVMGetModuleDataLayout(self.raw());
             Some(MemoryUse {
                 operand: is_store.into(),
-                bytes: LLVMStoreSizeOfType(layout, LLVMTypeOf(moved.raw())),
+                address: instruction.operands().nth(is_store.into())?,
+                bytes: Some(LLVMStoreSizeOfType(layout, LLVMTypeOf(moved.raw()))),
+                is_block: false,
                 align: LLVMGetAlignment(raw),
                 reads: !is_store,
                 writes: !is_load,
@@ -95,10 +129,59 @@ impl<'m> Value<'m> {
         self.is(LLVMIsAAllocaInst)
     }
 
-    /// The values that a phi or a select chooses among.
+    fn calls_any(self, prefixes: &[&str]) -> bool {
+        let name = self.callee().map(Self::name);
+        name.is_some_and(|name| prefixes.iter().any(|prefix| name.starts_with(prefix)))
+    }
+
+    fn argument_alignment(self, operand: usize) -> u32 {
+        let call = self.as_a(LLVMIsACallInst);
+        // SAFETY: the kind is checked, any index may be asked for, and the attribute holds a number.
+        unsafe {
+            let found =
+                LLVMGetCallSiteEnumAttribute(call, operand as u32 + 1, attribute_id("align"));
+            if found.is_null() {
+                1
+            } else {
+                LLVMGetEnumAttributeValue(found).min(1 << 31) as u32
+            }
+        }
+    }
+
+    /// The integer that this pointer was made from, or else the value itself.
+    pub fn uncast(self) -> Self {
+        let integer = self
+            .operands()
+            .next()
+            .filter(|_| self.is(LLVMIsAIntToPtrInst));
+        integer
+            .filter(|integer| integer.kind().integer_bits() == Some(64))
+            .unwrap_or(self)
+    }
+
+    pub fn loaded_from(self) -> Option<Self> {
+        self.operands().next().filter(|_| self.is(LLVMIsALoadInst))
+    }
+
+    pub fn stored_value(self) -> Option<Self> {
+        self.operands().next().filter(|_| self.is(LLVMIsAStoreInst))
+    }
+
+    /// The byte that a fill writes.
+    pub fn filler(self) -> Option<Self> {
+        self.operands().nth(1).filter(|_| self.calls_any(&[FILL]))
+    }
+
+    /// The source of a copy whose ends do not overlap.
+    pub fn copied_from(self) -> Option<Self> {
+        self.operands().nth(1).filter(|_| self.calls_any(&[COPY]))
+    }
+
+    /// The values that a phi or a select chooses among. A [forked](Self::fork) load is no choice.
     pub fn choices(self) -> Option<Vec<Self>> {
         let is_select = self.is(LLVMIsASelectInst);
-        (is_select || self.is(LLVMIsAPHINode))
+        let is_forked = || self.operands().any(|each| each.is(LLVMIsAFreezeInst));
+        (is_select || self.is(LLVMIsAPHINode) && !is_forked())
             .then(|| self.operands().skip(is_select.into()).collect())
     }
 
@@ -113,80 +196,5 @@ impl<'m> Value<'m> {
             )
         };
         (line > 0).then_some((file, line))
-    }
-
-    pub fn force_inlining(self) {
-        let (function, index) = (self.as_a(LLVMIsAFunction), LLVMAttributeFunctionIndex);
-        // SAFETY: the kind is checked, and the attribute belongs to the function's context.
-        unsafe {
-            let always = LLVMCreateEnumAttribute(
-                LLVMGetValueContext(function),
-                attribute_id("alwaysinline"),
-                0,
-            );
-            LLVMRemoveEnumAttributeAtIndex(function, index, attribute_id("noinline"));
-            LLVMAddAttributeAtIndex(function, index, always);
-        }
-    }
-
-    /// Inserts a call before this instruction. Integers are widened to `i64`, and the module has to
-    /// be verified afterwards.
-    pub fn insert_call_with(self, function: Self, operands: &[Operand<'m>]) -> Self {
-        let function = function.as_a(LLVMIsAFunction);
-        // SAFETY: the kind is checked, and the arguments outlive the call that copies them.
-        self.insert(|builder| unsafe {
-            let (integer, unnamed) = (
-                LLVMInt64TypeInContext(LLVMGetValueContext(function)),
-                c"".as_ptr(),
-            );
-            let argument = |operand: &Operand| match *operand {
-                Operand::Number(number) => LLVMConstInt(integer, number, 0),
-                Operand::Value(value) if value.kind().is_pointer() => value.raw(),
-                Operand::Value(value) => {
-                    LLVMBuildIntCast2(builder, value.raw(), integer, 0, unnamed)
-                }
-            };
-            let mut arguments: Vec<_> = operands.iter().map(argument).collect();
-            let (start, count) = (arguments.as_mut_ptr(), arguments.len() as u32);
-            LLVMBuildCall2(
-                builder,
-                LLVMGlobalGetValueType(function),
-                function,
-                start,
-                count,
-                unnamed,
-            )
-        })
-    }
-
-    /// Replaces an operand of this instruction with a pointer, or with an integer cast to fit.
-    pub fn set_operand(self, index: usize, value: Self) {
-        let old = self
-            .operands()
-            .nth(index)
-            .expect("the instruction has that operand");
-        assert_eq!(old.kind().is_pointer(), value.kind().is_pointer());
-        // SAFETY: the index is checked, and the new operand has the type of the old.
-        self.insert(|builder| unsafe {
-            let new = match old.kind().is_pointer() {
-                true => value.raw(),
-                false => {
-                    LLVMBuildIntCast2(builder, value.raw(), LLVMTypeOf(old.raw()), 0, c"".as_ptr())
-                }
-            };
-            LLVMSetOperand(self.raw(), index as u32, new);
-            new
-        });
-    }
-
-    /// Makes all users of this pointer instruction take it through `identity`, a `ptr (ptr)` function.
-    pub fn pass_through(self, identity: Self) {
-        let next = self
-            .next_instruction()
-            .expect("a pointer does not end its block");
-        let call = next.insert_call_with(identity, &[Operand::Value(self)]);
-        // SAFETY: both are pointers.
-        unsafe { LLVMReplaceAllUsesWith(self.raw(), call.raw()) };
-        call.set_operand(0, self);
     }
 }

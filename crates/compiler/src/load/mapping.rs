@@ -19,9 +19,18 @@ pub fn page_size() -> usize {
 
 impl Mapping {
     pub fn new(length: usize, purpose: &str) -> Result<Self> {
+        Self::with_flags(length, 0, purpose)
+    }
+
+    /// For memory of which little may ever be touched.
+    pub fn sparse(length: usize, purpose: &str) -> Result<Self> {
+        Self::with_flags(length, libc::MAP_NORESERVE, purpose)
+    }
+
+    fn with_flags(length: usize, flags: libc::c_int, purpose: &str) -> Result<Self> {
         let length = length.max(1);
         let access = libc::PROT_READ | libc::PROT_WRITE;
-        let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS;
+        let flags = flags | libc::MAP_PRIVATE | libc::MAP_ANONYMOUS;
         // SAFETY: a new anonymous mapping touches nothing that exists.
         match unsafe { libc::mmap(null_mut(), length, access, flags, -1, 0) } {
             libc::MAP_FAILED => Err(os_error(purpose)),

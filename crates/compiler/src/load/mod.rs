@@ -7,6 +7,7 @@
 #[cfg_attr(target_arch = "aarch64", path = "aarch64.rs")]
 mod arch;
 mod mapping;
+pub mod perf;
 
 use std::collections::HashMap;
 

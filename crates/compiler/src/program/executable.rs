@@ -202,12 +202,15 @@ impl Executable {
             let Settings {
                 target,
                 executor,
+                check,
                 width,
                 specialise,
                 ..
             } = self.settings();
             let mut key = Writer::default();
-            key.bytes(format!("{target:?} {executor:?} {width:?} {specialise:?}").as_bytes());
+            key.bytes(
+                format!("{target:?} {executor:?} {check:?} {width:?} {specialise:?}").as_bytes(),
+            );
             self.units()
                 .iter()
                 .for_each(|unit| super::binary::write_input(&mut key, &unit.input));

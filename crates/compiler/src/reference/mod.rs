@@ -19,13 +19,12 @@ pub use collective::Operation;
 pub use lower::compile;
 use stacks::Stacks;
 use ursa_spirv::intrinsics::KERNEL;
+pub use worker::symbol;
 use worker::{Entry, Worker};
-pub use worker::{running_item, symbol};
 
-use crate::check::{self, Sites};
 use crate::isolate::isolated;
 use crate::kernel::{Artifact, Code, Loaded, Request, Traits};
-use crate::{Executor, Geometry, Kernel, Launch, Result};
+use crate::{Geometry, Kernel, Launch, Result};
 
 /// The group size that is aimed at when the caller leaves it open.
 const PREFERRED_GROUP_SIZE: u64 = 64;
@@ -43,7 +42,6 @@ struct Function {
     entry: Entry,
     traits: Traits,
     loaded: Loaded,
-    sites: Sites,
 }
 
 /// What a launch needs in order to run, besides its geometry.
@@ -54,8 +52,6 @@ pub struct Plan {
     local_bytes: usize,
     synchronises: bool,
     stacks: Stacks,
-    /// A checked launch is one unit, so that races between its groups show.
-    is_one_unit: bool,
 }
 
 impl Compiled {
@@ -64,7 +60,6 @@ impl Compiled {
             entry,
             traits,
             loaded,
-            ..
         } = match self.code.get() {
             Some(code) => code,
             None => isolated(|| self.compile(kernel))?,
@@ -87,9 +82,7 @@ impl Compiled {
             1
         };
         let frame_bytes = loaded.frame_bytes.saturating_add(callee_bytes);
-        let is_one_unit = kernel.settings().is_checked() && !request.unit_per_group;
         let plan = Plan {
-            is_one_unit,
             entry: *entry,
             sub_group_size: info.sub_group_size,
             local_bytes: request.local_bytes as usize,
@@ -97,22 +90,16 @@ impl Compiled {
             stacks: Stacks::plan(at_once, frame_bytes, traits.unbounded_stack)?,
         };
         Ok(Launch {
-            units: if is_one_unit {
-                1
-            } else {
-                geometry.group_count()
-            },
+            units: geometry.group_count(),
             scratch_bytes: plan.local_bytes + plan.stacks.total_bytes(),
             stack_bytes: SCHEDULER_STACK_BYTES + crate::host::STACK_BYTES,
             ..Launch::new(geometry, Code::Reference(plan))
         })
     }
 
-    /// What the checker needs to know of the code, once there is any.
-    pub(crate) fn checked(&self) -> Option<(&Sites, Range<usize>)> {
-        self.code
-            .get()
-            .map(|code| (&code.sites, code.loaded.span()))
+    /// The memory that holds the code and its constants, once there is any.
+    pub fn span(&self) -> Range<usize> {
+        self.code.get().map_or(0..0, |code| code.loaded.span())
     }
 
     fn compile(&self, kernel: &Kernel) -> Result<&Function> {
@@ -124,26 +111,18 @@ impl Compiled {
             return Ok(code);
         }
         let loaded = kernel.load_variant(b"reference", || {
-            let (mut module, settings) = (kernel.scalar_module()?, kernel.settings());
-            let metadata = match settings.executor {
-                Executor::Checked(level) => {
-                    check::instrument(&mut module, level, &settings.target)?.encode()
-                }
-                _ => Vec::new(),
-            };
             Ok(Artifact {
-                object: compile(module, settings)?,
-                metadata,
+                object: compile(kernel.scalar_module()?, kernel.settings())?,
+                ..Artifact::default()
             })
         })?;
         // SAFETY: that is the type of a kernel's entry.
         let entry = unsafe { std::mem::transmute::<usize, Entry>(loaded.symbol(KERNEL)?) };
-        let (traits, sites) = (kernel.traits()?, Sites::decode(&loaded.metadata)?);
+        let traits = kernel.traits()?;
         Ok(self.code.get_or_init(|| Function {
             entry,
             traits,
             loaded,
-            sites,
         }))
     }
 }
@@ -158,10 +137,6 @@ impl Plan {
         scratch: *mut u8,
         groups: Range<u64>,
     ) {
-        let groups = match self.is_one_unit {
-            true => groups.start * geometry.group_count()..groups.end * geometry.group_count(),
-            false => groups,
-        };
         // SAFETY: the stacks follow local memory in the scratch, which is this thread's alone.
         let stacks = unsafe { self.stacks.place(scratch as usize + self.local_bytes) };
         let worker = Worker::new(self, geometry, args, scratch, stacks.span());

@@ -20,7 +20,6 @@ pub struct Worker {
     args: *const u8,
     local: Range<usize>,
     private: Range<usize>,
-    group: Cell<u64>,
     group_id: Cell<[u64; 3]>,
     item: Cell<Item>,
 }
@@ -51,7 +50,6 @@ impl Worker {
             args,
             local: local as usize..local as usize + plan.local_bytes,
             private,
-            group: Cell::default(),
             group_id: Cell::default(),
             item: Cell::default(),
         }
@@ -85,7 +83,6 @@ impl Worker {
 
     pub fn select_group(&self, linear: u64) {
         let [width, height, _] = self.geometry.groups;
-        self.group.set(linear);
         self.group_id.set([
             linear % width,
             linear / width % height,
@@ -136,14 +133,6 @@ impl Worker {
             false => GLOBAL_SPACE,
         }
     }
-}
-
-/// The linear ids of the group and the work-item that this thread is running.
-#[inline]
-pub fn running_item() -> (u64, u32) {
-    // SAFETY: the pointer is set only while its worker lives, further up this thread.
-    let worker = unsafe { CURRENT.get().as_ref() };
-    worker.map_or((0, 0), |w| (w.group.get(), w.item.get().linear_id))
 }
 
 /// The address of a function that answers from the current worker. A function that C calls through

@@ -37,6 +37,8 @@ pub enum Config {
         old_cpu: bool,
     },
     Checked,
+    /// Only addresses and barriers, so that most accesses take the quick path. Specialised.
+    MemoryChecked,
     OpenCl,
 }
 
@@ -85,14 +87,16 @@ impl Config {
             old_cpu,
         } = self
         else {
-            return Ok(Settings {
-                executor: if self == Self::Checked {
-                    Executor::Checked(Level::Full)
-                } else {
-                    Executor::Reference
-                },
-                ..Settings::default()
-            });
+            let mut settings = Settings::default();
+            match self {
+                Self::Checked => settings.check = Some(Level::Full),
+                Self::MemoryChecked => {
+                    (settings.check, settings.specialise) =
+                        (Some(Level::Memory), Specialise::Always);
+                }
+                _ => settings.executor = Executor::Reference,
+            }
+            return Ok(settings);
         };
         Ok(Settings {
             target: OLD_CPU
@@ -114,6 +118,7 @@ impl Display for Config {
         match *self {
             Self::Reference => write!(out, "reference"),
             Self::Checked => write!(out, "checked"),
+            Self::MemoryChecked => write!(out, "memory-checked"),
             Self::OpenCl => write!(out, "opencl"),
             Self::Fast {
                 width,
@@ -150,10 +155,11 @@ impl FromStr for Config {
             }),
             _ => None,
         });
-        let mut known = Self::all()
-            .into_iter()
-            .chain(on_old_cpu)
-            .chain([Self::Checked, Self::OpenCl]);
+        let mut known = Self::all().into_iter().chain(on_old_cpu).chain([
+            Self::Checked,
+            Self::MemoryChecked,
+            Self::OpenCl,
+        ]);
         known
             .find(|config| config.to_string() == name)
             .ok_or_else(|| format!("no configuration is called {name}"))

@@ -3,7 +3,7 @@
 use super::pages::Fenced;
 use std::cell::RefCell;
 use std::ops::Range;
-use ursa_compiler::check::{Fault, Host, Object};
+use ursa_compiler::check::{Fault, Host, Inspector, Object};
 use ursa_compiler::limits::ALIGNMENT;
 use ursa_compiler::{ArgumentKind, Kernel, Launch, NdRange, Result};
 
@@ -16,6 +16,7 @@ pub struct Watcher {
     pub objects: Vec<Object>,
     pub faults: RefCell<Vec<Fault>>,
     local_arguments: Vec<Range<u64>>,
+    inspector: Inspector,
 }
 
 impl Host for Watcher {
@@ -29,6 +30,10 @@ impl Host for Watcher {
 
     fn local_arguments(&self) -> &[Range<u64>] {
         &self.local_arguments
+    }
+
+    fn inspector(&self) -> &Inspector {
+        &self.inspector
     }
 
     fn report(&self, fault: &Fault) {
@@ -89,7 +94,7 @@ pub unsafe fn launch(
                 piece[0]..piece[1],
                 watcher,
             )
-        };
+        }?;
     }
     Ok(launch)
 }

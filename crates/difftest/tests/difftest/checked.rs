@@ -2,17 +2,34 @@
 
 use crate::harness::Array;
 use ursa_compiler::check::{Fault, FaultKind, Level, Object, ObjectKind};
-use ursa_compiler::{Executor, NdRange, Program, Settings};
+use ursa_compiler::{Executor, NdRange, Program, Settings, Specialise};
 use ursa_difftest::run::{self, Watcher};
 
 const CORPUS: &str = include_str!("faults.cl");
 const BUFFER_BYTES: usize = 256;
 
-fn build(source: &str, level: Level, mended: bool) -> Program {
-    let settings = Settings {
-        executor: Executor::Checked(level),
+fn checking(level: Level) -> Settings {
+    Settings {
+        check: Some(level),
         ..Settings::default()
+    }
+}
+
+/// Quick code, tuned code with a chunk for each group, and the reference executor.
+fn every_executor(level: Level) -> [Settings; 3] {
+    let tuned = Settings {
+        width: Some(16),
+        specialise: Specialise::Always,
+        ..checking(level)
     };
+    let reference = Settings {
+        executor: Executor::Reference,
+        ..checking(level)
+    };
+    [checking(level), tuned, reference]
+}
+
+fn build(source: &str, settings: Settings, mended: bool) -> Program {
     let mut program = Program::from_opencl_c(source.as_bytes(), settings.into()).unwrap();
     program
         .build(&format!("-cl-std=CL3.0 -w -DMENDED={}", u8::from(mended)))
@@ -93,19 +110,18 @@ fn kinds_and_lines(faults: &[Fault]) -> Vec<(String, String)> {
 
 #[test]
 fn each_bug_is_reported_with_its_kind_and_line() {
-    let program = build(CORPUS, Level::Full, false);
-    for (name, expected) in corpus() {
-        assert_eq!(
-            kinds_and_lines(&run(&program, name).0),
-            [expected],
-            "{name}"
-        );
+    for settings in every_executor(Level::Full) {
+        let program = build(CORPUS, settings.clone(), false);
+        for (name, expected) in corpus() {
+            let found = kinds_and_lines(&run(&program, name).0);
+            assert_eq!(found, [expected], "{name}, with {settings:?}");
+        }
     }
 }
 
 #[test]
 fn each_mended_twin_is_clean() {
-    let program = build(CORPUS, Level::Full, true);
+    let program = build(CORPUS, checking(Level::Full), true);
     for (name, _) in corpus() {
         assert_eq!(run(&program, name).0, [], "{name}");
     }
@@ -113,7 +129,7 @@ fn each_mended_twin_is_clean() {
 
 #[test]
 fn the_memory_level_leaves_out_only_races_and_initialisation() {
-    let program = build(CORPUS, Level::Memory, false);
+    let program = build(CORPUS, checking(Level::Memory), false);
     let left_out = [FaultKind::Race, FaultKind::Uninitialised].map(|kind| kind.to_string());
     for (name, expected) in corpus() {
         let expected = Vec::from_iter(Some(expected).filter(|(kind, _)| !left_out.contains(kind)));
@@ -123,29 +139,59 @@ fn the_memory_level_leaves_out_only_races_and_initialisation() {
 
 #[test]
 fn a_bad_access_is_described_and_not_made_and_the_rest_are() {
-    let program = build(CORPUS, Level::Full, false);
-    let (faults, memory) = run(&program, "write_one_past_the_end");
-    let text = faults[0].to_string();
-    assert!(
-        text.contains("work-item [63] of group [3] writes 4 bytes at <stdin>:"),
-        "{text}"
-    );
-    assert!(
-        text.ends_with("is at offset 256 of a buffer of 256 bytes"),
-        "{text}"
-    );
-    assert!(
-        memory
-            .iter()
-            .enumerate()
-            .all(|(at, &value)| value == i32::from((1..64).contains(&at)))
-    );
+    for settings in [Level::Memory, Level::Full]
+        .into_iter()
+        .flat_map(every_executor)
+    {
+        let program = build(CORPUS, settings, false);
+        let (faults, memory) = run(&program, "write_one_past_the_end");
+        let text = faults[0].to_string();
+        assert!(
+            text.contains("work-item [63] of group [3] writes 4 bytes at <stdin>:"),
+            "{text}"
+        );
+        assert!(
+            text.ends_with("is at offset 256 of a buffer of 256 bytes"),
+            "{text}"
+        );
+        let is_right = |(at, &value)| value == i32::from((1..64).contains(&at));
+        assert!(memory.iter().enumerate().all(is_right));
+    }
+}
 
-    let text = run(&program, "groups_that_write_one_place").0[0].to_string();
-    assert!(
-        text.contains("[16] of group [1] writes") && text.contains("[0] of group [0] wrote there"),
-        "{text}"
-    );
+#[test]
+fn a_race_has_the_same_parties_whichever_ran_first() {
+    let source = CORPUS.to_owned()
+        + "KERNEL(in_one_chunk) { int seen = ID < 2 ? a[0] : 0; if (ID == 0) a[0] = seen + 1; b[ID] = seen; }
+           KERNEL(across_groups) { if (ID == 3) a[0] = 1; if (ID == 50) b[0] = a[0]; }";
+    for settings in every_executor(Level::Full) {
+        let program = build(&source, settings, true);
+        for (name, reader, writer) in [
+            (
+                "in_one_chunk",
+                "[1] of group [0] reads 4",
+                "[0] of group [0] wrote",
+            ),
+            (
+                "across_groups",
+                "[50] of group [3] reads 4",
+                "[3] of group [0] wrote",
+            ),
+        ] {
+            let text = run(&program, name).0[0].to_string();
+            assert!(text.contains(reader) && text.contains(writer), "{text}");
+        }
+    }
+}
+
+#[test]
+fn checked_kernels_are_vectorised() {
+    let program = build(CORPUS, every_executor(Level::Full)[1].clone(), true);
+    for name in ["private_array_overrun", "reduction_that_trusts_lock_step"] {
+        let kernel = program.executable().unwrap().kernel(name).unwrap();
+        let report = kernel.explain(Some(&NdRange::new(&[64], Some(&[16]))));
+        assert_eq!(report.unwrap().width, Some(16), "{name}");
+    }
 }
 
 #[test]
@@ -153,6 +199,8 @@ fn sound_idioms_raise_no_alarm() {
     let source = CORPUS.to_owned()
         + "KERNEL(one_flag_set_by_all) { if (ID % 3 == 0) a[0] = 1; }
            KERNEL(bytes_side_by_side) { ((global char *)a)[ID] = ID; }
+           KERNEL(one_record_cleared_by_all) { *(global Record *)a = (Record){0}; }
+           KERNEL(base_outside_its_buffer) { global int *volatile before = a - 8; before[ID + 8] = 1; }
            KERNEL(lock) {
                for (bool done = false; !done;)
                    if (atomic_cmpxchg(b, 0, 1) == 0) { a[0] += ID; atomic_xchg(b, 0); done = true; }
@@ -164,7 +212,7 @@ fn sound_idioms_raise_no_alarm() {
                wait_group_events(1, &copied);
                a[ID] = tile[31 - LID] + sin((float)ID * 1e9f);
            }";
-    let program = build(&source, Level::Full, true);
+    let program = build(&source, checking(Level::Full), true);
     let kernels = program.executable().unwrap().kernels();
     for kernel in &kernels[corpus().len()..] {
         assert_eq!(run(&program, &kernel.name).0, [], "{}", kernel.name);

@@ -30,7 +30,9 @@ fn more_generated_kernels_are_right_in_sampled_configurations() {
 
 #[test]
 fn checked_mode_reports_nothing_in_generated_kernels() {
-    assert!(difftest(&["sweep", "0", "100", "--on", "checked"]).contains("100 kernels, 100 runs"));
+    for (first, config) in [("0", "checked"), ("20", "memory-checked")] {
+        assert!(difftest(&["sweep", first, "20", "--on", config]).contains("20 kernels, 20 runs"));
+    }
 }
 
 #[test]

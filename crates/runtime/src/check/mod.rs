@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 pub use objects::{HostRange, OBJECTS, Watched};
 pub use report::FINDINGS;
-use ursa_compiler::check::{Fault, Host, Object};
+use ursa_compiler::check::{Fault, Host, Inspector, Object};
 
 use crate::memory::virtual_memory;
 
@@ -33,6 +33,7 @@ pub fn enable() {
 pub struct Checker<'a> {
     pub kernel: &'a str,
     pub local_arguments: &'a [Range<u64>],
+    pub inspector: &'a Inspector,
 }
 
 impl Host for Checker<'_> {
@@ -44,6 +45,10 @@ impl Host for Checker<'_> {
 
     fn local_arguments(&self) -> &[Range<u64>] {
         self.local_arguments
+    }
+
+    fn inspector(&self) -> &Inspector {
+        self.inspector
     }
 
     fn report(&self, fault: &Fault) {

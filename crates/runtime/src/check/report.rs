@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 
 use ursa_compiler::check::{Fault, FaultKind};
+use ursa_compiler::readable_name;
 
+use crate::log;
 use crate::sync::Mutex;
-use crate::{log, readable_name};
 
 /// The status of a process in which a fault was found.
 const EXIT_STATUS: i32 = 1;

@@ -4,6 +4,8 @@ use std::cell::Cell;
 use std::ops::Range;
 use std::sync::{Arc, RwLock};
 
+use ursa_compiler::check::Inspector;
+
 use super::Code;
 use super::arguments::{Arguments, Block, Owners};
 use super::cost::Signature;
@@ -20,6 +22,7 @@ pub struct Launch<A, C> {
     code: C,
     compiled: ursa_compiler::Launch,
     signature: Signature,
+    inspector: Inspector,
     /// After `arguments`, so that a destructor callback finds the kernel unlocked.
     owners: Owners,
 }
@@ -113,6 +116,7 @@ impl<'a> Borrowed<'a> {
             code,
             compiled,
             signature,
+            inspector: Inspector::default(),
             owners,
         })
     }
@@ -123,6 +127,7 @@ impl<'a> Borrowed<'a> {
             code,
             compiled,
             signature,
+            inspector,
             owners,
         } = self;
         Launch {
@@ -130,6 +135,7 @@ impl<'a> Borrowed<'a> {
             code: code.clone(),
             compiled,
             signature,
+            inspector,
             owners,
         }
     }
@@ -181,13 +187,15 @@ impl<A: HoldsBlock, C: AsRef<Code>> Task for Launch<A, C> {
             // alive; the scratch memory is this thread's; and the scheduler checked the stack.
             unsafe {
                 if !check::is_enabled() {
-                    return self.compiled.run(arguments, scratch, units);
+                    self.compiled.run(arguments, scratch, units);
+                    return Ok(());
                 }
                 let host = check::Checker {
                     kernel: self.name(),
                     local_arguments: &block.local,
+                    inspector: &self.inspector,
                 };
-                kernel.run_checked(&self.compiled, arguments, scratch, units, &host)
+                Ok(kernel.run_checked(&self.compiled, arguments, scratch, units, &host)?)
             }
         })
     }
@@ -197,7 +205,7 @@ impl<A: HoldsBlock, C: AsRef<Code>> Task for Launch<A, C> {
     }
 }
 
-fn with_scratch(bytes: usize, run: impl FnOnce(*mut u8)) -> Result<()> {
+fn with_scratch(bytes: usize, run: impl FnOnce(*mut u8) -> Result<()>) -> Result<()> {
     thread_local!(static KEPT: Cell<Option<block::Block>> = const { Cell::new(None) });
     // In an exit handler the thread's locals are already gone.
     let kept = KEPT
@@ -206,9 +214,9 @@ fn with_scratch(bytes: usize, run: impl FnOnce(*mut u8)) -> Result<()> {
         .flatten()
         .filter(|kept| kept.size() >= bytes);
     let scratch = kept.map_or_else(|| block::Block::sparse(bytes), Ok)?;
-    run(scratch.address());
+    let outcome = run(scratch.address());
     let _ = KEPT.try_with(|kept| kept.set(Some(scratch)));
-    Ok(())
+    outcome
 }
 
 /// A launch whose groups may wait for one another. Each gets a thread of its own, outside the

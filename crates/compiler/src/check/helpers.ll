@@ -1,0 +1,105 @@
+; The pieces that instrumenting puts into a kernel. All are inlined afterwards.
+
+declare i1 @ursa.inside(ptr, i64, i64, i64) nounwind willreturn memory(none)
+declare ptr @ursa.redirect(ptr, ptr, i64, ptr, i64) nounwind cold
+declare i64 @ursa.hook.block(ptr, ptr, i64, ptr, i64, i64) nounwind
+declare void @ursa.hook.meet(i64, i64) nounwind cold
+declare ptr @ursa.hook.arguments() nounwind
+
+; Until these two are inlined, they keep LLVM from seeing through a pointer.
+define ptr @ursa.check.local_object(ptr %start, i64 %base) {
+  ret ptr %start
+}
+
+define void @ursa.check.pin(ptr %variable) {
+  ret void
+}
+
+define ptr @ursa.check.arguments() {
+  %args = call ptr @ursa.hook.arguments()
+  ret ptr %args
+}
+
+define ptr @ursa.check.pointer(ptr %args, i64 %offset) {
+  %at = getelementptr i8, ptr %args, i64 %offset
+  %pointer = load ptr, ptr %at
+  ret ptr %pointer
+}
+
+define i64 @ursa.check.word(ptr %args, i64 %offset) {
+  %at = getelementptr i8, ptr %args, i64 %offset
+  %word = load i64, ptr %at
+  ret i64 %word
+}
+
+; At how many offsets in an object an access of this size may start.
+define i64 @ursa.check.room(ptr %args, i64 %offset, i64 %bytes) {
+  %size = call i64 @ursa.check.word(ptr %args, i64 %offset)
+  %excess = sub i64 %bytes, 1
+  %room = call i64 @llvm.usub.sat.i64(i64 %size, i64 %excess)
+  ret i64 %room
+}
+
+define i1 @ursa.check.inside(ptr %address, i64 %start, i64 %room, i64 %align) {
+  %inside = call i1 @ursa.inside(ptr %address, i64 %start, i64 %room, i64 %align)
+  ret i1 %inside
+}
+
+; LLVM works this out from the indices, so a private array need have no address.
+define ptr @ursa.check.offset(ptr %address, ptr %base) {
+  %to = ptrtoint ptr %address to i64
+  %from = ptrtoint ptr %base to i64
+  %bytes = sub i64 %to, %from
+  %offset = inttoptr i64 %bytes to ptr
+  ret ptr %offset
+}
+
+; Unlike `inside`, this folds once a loop is unrolled.
+define i1 @ursa.check.fits(ptr %offset, i64 %room, i64 %align) {
+  %bytes = ptrtoint ptr %offset to i64
+  %is_near = icmp ult i64 %bytes, %room
+  %excess = urem i64 %bytes, %align
+  %is_aligned = icmp eq i64 %excess, 0
+  %fits = and i1 %is_near, %is_aligned
+  ret i1 %fits
+}
+
+define ptr @ursa.check.access(ptr %address, ptr %base, i64 %site, ptr %value) {
+  %item = call i64 @ursa.check.item()
+  %safe = call ptr @ursa.redirect(ptr %address, ptr %base, i64 %site, ptr %value, i64 %item)
+  ret ptr %safe
+}
+
+define i64 @ursa.check.block(ptr %address, ptr %base, i64 %site, ptr %value, i64 %bytes) {
+  %item = call i64 @ursa.check.item()
+  %safe = call i64 @ursa.hook.block(ptr %address, ptr %base, i64 %site, ptr %value, i64 %item, i64 %bytes)
+  ret i64 %safe
+}
+
+define ptr @ursa.check.seat(ptr %waiting) {
+  %lane = call i64 @ursa.local_linear_id()
+  %seat = getelementptr i32, ptr %waiting, i64 %lane
+  ret ptr %seat
+}
+
+define void @ursa.check.arrive(ptr %waiting, i64 %site) {
+  %seat = call ptr @ursa.check.seat(ptr %waiting)
+  %narrow = trunc i64 %site to i32
+  %ticket = add i32 %narrow, 1
+  store i32 %ticket, ptr %seat
+  ret void
+}
+
+; The first item to leave has the meeting judged, which empties the seats of the others.
+define void @ursa.check.depart(ptr %waiting, i64 %whole_group) {
+  %seat = call ptr @ursa.check.seat(ptr %waiting)
+  %ticket = load i32, ptr %seat
+  %is_first = icmp ne i32 %ticket, 0
+  br i1 %is_first, label %first, label %done
+first:
+  %item = call i64 @ursa.check.item()
+  call void @ursa.hook.meet(i64 %whole_group, i64 %item)
+  br label %done
+done:
+  ret void
+}
