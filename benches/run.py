@@ -6,6 +6,7 @@ import os
 from collections.abc import Callable
 
 import chart
+import checks
 import compare
 import compile_time
 import process
@@ -50,6 +51,8 @@ BENCHMARKS: list[Callable[[], None]] = [
     compile_time.idle,
     compile_time.kernel_length,
     compile_time.kernel_count,
+    checks.check_cost,
+    checks.oclgrind,
     dpnp,
     process.dpctl_tests,
 ]
