@@ -15,7 +15,6 @@ PIGLIT_FAULTS = {
     "api@clgetextensionfunctionaddressforplatform",
     "program@build@include-directories",
     "program@execute@amdgcn-f32-inline-immediates",
-    "program@execute@builtin@builtin-float-tanpi-1.0.generated",
 }
 
 

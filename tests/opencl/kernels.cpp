@@ -135,13 +135,10 @@ TEST_F(Kernels, VectorsNeedNoAlignmentOfTheHostsMemory) {
   }
 }
 
-TEST_F(Kernels, SubnormalsAreFlushedOnlyForAProgramThatAsks) {
-  auto source = "kernel void twice(global float *x) { x[get_global_id(0)] *= 2; }";
-  const Ints subnormal_and_normal = {3, 0x00800000};
-  cl_program flushing = built(from_source(source), "-cl-denorms-are-zero");
-  for (cl_program program : {flushing, built(from_binary(binary_of(flushing)))})
-    EXPECT_EQ((Ints{0, 0x01000000}), applied(only_kernel(program), subnormal_and_normal));
-  EXPECT_EQ((Ints{6, 0x01000000}), applied(kernel_of(source), subnormal_and_normal));
+// The maths library would give wrong answers, not zeros, in the CPU's flushing mode.
+TEST_F(Kernels, SubnormalsAreKeptEvenWhereTheyMayBeFlushed) {
+  auto source = "kernel void exponent(global int *x) { *x = ilogb(as_float(*x)); }";
+  EXPECT_EQ(Ints{-140}, applied(kernel_of(source, "-cl-denorms-are-zero"), {1 << 9}));
 }
 
 TEST_F(Kernels, ExpectationsAndAssumptionsChangeNothing) {

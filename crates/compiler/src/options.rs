@@ -18,6 +18,7 @@ const FOR_CLANG: &[&str] = &[
 
 /// Standard options that change nothing here.
 const WITHOUT_EFFECT: &[&str] = &[
+    "-cl-denorms-are-zero",
     "-cl-kernel-arg-info",
     "-cl-no-signed-zeroes",
     "-cl-no-subgroup-ifp",
@@ -75,7 +76,6 @@ pub struct Options {
     /// The OpenCL C version, if one is asked for.
     pub standard: Option<&'static str>,
     pub create_library: bool,
-    pub flush_subnormals: bool,
     /// Other vendors' options.
     pub ignored: Vec<String>,
 }
@@ -94,7 +94,6 @@ impl Options {
                     Some(value) => options.for_clang.push(word + &value),
                     None => return Err(invalid(format!("`{word}` needs a value"))),
                 },
-                "-cl-denorms-are-zero" => options.flush_subnormals = true,
                 "-create-library" if step == Step::Link => options.create_library = true,
                 "-enable-link-options" if step == Step::Link => enable_link_options = true,
                 _ => options.add(word)?,

@@ -184,7 +184,7 @@ pub fn report() {
     if fork::generation() > 0 {
         path.add_extension(std::process::id().to_string());
     }
-    let _no_traps = KernelFloatMode::enter(false);
+    let _no_traps = KernelFloatMode::enter();
     records
         .rows
         .iter_mut()

@@ -15,7 +15,6 @@ use crate::front::Unit;
 use crate::isolate::isolated;
 use crate::kernel::{Artifact, KernelState, Traits};
 use crate::load::Image;
-use crate::options::{Options, Step};
 use crate::wire::Writer;
 use crate::{Error, Kernel, KernelInfo, Result, Settings, check, host, reference};
 
@@ -31,7 +30,6 @@ struct Linked {
     states: Vec<KernelState>,
     globals: Globals,
     callables: Callables,
-    flushes_subnormals: bool,
     /// Stands for the units in the keys of the disk cache.
     digest: OnceLock<blake3::Hash>,
 }
@@ -39,9 +37,6 @@ struct Linked {
 impl Executable {
     /// Runs inside `isolated`.
     pub(super) fn link(units: &[Arc<Unit>], settings: &Arc<Settings>) -> Result<Self> {
-        let flushes_subnormals = units.iter().all(|unit| {
-            Options::parse(&unit.input.options, Step::Compile).is_ok_and(|set| set.flush_subnormals)
-        });
         let units = units
             .iter()
             .enumerate()
@@ -60,7 +55,6 @@ impl Executable {
             states: numbers.map(|_| KernelState::default()).collect(),
             globals: Globals::place(&symbols)?,
             callables: Callables::default(),
-            flushes_subnormals,
             digest: OnceLock::new(),
             symbols,
         }));
@@ -96,12 +90,6 @@ impl Executable {
     #[inline]
     pub fn kernels(&self) -> &[KernelInfo] {
         &self.0.kernels
-    }
-
-    /// Whether its kernels should run with the CPU taking subnormals for zero. That mode is the
-    /// thread's, so every unit must have asked for it.
-    pub fn flushes_subnormals(&self) -> bool {
-        self.0.flushes_subnormals
     }
 
     pub fn kernel(&self, name: &str) -> Result<Kernel> {

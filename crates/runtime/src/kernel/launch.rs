@@ -182,7 +182,7 @@ impl<A: HoldsBlock, C: AsRef<Code>> Task for Launch<A, C> {
         let (block, kernel) = (self.arguments.block(), &self.code.as_ref().compiled);
         let arguments = block.bytes().as_ptr();
         with_scratch(self.compiled.scratch_bytes, |scratch| {
-            let _mode = KernelFloatMode::enter(kernel.executable().flushes_subnormals());
+            let _mode = KernelFloatMode::enter();
             // SAFETY: the launch was prepared for this block; its code and memory objects are
             // alive; the scratch memory is this thread's; and the scheduler checked the stack.
             unsafe {

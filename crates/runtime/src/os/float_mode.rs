@@ -1,19 +1,14 @@
-//! The floating-point mode of kernels: round to nearest, trap on nothing, and keep subnormals
-//! unless the program asks otherwise.
+//! The floating-point mode of kernels: round to nearest, keep subnormals, trap on nothing.
 
 /// Holds the thread in the kernels' mode, and gives it back its own mode and flags when dropped.
 pub struct KernelFloatMode(register::State);
 
 impl KernelFloatMode {
     #[inline]
-    pub fn enter(flush_subnormals: bool) -> Self {
-        let wanted = match flush_subnormals {
-            true => register::FLUSHING,
-            false => register::IEEE,
-        };
+    pub fn enter() -> Self {
         let saved = register::read();
-        if register::without_flags(saved) != wanted {
-            register::write(wanted);
+        if !register::suits_kernels(saved) {
+            register::write(register::FOR_KERNELS);
         }
         Self(saved)
     }
@@ -34,13 +29,11 @@ mod register {
 
     /// MXCSR.
     pub type State = u32;
-    pub const IEEE: State = 0x1f80;
-    /// With "flush to zero" and "denormals are zeros".
-    pub const FLUSHING: State = IEEE | 0x8040;
+    pub const FOR_KERNELS: State = 0x1f80;
     const EXCEPTION_FLAGS: State = 0x3f;
 
-    pub fn without_flags(state: State) -> State {
-        state & !EXCEPTION_FLAGS
+    pub fn suits_kernels(state: State) -> bool {
+        state & !EXCEPTION_FLAGS == FOR_KERNELS
     }
 
     pub fn read() -> State {
@@ -51,7 +44,7 @@ mod register {
     }
 
     pub fn write(state: State) {
-        // SAFETY: the value is a mode that traps on nothing, or one that this thread had before.
+        // SAFETY: the value is the default mode, or one that this thread had before.
         unsafe { asm!("ldmxcsr [{}]", in(reg) &state, options(nostack)) };
     }
 }
@@ -62,12 +55,10 @@ mod register {
 
     /// FPCR and FPSR.
     pub type State = (u64, u64);
-    pub const IEEE: State = (0, 0);
-    /// With the FZ bit.
-    pub const FLUSHING: State = (1 << 24, 0);
+    pub const FOR_KERNELS: State = (0, 0);
 
-    pub fn without_flags((control, _): State) -> State {
-        (control, 0)
+    pub fn suits_kernels((control, _): State) -> bool {
+        control == FOR_KERNELS.0
     }
 
     pub fn read() -> State {
@@ -78,7 +69,7 @@ mod register {
     }
 
     pub fn write((control, status): State) {
-        // SAFETY: the value is a mode that traps on nothing, or one that this thread had before.
+        // SAFETY: the value is the default mode, or one that this thread had before.
         unsafe { asm!("msr fpcr, {}", "msr fpsr, {}", in(reg) control, in(reg) status) };
     }
 }
