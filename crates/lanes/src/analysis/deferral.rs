@@ -59,10 +59,10 @@ pub fn find(function: &Function, flow: &Flow) -> Option<Deferred> {
                     }
                     is_after = true;
                 }
-                Op::Load(access) | Op::LoadFields(access, ..) | Op::Store(access) => {
-                    if is_after || !access.is_plain() {
-                        return None;
-                    }
+                Op::Load(access) | Op::LoadFields(access, ..) | Op::Store(access)
+                    if is_after || !access.is_plain() =>
+                {
+                    return None;
                 }
                 Op::CompareExchange(..) | Op::Call(_) => return None,
                 _ => {}
