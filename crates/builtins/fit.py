@@ -133,7 +133,7 @@ def shared_fits(single: bool) -> Iterator[Fit]:
     half_ln2 = mp.ln2 * mp.mpf(0.5002)
     # A large argument's quadrant is found with a rounded 2/pi, so the rest can exceed pi/4.
     octant = mp.pi / 4 + either(0.045, 0.0002)
-    yield exponential("EXP", mp.e, either(5, 11))
+    yield exponential("EXP", mp.e, either(6, 11))
     yield exponential("EXP2", mp.mpf(2), either(5, 11))
     yield exponential("EXP10", mp.mpf(10), either(6, 11))
     yield Fit(

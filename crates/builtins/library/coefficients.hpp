@@ -16,10 +16,10 @@ template <> struct Fits<float> {
   static constexpr float HALF_PI_PARTS[] = {
       0x1.921fb6p+0f, -0x1.777a5cp-25f, -0x1.ee59dap-50f,
   };
-  // base^r = 1 + r P(r), within 9.2e-08.
+  // base^r = 1 + r P(r), within 2.0e-09.
   static constexpr float EXP[] = {
-      0x1.fffff6p-1f, 0x1.fffdc4p-2f, 0x1.555a6cp-3f, 0x1.573ab6p-5f,
-      0x1.0fa7fp-7f,
+      0x1p+0f, 0x1.fffffcp-2f, 0x1.555418p-3f, 0x1.555824p-5f,
+      0x1.1267c6p-7f, 0x1.6ae7p-10f,
   };
   // base^r = 1 + r P(r), within 9.2e-08.
   static constexpr float EXP2[] = {

@@ -10,6 +10,8 @@
 TEST(exact_cases_that_programs_rely_on) {
   float one = zero + 1;
   CHECK(exp(one - 1) == 1 && cos(one - 1) == 1 && log(one) == 0 && erf(one * INFINITY) == 1);
+  // Array libraries take 5 ** 3 this way, and expect it within one place.
+  CHECK(exp(0x1.350318p+2f * one) == 0x1.f40002p+6f);
   CHECK(exp2(one * (ID - 20)) == ldexp(one, ID - 20) && log2(ldexp(one, ID - 149)) == ID - 149);
   CHECK(pow(one * ID, 3 * one) == ID * ID * ID && pow(1.0 * ID, 5.0 * one) == (long)ID * ID * ID * ID * ID);
   CHECK(pow(10 * one, 7 * one) == 1e7f && pown(10.0 * one, 22) == 1e22 && rootn(-243 * one, 5) == -3);
