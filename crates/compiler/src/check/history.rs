@@ -86,7 +86,7 @@ impl History {
             numbers,
             is_shared: usage.is_shared,
             is_local,
-            shadow: Shadow::new(slots, numbering)?,
+            shadow: Shadow::new(slots, is_local, numbering)?,
         })
     }
 

@@ -50,7 +50,7 @@ impl Inspection {
         let numbering = Numbering::reserve(groups.saturating_mul(size));
         let releases =
             level == Level::Full && sites.all.iter().any(|site| site.is_atomic && site.writes);
-        let releases = releases.then(|| Shadow::new(groups as usize, numbering));
+        let releases = releases.then(|| Shadow::new(groups as usize, false, numbering));
         Ok(Self {
             numbering,
             releases: releases.transpose()?,

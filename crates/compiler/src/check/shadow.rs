@@ -16,8 +16,8 @@ const MOST_SPARE_BYTES: usize = 1 << 30;
 const MOST_SPARES: usize = 256;
 
 static NEXT_ITEM: AtomicU64 = AtomicU64::new(0);
-/// Each with its era, oldest first. Nothing waits for the lock, which a fork may leave held.
-static SPARES: Mutex<Vec<(u64, Mapping)>> = Mutex::new(Vec::new());
+/// Oldest first. Nothing waits for the lock, which a fork may leave held.
+static SPARES: Mutex<Vec<(Purpose, Mapping)>> = Mutex::new(Vec::new());
 
 /// An access: 32 bits of its work-item, its group's clock, its site, and two flags.
 #[derive(Clone, Copy, PartialEq)]
@@ -109,20 +109,30 @@ impl Numbering {
     }
 }
 
-/// Slots for marks, none of which is yet of the launch. Only those that are used take memory.
-pub struct Shadow {
+/// What may use a piece of shadow memory again.
+#[derive(Clone, Copy, PartialEq)]
+struct Purpose {
     era: u64,
+    /// Such memory is given back while its launch still runs. Its marks then mean nothing to other
+    /// groups' local memory, but in global memory they would count.
+    is_local: bool,
+}
+
+/// Slots for marks, none of which counts yet. Only those that are used take memory.
+pub struct Shadow {
+    purpose: Purpose,
     /// `None` only while this is dropped.
     memory: Option<Mapping>,
 }
 
 impl Shadow {
-    pub fn new(slots: usize, numbering: Numbering) -> Result<Self> {
+    pub fn new(slots: usize, is_local: bool, numbering: Numbering) -> Result<Self> {
         let (era, bytes) = (numbering.era, slots.saturating_mul(size_of::<Mark>()));
+        let purpose = Purpose { era, is_local };
         let spare = SPARES.try_lock().ok().and_then(|mut spares| {
             let suits = |&n: &usize| {
                 let length = spares[n].1.span().len();
-                spares[n].0 == era && length >= bytes && length / 4 <= bytes
+                spares[n].0 == purpose && length >= bytes && length / 4 <= bytes
             };
             let found = (0..spares.len()).rev().find(suits)?;
             Some(spares.remove(found).1)
@@ -130,7 +140,7 @@ impl Shadow {
         let memory =
             spare.map_or_else(|| Mapping::sparse(bytes, "the race check's records"), Ok)?;
         Ok(Self {
-            era,
+            purpose,
             memory: Some(memory),
         })
     }
@@ -148,7 +158,7 @@ impl Shadow {
 impl Drop for Shadow {
     fn drop(&mut self) {
         if let (Some(memory), Ok(mut spares)) = (self.memory.take(), SPARES.try_lock()) {
-            spares.push((self.era, memory));
+            spares.push((self.purpose, memory));
             let mut bytes: usize = spares.iter().map(|spare| spare.1.span().len()).sum();
             while bytes > MOST_SPARE_BYTES || spares.len() > MOST_SPARES {
                 bytes -= spares.remove(0).1.span().len();

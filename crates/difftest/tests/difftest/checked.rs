@@ -185,6 +185,38 @@ fn a_race_has_the_same_parties_whichever_ran_first() {
 }
 
 #[test]
+fn an_argument_may_point_outside_its_buffer() {
+    let source = "kernel void shifted(global int *before) { before[get_global_id(0) + 8] = 1; }";
+    for level in [Level::Memory, Level::Full] {
+        let (program, memory) = (
+            build(source, checking(level), true),
+            Array::<i32>::zeroed(64),
+        );
+        let kernel = program.executable().unwrap().kernel("shifted").unwrap();
+        let (start, mut watcher) = (memory.address(), Watcher::default());
+        watcher.objects = vec![Object::new(
+            ObjectKind::Buffer,
+            start as usize,
+            BUFFER_BYTES,
+        )];
+        // SAFETY: checked code makes no access outside its objects.
+        unsafe {
+            run::launch(
+                &kernel,
+                &NdRange::new(&[64], None),
+                &[start - 32],
+                &mut watcher,
+            )
+        }
+        .unwrap();
+        assert_eq!(
+            (watcher.faults.take(), memory.to_vec()),
+            (vec![], vec![1; 64])
+        );
+    }
+}
+
+#[test]
 fn checked_kernels_are_vectorised() {
     let program = build(CORPUS, every_executor(Level::Full)[1].clone(), true);
     for name in ["private_array_overrun", "reduction_that_trusts_lock_step"] {
@@ -201,6 +233,9 @@ fn sound_idioms_raise_no_alarm() {
            KERNEL(bytes_side_by_side) { ((global char *)a)[ID] = ID; }
            KERNEL(one_record_cleared_by_all) { *(global Record *)a = (Record){0}; }
            KERNEL(base_outside_its_buffer) { global int *volatile before = a - 8; before[ID + 8] = 1; }
+           KERNEL(global_records_made_after_local_ones) {
+               if (get_group_id(0) == 0) a[LID] += 1; else { tile[LID] = ID; b[ID] = tile[LID]; }
+           }
            KERNEL(lock) {
                for (bool done = false; !done;)
                    if (atomic_cmpxchg(b, 0, 1) == 0) { a[0] += ID; atomic_xchg(b, 0); done = true; }

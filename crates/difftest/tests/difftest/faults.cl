@@ -17,6 +17,10 @@ global int totals[16];
 __attribute__((noinline)) void put(int *to, int index) {
     to[index] = 1; // helper
 }
+int put_below(global int *to, int index, int depth) {
+    if (depth < 1) put(to, index);
+    return depth < 1 ? 0 : put_below(to, index, depth - 1) / 2 + depth;
+}
 
 KERNEL(write_one_past_the_end) {
     a[ID + BUG(1, 0)] = 1; // out-of-bounds access
@@ -40,6 +44,12 @@ KERNEL(vector_that_straddles_the_end) {
 KERNEL(struct_copied_past_the_end) {
     global Record *to = (global Record *)a, *from = (global Record *)b;
     if (ID < BUG(22, 21)) to[ID] = from[0]; // out-of-bounds access
+}
+KERNEL(fill_of_a_length_from_the_host) {
+    if (ID == 0) __builtin_memset(a, 1, 4 * n + BUG(1, 0)); // out-of-bounds access
+}
+KERNEL(overrun_in_a_recursion) {
+    put_below(a, ID + BUG(1, 0), n % 5); // out-of-bounds access in helper
 }
 KERNEL(atomic_on_a_bin_that_is_not_there) {
     atomic_inc(a + BUG(ID * 2, ID / 2)); // out-of-bounds access
@@ -137,6 +147,12 @@ KERNEL(global_sum_that_is_not_atomic) {
 }
 KERNEL(groups_that_write_one_place) {
     a[BUG(LID, ID)] = ID; // data race
+}
+KERNEL(first_item_updates_what_all_have_read) {
+    int seen = a[get_group_id(0)]; // data race
+    if (BUG(0, 1)) SYNC;
+    if (LID == 0) a[get_group_id(0)] = seen + 1;
+    b[ID] = seen;
 }
 KERNEL(barrier_taken_to_order_groups) {
     a[ID] = 1;

@@ -10,6 +10,7 @@ mod launching;
 mod memory;
 mod model;
 mod rig;
+mod tools;
 mod transfers;
 
 // The scheduler's own source, compiled again over the checker's threads, locks and atomics. It
