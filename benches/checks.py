@@ -13,7 +13,8 @@ RACY_ROW = "bfs"
 
 def sycl_times(program: str, level: str) -> dict[str, float]:
     """Steady milliseconds by row. A wrong result or an unexpected report ends the benchmark."""
-    runtime = sycl_runtime("ursa").with_variables(URSA_CHECK=level)
+    runs = "3" if level == LEVELS["full"] else "10"
+    runtime = sycl_runtime("ursa").with_variables(URSA_CHECK=level, BENCH_RUNS=runs)
     rows = runtime.run_or_exit([SYCL_PROGRAMS / program, "--list"]).stdout.split()
     times = {}
     for row in rows:
