@@ -2,6 +2,7 @@
 
 import tempfile
 import time
+from statistics import median
 
 from compare import best_times
 from runtimes import (
@@ -41,25 +42,32 @@ def startup() -> None:
 def compare_settings(
     variable: str, values: tuple[str, str], workloads: list[str], rounds: int
 ) -> None:
-    """Prints Ursa's steady times under two values of a variable, and the second over the first."""
+    """Prints Ursa's best steady times under two values of a variable, and their ratio.
+
+    A shared host changes speed from second to second, so two best times may come from different
+    states of it. The last column compares only neighbouring runs: it is the median of their ratios.
+    """
     runtimes = {value: sycl_runtime("ursa").with_variables(**{variable: value}) for value in values}
-    times = best_times(runtimes, [SYCL_PROGRAMS / "kernels"], workloads, rounds)
-    print(f"{variable:18}" + "".join(f"{value:>9}" for value in values))
+    print(f"{variable:18}" + "".join(f"{title:>9}" for title in (*values, "best", "median")))
     for workload in workloads:
-        before, after = (times[value][workload].steady for value in values)
-        print(f"{workload:18}{before:9.2f}{after:9.2f}{after / before:8.2f}x")
+        program = [SYCL_PROGRAMS / "kernels"]
+        runs = [best_times(runtimes, program, [workload], rounds=1) for _ in range(rounds)]
+        pairs = [[run[value][workload].steady for value in values] for run in runs]
+        before, after = map(min, zip(*pairs, strict=True))
+        typical = median(second / first for first, second in pairs)
+        print(f"{workload:18}{before:9.2f}{after:9.2f}{after / before:8.2f}x{typical:8.2f}x")
 
 
 def threads() -> None:
     """Milliseconds of the compute-bound rows, on two threads and on one."""
     rows = ["sgemm_naive", "sgemm_tiled", "nbody", "black_scholes", "mandelbrot", "hash"]
-    compare_settings("URSA_THREADS", ("2", "1"), rows, rounds=8)
+    compare_settings("URSA_THREADS", ("2", "1"), rows, rounds=11)
 
 
 def workload_size() -> None:
     """Milliseconds of workloads, and of the same ten times as large."""
     rows = ["launch_chain", "triad", "black_scholes", "hash", "histogram"]
-    compare_settings("BENCH_SCALE", ("1", "10"), rows, rounds=2)
+    compare_settings("BENCH_SCALE", ("1", "10"), rows, rounds=3)
 
 
 def dpctl_tests() -> None:
