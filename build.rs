@@ -9,6 +9,9 @@ fn main() {
         "-Bsymbolic",
         // Worker threads and fork handlers outlive `dlclose`.
         "-z,nodelete",
+        // This function waits for the dynamic loader's lock, so no worker could start while a
+        // constructor waits for it under `dlopen`. Where it is absent, Rust uses a thread key.
+        "--wrap=__cxa_thread_atexit_impl",
     ] {
         println!("cargo::rustc-link-arg-cdylib=-Wl,{option}");
     }

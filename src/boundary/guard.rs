@@ -45,7 +45,7 @@ pub fn guard<T, E: Failure>(
 
 #[cold]
 fn remember(function: &dyn Display, code: i32, cause: &dyn Display) {
-    // Calls from exit handlers arrive after the thread's storage is gone, and keep no cause.
+    // A call from an ending thread may come after its storage is gone, and then keeps no cause.
     let _ = LAST_ERROR.try_with(|last| {
         let (last_code, text) = &mut *last.borrow_mut();
         *last_code = code;

@@ -122,6 +122,7 @@ unsafe impl<T: Send + Sync> Sync for Slot<T> {}
 
 /// The storage of every object of one type.
 pub struct Slab<T: 'static> {
+    /// Set under the lock of `vacant`, and so never half set at a `fork`.
     chunks: [OnceLock<Box<[Slot<T>]>>; CHUNKS],
     vacant: Vacancies,
 }

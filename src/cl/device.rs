@@ -1,10 +1,10 @@
 //! The device, its sub-devices and its clock.
 
 use std::iter::once;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use opencl_sys::*;
-use ursa_runtime::{self as runtime, Partition};
+use ursa_runtime::{self as runtime, OnceLock, Partition};
 
 use super::Platform;
 use super::error::{Error, Result, require, status, store};

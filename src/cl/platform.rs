@@ -2,10 +2,9 @@
 
 use std::ffi::{c_char, c_void};
 use std::iter::once;
-use std::sync::LazyLock;
 
 use opencl_sys::*;
-use ursa_runtime::EXTENSIONS;
+use ursa_runtime::{EXTENSIONS, LazyLock};
 
 use super::error::{Error, Result, require, status};
 use super::lists::give_all;

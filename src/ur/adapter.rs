@@ -2,9 +2,11 @@
 
 use std::ffi::{CString, c_char, c_void};
 use std::mem::MaybeUninit;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use ursa_runtime::log::{self, Level};
+
+use ursa_runtime::LazyLock;
 
 use super::arguments::{Answer, enumerate};
 use super::error::entry;

@@ -6,6 +6,8 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use ursa_runtime::without_fork;
+
 use super::error::Result;
 use crate::boundary::c_string;
 
@@ -61,8 +63,9 @@ fn sycl_path() -> Option<PathBuf> {
         }
     }
     let mut found: Option<PathBuf> = None;
+    // The C library leaves this call's lock held in a child.
     // SAFETY: the callback takes its data for what it is.
-    unsafe { libc::dl_iterate_phdr(Some(note_sycl), (&raw mut found).cast()) };
+    without_fork(|| unsafe { libc::dl_iterate_phdr(Some(note_sycl), (&raw mut found).cast()) });
     found
 }
 

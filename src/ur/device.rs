@@ -1,9 +1,9 @@
 //! The CPU and its sub-devices: finding, splitting and keeping them.
 
 use std::mem::MaybeUninit;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
-use ursa_runtime::{self as runtime, Partition};
+use ursa_runtime::{self as runtime, OnceLock, Partition};
 
 use super::arguments::{check_not_empty, enumerate, list, write_optional};
 use super::error::{Error, Result, ensure, entry, reject};

@@ -3,9 +3,8 @@
 use std::ffi::c_void;
 use std::mem::MaybeUninit;
 use std::ptr::null_mut;
-use std::sync::LazyLock;
 
-use ursa_runtime::{self as runtime, DeviceProperties, limits};
+use ursa_runtime::{self as runtime, DeviceProperties, LazyLock, limits};
 
 use super::arguments::Answer;
 use super::device::{Device, partition_entries};

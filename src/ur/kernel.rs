@@ -3,10 +3,9 @@
 use std::ffi::{c_char, c_void};
 use std::mem::MaybeUninit;
 use std::ops::Deref;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
-use parking_lot::{RwLock, RwLockReadGuard};
-use ursa_runtime::{self as runtime, Argument};
+use ursa_runtime::{self as runtime, Argument, Mutex, OnceLock};
 
 use super::arguments::{Answer, check_flags, optional, string};
 use super::buffer::Memory;
@@ -25,14 +24,14 @@ pub(super) struct Kernel {
     pub original: Arc<runtime::Kernel>,
     /// Takes the original's place once the kernel has specialisation constants of its own. Until
     /// then, no call pays for the lock.
-    specialised: OnceLock<RwLock<runtime::Kernel>>,
+    specialised: OnceLock<Mutex<Arc<runtime::Kernel>>>,
     pub program: Ref<Program>,
     pub twin: Twin<cl::Kernel>,
 }
 
 enum Current<'a> {
     Original(&'a runtime::Kernel),
-    Specialised(RwLockReadGuard<'a, runtime::Kernel>),
+    Specialised(Arc<runtime::Kernel>),
 }
 
 impl Deref for Current<'_> {
@@ -64,7 +63,7 @@ impl Kernel {
     pub fn inner(&self) -> impl Deref<Target = runtime::Kernel> {
         match self.specialised.get() {
             None => Current::Original(&self.original),
-            Some(kernel) => Current::Specialised(kernel.read_recursive()),
+            Some(kernel) => Current::Specialised(kernel.lock().clone()),
         }
     }
 }
@@ -231,9 +230,11 @@ pub unsafe extern "C" fn urKernelSetSpecializationConstants(
         let kernel = Kernel::get(hKernel)?;
         let current = kernel
             .specialised
-            .get_or_init(|| RwLock::new((*kernel.original).clone()));
-        let mut current = current.write();
-        *current = current.specialise(&constants)?;
+            .get_or_init(|| Mutex::new(Arc::new((*kernel.original).clone())));
+        let mut current = current.lock();
+        let specialised = Arc::new(current.specialise(&constants)?);
+        // An assignment would drop the old one first, and a child forked then would find it.
+        drop(std::mem::replace(&mut *current, specialised));
         Ok(())
     })
 }

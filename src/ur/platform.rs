@@ -2,7 +2,8 @@
 
 use std::ffi::{c_char, c_void};
 use std::mem::MaybeUninit;
-use std::sync::LazyLock;
+
+use ursa_runtime::LazyLock;
 
 use super::adapter::{ADAPTER, Adapter, BACKEND};
 use super::arguments::{Answer, enumerate, string};

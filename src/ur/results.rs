@@ -3,9 +3,10 @@
 use std::ffi::{CStr, CString, c_char};
 use std::mem::MaybeUninit;
 use std::ptr::null;
-use std::sync::LazyLock;
 
 use strum::VariantArray;
+
+use ursa_runtime::LazyLock;
 
 use super::types::*;
 use crate::boundary::last_error;

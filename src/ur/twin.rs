@@ -1,9 +1,10 @@
 //! The OpenCL object that stands for a UR object. The two share one object of the runtime.
 
 use std::ffi::c_void;
-use std::sync::OnceLock;
 
 use opencl_sys::*;
+
+use ursa_runtime::OnceLock;
 
 use super::buffer::Memory;
 use super::client::expose_opencl_to_sycl;
@@ -45,12 +46,15 @@ impl<T: Object> Default for Twin<T> {
 
 impl<T: Object> Twin<T> {
     pub fn of(object: Ref<T>, is_counted: bool) -> Self {
-        Self(Held { object, is_counted }.into())
+        let twin = Self::default();
+        twin.offer(object, is_counted);
+        twin
     }
 
     /// Takes `object` if there is no twin yet. A counted reference is consumed in either case.
     pub fn offer(&self, object: Ref<T>, is_counted: bool) {
-        let _ = self.0.set(Held { object, is_counted });
+        let held = Held { object, is_counted };
+        self.0.get_or_init(|| held);
     }
 
     fn get_or(&self, make: impl FnOnce() -> Ref<T>) -> Ref<T> {

@@ -3,24 +3,21 @@
 //! Every lock of this crate, and so of LLVM, is taken inside [`isolated`]. A `fork` waits until no
 //! thread is inside, so the child never inherits a held lock or a half-made object.
 
-use std::cell::{Cell, RefCell};
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{PoisonError, RwLock, RwLockWriteGuard};
+use std::cell::Cell;
 
 use corosensei::stack::DefaultStack;
 
+use crate::fork::without_fork;
+use crate::load::Mapping;
 use crate::{Error, Result};
 
 /// Address space only: a page costs memory when it is first touched.
 pub(crate) const STACK_BYTES: usize = 32 << 20;
-
-static GATE: RwLock<()> = RwLock::new(());
+/// More heap than all but huge kernels need to compile.
+const HEAP_BYTES: usize = 32 << 20;
 
 thread_local! {
     static INSIDE: Cell<bool> = const { Cell::new(false) };
-    // No destructor, so that a thread may still fork while it exits.
-    static CLOSED: std::mem::ManuallyDrop<RefCell<Option<RwLockWriteGuard<'static, ()>>>> =
-        const { std::mem::ManuallyDrop::new(RefCell::new(None)) };
 }
 
 /// Runs `work` on a large stack, in the default floating-point mode, while no thread forks.
@@ -29,39 +26,20 @@ pub(crate) fn isolated<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     if INSIDE.get() {
         return work();
     }
-    watch_forks();
-    let _open = GATE.read().unwrap_or_else(PoisonError::into_inner);
-    let stack = large_stack()?;
-    let _caller = CallerState::save();
-    corosensei::on_stack(stack, work)
+    without_fork(|| {
+        let stack = large_stack()?;
+        let _caller = CallerState::save();
+        corosensei::on_stack(stack, work)
+    })
 }
 
 /// A stack that is deep enough for the recursion of a compiler.
 pub(crate) fn large_stack() -> Result<DefaultStack> {
-    DefaultStack::new(STACK_BYTES)
-        .map_err(|cause| Error::OutOfMemory(format!("the compiler's stack: {cause}")))
-}
-
-fn watch_forks() {
-    // Not a `Once`: a child forked in the middle of one would wait for it for ever.
-    static WATCHING: AtomicBool = AtomicBool::new(false);
-
-    extern "C" fn close_gate() {
-        // A fork from the inside is only ever followed by an exec of clang.
-        if !INSIDE.get() && CLOSED.with(|closed| closed.borrow().is_none()) {
-            let guard = GATE.write().unwrap_or_else(PoisonError::into_inner);
-            CLOSED.with(|closed| closed.replace(Some(guard)));
-        }
-    }
-    extern "C" fn open_gate() {
-        CLOSED.with(|closed| closed.take());
-    }
-
-    if !WATCHING.load(Ordering::Acquire) {
-        // SAFETY: the handlers are plain functions, and harmless if a race registers them twice.
-        unsafe { libc::pthread_atfork(Some(close_gate), Some(open_gate), Some(open_gate)) };
-        WATCHING.store(true, Ordering::Release);
-    }
+    let stack = DefaultStack::new(STACK_BYTES)
+        .map_err(|cause| Error::OutOfMemory(format!("the compiler's stack: {cause}")))?;
+    // Rust and LLVM abort if the heap fails them, so find out now whether it has room to grow.
+    Mapping::new(HEAP_BYTES, "room for the compiler to work")?;
+    Ok(stack)
 }
 
 /// Room for C's `fenv_t` on any host.

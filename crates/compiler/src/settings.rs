@@ -100,15 +100,9 @@ impl Settings {
     /// Prints one line on standard error, if the user asked for a log.
     pub(crate) fn note(&self, line: std::fmt::Arguments) {
         if self.log {
-            print(line);
+            crate::print(line);
         }
     }
-}
-
-pub(crate) fn print(text: std::fmt::Arguments) {
-    use std::io::Write;
-    // A closed standard error must not fail a launch.
-    let _ = std::io::stderr().write_all(format!("ursa: {text}\n").as_bytes());
 }
 
 fn parse_listings(value: String) -> Result<Listings> {

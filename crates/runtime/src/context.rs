@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use crate::memory::{allocation, block};
 use crate::queue::Schedule;
 use crate::sync::Mutex;
-use crate::{Device, Error, Event, Result};
+use crate::{Device, Error, Event, Result, without_fork};
 
 pub struct Context {
     pub(crate) id: u64,
@@ -64,7 +64,10 @@ impl Context {
     pub(crate) fn adopt(&self, schedule: Arc<Schedule>) {
         let mut schedules = self.schedules.lock();
         if schedules.len() == schedules.capacity() {
-            schedules.retain(Schedule::is_in_use);
+            without_fork(|| {
+                schedules.retain(Schedule::is_in_use);
+                schedules.reserve(1);
+            });
         }
         schedules.push(schedule);
     }
@@ -72,7 +75,9 @@ impl Context {
     /// Events that end only after every command enqueued so far. Empty if all is quiet.
     pub(crate) fn in_flight(&self) -> Vec<Event> {
         let mut schedules = self.schedules.lock();
-        schedules.retain(Schedule::is_in_use);
+        if !schedules.iter().all(Schedule::is_in_use) {
+            without_fork(|| schedules.retain(Schedule::is_in_use));
+        }
         let busy: Vec<_> = schedules
             .iter()
             .filter(|it| !it.is_idle())

@@ -1,13 +1,13 @@
 //! The host's CPU as a device, and parts of it as sub-devices.
 
 use std::ffi::OsStr;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use ursa_compiler::Settings;
 
 use crate::os::machine::{self, Machine};
 use crate::schedule::Pool;
-use crate::{CompilerError, Error, Result, limits, log, process};
+use crate::{CompilerError, Error, LazyLock, Result, limits, log, process, without_fork};
 
 /// The OpenCL extensions that both APIs report.
 pub static EXTENSIONS: LazyLock<Vec<&str>> =
@@ -65,13 +65,10 @@ static ROOT: LazyLock<Result<Arc<Device>>> = LazyLock::new(|| {
             threads.as_deref().map(parse_threads).transpose()?,
         ))
     };
-    from_environment().inspect_err(|error| log::print(format_args!("{error}")))
+    without_fork(from_environment).inspect_err(|error| log::print(format_args!("{error}")))
 });
 
-static MACHINE: LazyLock<Machine> = LazyLock::new(|| {
-    process::watch_forks();
-    Machine::probe()
-});
+static MACHINE: LazyLock<Machine> = LazyLock::new(Machine::probe);
 
 fn parse_threads(value: &OsStr) -> Result<usize> {
     let value = value.to_string_lossy().into_owned();

@@ -13,6 +13,7 @@ mod kernel;
 pub mod limits;
 pub mod log;
 mod memory;
+mod once;
 mod os;
 mod process;
 mod profile;
@@ -33,14 +34,16 @@ pub use memory::image::{Image, ImageKind, ImageShape};
 pub use memory::span::{Extent, Rect, Span};
 pub use memory::usm_pool::{UsmPool, UsmPoolOptions, UsmPoolUsage};
 pub use memory::virtual_memory;
+pub use once::{LazyLock, OnceLock};
 pub use os::now;
+pub use process::hold_at_fork;
 pub use program::{Global, Program};
 pub use queue::{Queue, QueueOptions};
 pub use schedule::{Stage, Status, Timestamps};
-pub use sync::Mutex;
+pub use sync::{Mutex, MutexGuard};
 pub use ursa_compiler::image::{Addressing, Filter, Format as ImageFormat, Sampler};
 pub use ursa_compiler::{
     Access, Argument as Parameter, ArgumentKind, BinaryType, Declaration, Error as CompilerError,
     Header, KernelInfo, NdRange, OPENCL_C_EXTENSIONS, OPENCL_C_FEATURES, Program as ProgramState,
-    Settings, Status as BuildStatus,
+    Settings, Status as BuildStatus, without_fork,
 };

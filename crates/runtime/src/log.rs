@@ -1,10 +1,13 @@
 //! Messages for the user: on standard error as `URSA_LOG` asks, and to a sink that the host sets.
 
 use std::fmt::Arguments;
-use std::io::Write;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU8, Ordering};
-use std::sync::{Arc, LazyLock};
 
+/// Prints a line on standard error whatever the level: for what the user asked for or must know.
+pub use ursa_compiler::print;
+
+use crate::LazyLock;
 use crate::sync::Mutex;
 
 /// How much is said. Each level includes those before it.
@@ -63,10 +66,4 @@ pub fn write(level: Level, message: Arguments) {
     if let Some(sink) = sink_wants(level).then(|| SINK.lock().clone()).flatten() {
         sink(level, &message.to_string());
     }
-}
-
-/// Prints a line on standard error whatever the level: for what the user asked for or must know.
-pub fn print(message: Arguments) {
-    // A closed standard error is no reason to fail a call.
-    let _ = std::io::stderr().write_all(format!("ursa: {message}\n").as_bytes());
 }

@@ -1,13 +1,13 @@
 //! The runtime's process-wide state, and what becomes of it at `fork` and `exit`.
 
-use std::sync::{Arc, Once};
+use std::sync::Arc;
 
 use crate::memory::{allocation, block, virtual_memory};
 use crate::os::thread::{CpuSet, nap};
 use crate::os::{self, fork};
 use crate::schedule::Pool;
-use crate::sync::Mutex;
-use crate::{check, profile};
+use crate::sync::{Mutex, RawMutex};
+use crate::{OnceLock, check, profile};
 
 /// How long `exit` waits for running kernels to reach the end of a chunk.
 const EXIT_PATIENCE_NANOS: u64 = 500_000_000;
@@ -19,13 +19,12 @@ static POOLS: Mutex<Vec<Arc<Pool>>> = Mutex::new(Vec::new());
 
 /// The one pool of this process with these seats and CPUs.
 pub fn pool(seats: usize, cpus: &[usize], admits_callers: bool) -> Arc<Pool> {
-    static AT_EXIT: Once = Once::new();
+    static AT_EXIT: OnceLock<()> = OnceLock::new();
+    let cpus = CpuSet::for_threads(cpus);
+    let mut pools = POOLS.lock();
     // Registered this late so that it runs early, before the host frees what kernels use.
     // SAFETY: the handler lives as long as the process, since the library is never unloaded.
-    AT_EXIT.call_once(|| _ = unsafe { libc::atexit(at_exit) });
-
-    let cpus = CpuSet::of(cpus);
-    let mut pools = POOLS.lock();
+    AT_EXIT.get_or_init(|| _ = unsafe { libc::atexit(at_exit) });
     let wanted = (seats, &cpus, admits_callers);
     if let Some(pool) = pools
         .iter()
@@ -48,15 +47,34 @@ extern "C" fn at_exit() {
     profile::report();
 }
 
-/// Call once, before any of the state below is used.
-pub fn watch_forks() {
+/// Done as the library is loaded, since a `fork` that has begun ignores new handlers.
+#[used]
+#[unsafe(link_section = ".init_array")]
+static ON_LOAD: extern "C" fn() = watch_forks;
+
+extern "C" fn watch_forks() {
     // SAFETY: the handlers live as long as the process, since the library is never unloaded.
     unsafe { libc::pthread_atfork(Some(before_fork), Some(after_fork), Some(in_child)) };
+    // Second, so that a `fork` holds no table while it waits for a compilation.
+    ursa_compiler::watch_forks();
+}
+
+static OTHER_TABLES: Mutex<Vec<&'static RawMutex>> = Mutex::new(Vec::new());
+
+/// Has every `fork` hold this lock, so that the child finds the table whole. Its holder must not
+/// wait for another such table, nor call [`without_fork`](crate::without_fork).
+pub fn hold_at_fork<T>(table: &'static Mutex<T>) {
+    // SAFETY: only the fork handlers use it, and they unlock just what they locked.
+    let table = unsafe { table.raw() };
+    let mut tables = OTHER_TABLES.lock();
+    if !tables.iter().any(|known| std::ptr::eq(*known, table)) {
+        tables.push(table);
+    }
 }
 
 /// The locks of the tables that a child goes on using, so they must not be caught mid-change.
 /// No thread holds two of them.
-fn shared_tables() -> [&'static crate::sync::RawMutex; 7] {
+fn shared_tables() -> [&'static RawMutex; 7] {
     // SAFETY: only the fork handlers use these, and they unlock just what they locked.
     unsafe {
         [
@@ -72,15 +90,19 @@ fn shared_tables() -> [&'static crate::sync::RawMutex; 7] {
 }
 
 extern "C" fn before_fork() {
-    shared_tables()
-        .into_iter()
-        .for_each(lock_api::RawMutex::lock);
+    let others = OTHER_TABLES.lock();
+    let tables = others.iter().copied().chain(shared_tables());
+    tables.for_each(lock_api::RawMutex::lock);
+    std::mem::forget(others);
 }
 
 extern "C" fn after_fork() {
-    for table in shared_tables() {
-        // SAFETY: `before_fork` locked it on this thread.
-        unsafe { lock_api::RawMutex::unlock(table) };
+    // SAFETY: `before_fork` locked all these on this thread, and forgot the guard.
+    unsafe {
+        let others = OTHER_TABLES.make_guard_unchecked();
+        for table in others.iter().copied().chain(shared_tables()) {
+            lock_api::RawMutex::unlock(table);
+        }
     }
 }
 

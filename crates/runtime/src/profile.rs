@@ -4,15 +4,14 @@ use std::collections::{BTreeSet, HashMap};
 use std::fmt::Write as _;
 use std::io::Write as _;
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 
 use serde_json::{Value, json};
 use ursa_compiler::readable_name;
 
-use crate::log;
 use crate::os::float_mode::KernelFloatMode;
 use crate::os::{self, fork};
 use crate::sync::Mutex;
+use crate::{LazyLock, log};
 
 /// Past this many, commands still count in the table but are left out of the trace.
 const TRACE_SPANS: usize = 1 << 20;

@@ -7,9 +7,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use ursa_compiler::Settings;
 
 use crate::kernel::Code;
-use crate::memory::Address;
+use crate::memory::{Address, block};
 use crate::sync::Mutex;
-use crate::{Context, Error, Header, ProgramState, Rect, Result, Span, profile};
+use crate::{Context, Error, Header, ProgramState, Rect, Result, Span, profile, without_fork};
 
 pub struct Program {
     context: Arc<Context>,
@@ -18,6 +18,7 @@ pub struct Program {
     pub(crate) kernel_count: AtomicUsize,
 }
 
+/// Changed only inside [`without_fork`], so that a child finds a whole program.
 struct Inner {
     state: Arc<ProgramState>,
     /// Kernels of one name share their code and their measured cost.
@@ -87,7 +88,10 @@ impl Program {
 
     /// Takes effect at the next build or compile.
     pub fn set_spec_constant(&self, id: u32, value: &[u8]) -> Result<()> {
-        Ok(Arc::make_mut(&mut self.inner.lock().state).set_spec_constant(id, value)?)
+        let state = &mut self.inner.lock().state;
+        Ok(without_fork(|| {
+            Arc::make_mut(state).set_spec_constant(id, value)
+        })?)
     }
 
     /// A copy of a built program, built again with other values of specialisation constants.
@@ -115,18 +119,19 @@ impl Program {
     fn remake(
         &self,
         step: &'static str,
-        action: impl FnOnce(&mut ProgramState) -> ursa_compiler::Result<()>,
+        action: impl Fn(&mut ProgramState) -> ursa_compiler::Result<()>,
     ) -> Result<()> {
         let mut inner = self.inner.lock();
         if self.kernel_count.load(Ordering::Relaxed) > 0 {
             return Err(Error::ProgramHasKernels);
         }
-        inner.code.clear();
-        // On a copy, so that a child forked meanwhile finds a whole program.
-        let mut state = ProgramState::clone(&inner.state);
-        let result = profile::time_build(step, || action(&mut state));
-        inner.state = Arc::new(state);
-        Ok(result?)
+        without_fork(|| {
+            inner.code.clear();
+            let mut state = ProgramState::clone(&inner.state);
+            let result = profile::time_build(step, || block::making_room(|| action(&mut state)));
+            inner.state = Arc::new(state);
+            Ok(result?)
+        })
     }
 
     pub fn kernel_names(&self) -> Result<Vec<String>> {
@@ -162,7 +167,7 @@ impl Program {
             Some(code) => code.clone(),
             None => {
                 let code = Code::new(inner.state.executable()?.kernel(name)?);
-                inner.code.insert(name.to_owned(), code.clone());
+                without_fork(|| inner.code.insert(name.to_owned(), code.clone()));
                 code
             }
         };

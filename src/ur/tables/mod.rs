@@ -9,11 +9,10 @@ mod releases;
 
 use std::ffi::c_void;
 use std::mem::MaybeUninit;
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use ursa_runtime::Mutex;
 use ursa_runtime::log;
+use ursa_runtime::{Mutex, OnceLock};
 
 use super::client;
 use super::error::{Error, Result, entry};

@@ -105,6 +105,7 @@ impl Slot {
     }
 
     fn try_write(&self, contents: &[u8]) -> io::Result<()> {
+        check_file_size(contents.len() + blake3::OUT_LEN)?;
         DirBuilder::new()
             .recursive(true)
             .mode(0o700)
@@ -127,6 +128,20 @@ impl Slot {
 
     fn checksum(&self, contents: &[u8]) -> blake3::Hash {
         blake3::keyed_hash(self.key.as_bytes(), contents)
+    }
+}
+
+/// Writing past `ulimit -f` raises a signal that would end the host.
+pub(crate) fn check_file_size(bytes: usize) -> io::Result<()> {
+    let mut limit = libc::rlimit {
+        rlim_cur: libc::RLIM_INFINITY,
+        rlim_max: libc::RLIM_INFINITY,
+    };
+    // SAFETY: the call only writes `limit`.
+    unsafe { libc::getrlimit(libc::RLIMIT_FSIZE, &mut limit) };
+    match bytes as u64 <= limit.rlim_cur {
+        true => Ok(()),
+        false => Err(io::ErrorKind::FileTooLarge.into()),
     }
 }
 

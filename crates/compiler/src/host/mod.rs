@@ -5,7 +5,6 @@ mod libcalls;
 mod printf;
 
 use std::ffi::{CStr, c_char};
-use std::io::Write;
 
 use ursa_spirv::intrinsics::{HOST_ASSERT_FAIL, HOST_PRINTF};
 
@@ -44,7 +43,6 @@ unsafe extern "C" fn assert_fail(
         "{file}:{line}: {function}: global id: [{global_x},{global_y},{global_z}], \
          local id: [{local_x},{local_y},{local_z}] Assertion `{expression}` failed.\n"
     );
-    // There is nowhere else to report a failure to write.
-    let _ = std::io::stderr().write_all(message.as_bytes());
+    crate::stderr::write(&message);
     std::process::abort()
 }

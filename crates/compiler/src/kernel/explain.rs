@@ -46,7 +46,7 @@ impl Kernel {
     pub(crate) fn announce(&self, report: &Report, variant: &Variant) -> Result<()> {
         if let Some(listings) = self.settings().explain {
             let text = self.describe(&format!(" ({variant})"), report, Some(variant), listings)?;
-            crate::settings::print(format_args!("{}", text.trim_end()));
+            crate::print(format_args!("{}", text.trim_end()));
         }
         Ok(())
     }

@@ -69,10 +69,12 @@ impl<'a> Request<'a> {
             launch.reuses -= 1;
             return Ok(*launch);
         }
-        let launch = profile::time_compilation(&compiled.info().name, || match self.cooperative {
+        let prepare = || match self.cooperative {
             true => compiled.prepare_cooperative(self.range, block, local_bytes, threads),
             false => compiled.prepare(self.range, block, local_bytes, threads),
-        })?;
+        };
+        let launch =
+            profile::time_compilation(&compiled.info().name, || block::making_room(prepare))?;
         arguments.last_launch.0 = Some((asked, launch));
         Ok(launch)
     }
@@ -207,7 +209,7 @@ impl<A: HoldsBlock, C: AsRef<Code>> Task for Launch<A, C> {
 
 fn with_scratch(bytes: usize, run: impl FnOnce(*mut u8) -> Result<()>) -> Result<()> {
     thread_local!(static KEPT: Cell<Option<block::Block>> = const { Cell::new(None) });
-    // In an exit handler the thread's locals are already gone.
+    // An ending thread's locals may already be gone.
     let kept = KEPT
         .try_with(Cell::take)
         .ok()
@@ -239,7 +241,7 @@ impl Cooperative {
         }
         Ok(Self {
             launch: Arc::new(launch),
-            cpus: Arc::new(CpuSet::of(device.cpus())),
+            cpus: Arc::new(CpuSet::for_threads(device.cpus())),
         })
     }
 }

@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::Address;
 use crate::sync::Mutex;
-use crate::{Error, Result, device, limits, os};
+use crate::{CompilerError, Error, Result, device, limits, os};
 
 const SMALLEST_MAPPING: usize = 64 << 10;
 const HUGE_PAGE: usize = 2 << 20;
@@ -58,13 +58,7 @@ impl Block {
             0..SMALLEST_MAPPING => Self::on_heap(size, alignment),
             _ => Self::mapped(size, alignment),
         };
-        let after_trimming = || {
-            trim_cache();
-            attempt()
-        };
-        attempt()
-            .or_else(after_trimming)
-            .ok_or_else(|| refused(size))
+        allocate(size, attempt)
     }
 
     /// Memory of which little may ever be touched, so it is kept off huge pages.
@@ -72,7 +66,7 @@ impl Block {
         if size < SMALLEST_MAPPING {
             return Self::new(size, 0);
         }
-        let start = map_anonymous(size, libc::MAP_NORESERVE).ok_or_else(|| refused(size))?;
+        let start = allocate(size, || map_anonymous(size, libc::MAP_NORESERVE))?;
         // SAFETY: advice about our own new mapping.
         unsafe { libc::madvise(start, size, libc::MADV_NOHUGEPAGE) };
         let address = Address(start.cast());
@@ -150,8 +144,26 @@ fn mapping_length(size: usize) -> Option<usize> {
     length.checked_next_multiple_of(step)
 }
 
-fn refused(size: usize) -> Error {
-    Error::OutOfMemory(format!("the system refused {size} bytes"))
+fn allocate<T>(size: usize, attempt: impl Fn() -> Option<T>) -> Result<T> {
+    let after_trimming = || {
+        trim_cache();
+        attempt()
+    };
+    let refused = || Error::OutOfMemory(format!("the system refused {size} bytes"));
+    attempt().or_else(after_trimming).ok_or_else(refused)
+}
+
+/// Calls the compiler, and again without the freed mappings if it lacks memory.
+#[inline]
+pub fn making_room<T>(
+    mut attempt: impl FnMut() -> ursa_compiler::Result<T>,
+) -> ursa_compiler::Result<T> {
+    let outcome = attempt();
+    if let Err(CompilerError::OutOfMemory(_)) = outcome {
+        trim_cache();
+        return attempt();
+    }
+    outcome
 }
 
 fn map_anonymous(length: usize, flags: i32) -> Option<*mut libc::c_void> {

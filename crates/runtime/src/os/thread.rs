@@ -31,6 +31,21 @@ impl CpuSet {
         Self(words)
     }
 
+    /// Where the threads of a device with these CPUs go. A forked child has its parent's devices,
+    /// but may have been given other CPUs, and then keeps to those.
+    pub fn for_threads(cpus: &[usize]) -> Self {
+        if super::fork::generation() == 0 {
+            return Self::of(cpus);
+        }
+        let allowed = Self::of_process();
+        let mut common = allowed.cpus();
+        common.retain(|cpu| cpus.contains(cpu));
+        match common.is_empty() {
+            true => allowed,
+            false => Self::of(&common),
+        }
+    }
+
     /// The CPUs that the process may run on. Empty if the system does not say.
     pub fn of_process() -> Self {
         let mut words = [0; Self::WORDS];

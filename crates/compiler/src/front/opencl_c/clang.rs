@@ -8,7 +8,7 @@ use std::path::{Component, Path, PathBuf};
 use std::process::Command;
 
 use super::{OPENCL_C_EXTENSIONS, OPENCL_C_FEATURES};
-use crate::cache::Slot;
+use crate::cache::{Slot, check_file_size};
 use crate::options::Options;
 use crate::wire::{Reader, Writer};
 use crate::{Error, Result, Settings};
@@ -183,6 +183,7 @@ fn write_headers(headers: &[Header]) -> Result<tempfile::TempDir> {
         let path = folder.path().join(name);
         let parent = path.parent().map_or(Ok(()), fs::create_dir_all);
         parent
+            .and_then(|()| check_file_size(source.len()))
             .and_then(|()| fs::write(path, source))
             .map_err(failure)?;
     }
@@ -193,6 +194,7 @@ fn write_headers(headers: &[Header]) -> Result<tempfile::TempDir> {
 /// SIGPIPE in the host, and one that the host's other children held open would never end.
 fn execute(mut command: Command, source: &[u8]) -> io::Result<Output> {
     let [mut input, bitcode, diagnostics] = [memory_file()?, memory_file()?, memory_file()?];
+    check_file_size(source.len())?;
     input.write_all(source)?;
     input.rewind()?;
     let command = command
