@@ -41,10 +41,13 @@ def sycl_program():
 @pytest.fixture(scope="session")
 def run(tmp_path_factory):
     """Runs a command, with a kernel cache of this test run's, and checks its exit status."""
-    cache_dir = {"URSA_CACHE_DIR": tmp_path_factory.mktemp("cache")}
+    folders = {
+        "URSA_CACHE_DIR": tmp_path_factory.mktemp("cache"),
+        "XDG_STATE_HOME": tmp_path_factory.mktemp("state"),
+    }
 
     def run(*argv, env=None, status=0, timeout=300, cwd=None):
-        env = {**os.environ, **cache_dir, **(env or {})}
+        env = {**os.environ, **folders, **(env or {})}
         done = subprocess.run(
             argv, env=env, cwd=cwd, timeout=timeout, capture_output=True, text=True
         )

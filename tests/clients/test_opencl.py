@@ -35,6 +35,11 @@ def test_pyopencl_with_a_cold_and_a_warm_cache(on_ursa, root, venv, private_cach
         assert on_ursa(*script, env=private_caches).stdout == "ok\n"
 
 
+def test_pyopencls_own_loader_lists_one_platform(on_ursa, venv):
+    script = "import pyopencl; print([platform.name for platform in pyopencl.get_platforms()])"
+    assert on_ursa(venv("pyopencl") / "bin/python", "-c", script).stdout == "['Ursa']\n"
+
+
 def test_the_example(on_ursa, root, venv, private_caches):
     script = venv("pyopencl") / "bin/python", root / "examples/opencl/squares.py"
     assert on_ursa(*script, env=private_caches).stdout == "[ 0  1  4  9 16 25] on Ursa\n"

@@ -1,34 +1,43 @@
 //! The variables that make Ursa the only device that a program sees.
 
-use std::ffi::OsStr;
+use std::ffi::OsString;
 use std::os::unix::ffi::OsStrExt;
 use std::process::Command;
 
 use crate::engine::Engine;
 use crate::error::Error;
+use crate::vendors;
 
-/// Filters written for other devices would hide the only one left.
-const REMOVED: [&str; 2] = ["ONEAPI_DEVICE_SELECTOR", "SYCL_DEVICE_FILTER"];
-
-fn assignments(engine: &Engine) -> Result<[(&'static str, &OsStr); 4], Error> {
+/// Each variable's new value, or `None` if it is removed.
+fn changes(engine: &Engine) -> Result<[(&'static str, Option<OsString>); 6], Error> {
     let library = engine.path().as_os_str();
     if library.as_bytes().iter().any(|byte| b",:".contains(byte)) {
         return Err(Error::SeparatorInPath(library.into()));
     }
+    let (vendors, filenames) = match vendors::folder(engine.path()) {
+        Some(folder) => (folder.into(), None),
+        // ocl-icd takes a library for the first, and Khronos's loader for the second. Newer
+        // versions of ocl-icd take both, and list Ursa twice.
+        None => (library.into(), Some(library.into())),
+    };
     Ok([
-        ("UR_ADAPTERS_FORCE_LOAD", library),
+        ("UR_ADAPTERS_FORCE_LOAD", Some(library.into())),
         // The list that comes with Intel's compiler hides every CPU runtime but Intel's.
-        ("SYCL_DEVICE_ALLOWLIST", OsStr::new("")),
-        // ocl-icd takes a library here. Khronos's loader finds no folder, and so no other driver.
-        ("OCL_ICD_VENDORS", library),
-        ("OCL_ICD_FILENAMES", library),
+        ("SYCL_DEVICE_ALLOWLIST", Some(OsString::new())),
+        ("OCL_ICD_VENDORS", Some(vendors)),
+        ("OCL_ICD_FILENAMES", filenames),
+        // Filters written for other devices would hide the only one left.
+        ("ONEAPI_DEVICE_SELECTOR", None),
+        ("SYCL_DEVICE_FILTER", None),
     ])
 }
 
 pub fn apply(engine: &Engine, command: &mut Command) -> Result<(), Error> {
-    command.envs(assignments(engine)?);
-    for name in REMOVED {
-        command.env_remove(name);
+    for (name, value) in changes(engine)? {
+        match value {
+            Some(value) => command.env(name, value),
+            None => command.env_remove(name),
+        };
     }
     Ok(())
 }
@@ -36,12 +45,15 @@ pub fn apply(engine: &Engine, command: &mut Command) -> Result<(), Error> {
 /// The same changes, as commands of a POSIX shell.
 pub fn shell_script(engine: &Engine) -> Result<Vec<u8>, Error> {
     let mut script = Vec::new();
-    for (name, value) in assignments(engine)? {
+    for (name, value) in changes(engine)? {
+        let Some(value) = value else {
+            script.extend(format!("unset {name}\n").bytes());
+            continue;
+        };
         let pieces: Vec<_> = value.as_bytes().split(|&byte| byte == b'\'').collect();
         script.extend(format!("export {name}='").bytes());
         script.extend(pieces.join(&br"'\''"[..]));
         script.extend(b"'\n");
     }
-    script.extend(format!("unset {}\n", REMOVED.join(" ")).bytes());
     Ok(script)
 }

@@ -7,6 +7,7 @@ mod arguments;
 mod engine;
 mod environment;
 mod error;
+mod vendors;
 
 use std::io::{self, Write};
 use std::os::unix::process::CommandExt;
@@ -22,7 +23,7 @@ fn main() -> ExitCode {
         Ok(status) => status,
         Err(Error::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("ursa: {error}");
+            let _ = writeln!(io::stderr(), "ursa: {error}");
             ExitCode::from(error.exit_status())
         }
     }
