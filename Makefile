@@ -78,7 +78,7 @@ python-tools:
 CLIENT_PROGRAMS := $(foreach level,O2 O0 g,features-$(level) image_scope_global-$(level)) extensions-O2 interop faults-g
 BENCH_PROGRAMS := kernels shapes
 
-client-programs: $(addprefix build/sycl/,$(CLIENT_PROGRAMS) $(BENCH_PROGRAMS) saxpy)
+client-programs: $(addprefix build/sycl/,$(CLIENT_PROGRAMS) $(BENCH_PROGRAMS) saxpy heat)
 bench-programs: $(addprefix build/sycl/,$(BENCH_PROGRAMS) saxpy) build/first_result build/opencl_host
 
 build/first_result: benches/first_result.c examples/c/helpers.h | build/sycl
@@ -101,6 +101,9 @@ build/sycl/%-g: tests/clients/sycl/%.cpp | build/sycl
 
 build/sycl/interop: tests/clients/sycl/interop.cpp | build/sycl
 	$(ICPX) -O0 $< -o $@ -lOpenCL
+
+build/sycl/heat: examples/mpi/heat.cpp | build/sycl
+	$(ICPX) -O2 -fp-model=precise $< -o $@ $$(mpicc --showme:compile) $$(mpicc --showme:link)
 
 build/sycl/%: examples/sycl/%.cpp | build/sycl
 	$(ICPX) -O2 $< -o $@
