@@ -62,10 +62,15 @@ def test_the_ci_example(run, root, wheel, dpcpp, sycl_program, tmp_path):
 
 
 @pytest.mark.full
-def test_pip_builds_from_git(run, root, tmp_path):
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_a_new_environment_runs_the_python_example(run, root, wheel, tmp_path, source):
     run(sys.executable, "-m", "venv", tmp_path)
-    run(tmp_path / "bin/pip", "install", f"git+{root.as_uri()}", timeout=1800)
-    assert "Threads" in run(tmp_path / "bin/ursa", "info").stdout
+    package = wheel if source == "wheel" else f"git+{root.as_uri()}"
+    dpnp = "-r", root / "scripts/requirements/dpnp.txt"
+    run(tmp_path / "bin/pip", "install", "--no-compile", package, *dpnp, timeout=1800)
+    example = shutil.copy(root / "examples/python/heat.py", tmp_path)
+    done = run(tmp_path / "bin/ursa", "run", "--", tmp_path / "bin/python", example, cwd=tmp_path)
+    assert done.stdout == "total 1000.0, peak 3.96, on Ursa\n"
 
 
 def test_a_profile_names_the_kernel_and_a_run_fills_the_cache(

@@ -63,12 +63,6 @@ def test_a_sample_of_dpctls_tests(on_ursa, root, venv, tmp_path):
 
 
 @pytest.mark.full
-def test_the_example(on_ursa, root, venv):
-    done = on_ursa(venv("dpnp") / "bin/python", root / "examples/python/heat.py")
-    assert done.stdout == "total 1000.0, peak 3.96, on Ursa\n"
-
-
-@pytest.mark.full
 @pytest.mark.parametrize("shard", range(1, 11))
 @pytest.mark.parametrize("package", ["dpctl", "dpnp"])
 def test_whole_suite(on_ursa, root, venv, tmp_path, package, shard):
