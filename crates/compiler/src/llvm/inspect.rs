@@ -298,10 +298,12 @@ impl<'m> Value<'m> {
 
     /// The stated alignment of a variable.
     pub fn alignment(self) -> u64 {
+        let variable = match self.is_alloca() {
+            true => self.raw(),
+            false => self.as_a(LLVMIsAGlobalVariable),
+        };
         // SAFETY: the kind is checked.
-        unsafe { LLVMGetAlignment(self.as_a(LLVMIsAGlobalVariable)) }
-            .max(1)
-            .into()
+        unsafe { LLVMGetAlignment(variable) }.max(1).into()
     }
 
     pub fn visibility(self) -> Visibility {

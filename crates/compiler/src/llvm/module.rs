@@ -13,7 +13,7 @@ use llvm_sys::target_machine::{LLVMCodeGenFileType, LLVMTargetMachineEmitToMemor
 use llvm_sys::transforms::pass_builder::*;
 
 use super::target::{LAYOUT, TRIPLE};
-use super::{Context, Effort, Target, c_string, take_message};
+use super::{Context, Effort, Target, Value, c_string, take_message};
 use crate::{Error, Result};
 
 /// A module of LLVM IR, with the host's triple and data layout. `Display` prints it as text.
@@ -148,7 +148,9 @@ impl Module {
             function.set_attribute("warn-stack-size", "0");
             // A frame larger than a page must not step over the stack's guard.
             function.set_attribute("probe-stack", "inline-asm");
-            frame_bytes += CALL_BYTES;
+            // The size leaves out what is skipped to align the frame.
+            let variables = function.instructions().filter(|value| value.is_alloca());
+            frame_bytes += CALL_BYTES + variables.map(Value::alignment).max().unwrap_or(0);
         }
         let bytes = self.emit(target, effort, LLVMCodeGenFileType::LLVMObjectFile)?;
         let warnings = self.context.take_warnings();

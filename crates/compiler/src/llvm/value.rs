@@ -13,6 +13,7 @@ use llvm_sys::{
 };
 
 use super::Module;
+use super::guard::Operand;
 
 /// A function, variable, instruction, parameter or constant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -214,24 +215,8 @@ impl<'m> Value<'m> {
 
     /// Inserts, before this instruction, a call of a function whose parameters are all `i64`.
     pub fn insert_call(self, function: Self, arguments: &[u64]) -> Self {
-        let function = function.as_a(LLVMIsAFunction);
-        // SAFETY: the kinds are checked, and the arguments outlive the call that copies them.
-        self.insert(|builder| unsafe {
-            let integer = LLVMInt64TypeInContext(LLVMGetValueContext(function));
-            let mut arguments: Vec<_> = arguments
-                .iter()
-                .map(|&n| LLVMConstInt(integer, n, 0))
-                .collect();
-            let (start, count) = (arguments.as_mut_ptr(), arguments.len() as u32);
-            LLVMBuildCall2(
-                builder,
-                LLVMGlobalGetValueType(function),
-                function,
-                start,
-                count,
-                c"".as_ptr(),
-            )
-        })
+        let operands: Vec<_> = arguments.iter().copied().map(Operand::Number).collect();
+        self.insert_call_with(function, &operands)
     }
 
     /// Inserts before this instruction the value that `build` makes.

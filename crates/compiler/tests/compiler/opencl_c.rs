@@ -210,6 +210,30 @@ fn inline_assembly_and_missing_functions_fail_the_build() {
 }
 
 #[test]
+fn a_local_variable_that_could_not_be_aligned_fails_the_build() {
+    let mut program = source(
+        "kernel void k(global long *p) { local int x __attribute__((aligned(256))); *p = (long)&x; }",
+    );
+    assert!(program.build("").is_err() && program.log().contains("aligned to over 128 bytes"));
+}
+
+#[test]
+fn items_that_wait_have_room_to_align_their_frames() {
+    let text = "kernel void k(global int *out) {
+        volatile int x[16384] __attribute__((aligned(65536)));
+        x[0] = x[16383] = get_local_id(0);
+        barrier(CLK_LOCAL_MEM_FENCE);
+        out[get_local_id(0)] = x[0] + x[16383] + (size_t)x % 65536;
+    }";
+    let (program, out) = (
+        build_source(text, "", reference()),
+        Buffer::<i32>::zeroed(16),
+    );
+    run(&program, "k", &[16], Some(&[16]), &[out.arg()]);
+    assert!(out.to_vec().into_iter().eq((0..32).step_by(2)));
+}
+
+#[test]
 fn include_paths_may_hold_spaces_and_their_files_may_change() {
     let (folder, cache) = (
         tempfile::Builder::new().prefix("a b").tempdir().unwrap(),

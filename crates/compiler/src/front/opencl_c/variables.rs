@@ -44,6 +44,14 @@ fn is_local(variable: Value) -> bool {
 /// The variables that the program holds once: those that can change, those that other units can
 /// name, and all that these point to. Other constants are copied into each kernel.
 pub fn describe(module: &Module, position: usize) -> Result<Vec<(Value<'_>, Variable)>> {
+    let is_misplaced = |&v: &Value| is_local(v) && v.alignment() > limits::ALIGNMENT as u64;
+    if let Some(variable) = module.variables().find(is_misplaced) {
+        return Err(Error::Compile(format!(
+            "error: the local variable `{}` is aligned to over {} bytes",
+            variable.name(),
+            limits::ALIGNMENT
+        )));
+    }
     let defined = || {
         module
             .variables()
