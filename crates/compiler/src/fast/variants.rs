@@ -44,6 +44,8 @@ pub struct Entry {
     pub code: Code,
     pub nanoseconds: AtomicU64,
     launches: AtomicU64,
+    /// Better code was tried for, and could not be made.
+    is_last: AtomicBool,
     history: [History; MOST_SCALARS],
     next: OnceLock<Box<Entry>>,
 }
@@ -96,7 +98,7 @@ impl Variants {
         let (shaped, policy) = (general.shaped(&geometry), kernel.settings().specialise);
         if let Some(tuned) = self
             .entries()
-            .find(|entry| entry.key.is_tuned_for(&shaped, request.args))
+            .find(|entry| entry.key.is_tuned_for(&shaped, request.args) && entry.is_fast())
         {
             return Ok((tuned, geometry));
         }
@@ -139,31 +141,36 @@ impl Variants {
         let (launches, scalars) = first.record(args);
         let tuned = self.count(Tier::Tuned);
         let is_due = launches >= TELLING_LAUNCHES && first.has_earned(tuned + 1);
-        if !is_due && kernel.settings().specialise != Specialise::Always {
+        let is_forced = kernel.settings().specialise == Specialise::Always;
+        if !is_due && !is_forced {
             return Ok(first);
         }
         let is_different =
             first.key != shaped || first.code.can_be_tuned || scalars.iter().any(Option::is_some);
-        match tuned {
-            _ if !is_different => Ok(first),
-            ..MOST_SPECIALISED => self.get(
-                kernel,
-                Key {
-                    tier: Tier::Tuned,
-                    scalars,
-                    ..shaped
-                },
-                &mut None,
-            ),
-            _ => self.get(
-                kernel,
-                Key {
-                    tier: Tier::Hot,
-                    ..first.key
-                },
-                &mut None,
-            ),
+        let key = match tuned {
+            _ if !is_different => return Ok(first),
+            ..MOST_SPECIALISED => Key {
+                tier: Tier::Tuned,
+                scalars,
+                ..shaped
+            },
+            _ => Key {
+                tier: Tier::Hot,
+                ..first.key
+            },
+        };
+        // A launch that has working code does not fail, or slow down, for want of better.
+        match self.get(kernel, key, &mut None) {
+            Ok(better) if better.is_fast() => return Ok(better),
+            Ok(_) => {}
+            Err(error) if is_forced => return Err(error),
+            Err(error) => {
+                let name = &kernel.info().name;
+                (kernel.settings()).note(format_args!("{name} is not tuned: {error}"));
+            }
         }
+        first.is_last.store(true, Relaxed);
+        Ok(first)
     }
 
     fn count(&self, tier: Tier) -> u64 {
@@ -199,6 +206,7 @@ impl Variants {
                 code,
                 nanoseconds: 0.into(),
                 launches: 0.into(),
+                is_last: false.into(),
                 history: Default::default(),
                 next: OnceLock::new(),
             };
@@ -209,9 +217,13 @@ impl Variants {
 }
 
 impl Entry {
+    fn is_fast(&self) -> bool {
+        self.code.function.is_some()
+    }
+
     fn can_improve(&self) -> bool {
         match self.key.tier {
-            _ if self.code.function.is_none() => false,
+            _ if !self.is_fast() || self.is_last.load(Relaxed) => false,
             Tier::Quick => true,
             Tier::Hot => self.code.can_be_tuned || !self.code.scalars.is_empty(),
             Tier::Tuned => false,
