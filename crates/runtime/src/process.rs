@@ -32,9 +32,9 @@ pub fn pool(seats: usize, cpus: &[usize], admits_callers: bool) -> Arc<Pool> {
     {
         return pool.clone();
     }
-    pools
-        .push_mut(Pool::new(seats, cpus, admits_callers))
-        .clone()
+    let pool = Pool::new(seats, cpus, admits_callers);
+    pools.push(pool.clone());
+    pool
 }
 
 /// Stops kernels that nobody waits for, as the memory that they use is about to be freed.

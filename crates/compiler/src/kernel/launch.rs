@@ -86,6 +86,7 @@ impl Launch {
     /// - The settings ask for no checks. [`Kernel::run_checked`](crate::Kernel::run_checked) makes them.
     /// - `units` lies within `0..self.units`.
     pub unsafe fn run(&self, args: *const u8, scratch: *mut u8, units: Range<u64>) {
+        crate::load::fetch_afresh();
         // SAFETY: both executors ask for what the caller promises.
         unsafe {
             match &self.code {

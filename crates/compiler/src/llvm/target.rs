@@ -102,7 +102,9 @@ impl Target {
     pub fn level(name: &str) -> Result<Self> {
         let this_cpu = Self::host();
         let runs_here = |added: &str| added.split(',').all(|f| this_cpu.has(&f[1..]));
-        let levels = host::LEVELS.iter().take_while(|level| runs_here(level.1));
+        // Every CPU has the baseline, even where the system does not say what it has.
+        let (baseline, later) = host::LEVELS.split_at(1);
+        let levels = (baseline.iter()).chain(later.iter().take_while(|level| runs_here(level.1)));
         let (names, features): (Vec<&str>, Vec<&str>) = levels.copied().unzip();
         match names.iter().position(|&level| level == name) {
             Some(last) => Ok(Self {

@@ -66,3 +66,9 @@ pub fn flush_instructions(address: usize, length: usize) {
     // SAFETY: the range is mapped, and the call only synchronises caches.
     unsafe { __clear_cache(address, address + length) };
 }
+
+/// The flush makes only the loading core fetch afresh. Any other must, before it runs new code.
+pub fn fetch_afresh() {
+    // SAFETY: a barrier, which changes no state.
+    unsafe { std::arch::asm!("isb", options(nostack, preserves_flags)) };
+}

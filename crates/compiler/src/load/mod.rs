@@ -11,6 +11,7 @@ pub mod perf;
 
 use std::collections::HashMap;
 
+pub use arch::fetch_afresh;
 pub use mapping::{Mapping, page_size};
 use object::elf::{SHF_ALLOC, SHF_WRITE};
 use object::read::elf::{ElfFile64, ElfSection64, SectionHeader};

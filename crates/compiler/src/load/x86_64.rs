@@ -32,3 +32,5 @@ pub fn relocate(kind: RelocationType, place: &mut [u8], to: &Reference) -> Optio
 
 /// Instruction fetch sees earlier stores on this architecture.
 pub fn flush_instructions(_address: usize, _length: usize) {}
+
+pub fn fetch_afresh() {}

@@ -17,17 +17,25 @@ use std::sync::Arc;
 use ursa_compiler::limits::ALIGNMENT;
 use ursa_compiler::{ArgumentKind, Executor, Kernel, Launch, NdRange, Program, Result, Settings};
 
+/// The fast path, for the CPU that `URSA_CPU` names, with no disk cache.
+pub fn fast() -> Settings {
+    Settings {
+        target: Settings::from_env().unwrap().target,
+        ..Settings::default()
+    }
+}
+
 /// The reference executor, with no disk cache.
 pub fn reference() -> Settings {
     Settings {
         executor: Executor::Reference,
-        ..Settings::default()
+        ..fast()
     }
 }
 
 /// The reference executor and the fast path, with no disk cache.
 pub fn executors() -> [Settings; 2] {
-    [reference(), Settings::default()]
+    [reference(), fast()]
 }
 
 /// Assembles SPIR-V text with `spirv-as`.

@@ -81,13 +81,17 @@ impl Config {
     }
 
     pub fn settings(self) -> Result<Settings, Failure> {
+        let chosen = Settings::from_env()?.target;
         let Self::Fast {
             width,
             specialised,
             old_cpu,
         } = self
         else {
-            let mut settings = Settings::default();
+            let mut settings = Settings {
+                target: chosen,
+                ..Settings::default()
+            };
             match self {
                 Self::Checked => settings.check = Some(Level::Full),
                 Self::MemoryChecked => {
@@ -101,7 +105,7 @@ impl Config {
         Ok(Settings {
             target: OLD_CPU
                 .filter(|_| old_cpu)
-                .map_or_else(|| Ok(Target::host()), Target::level)?,
+                .map_or(Ok(chosen), Target::level)?,
             width,
             specialise: if specialised {
                 Specialise::Always

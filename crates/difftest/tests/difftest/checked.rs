@@ -11,6 +11,7 @@ const BUFFER_BYTES: usize = 256;
 fn checking(level: Level) -> Settings {
     Settings {
         check: Some(level),
+        target: Settings::from_env().unwrap().target,
         ..Settings::default()
     }
 }

@@ -38,7 +38,9 @@ fn check_graph(rig: &Rig, seed: u64) {
             .map(|it| it.0)
             .collect();
         if rng.u8(0..12) == 0 {
-            waits.push(gates.push_mut(Event::user()).clone());
+            let gate = Event::user();
+            gates.push(gate.clone());
+            waits.push(gate);
         }
         let (target, source) = (arrays[to], arrays[from]);
         let (event, result) = match rng.u8(0..8) {

@@ -1,5 +1,3 @@
-use ursa_compiler::Settings;
-
 use crate::harness::*;
 
 /// Ways to take the lock `*lock`, which is free while it is 0, and to give it back.
@@ -35,7 +33,7 @@ fn a_spin_lock_among_neighbouring_items_finishes() {
             }}\n"
         )
     });
-    let program = build_source(&text.collect::<String>(), "", Settings::default());
+    let program = build_source(&text.collect::<String>(), "", fast());
     for (index, [take, _]) in LOCKS.iter().enumerate() {
         let name = format!("k{index}");
         // A fault fails here, rather than hanging below.

@@ -12,11 +12,11 @@ fn build(settings: Settings) -> Program {
 }
 
 static ORACLE: LazyLock<Program> = LazyLock::new(|| build(reference()));
-static FREE: LazyLock<Program> = LazyLock::new(|| build(Settings::default()));
+static FREE: LazyLock<Program> = LazyLock::new(|| build(fast()));
 static EIGHT_WIDE: LazyLock<Program> = LazyLock::new(|| {
     build(Settings {
         width: Some(8),
-        ..Settings::default()
+        ..fast()
     })
 });
 
@@ -128,7 +128,7 @@ fn a_group_of_a_hundred_ends_in_a_partial_chunk() {
     let range = NdRange::new(&[MANY_LOOPING.next_multiple_of(100)], Some(&[100]));
     let settings = Settings {
         specialise: ursa_compiler::Specialise::Always,
-        ..Settings::default()
+        ..fast()
     };
     check(
         &build(settings),

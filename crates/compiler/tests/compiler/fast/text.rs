@@ -1,6 +1,6 @@
 //! LLVM must accept the vectoriser's text for any machine, whether or not this one can run it.
 
-use ursa_compiler::llvm::{Effort, Module, Target};
+use ursa_compiler::llvm::Module;
 use ursa_lanes::{LocalSize, Loops, Machine, Tier, Variant};
 
 fn machine(vector_bits: u32) -> Machine {
@@ -61,6 +61,7 @@ fn llvm_accepts_the_text_for_odd_types_at_any_width() {
 #[test]
 #[cfg(target_arch = "x86_64")]
 fn the_text_for_avx_512_becomes_code_with_mask_registers() {
+    use ursa_compiler::llvm::{Effort, Target};
     let cpu = "nounwind \"target-cpu\"=\"x86-64-v4\" \"target-features\"=\"\"";
     let text = vectorised("float", 512, 16, Tier::Hot).replace("nounwind", cpu);
     let (mut module, target) = (Module::parse(text).unwrap(), Target::host());

@@ -14,7 +14,7 @@ const SOURCE: &str = "
 fn eager(name: &str) -> Kernel {
     let settings = Settings {
         specialise: Specialise::Always,
-        ..Settings::default()
+        ..fast()
     };
     kernel(&build_source(SOURCE, "", settings), name)
 }

@@ -7,18 +7,18 @@ use ursa_compiler::{Kernel, NdRange, Program, Settings, Specialise};
 
 use super::case::Case;
 use super::values::Values;
-use crate::harness::{Arg, Buffer, kernel, reference, try_run};
+use crate::harness::{Arg, Buffer, fast, kernel, reference, try_run};
 
 /// Runs each case on the reference executor, and as general and as specialised vector code.
 pub fn check_all<'a>(cases: impl Iterator<Item = &'a str>) {
-    let fast = |specialise| Settings {
+    let specialising = |specialise| Settings {
         specialise,
-        ..Settings::default()
+        ..fast()
     };
     let all_settings = [
         ("reference", reference()),
-        ("general", fast(Specialise::Never)),
-        ("specialised", fast(Specialise::Always)),
+        ("general", specialising(Specialise::Never)),
+        ("specialised", specialising(Specialise::Always)),
     ];
     let mut failures = Vec::new();
     for text in cases {

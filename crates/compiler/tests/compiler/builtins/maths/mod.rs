@@ -119,7 +119,7 @@ fn sweep(ty: FloatType, target: &Target, widths: &[u32]) {
             width,
             build(Settings {
                 width: Some(width),
-                ..Settings::default()
+                ..harness::fast()
             }),
         )
     };
@@ -169,12 +169,12 @@ fn rounds() -> usize {
 
 #[test]
 fn float_is_within_bounds_and_the_same_at_every_width() {
-    sweep(FLOAT, &Target::host(), &[1, 8, 16]);
+    sweep(FLOAT, &harness::fast().target, &[1, 8, 16]);
 }
 
 #[test]
 fn double_is_within_bounds_and_the_same_at_every_width() {
-    sweep(DOUBLE, &Target::host(), &[1, 8, 16]);
+    sweep(DOUBLE, &harness::fast().target, &[1, 8, 16]);
 }
 
 /// Half runs the float code, so the quick sweep spares two widths.
@@ -182,7 +182,7 @@ fn double_is_within_bounds_and_the_same_at_every_width() {
 fn half_is_within_bounds_and_the_same_at_every_width() {
     sweep(
         HALF,
-        &Target::host(),
+        &harness::fast().target,
         if rounds() > 1 { &[1, 8, 16] } else { &[8] },
     );
 }

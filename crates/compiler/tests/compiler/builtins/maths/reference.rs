@@ -15,7 +15,7 @@ static LIBRARY: LazyLock<usize> = LazyLock::new(|| {
         folder.path().join("reference.so"),
     );
     std::fs::write(&source, include_str!("reference.c")).unwrap();
-    let mut cc = Command::new("cc");
+    let mut cc = Command::new(std::env::var_os("TARGET_CC").unwrap_or("cc".into()));
     cc.args(["-shared", "-fPIC", "-o"])
         .args([&library, &source])
         .arg("-lm");
