@@ -42,7 +42,8 @@ fn build_file(input: &Path, options: &str, settings: Settings) -> Result<Program
     let built = program.build(options);
     let log = program.log().trim_end();
     if !log.is_empty() {
-        writeln!(io::stderr(), "{log}")?;
+        // Nobody may be reading, which neither stops the build nor makes it a success.
+        let _ = writeln!(io::stderr(), "{log}");
     }
     match built {
         Ok(()) => Ok(program),

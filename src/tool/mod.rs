@@ -49,7 +49,7 @@ fn serve(body: impl FnOnce(&mut dyn Write) -> Result + UnwindSafe) -> bool {
         // The reader, `head` say, has all that it wants.
         Err(Error::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => true,
         Err(error) => {
-            eprintln!("ursa: {error}");
+            let _ = writeln!(io::stderr(), "ursa: {error}");
             false
         }
     };

@@ -41,6 +41,7 @@ impl Tree {
     fn shell(&self, script: &str) -> Outcome {
         let mut command = Command::new("sh");
         command.args(["-c", script]).current_dir(self.path(""));
+        command.env("XDG_STATE_HOME", self.path("state"));
         let output = command.env("URSA_CACHE_DIR", "cache").output().unwrap();
         Outcome {
             status: output.status.code(),
@@ -65,21 +66,27 @@ impl Tree {
 #[test]
 fn run_and_env_offer_only_the_engine() {
     let tree = Tree::new();
-    let before =
-        "export ONEAPI_DEVICE_SELECTOR=cuda:0 OCL_ICD_VENDORS=/other SYCL_DEVICE_ALLOWLIST=x";
-    let show = "env | grep -E '^(UR_|OCL_|SYCL_|ONEAPI_)' | sort";
+    let before = "export ONEAPI_DEVICE_SELECTOR=cuda:0 SYCL_DEVICE_ALLOWLIST=x \
+                  OCL_ICD_VENDORS=/other OCL_ICD_FILENAMES=other.so";
+    let show = r#"sh -c 'env | grep -E "^(UR_|OCL_ICD_F|SYCL_|ONEAPI_)" | sort
+                         cat "$OCL_ICD_VENDORS"/*.icd'"#;
     let engine = tree.path("lib/libursa.so.0");
     let engine = engine.display();
-    let expected = format!(
-        "OCL_ICD_FILENAMES={engine}\nOCL_ICD_VENDORS={engine}\n\
-         SYCL_DEVICE_ALLOWLIST=\nUR_ADAPTERS_FORCE_LOAD={engine}\n"
-    );
+    let expected = format!("SYCL_DEVICE_ALLOWLIST=\nUR_ADAPTERS_FORCE_LOAD={engine}\n{engine}\n");
     for through in ["bin/ursa run --", "eval \"$(bin/ursa env)\";"] {
         assert_eq!(
             tree.prints(&format!("{before}; {through} {show}")),
             expected
         );
     }
+}
+
+#[test]
+fn run_names_the_engine_itself_when_it_has_nowhere_to_write() {
+    let tree = Tree::new();
+    let script = "XDG_STATE_HOME=/dev/null bin/ursa run printenv OCL_ICD_VENDORS OCL_ICD_FILENAMES";
+    let line = format!("{}\n", tree.path("lib/libursa.so.0").display());
+    assert_eq!(tree.prints(script), line.repeat(2));
 }
 
 #[test]
@@ -125,6 +132,17 @@ fn info_follows_the_settings() {
     for expected in ["Threads      3\n", " 4 lanes\n", "Cache        off\n"] {
         assert!(info.contains(expected), "{info}");
     }
+}
+
+#[test]
+fn a_build_fails_even_if_nobody_reads_its_log() {
+    let tree = Tree::new();
+    fs::write(tree.path("bad.cl"), "not OpenCL C").unwrap();
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let mut build = Command::new(tree.path("bin/ursa"));
+    build.arg("build").arg(tree.path("bad.cl")).stderr(writer);
+    assert_eq!(build.status().unwrap().code(), Some(1));
 }
 
 #[test]
