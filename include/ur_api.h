@@ -3185,7 +3185,8 @@ enum ur_result_t urKernelSetExecInfo(ur_kernel_handle_t hKernel,
                                      const void *pPropValue);
 
 // Rebuilds this one kernel, which keeps its arguments. Calls add up. A program that has writable
-// variables is refused, since the new build could not share them.
+// variables is refused, since the new build could not share them; so is a kernel that has a
+// native handle.
 enum ur_result_t urKernelSetSpecializationConstants(ur_kernel_handle_t hKernel,
                                                     uint32_t count,
                                                     const struct ur_specialization_constant_info_t *pSpecConstants);

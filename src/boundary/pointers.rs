@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ffi::{CStr, c_char, c_void};
 
-/// The caller's array, or `None` if it is null though `count` is not zero.
+/// The caller's array, or `None` if it is null though `count` is not zero, or no array is so long.
 ///
 /// # Safety
 /// A non-null `items` points to `count` values, which stay unchanged for `'a`.
@@ -11,8 +11,9 @@ pub unsafe fn array<'a, T>(items: *const T, count: usize) -> Option<&'a [T]> {
     if count == 0 {
         return Some(&[]);
     }
+    let can_exist = !items.is_null() && std::alloc::Layout::array::<T>(count).is_ok();
     // SAFETY: the caller's promise.
-    (!items.is_null()).then(|| unsafe { std::slice::from_raw_parts(items, count) })
+    can_exist.then(|| unsafe { std::slice::from_raw_parts(items, count) })
 }
 
 /// The caller's string, or `None` if it is null.

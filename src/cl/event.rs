@@ -21,13 +21,7 @@ enum Source {
     User(Ref<Context>),
 }
 
-object!(
-    Event,
-    "event",
-    CL_INVALID_EVENT,
-    clRetainEvent,
-    clReleaseEvent
-);
+object!(Event, "event", CL_INVALID_EVENT);
 
 impl Event {
     pub fn of_command(inner: runtime::Event, queue: Ref<Queue>, kind: cl_command_type) -> Self {
@@ -103,6 +97,21 @@ pub unsafe extern "C" fn clCreateUserEvent(context: cl_context, code: *mut cl_in
     };
     // SAFETY: the caller's promise.
     unsafe { create("clCreateUserEvent", code, new) }
+}
+
+pub extern "C" fn clRetainEvent(event: cl_event) -> cl_int {
+    status("clRetainEvent", || Ok(Event::retain(event)?))
+}
+
+pub extern "C" fn clReleaseEvent(event: cl_event) -> cl_int {
+    status("clReleaseEvent", || {
+        let event = Event::release(event)?;
+        // A callback would keep it alive, and its waiters waiting, for ever.
+        if event.queue().is_none() && event.reference_count() == 0 {
+            event.inner.abandon();
+        }
+        Ok(())
+    })
 }
 
 pub extern "C" fn clSetUserEventStatus(event: cl_event, outcome: cl_int) -> cl_int {

@@ -3,7 +3,7 @@
 use std::ffi::c_void;
 
 use opencl_sys::*;
-use ursa_runtime::{Access, HostData};
+use ursa_runtime::{Access, Buffer, HostData};
 
 use super::error::{Result, require};
 
@@ -45,6 +45,14 @@ impl MemoryFlags {
             Access::WriteOnly => CL_MEM_WRITE_ONLY,
             Access::ReadWrite => CL_MEM_READ_WRITE,
         })
+    }
+
+    pub fn of(buffer: &Buffer) -> Self {
+        let Self(access) = Self::of_access(buffer.access());
+        match buffer.is_host_memory() {
+            true => Self(access | CL_MEM_USE_HOST_PTR),
+            false => Self(access),
+        }
     }
 
     /// The flags of a sub-buffer of this object, or an image over it, that asks for `bits`.

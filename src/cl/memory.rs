@@ -33,17 +33,8 @@ object!(
 
 impl Memory {
     /// A new object for storage that the other API made.
-    pub fn of(storage: Storage, context: Ref<Context>) -> Ref<Self> {
-        let parent = match &storage {
-            Storage::Buffer(buffer) => buffer.parent().map(|(parent, _)| parent),
-            Storage::Image(image) => image.parent(),
-        };
-        let parent = parent.map(|parent| {
-            let is_it = |memory: &Ref<Self>| Arc::ptr_eq(memory.storage.bytes(), parent);
-            let new = || Self::of(Storage::Buffer(parent.clone()), context.clone());
-            Self::slab().live().find(is_it).unwrap_or_else(new)
-        });
-        let flags = MemoryFlags::of_access(storage.bytes().access());
+    pub fn of(storage: Storage, parent: Option<Ref<Self>>, context: Ref<Context>) -> Ref<Self> {
+        let flags = MemoryFlags::of(storage.bytes());
         Self {
             storage,
             parent,

@@ -19,6 +19,8 @@ use crate::cl;
 
 pub(super) struct Memory {
     pub storage: Storage,
+    /// What a sub-buffer was cut from.
+    pub parent: Option<Ref<Memory>>,
     pub context: Ref<Context>,
     pub twin: Twin<cl::Memory>,
 }
@@ -99,6 +101,7 @@ pub unsafe extern "C" fn urMemBufferCreate(
         handle.write(
             Memory {
                 storage: Storage::Buffer(buffer),
+                parent: None,
                 context,
                 twin: Twin::default(),
             }
@@ -145,6 +148,7 @@ pub extern "C" fn urMemBufferPartition(
             Memory {
                 storage: Storage::Buffer(part),
                 context: parent.context.clone(),
+                parent: Some(parent),
                 twin: Twin::default(),
             }
             .into_handle(),

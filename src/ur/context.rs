@@ -22,6 +22,8 @@ pub(super) struct Context {
     pub inner: Arc<runtime::Context>,
     pub devices: Vec<Ref<Device>>,
     pub pools: Mutex<Vec<DevicePools>>,
+    /// Devices whose handles a query has given out, and that the application may not hold.
+    pub named: Mutex<Vec<Ref<Device>>>,
     pub twin: Twin<cl::Context>,
 }
 
@@ -32,8 +34,18 @@ impl Context {
             inner,
             devices,
             pools: Mutex::default(),
+            named: Mutex::default(),
             twin: Twin::default(),
         }
+    }
+
+    /// A handle of `device` that lasts as long as the context.
+    pub fn keep(&self, device: Ref<Device>) -> ur_device_handle_t {
+        let (mut named, handle) = (self.named.lock(), device.handle());
+        if !named.contains(&device) {
+            named.push(device);
+        }
+        handle
     }
 
     /// The device behind `handle`, if it is one of the context's or a part of one.

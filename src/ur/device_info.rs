@@ -154,7 +154,7 @@ fn capability(query: ur_device_info_t) -> Option<Value<'static>> {
         UR_DEVICE_INFO_EXTENSIONS => Text(&EXTENSIONS),
         UR_DEVICE_INFO_BUILT_IN_KERNELS => Text(""),
         UR_DEVICE_INFO_IL_VERSION => {
-            Text("SPIR-V_1.0 SPIR-V_1.1 SPIR-V_1.2 SPIR-V_1.3 SPIR-V_1.4 SPIR-V_1.5")
+            Text("SPIR-V_1.0 SPIR-V_1.1 SPIR-V_1.2 SPIR-V_1.3 SPIR-V_1.4 SPIR-V_1.5 SPIR-V_1.6")
         }
         UR_DEVICE_INFO_SINGLE_FP_CONFIG => {
             U32(FLOAT_CONFIG | UR_DEVICE_FP_CAPABILITY_FLAG_CORRECTLY_ROUNDED_DIVIDE_SQRT.bits())

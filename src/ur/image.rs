@@ -113,6 +113,7 @@ pub unsafe extern "C" fn urMemImageCreate(
         handle.write(
             Memory {
                 storage: Storage::Image(image),
+                parent: None,
                 context,
                 twin: Twin::default(),
             }

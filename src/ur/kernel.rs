@@ -1,8 +1,8 @@
 //! Kernels and their arguments.
 
+use std::borrow::Cow;
 use std::ffi::{c_char, c_void};
 use std::mem::MaybeUninit;
-use std::ops::Deref;
 use std::sync::Arc;
 
 use ursa_runtime::{self as runtime, Argument, Mutex, OnceLock};
@@ -10,7 +10,7 @@ use ursa_runtime::{self as runtime, Argument, Mutex, OnceLock};
 use super::arguments::{Answer, check_flags, optional, string};
 use super::buffer::Memory;
 use super::device::Device;
-use super::error::{Error, Result, entry};
+use super::error::{Error, Result, ensure, entry};
 use super::objects::{release, retain};
 use super::program::{Program, spec_constants};
 use super::sampler::Sampler;
@@ -20,29 +20,12 @@ use crate::boundary::{Object, Ref, array};
 use crate::cl;
 
 pub(super) struct Kernel {
-    /// What an OpenCL twin shares.
-    pub original: Arc<runtime::Kernel>,
+    original: Arc<runtime::Kernel>,
     /// Takes the original's place once the kernel has specialisation constants of its own. Until
     /// then, no call pays for the lock.
     specialised: OnceLock<Mutex<Arc<runtime::Kernel>>>,
     pub program: Ref<Program>,
     pub twin: Twin<cl::Kernel>,
-}
-
-enum Current<'a> {
-    Original(&'a runtime::Kernel),
-    Specialised(Arc<runtime::Kernel>),
-}
-
-impl Deref for Current<'_> {
-    type Target = runtime::Kernel;
-
-    fn deref(&self) -> &runtime::Kernel {
-        match self {
-            Self::Original(kernel) => kernel,
-            Self::Specialised(kernel) => kernel,
-        }
-    }
 }
 
 impl Kernel {
@@ -59,11 +42,16 @@ impl Kernel {
         }
     }
 
+    /// A copy with the same arguments, which are then its own.
+    pub fn detached(&self) -> runtime::Kernel {
+        runtime::Kernel::clone(&self.inner())
+    }
+
     #[inline]
-    pub fn inner(&self) -> impl Deref<Target = runtime::Kernel> {
+    pub fn inner(&self) -> Cow<'_, Arc<runtime::Kernel>> {
         match self.specialised.get() {
-            None => Current::Original(&self.original),
-            Some(kernel) => Current::Specialised(kernel.lock().clone()),
+            None => Cow::Borrowed(&self.original),
+            Some(kernel) => Cow::Owned(kernel.lock().clone()),
         }
     }
 }
@@ -217,7 +205,8 @@ pub extern "C" fn urKernelSetExecInfo(
 }
 
 /// Rebuilds this one kernel, which keeps its arguments. Calls add up. A program that has writable
-/// variables is refused, since the new build could not share them.
+/// variables is refused, since the new build could not share them; so is a kernel that has a
+/// native handle.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn urKernelSetSpecializationConstants(
     hKernel: ur_kernel_handle_t,
@@ -228,13 +217,17 @@ pub unsafe extern "C" fn urKernelSetSpecializationConstants(
         // SAFETY: the array has `count` entries.
         let constants = unsafe { spec_constants(pSpecConstants, count) }?;
         let kernel = Kernel::get(hKernel)?;
+        let rebuilt = Arc::new(kernel.inner().specialise(&constants)?);
+        ensure(
+            !kernel.twin.exists(),
+            UR_RESULT_ERROR_INVALID_OPERATION,
+            "the kernel shares its code with a cl_kernel",
+        )?;
         let current = kernel
             .specialised
-            .get_or_init(|| Mutex::new(Arc::new((*kernel.original).clone())));
-        let mut current = current.lock();
-        let specialised = Arc::new(current.specialise(&constants)?);
+            .get_or_init(|| Mutex::new(rebuilt.clone()));
         // An assignment would drop the old one first, and a child forked then would find it.
-        drop(std::mem::replace(&mut *current, specialised));
+        drop(std::mem::replace(&mut *current.lock(), rebuilt));
         Ok(())
     })
 }

@@ -110,7 +110,7 @@ pub(super) fn launch<'a>(
         ));
     }
     if options.is_cooperative {
-        let kernel = kernel.inner().clone();
+        let kernel = kernel.detached();
         arguments
             .into_iter()
             .try_for_each(|(index, value)| kernel.set_argument(index, value))?;

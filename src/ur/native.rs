@@ -66,6 +66,7 @@ fn adopt_memory(
     let twin = Twin::of(native, properties.is_some_and(|it| it.isNativeHandleOwned));
     Ok(Memory {
         storage,
+        parent: None,
         context,
         twin,
     }
@@ -364,7 +365,15 @@ pub extern "C" fn urEventGetNativeHandle(
     hEvent: ur_event_handle_t,
     phNativeEvent: Option<&mut MaybeUninit<ur_native_handle_t>>,
 ) -> ur_result_t {
-    entry(|| give::<Event>(hEvent, required!(phNativeEvent)))
+    entry(|| {
+        let native = required!(phNativeEvent);
+        ensure(
+            !matches!(Event::get(hEvent)?.progress, Progress::Repeating(_)),
+            UR_RESULT_ERROR_UNSUPPORTED_FEATURE,
+            "a command buffer's event starts again at each submission, which no cl_event does",
+        )?;
+        give::<Event>(hEvent, native)
+    })
 }
 
 /// Makes an event from a `cl_event` of Ursa's OpenCL driver.

@@ -57,6 +57,10 @@ impl<T: Object> Twin<T> {
         self.0.get_or_init(|| held);
     }
 
+    pub fn exists(&self) -> bool {
+        self.0.get().is_some()
+    }
+
     fn get_or(&self, make: impl FnOnce() -> Ref<T>) -> Ref<T> {
         let held = self.0.get_or_init(|| {
             let object = make();
@@ -133,8 +137,10 @@ impl Twinned for Memory {
     type Native = cl::Memory;
 
     fn twin(&self) -> Ref<cl::Memory> {
-        self.twin
-            .get_or(|| cl::Memory::of(self.storage.clone(), self.context.twin()))
+        self.twin.get_or(|| {
+            let parent = self.parent.as_ref().map(|parent| parent.twin());
+            cl::Memory::of(self.storage.clone(), parent, self.context.twin())
+        })
     }
 }
 
@@ -169,7 +175,7 @@ impl Twinned for Kernel {
     fn twin(&self) -> Ref<cl::Kernel> {
         self.twin.get_or(|| {
             cl::Kernel {
-                inner: self.original.clone(),
+                inner: self.inner().into_owned(),
                 program: self.program.twin(),
             }
             .insert()

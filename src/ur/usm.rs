@@ -153,7 +153,7 @@ pub unsafe extern "C" fn urUSMGetMemAllocInfo(
             UR_USM_ALLOC_INFO_DEVICE => answer.value(
                 allocation
                     .device()
-                    .map_or(null_mut(), |it| Device::of(it).handle()),
+                    .map_or(null_mut(), |it| context.keep(Device::of(it))),
             ),
             UR_USM_ALLOC_INFO_POOL => {
                 answer.value(allocation.pool().map_or(null_mut(), pool_handle))

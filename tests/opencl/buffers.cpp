@@ -184,3 +184,9 @@ TEST_F(Svm, AnEnqueuedFreeFreesOrCallsBack) {
   EXPECT_OK(clEnqueueSVMFree(queue, 1, &shared, nullptr, nullptr, 0, nullptr, nullptr));
   EXPECT_FALSE(is_live());
 }
+
+TEST_F(Svm, AQueuedFreeOfManyBytesDoesNotWaitForItself) {
+  void *blocks[] = {clSVMAlloc(context, 0, 513 << 20, 0), clSVMAlloc(context, 0, 64, 0)};
+  EXPECT_OK(clEnqueueSVMFree(queue, 2, blocks, nullptr, nullptr, 0, nullptr, nullptr));
+  EXPECT_OK(clFinish(queue));
+}

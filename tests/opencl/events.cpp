@@ -1,6 +1,10 @@
 // Events, callbacks, the order of commands, and profiling.
 #include "fixture.hpp"
 
+#include <atomic>
+#include <future>
+#include <thread>
+
 class Events : public OpenCL {
 protected:
   cl_event fill(cl_mem buffer, cl_int value, cl_event after = nullptr) {
@@ -108,4 +112,35 @@ TEST_F(Events, TimestampsAreInOrderOnTheHostsClock) {
         ask<cl_ulong>(clGetEventProfilingInfo, event, CL_PROFILING_COMMAND_QUEUED + stage);
   EXPECT_OK(clGetHostTimer(device, &times[6]));
   EXPECT_TRUE(std::is_sorted(times.begin(), times.end()));
+}
+
+TEST_F(Events, ReleasingAnUnsetUserEventFailsItsWaitersDespiteACallback) {
+  cl_event gate = clCreateUserEvent(context, &code), held = fill(buffer_of({0}), 1, gate);
+  cl_int heard = CL_COMPLETE;
+  auto note = [](cl_event, cl_int status, void *out) { *static_cast<cl_int *>(out) = status; };
+  EXPECT_OK(clSetEventCallback(gate, CL_COMPLETE, note, &heard));
+  EXPECT_OK(clReleaseEvent(gate));
+  EXPECT_LT(status_of(held), 0);
+  EXPECT_LT(heard, 0);
+}
+
+TEST_F(Events, AContextsDestructorFollowsItsLastCommand) {
+  static std::atomic<bool> is_released;
+  static int steps;
+  std::promise<int> steps_at_the_end;
+  cl_context own = clCreateContext(nullptr, 1, &device, nullptr, nullptr, &code);
+  cl_command_queue own_queue = clCreateCommandQueue(own, device, 0, &code);
+  auto note = [](cl_context, void *out) { static_cast<std::promise<int> *>(out)->set_value(steps); };
+  auto last_command = [](void *) {
+    while (!is_released)
+      std::this_thread::yield();
+    steps++;
+  };
+  EXPECT_OK(clSetContextDestructorCallback(own, note, &steps_at_the_end));
+  EXPECT_OK(clEnqueueNativeKernel(own_queue, last_command, nullptr, 0, 0, nullptr, nullptr, 0,
+                                  nullptr, nullptr));
+  EXPECT_OK(clReleaseCommandQueue(own_queue));
+  EXPECT_OK(clReleaseContext(own));
+  is_released = true;
+  EXPECT_EQ(1, steps_at_the_end.get_future().get());
 }

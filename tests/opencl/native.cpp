@@ -81,6 +81,57 @@ TEST_F(NativeHandles, ANativeHandleLivesWithItsObjectUnlessRetained) {
   }
 }
 
+TEST_F(NativeHandles, ASubBufferKnowsItsParentAndTheHostsMemory) {
+  char host[64];
+  ur_buffer_properties_t properties = {UR_STRUCTURE_TYPE_BUFFER_PROPERTIES, nullptr, host};
+  ur_buffer_region_t region = {UR_STRUCTURE_TYPE_BUFFER_REGION, nullptr, 8, 8};
+  ur_mem_handle_t whole = nullptr, part = nullptr;
+  EXPECT_UR(urMemBufferCreate(ur_context, UR_MEM_FLAG_USE_HOST_POINTER, 64, &properties, &whole));
+  EXPECT_UR(urMemBufferPartition(whole, 0, UR_BUFFER_CREATE_TYPE_REGION, &region, &part));
+  auto child = native<cl_mem>(urMemGetNativeHandle, part, ur_device);
+  EXPECT_EQ(host + 8, ask<void *>(clGetMemObjectInfo, child, CL_MEM_HOST_PTR));
+  EXPECT_EQ(native<cl_mem>(urMemGetNativeHandle, whole, ur_device),
+            ask<cl_mem>(clGetMemObjectInfo, child, CL_MEM_ASSOCIATED_MEMOBJECT));
+  EXPECT_UR(urMemRelease(whole));
+  EXPECT_UR(urMemRelease(part));
+}
+
+TEST_F(NativeHandles, AMapThatFailsLeavesNoMapping) {
+  cl_mem buffer = buffer_of({1});
+  cl_event gate = user_event();
+  EXPECT_OK(clSetUserEventStatus(gate, -1));
+  auto ur_queue = adopt<ur_queue_handle_t>(urQueueCreateWithNativeHandle, queue, ur_context,
+                                           ur_device, nullptr);
+  auto ur_gate = adopt<ur_event_handle_t>(urEventCreateWithNativeHandle, gate, ur_context, nullptr);
+  auto ur_buffer =
+      adopt<ur_mem_handle_t>(urMemBufferCreateWithNativeHandle, buffer, ur_context, nullptr);
+  void *mapping = nullptr;
+  EXPECT_NE(UR_RESULT_SUCCESS, urEnqueueMemBufferMap(ur_queue, ur_buffer, true, UR_MAP_FLAG_READ, 0,
+                                                     4, 1, &ur_gate, nullptr, &mapping));
+  EXPECT_EQ(0u, ask<cl_uint>(clGetMemObjectInfo, buffer, CL_MEM_MAP_COUNT));
+  for (auto result : {urMemRelease(ur_buffer), urEventRelease(ur_gate), urQueueRelease(ur_queue)})
+    EXPECT_UR(result);
+}
+
+TEST_F(NativeHandles, APoolGetsItsBytesBackWhenAFreeIsEnqueued) {
+  ur_usm_pool_limits_desc_t limits = {UR_STRUCTURE_TYPE_USM_POOL_LIMITS_DESC, nullptr, 1000, 0};
+  ur_usm_pool_desc_t description = {UR_STRUCTURE_TYPE_USM_POOL_DESC, &limits, 0};
+  ur_usm_pool_handle_t pool = nullptr;
+  EXPECT_UR(urUSMPoolCreateExp(ur_context, ur_device, &description, &pool));
+  auto ur_queue = adopt<ur_queue_handle_t>(urQueueCreateWithNativeHandle, queue, ur_context,
+                                           ur_device, nullptr);
+  cl_event gate = user_event();
+  EXPECT_OK(clEnqueueWaitForEvents(queue, 1, &gate));
+  for (int round = 0; round < 2; round++) {
+    void *block = nullptr;
+    EXPECT_UR(urEnqueueUSMDeviceAllocExp(ur_queue, pool, 1000, nullptr, 0, nullptr, &block, nullptr));
+    EXPECT_UR(urEnqueueUSMFreeExp(ur_queue, pool, block, 0, nullptr, nullptr));
+  }
+  EXPECT_OK(clSetUserEventStatus(gate, CL_COMPLETE));
+  EXPECT_UR(urQueueRelease(ur_queue));
+  EXPECT_UR(urUSMPoolDestroyExp(ur_context, ur_device, pool));
+}
+
 TEST_F(NativeHandles, AnObjectTakesOverAReferenceOnlyIfItOwnsTheHandle) {
   cl_mem buffer = buffer_of({1});
   EXPECT_OK(clRetainMemObject(buffer));
@@ -99,13 +150,16 @@ TEST_F(NativeHandles, AnOpenCLKernelRunsOnAnAdoptedQueueInItsOrder) {
   cl_kernel kernel = only_kernel(built(from_spirv()));
   cl_mem buffer = buffer_of({1, 2});
   cl_event gate = user_event();
-  set(kernel, buffer);
   auto ur_queue = adopt<ur_queue_handle_t>(urQueueCreateWithNativeHandle, queue, ur_context,
                                            ur_device, nullptr);
   auto ur_kernel = adopt<ur_kernel_handle_t>(urKernelCreateWithNativeHandle, kernel, ur_context,
                                              nullptr, nullptr);
   auto ur_gate = adopt<ur_event_handle_t>(urEventCreateWithNativeHandle, gate, ur_context, nullptr);
   const size_t offset = 0, size = 2;
+  // A refused rebuild leaves the two sharing their arguments.
+  ur_specialization_constant_info_t unknown = {99, sizeof size, &size};
+  EXPECT_NE(UR_RESULT_SUCCESS, urKernelSetSpecializationConstants(ur_kernel, 1, &unknown));
+  set(kernel, buffer);
   ur_event_handle_t ur_done = nullptr;
   EXPECT_UR(urEnqueueKernelLaunch(ur_queue, ur_kernel, 1, &offset, &size, nullptr, 0, nullptr, 1,
                                   &ur_gate, &ur_done));

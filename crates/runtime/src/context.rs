@@ -49,7 +49,7 @@ impl Context {
         found.then_some(()).ok_or(Error::DeviceNotInContext)
     }
 
-    /// Calls `destructor` when the context goes. The last one added is called first.
+    /// Calls `destructor` when the context and its commands have gone. The last one added is called first.
     pub fn on_destroy(&self, destructor: impl FnOnce() + Send + 'static) {
         self.destructors.push(destructor);
     }
@@ -93,7 +93,8 @@ impl Context {
 impl Drop for Context {
     fn drop(&mut self) {
         let leaked = allocation::take_all_of(self);
-        Event::after_all(&self.in_flight(), move || drop(leaked));
+        let destructors = std::mem::take(&mut self.destructors);
+        Event::after_all(&self.in_flight(), move || drop((destructors, leaked)));
         block::trim_cache();
     }
 }

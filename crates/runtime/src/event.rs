@@ -68,6 +68,13 @@ impl Event {
         ended.then_some(()).ok_or(Error::InvalidOperation(cause))
     }
 
+    /// Fails a user event that has no status yet, and that nobody will now give one.
+    pub fn abandon(&self) {
+        if let Ok(Some(node)) = self.node() {
+            node.end_by_hand(Err(Error::UserEventAbandoned));
+        }
+    }
+
     /// `None` if the command needed none. Fails if the node was left behind in a parent process.
     fn node(&self) -> Result<Option<&Arc<Node>>> {
         match &self.0 {

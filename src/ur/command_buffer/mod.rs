@@ -44,11 +44,11 @@ struct State {
 }
 
 struct Step {
+    /// For a launch, this only keeps its memory objects alive.
     command: Command,
     kind: ur_command_t,
     waits: Vec<Ref<Event>>,
     signal: Option<Ref<Event>>,
-    /// Kept if the step can be updated.
     launch: Option<Launch>,
     _handle: Option<Ref<CommandHandle>>,
 }
@@ -88,6 +88,12 @@ impl CommandBuffer {
     }
 }
 
+impl Launch {
+    fn command(&self, device: &runtime::Device) -> Result<Command> {
+        Ok(Command::launch(&self.kernel, &self.range, device)?)
+    }
+}
+
 impl Step {
     fn enqueue(&self, queue: &runtime::Queue, previous: runtime::Event) -> Result<runtime::Event> {
         let waits: WaitList = self
@@ -96,7 +102,12 @@ impl Step {
             .map(|event| event.inner())
             .chain([previous])
             .collect();
-        let event = queue.enqueue(self.command.clone(), &waits)?;
+        // A launch is prepared anew, so that one which is replayed often gets tuned code.
+        let command = match &self.launch {
+            Some(launch) => launch.command(queue.device())?,
+            None => self.command.clone(),
+        };
+        let event = queue.enqueue(command, &waits)?;
         if let Some(Progress::Repeating(signal)) = self.signal.as_ref().map(|it| &it.progress) {
             *signal.lock() = event.clone();
         }

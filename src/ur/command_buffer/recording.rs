@@ -105,7 +105,6 @@ impl Recording {
             write_array(event_out, 1, signal.clone().map(Ref::publish));
             write_array(handle_out, 1, handle.as_ref().map(Ref::handle));
         }
-        let launch = launch.filter(|_| handle.is_some());
         state.steps.push(Step {
             command,
             kind,
@@ -124,7 +123,7 @@ impl Recording {
         arguments: impl IntoIterator<Item = (usize, Argument<'a>)>,
         range: NdRange,
     ) -> Result<()> {
-        let kernel = choices[0].inner().clone();
+        let kernel = choices[0].detached();
         arguments
             .into_iter()
             .try_for_each(|(index, value)| kernel.set_argument(index, value))?;

@@ -2,7 +2,7 @@
 
 use std::mem::MaybeUninit;
 
-use ursa_runtime::{self as runtime, Argument, Command};
+use ursa_runtime::{self as runtime, Argument};
 
 use super::{CommandBuffer, CommandHandle, Launch, Step, require_state};
 use crate::boundary::{Object, Ref};
@@ -44,7 +44,7 @@ impl Launch {
             })?;
         if index != 0 {
             self.choices.swap(0, index);
-            self.kernel = kernel.inner().clone();
+            self.kernel = kernel.detached();
         }
         Ok(())
     }
@@ -134,7 +134,7 @@ unsafe fn update_launch(
         launch.resize(update)?;
         launch.set_arguments(update)?;
     }
-    step.command = Command::launch(&launch.kernel, &launch.range, &buffer.device.inner)?;
+    step.command = launch.command(&buffer.device.inner)?;
     step.launch = Some(launch);
     Ok(())
 }

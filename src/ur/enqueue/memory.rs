@@ -332,10 +332,16 @@ pub unsafe extern "C" fn urEnqueueMemBufferMap(
             unsafe { Submission::new(hQueue, numEventsInWaitList, phEventWaitList, phEvent) }?;
         let memory = Memory::get(hBuffer)?;
         check_flags(mapFlags, UR_MAP_FLAGS_MASK)?;
-        mapping.write(memory.buffer()?.map(offset, size)?.cast());
-        submission
+        let buffer = memory.buffer()?;
+        let address = buffer.map(offset, size)?;
+        let enqueued = submission
             .blocking(blockingMap)
-            .enqueue(UR_COMMAND_MEM_BUFFER_MAP, Command::nothing())
+            .enqueue(UR_COMMAND_MEM_BUFFER_MAP, Command::holding(buffer.clone()));
+        match enqueued {
+            Ok(()) => _ = mapping.write(address.cast()),
+            Err(_) => buffer.unmap(address)?,
+        }
+        enqueued
     })
 }
 

@@ -153,6 +153,8 @@ TEST_F(CommandBuffer, CommandsWaitForAndSignalEvents) {
     OK(urCommandBufferUpdateSignalEventExp(copy, &copied));
   }
   own(filled, urEventRelease), own(copied, urEventRelease);
+  ur_native_handle_t native;
+  FAILS(UNSUPPORTED_FEATURE, urEventGetNativeHandle(copied, &native));
   FAILS(INVALID_EVENT_WAIT_LIST, urCommandBufferUpdateWaitEventsExp(copy, 0, nullptr));
 }
 

@@ -114,6 +114,9 @@ TEST_F(Kernel, ItsOwnSpecialisationConstantsAddUpAndLeaveTheProgramAlone) {
   OK(urKernelSetSpecializationConstants(kernel, 1, &second));
   OK(launch(kernel, 1));
   CHECK(read(result, 1)[0] == 200 && result_of(program, "sum") == 30);
+  ur_native_handle_t native;
+  OK(urKernelGetNativeHandle(kernel, &native));
+  FAILS(INVALID_OPERATION, urKernelSetSpecializationConstants(kernel, 1, &first));
   ur_specialization_constant_info_t beside_variables{7, 4, &value};
   FAILS(INVALID_OPERATION, urKernelSetSpecializationConstants(
                                make_kernel(build("state"), "constant"), 1, &beside_variables));

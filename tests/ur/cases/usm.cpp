@@ -34,6 +34,20 @@ TEST_F(Usm, AnInteriorPointerFindsItsAllocation) {
   FAILS(INVALID_MEM_OBJECT, urUSMFree(context, on_device));
 }
 
+TEST_F(Usm, AnAllocationNamesItsDeviceAfterThatIsReleased) {
+  ur_device_partition_property_t one{UR_DEVICE_PARTITION_BY_COUNTS, {1}};
+  ur_device_partition_properties_t cut{UR_STRUCTURE_TYPE_DEVICE_PARTITION_PROPERTIES, nullptr, &one,
+                                       1};
+  ur_device_handle_t part;
+  void *address;
+  OK(urDevicePartition(device, &cut, 1, &part, nullptr));
+  OK(urUSMDeviceAlloc(context, part, nullptr, nullptr, 64, &address));
+  OK(urDeviceRelease(part));
+  part = about<ur_device_handle_t>(address, UR_USM_ALLOC_INFO_DEVICE);
+  CHECK(query<ur_device_handle_t>(urDeviceGetInfo, part, UR_DEVICE_INFO_PARENT_DEVICE) == device);
+  OK(urUSMFree(context, address));
+}
+
 TEST_F(Usm, BadSizesAndAlignmentsAreRefused) {
   ur_usm_desc_t odd{UR_STRUCTURE_TYPE_USM_DESC, nullptr, 0, 24};
   void *address;

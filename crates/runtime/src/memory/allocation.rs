@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use super::usm_pool::{PoolCharge, UsmPool};
 use crate::check::Watched;
 use crate::sync::Mutex;
-use crate::{Command, Context, Device, Error, Event, Queue, Result, limits};
+use crate::{Command, Context, Device, Error, Event, Queue, Result, limits, schedule};
 
 /// By start address. Entries never overlap.
 pub static TABLE: Mutex<BTreeMap<usize, Arc<Allocation>>> = Mutex::new(BTreeMap::new());
@@ -163,8 +163,9 @@ impl Context {
             drop(allocation);
             QUARANTINED.fetch_sub(size, Ordering::Relaxed);
         });
-        // Behind a user event, the commands may be waiting for this very thread.
-        if backlog > QUARANTINE_LIMIT && !crate::event::any_user_event_is_open() {
+        // Behind a user event or a callback, the commands may be waiting for this very thread.
+        let may_be_awaited = || crate::event::any_user_event_is_open() || schedule::in_callback();
+        if backlog > QUARANTINE_LIMIT && !may_be_awaited() {
             // Their failures are for their own waiters to hear.
             let _ = Event::wait_all(&in_flight);
         }
@@ -177,7 +178,11 @@ impl Context {
             .get(&address.addr())
             .is_some_and(|found| found.is_usm_of(self));
         let removed = is_ours.then(|| table.remove(&address.addr())).flatten();
-        removed.ok_or(Error::UnknownAllocation(address.addr()))
+        drop(table);
+        let removed = removed.ok_or(Error::UnknownAllocation(address.addr()))?;
+        // Or the next allocation would succeed or fail by how far the queue has got.
+        removed.charge.iter().for_each(PoolCharge::refund);
+        Ok(removed)
     }
 }
 

@@ -138,6 +138,14 @@ impl Buffer {
         self.access
     }
 
+    pub fn is_host_memory(&self) -> bool {
+        match &self.backing {
+            Backing::Own { .. } => false,
+            Backing::Host { .. } => true,
+            Backing::Parent(parent) => parent.is_host_memory(),
+        }
+    }
+
     /// A sub-buffer's parent, and its offset there.
     pub fn parent(&self) -> Option<(&Arc<Self>, usize)> {
         let Backing::Parent(parent) = &self.backing else {

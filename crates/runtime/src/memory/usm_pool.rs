@@ -1,6 +1,7 @@
 //! USM pools: accounts with a limit. The memory itself comes from the process's one cache.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use crate::sync::Mutex;
 use crate::{Error, Result};
@@ -62,24 +63,31 @@ impl UsmPool {
             peak_bytes: usage.peak_bytes.max(used),
         };
         drop(usage);
-        Ok(PoolCharge { pool: self, bytes })
+        Ok(PoolCharge {
+            pool: self,
+            bytes: bytes.into(),
+        })
     }
 }
 
 /// An allocation's share of its pool's account.
 pub(super) struct PoolCharge {
     pool: Arc<UsmPool>,
-    bytes: usize,
+    bytes: AtomicUsize,
 }
 
 impl PoolCharge {
     pub fn pool(&self) -> &Arc<UsmPool> {
         &self.pool
     }
+
+    pub fn refund(&self) {
+        self.pool.usage.lock().used_bytes -= self.bytes.swap(0, Ordering::Relaxed);
+    }
 }
 
 impl Drop for PoolCharge {
     fn drop(&mut self) {
-        self.pool.usage.lock().used_bytes -= self.bytes;
+        self.refund();
     }
 }

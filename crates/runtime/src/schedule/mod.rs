@@ -15,7 +15,7 @@ mod worker;
 
 use std::ops::Range;
 
-pub use node::{Node, Stage, Status, Timestamps, as_callback};
+pub use node::{Node, Stage, Status, Timestamps, as_callback, in_callback};
 pub use pool::Pool;
 pub use timeline::{Order, Timeline};
 pub use waiter::{Scope, wait};
