@@ -61,8 +61,7 @@ impl Kernel {
         let (Some(level), Some(checked)) = (self.settings().check, self.state().checked.get())
         else {
             // SAFETY: as the caller promises.
-            unsafe { launch.run(args, scratch, units) };
-            return Ok(());
+            return unsafe { launch.run(args, scratch, units) };
         };
         let (sites, info, geometry) = (&checked.sites, self.info(), launch.geometry);
         let begin = || Inspection::new(launch, sites, level);
@@ -137,11 +136,12 @@ impl Kernel {
             sub_group_size: info.sub_group_size as usize,
             decoy: Vec::new(),
         };
+        let mut outcome = Ok(());
         // SAFETY: the copy has the arguments and the table, and the caller vouches for the rest.
         hooks::while_watching(&mut session, || unsafe {
-            launch.run(arguments, scratch, units)
+            outcome = launch.run(arguments, scratch, units);
         });
-        session.targets.failure.map_or(Ok(()), Err)
+        session.targets.failure.map_or(outcome, Err)
     }
 
     /// A variable is taken to reach up to the next.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::{Geometry, NdRange, fast, reference};
+use crate::{Geometry, NdRange, Result, fast, reference};
 
 /// A checked launch, as an executor gets it.
 #[derive(Clone, Copy, Debug)]
@@ -76,7 +76,8 @@ impl Launch {
         }
     }
 
-    /// Runs some of the units, in the calling thread's floating-point mode.
+    /// Runs some of the units, in the calling thread's floating-point mode. It fails, with the
+    /// rest left undone, if recursion uses up a work-item's stack.
     ///
     /// # Safety
     /// - The kernel that prepared the launch, or its executable, is alive.
@@ -85,15 +86,16 @@ impl Launch {
     /// - `scratch` is as [`scratch_bytes`](Self::scratch_bytes) says, and no other thread uses it.
     /// - The settings ask for no checks. [`Kernel::run_checked`](crate::Kernel::run_checked) makes them.
     /// - `units` lies within `0..self.units`.
-    pub unsafe fn run(&self, args: *const u8, scratch: *mut u8, units: Range<u64>) {
+    pub unsafe fn run(&self, args: *const u8, scratch: *mut u8, units: Range<u64>) -> Result<()> {
         crate::load::fetch_afresh();
         // SAFETY: both executors ask for what the caller promises.
         unsafe {
             match &self.code {
                 Code::Nothing => {}
                 Code::Fast(plan) => plan.run(&self.geometry, args, scratch, units),
-                Code::Reference(plan) => plan.run(&self.geometry, args, scratch, units),
+                Code::Reference(plan) => return plan.run(&self.geometry, args, scratch, units),
             }
         }
+        Ok(())
     }
 }

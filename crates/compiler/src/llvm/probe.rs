@@ -105,12 +105,17 @@ impl Module {
             .is_alloca()
             .then(|| pointer.operands().next())??
             .integer()?;
+        self.element_bytes(pointer).checked_mul(count as u64)
+    }
+
+    /// The size of each of the elements that an `alloca` makes.
+    pub(crate) fn element_bytes(&self, alloca: Value) -> u64 {
+        let alloca = alloca.as_a(LLVMIsAAllocaInst);
         // SAFETY: the kind is checked, and an `alloca` has a sized type.
-        let each = unsafe {
+        unsafe {
             let layout = llvm_sys::target::LLVMGetModuleDataLayout(self.raw());
-            llvm_sys::target::LLVMABISizeOfType(layout, LLVMGetAllocatedType(pointer.raw()))
-        };
-        each.checked_mul(count as u64)
+            llvm_sys::target::LLVMABISizeOfType(layout, LLVMGetAllocatedType(alloca))
+        }
     }
 }
 

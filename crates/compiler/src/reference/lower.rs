@@ -5,9 +5,10 @@ use std::collections::{HashMap, HashSet};
 use ursa_spirv::intrinsics::{Element, Intrinsic, Scope};
 
 use super::collective::{Operation, bits};
+use super::depth;
 use super::meeting::{ENTER, LEAVE, MEET};
-use super::order::{self, Part};
 use crate::graph::closure;
+use crate::graph::order::{self, Part};
 use crate::llvm::{Block, Effort, Module, Object, Value};
 use crate::{Executor, Result, Settings};
 
@@ -51,6 +52,7 @@ pub fn compile(mut module: Module, settings: &Settings) -> Result<Object> {
             .functions()
             .flat_map(Value::instructions)
             .for_each(Value::make_volatile_if_load);
+        depth::insert_checks(&mut module)?;
         return module.emit_object(&settings.target, Effort::None);
     }
     // Forced inlining has no bound on its growth, and may be why the fast path declined.
@@ -58,6 +60,7 @@ pub fn compile(mut module: Module, settings: &Settings) -> Result<Object> {
         .functions()
         .for_each(|function| function.set_flag("alwaysinline", false));
     module.run_passes(&settings.target, FALLBACK_PASSES)?;
+    depth::insert_checks(&mut module)?;
     module.emit_object(&settings.target, Effort::Less)
 }
 

@@ -4,7 +4,7 @@
 //! returned. So an item that leaves early never makes the others hang.
 //!
 //! A sub-group operation is served for the lanes that would be active in SIMD code. Each lane
-//! carries its position in the program (see [`order`](super::order)), and those that are furthest
+//! carries its position in the program (see [`order`](crate::graph::order)), and those that are furthest
 //! behind go first. Lanes that are ahead wait, so all that can meet again do.
 
 use std::cell::{Cell, RefCell};
@@ -15,6 +15,7 @@ use smallvec::SmallVec;
 use ursa_spirv::intrinsics::Scope;
 
 use super::collective::{Arrival, Operation};
+use super::depth;
 use super::stacks::{ItemStack, Placed};
 use super::worker::{Item, Worker};
 
@@ -38,6 +39,11 @@ struct Context {
     yielder: Cell<Option<*const Yielder<u64, Stop>>>,
     /// The position of each call that the item is in, outermost first.
     path: RefCell<SmallVec<[u64; 4]>>,
+    /// The address that recursion must not take its stack below.
+    floor: usize,
+    has_overflowed: Cell<bool>,
+    /// Its items run one after another, and so meet nobody.
+    is_alone: bool,
 }
 
 thread_local! {
@@ -55,32 +61,47 @@ struct Lane<'a> {
 /// # Safety
 /// As for [`Worker::run_item`], and there is a stack for each item of a group.
 pub unsafe fn run_groups(worker: &Worker, stacks: &Placed, groups: Range<u64>) {
-    let contexts: Vec<Context> = worker.items().map(|_| Context::default()).collect();
+    let context = |index| Context {
+        floor: stacks.floor(index),
+        ..Context::default()
+    };
+    let contexts: Vec<Context> = (0..worker.group_size as usize).map(context).collect();
     let mut lanes = Vec::with_capacity(contexts.len());
     let mut arrivals = Vec::with_capacity(contexts.len());
     let outer = CURRENT.get();
-    for group in groups {
+    for group in groups.take_while(|_| !worker.has_overflowed.get()) {
         worker.select_group(group);
         lanes.clear();
         for (index, (item, context)) in worker.items().zip(&contexts).enumerate() {
-            let body = move |yielder: &Yielder<u64, Stop>, _| {
-                context.yielder.set(Some(yielder));
-                // SAFETY: as the caller promises.
-                unsafe { worker.run_item() }
-            };
-            // SAFETY: the coroutine runs to its end in this iteration, within what it borrows.
-            let coroutine = unsafe { Coroutine::with_stack_unchecked(stacks.get(index), body) };
-            let mut lane = Lane {
-                item,
-                context,
-                coroutine,
-                stop: None,
-            };
+            // SAFETY: as the caller promises, and `finish_group` ends the lane.
+            let mut lane =
+                unsafe { Lane::new(item, context, stacks.get(index), || worker.run_item()) };
             lane.resume(worker, 0);
             lanes.push(lane);
         }
         finish_group(worker, &mut lanes, &mut arrivals);
     }
+    CURRENT.set(outer);
+}
+
+/// Runs groups whose items never wait for each other, all as one lane.
+///
+/// # Safety
+/// As for [`Worker::run_item`].
+pub unsafe fn run_in_turn(worker: &Worker, stacks: &Placed, groups: Range<u64>) {
+    let context = Context {
+        floor: stacks.floor(0),
+        is_alone: true,
+        ..Context::default()
+    };
+    let outer = CURRENT.get();
+    // SAFETY: as the caller promises. The lane never stops, so one turn ends it.
+    let mut lane = unsafe {
+        Lane::new(Item::default(), &context, stacks.get(0), || {
+            worker.run_in_turn(groups)
+        })
+    };
+    lane.resume(worker, 0);
     CURRENT.set(outer);
 }
 
@@ -144,11 +165,36 @@ fn serve(worker: &Worker, lanes: &mut [Lane], operation: Operation, arrivals: &m
     }
 }
 
-impl Lane<'_> {
+impl<'a> Lane<'a> {
+    /// # Safety
+    /// The lane is resumed until it has ended, and `work` holds nothing that must be dropped.
+    unsafe fn new(item: Item, context: &'a Context, stack: ItemStack, work: impl FnOnce()) -> Self {
+        let body = move |yielder: &Yielder<u64, Stop>, _| {
+            context.yielder.set(Some(yielder));
+            work()
+        };
+        Self {
+            item,
+            context,
+            // SAFETY: it ends within what it borrows, as the caller promises.
+            coroutine: unsafe { Coroutine::with_stack_unchecked(stack, body) },
+            stop: None,
+        }
+    }
+
+    /// Once any item has overflowed, this ends the lane where it is.
     fn resume(&mut self, worker: &Worker, result: u64) {
-        worker.select_item(self.item);
-        CURRENT.set(self.context);
-        self.stop = self.coroutine.resume(result).as_yield();
+        if !worker.has_overflowed.get() {
+            worker.select_item(self.item);
+            CURRENT.set(self.context);
+            self.stop = self.coroutine.resume(result).as_yield();
+            worker.has_overflowed.set(self.context.has_overflowed.get());
+        }
+        if worker.has_overflowed.get() {
+            // SAFETY: the stack holds the kernel's frames and ours, none of which owns anything.
+            unsafe { self.coroutine.force_reset() };
+            self.stop = None;
+        }
     }
 }
 
@@ -157,6 +203,7 @@ pub fn symbol(name: &str) -> Option<usize> {
         MEET => meet as *const (),
         ENTER => enter as *const (),
         LEAVE => leave as *const (),
+        depth::CHECK => depth::check as *const (),
         _ => return None,
     } as usize)
 }
@@ -169,7 +216,7 @@ fn with_context<T>(work: impl FnOnce(&Context) -> T) -> Option<T> {
 
 extern "C" fn meet(operation: u64, value: u64, source: u64) -> u64 {
     let operation = Operation::from_code(operation);
-    match with_context(|context| context.yielder.get()).flatten() {
+    match with_context(|context| context.yielder.get().filter(|_| !context.is_alone)).flatten() {
         // SAFETY: the yielder is that of the running coroutine.
         Some(yielder) => unsafe { &*yielder }.suspend(Stop {
             operation,
@@ -187,6 +234,22 @@ extern "C" fn meet(operation: u64, value: u64, source: u64) -> u64 {
             alone[0].result
         }
     }
+}
+
+/// Leaves the running item for good, unless its stack may come down to `address`.
+pub fn leave_if_too_deep(address: usize) {
+    with_context(|context| {
+        let is_too_deep = address < context.floor;
+        if let Some(yielder) = context.yielder.get().filter(|_| is_too_deep) {
+            context.has_overflowed.set(true);
+            // SAFETY: the yielder is that of the running coroutine.
+            unsafe { &*yielder }.suspend(Stop {
+                operation: Operation::Barrier(Scope::Group),
+                value: 0,
+                source: 0,
+            });
+        }
+    });
 }
 
 extern "C" fn enter(position: u64) {

@@ -6,9 +6,9 @@
 //! stacks in scratch memory that are sized from the compiled frames.
 
 mod collective;
+mod depth;
 mod lower;
 mod meeting;
-mod order;
 mod stacks;
 mod worker;
 
@@ -136,7 +136,7 @@ impl Plan {
         args: *const u8,
         scratch: *mut u8,
         groups: Range<u64>,
-    ) {
+    ) -> Result<()> {
         // SAFETY: the stacks follow local memory in the scratch, which is this thread's alone.
         let stacks = unsafe { self.stacks.place(scratch as usize + self.local_bytes) };
         let worker = Worker::new(self, geometry, args, scratch, stacks.span());
@@ -144,7 +144,11 @@ impl Plan {
             // SAFETY: the caller vouches for the code and the arguments.
             true => unsafe { meeting::run_groups(&worker, &stacks, groups) },
             // SAFETY: likewise.
-            false => corosensei::on_stack(stacks.get(0), || unsafe { worker.run_in_turn(groups) }),
+            false => unsafe { meeting::run_in_turn(&worker, &stacks, groups) },
         });
+        match worker.has_overflowed.get() {
+            true => Err(self.stacks.overflow()),
+            false => Ok(()),
+        }
     }
 }

@@ -4,7 +4,6 @@ use std::ops::Range;
 
 use corosensei::stack::{Stack, StackPointer};
 
-use crate::load::page_size;
 use crate::{Error, Result, host, limits};
 
 /// Room under the compiled frames, for host helpers and for the process's signal handlers.
@@ -12,17 +11,18 @@ const HEADROOM_BYTES: u64 = host::STACK_BYTES as u64;
 /// What a lone work-item may use for recursion, and what a whole group of them may.
 const RECURSION_BYTES: u64 = 8 << 20;
 const GROUP_RECURSION_BYTES: u64 = 256 << 20;
+const CACHE_LINE: usize = 64;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Stacks {
     count: usize,
-    /// The size of each, with its guard.
+    /// The size of each.
     stride: usize,
-    /// A page that faults, under each stack whose depth is not known. Otherwise 0.
-    guard: usize,
+    /// What all the frames take without recursion, with the headroom.
+    bounded: usize,
 }
 
-/// Stacks at an address. Their guards are armed for as long as this lives.
+/// Stacks at an address.
 pub struct Placed {
     stacks: Stacks,
     start: usize,
@@ -40,42 +40,38 @@ impl Stacks {
             )));
         }
         let bounded = (frame_bytes + HEADROOM_BYTES) as usize;
-        let (stride, guard) = match unbounded {
-            // An odd number of cache lines keeps the stacks' tops in different sets of the cache.
-            false => (bounded.next_multiple_of(128) + 64, 0),
-            true => {
-                let recursion = RECURSION_BYTES.min(GROUP_RECURSION_BYTES / count) as usize;
-                (
-                    (bounded + recursion).next_multiple_of(page_size()) + page_size(),
-                    page_size(),
-                )
-            }
-        };
+        let recursion = if unbounded { recursion_bytes(count) } else { 0 };
         Ok(Self {
             count: count as usize,
-            stride,
-            guard,
+            // An odd number of cache lines keeps the stacks' tops in different sets of the cache.
+            stride: (bounded + recursion).next_multiple_of(2 * CACHE_LINE) + CACHE_LINE,
+            bounded,
         })
     }
 
-    fn align(&self) -> usize {
-        self.guard.max(64)
+    pub fn overflow(&self) -> Error {
+        let limit = recursion_bytes(self.count as u64);
+        Error::OutOfResources(format!(
+            "a work-item needs too much stack for recursion or arrays: the limit is {limit} bytes"
+        ))
     }
 
     pub fn total_bytes(&self) -> usize {
-        self.count * self.stride + self.align()
+        self.count * self.stride + CACHE_LINE
     }
 
     /// # Safety
     /// The [`total_bytes`](Self::total_bytes) from `address` are writable, and for the result alone.
     pub unsafe fn place(self, address: usize) -> Placed {
-        let placed = Placed {
+        Placed {
             stacks: self,
-            start: address.next_multiple_of(self.align()),
-        };
-        placed.protect_guards(libc::PROT_NONE);
-        placed
+            start: address.next_multiple_of(CACHE_LINE),
+        }
     }
+}
+
+fn recursion_bytes(stacks: u64) -> usize {
+    RECURSION_BYTES.min(GROUP_RECURSION_BYTES / stacks) as usize
 }
 
 impl Placed {
@@ -88,25 +84,17 @@ impl Placed {
         ItemStack(self.bottom(index)..self.bottom(index + 1))
     }
 
+    /// The address in a stack under which one more round of calls might not fit.
+    pub fn floor(&self, index: usize) -> usize {
+        self.bottom(index) + self.stacks.bounded
+    }
+
     fn bottom(&self, index: usize) -> usize {
         self.start + index * self.stacks.stride
     }
-
-    fn protect_guards(&self, access: libc::c_int) {
-        for index in (0..self.stacks.count).filter(|_| self.stacks.guard > 0) {
-            // SAFETY: the page is ours. If the system refuses, the stack only lacks its guard.
-            unsafe { libc::mprotect(self.bottom(index) as *mut _, self.stacks.guard, access) };
-        }
-    }
 }
 
-impl Drop for Placed {
-    fn drop(&mut self) {
-        self.protect_guards(libc::PROT_READ | libc::PROT_WRITE);
-    }
-}
-
-// SAFETY: the range is aligned, writable, and either deep enough for its code or guarded.
+// SAFETY: the range is aligned, writable, and either deep enough for its code or checked.
 unsafe impl Stack for ItemStack {
     fn base(&self) -> StackPointer {
         StackPointer::new(self.0.end).expect("scratch memory is not at address 0")

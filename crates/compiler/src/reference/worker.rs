@@ -16,6 +16,8 @@ pub struct Worker {
     pub geometry: Geometry,
     pub sub_group_size: u32,
     pub group_size: u32,
+    /// An item's recursion has used up its stack, so the work is being given up.
+    pub has_overflowed: Cell<bool>,
     entry: Entry,
     args: *const u8,
     local: Range<usize>,
@@ -46,6 +48,7 @@ impl Worker {
             geometry: *geometry,
             sub_group_size: plan.sub_group_size,
             group_size: geometry.group_size() as u32,
+            has_overflowed: Cell::new(false),
             entry: plan.entry,
             args,
             local: local as usize..local as usize + plan.local_bytes,

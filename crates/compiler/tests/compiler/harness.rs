@@ -174,12 +174,11 @@ pub fn try_run(kernel: &Kernel, range: &NdRange, args: &[Arg]) -> Result<Launch>
     unsafe {
         let scratch = alloc::alloc(scratch_layout);
         scratch.write_bytes(0xa5, launch.scratch_bytes.min(1 << 16));
-        for units in [middle..launch.units, 0..middle] {
-            launch.run(block.start, scratch, units);
-        }
+        let mut parts = [middle..launch.units, 0..middle].into_iter();
+        let outcome = parts.try_for_each(|units| launch.run(block.start, scratch, units));
         alloc::dealloc(scratch, scratch_layout);
+        outcome.map(|()| launch)
     }
-    Ok(launch)
 }
 
 /// The argument block, and the local memory that the launch needs.
@@ -241,6 +240,21 @@ pub fn in_child(test: impl FnOnce()) -> Option<String> {
         String::from_utf8_lossy(&output.stderr)
     );
     Some(printed)
+}
+
+/// Runs `test` in a process that has 2 GiB of address space, and is ended if it runs away.
+pub fn confined(test: impl FnOnce()) {
+    in_child(|| {
+        for (resource, most) in [(libc::RLIMIT_AS, 2 << 30), (libc::RLIMIT_CPU, 60)] {
+            let limit = libc::rlimit {
+                rlim_cur: most,
+                rlim_max: most,
+            };
+            // SAFETY: the limit outlives the call.
+            assert_eq!(unsafe { libc::setrlimit(resource, &limit) }, 0);
+        }
+        test();
+    });
 }
 
 /// How many times more work the long tests do: `COMPILER_TEST_SCALE`, or 1.

@@ -189,8 +189,7 @@ impl<A: HoldsBlock, C: AsRef<Code>> Task for Launch<A, C> {
             // alive; the scratch memory is this thread's; and the scheduler checked the stack.
             unsafe {
                 if !check::is_enabled() {
-                    self.compiled.run(arguments, scratch, units);
-                    return Ok(());
+                    return Ok(self.compiled.run(arguments, scratch, units)?);
                 }
                 let host = check::Checker {
                     kernel: self.name(),

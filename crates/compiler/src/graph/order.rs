@@ -19,6 +19,33 @@ pub fn parts<N: Copy + Eq + Hash>(entry: N, successors: &impl Fn(N) -> Vec<N>) -
     region(vec![entry], &|_| true, successors)
 }
 
+/// How often an edge enters a loop elsewhere than at its header. It is 0 for a reducible graph.
+pub fn side_entries<N: Copy + Eq + Hash>(entry: N, successors: &impl Fn(N) -> Vec<N>) -> u64 {
+    let mut count = 0;
+    // Each node's earlier predecessors, and the headers of the open loops, by place in the order.
+    let (mut sources, mut headers) = (HashMap::<N, Vec<usize>>::new(), Vec::new());
+    let in_loops = |parts: Vec<Part<N>>, depth| parts.into_iter().rev().map(move |p| (p, depth));
+    let mut pending: Vec<_> = in_loops(parts(entry, successors), 0).collect();
+    for place in 0.. {
+        let Some((part, depth)) = pending.pop() else {
+            break;
+        };
+        let (Part::Block(node) | Part::Loop(node, _)) = part;
+        headers.truncate(depth);
+        for source in sources.remove(&node).unwrap_or_default() {
+            count += depth - headers.partition_point(|&header| header <= source);
+        }
+        for next in successors(node) {
+            sources.entry(next).or_default().push(place);
+        }
+        if let Part::Loop(_, body) = part {
+            headers.push(place);
+            pending.extend(in_loops(body, depth + 1));
+        }
+    }
+    count as u64
+}
+
 fn region<N: Copy + Eq + Hash>(
     roots: Vec<N>,
     inside: &dyn Fn(N) -> bool,
@@ -91,6 +118,7 @@ mod tests {
             order(graph),
             [Block(0), Loop(1, vec![inner, Block(4)]), Block(5)]
         );
+        assert_eq!(side_entries(0, &|node| graph[node].to_vec()), 0);
     }
 
     #[test]
@@ -100,5 +128,6 @@ mod tests {
             order(graph),
             [Block(0), Loop(2, vec![Block(1)]), Loop(3, vec![])]
         );
+        assert_eq!(side_entries(0, &|node| graph[node].to_vec()), 1);
     }
 }

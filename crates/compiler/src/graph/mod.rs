@@ -1,5 +1,7 @@
 //! Walks of graphs that are given by a function from a node to its successors.
 
+pub mod order;
+
 use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
 
