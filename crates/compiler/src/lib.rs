@@ -29,6 +29,7 @@ mod reference;
 mod settings;
 mod stderr;
 mod threads;
+mod weight;
 mod wire;
 
 pub use error::{Error, Result};

@@ -6,6 +6,7 @@
 use std::collections::HashMap;
 
 use crate::llvm::{Module, Value};
+use crate::weight;
 
 /// The instructions that a kernel may have once all is inlined.
 const KERNEL_BUDGET: u64 = 60_000;
@@ -36,6 +37,7 @@ pub fn mark(module: &Module, kernel: Value) -> bool {
         .flatten()
         .for_each(|&callee| *calls.entry(callee).or_insert(0) += 1);
     let mut sizer = Sizer {
+        module,
         callees,
         calls,
         known: HashMap::new(),
@@ -55,6 +57,7 @@ pub fn mark(module: &Module, kernel: Value) -> bool {
 }
 
 struct Sizer<'m> {
+    module: &'m Module,
     callees: HashMap<Value<'m>, Vec<Value<'m>>>,
     /// How many places call each function.
     calls: HashMap<Value<'m>, u32>,
@@ -69,7 +72,7 @@ impl<'m> Sizer<'m> {
         }
         let callees = self.callees[&function].clone();
         let mut inlined = Inlined {
-            instructions: function.instructions().count() as u64,
+            instructions: weight::of(self.module, function),
             needs_kernel: function.is_declaration() && ursa_lanes::needs_kernel(&function.name()),
             stays_out: function.has_flag("cold"),
         };

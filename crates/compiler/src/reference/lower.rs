@@ -10,12 +10,12 @@ use super::meeting::{ENTER, LEAVE, MEET};
 use crate::graph::closure;
 use crate::graph::order::{self, Part};
 use crate::llvm::{Block, Effort, Module, Object, Value};
-use crate::{Executor, Result, Settings};
+use crate::{Executor, Result, Settings, weight};
 
 /// Where the executor stands in for the fast path, its code should be decent.
 const FALLBACK_PASSES: &str = "default<O1>";
 /// Above so many instructions the optimiser's time grows much faster than the module.
-const LARGEST_OPTIMISED: usize = 100_000;
+const LARGEST_OPTIMISED: u64 = 100_000;
 
 /// Compiles a verified module. Its ids stay calls of the intrinsics, which the loader binds.
 pub fn compile(mut module: Module, settings: &Settings) -> Result<Object> {
@@ -44,7 +44,8 @@ pub fn compile(mut module: Module, settings: &Settings) -> Result<Object> {
         .functions()
         .flat_map(Value::instructions)
         .for_each(Value::forget_alignment);
-    let size = module.functions().flat_map(Value::instructions).count();
+    let weights = module.functions().map(|each| weight::of(&module, each));
+    let size = weights.fold(0, u64::saturating_add);
     if settings.executor != Executor::Fast || size > LARGEST_OPTIMISED {
         // At this level LLVM mishandles loads that it may fold: it widens a selected float's to 16
         // bytes, and can combine those of `<3 x i64>` for ever. It leaves volatile ones alone.
