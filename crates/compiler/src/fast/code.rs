@@ -8,7 +8,7 @@ use super::pipeline;
 use super::plan::WorkGroupFunction;
 use crate::kernel::{Artifact, Loaded};
 use crate::llvm::{Effort, Module};
-use crate::wire::{Reader, Writer};
+use crate::wire::{Reader, Writer, malformed};
 use crate::{Kernel, Report, Result};
 
 pub struct Code {
@@ -47,6 +47,13 @@ impl Code {
             can_be_tuned,
             bytes,
         ] = std::array::from_fn(|_| numbers.next().unwrap_or(0));
+        let is_small = |number: u64| u32::try_from(number).is_ok();
+        let is_sound = |width: u32| {
+            width > 0 && align.is_power_of_two() && is_small(align | exchange_bytes | bytes)
+        };
+        if !width.is_none_or(is_sound) {
+            return Err(malformed("a cache entry holds impossible sizes"));
+        }
         let scalars = numbers.map(|both| Scalar {
             offset: (both >> 8) as u32,
             bytes: both as u8 as u32,

@@ -24,6 +24,8 @@ type File<'a> = ElfFile64<'a, NativeEndian>;
 type Section<'a, 'f> = ElfSection64<'a, 'f, NativeEndian>;
 
 const SLOT_BYTES: usize = 8;
+/// Well within the reach of a relative address.
+const IMAGE_BYTES: u64 = 1 << 29;
 
 /// Machine code in memory.
 #[derive(Debug)]
@@ -51,7 +53,7 @@ impl Image {
     /// Loads an object, asking `bind` for the address of each symbol that it imports.
     pub fn load(object: &[u8], mut bind: impl FnMut(&str) -> Result<usize>) -> Result<Self> {
         let file = File::parse(object).map_err(failure)?;
-        let layout = Layout::of(&file);
+        let layout = Layout::of(&file)?;
         let memory = Mapping::new(layout.length + layout.align, "a kernel's code")?;
         let base = memory.address().next_multiple_of(layout.align);
         let mut symbols = HashMap::new();
@@ -62,7 +64,7 @@ impl Image {
                 .section_index()
                 .and_then(|index| layout.sections.get(&index));
             let address = match section {
-                Some(offset) => base + offset + symbol.address() as usize,
+                Some(offset) => (base + offset).wrapping_add(symbol.address() as usize),
                 None if symbol.is_undefined() => bind(name)?,
                 None => continue,
             };
@@ -100,7 +102,7 @@ struct Layout {
 }
 
 impl Layout {
-    fn of(file: &File) -> Self {
+    fn of(file: &File) -> Result<Self> {
         let mut layout = Self {
             symbols: file.elf_symbol_table().len(),
             align: 1,
@@ -113,20 +115,27 @@ impl Layout {
             |s: &Section| s.name().is_ok_and(|n| n.starts_with(".data.rel.ro"));
         let (writable, constant): (Vec<_>, Vec<_>) = (file.sections().filter(needed))
             .partition(|s| flags(s).contains(SHF_WRITE) && !relocated_constants(s));
-        constant.iter().for_each(|section| layout.add(section));
+        constant.iter().try_for_each(|each| layout.add(each))?;
         layout.slots = layout.reserve(layout.symbols * SLOT_BYTES, SLOT_BYTES);
         layout.stubs = layout.reserve(layout.symbols * arch::STUB_BYTES, SLOT_BYTES);
         layout.sealed = layout.length;
         if !writable.is_empty() {
             layout.reserve(0, page_size());
         }
-        writable.iter().for_each(|section| layout.add(section));
-        layout
+        writable.iter().try_for_each(|each| layout.add(each))?;
+        Ok(layout)
     }
 
-    fn add(&mut self, section: &Section) {
-        let offset = self.reserve(section.size() as usize, section.align().max(1) as usize);
+    fn add(&mut self, section: &Section) -> Result<()> {
+        let (size, align) = (section.size(), section.align().max(1));
+        if size.saturating_add(align) > IMAGE_BYTES.saturating_sub(self.length as u64) {
+            return Err(Error::OutOfResources(format!(
+                "a kernel's code and constants pass the limit of {IMAGE_BYTES} bytes"
+            )));
+        }
+        let offset = self.reserve(size as usize, align as usize);
         self.sections.insert(section.index(), offset);
+        Ok(())
     }
 
     fn reserve(&mut self, bytes: usize, align: usize) -> usize {
@@ -158,9 +167,9 @@ impl Layout {
                     return Err(refused());
                 };
                 let &(symbol, imported) = addresses.get(index.0).ok_or_else(refused)?;
-                let place = start + offset as usize;
+                let place = start.checked_add(offset as usize).ok_or_else(refused)?;
                 let reference = Reference {
-                    place: base + place as u64,
+                    place: base.wrapping_add(place as u64),
                     symbol,
                     addend: relocation.addend(),
                     slot: base + slot(index.0) as u64,
