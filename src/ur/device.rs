@@ -118,8 +118,8 @@ pub unsafe extern "C" fn urDeviceGetSelected(
 ) -> ur_result_t {
     entry(|| {
         let root = root_of_type(hPlatform, DeviceType, NumEntries, phDevices)?;
-        let selector =
-            Selector::parse(&std::env::var("ONEAPI_DEVICE_SELECTOR").unwrap_or_default())?;
+        let text = std::env::var_os("ONEAPI_DEVICE_SELECTOR").unwrap_or_default();
+        let selector = Selector::parse(&text.to_string_lossy())?;
         let mut found = Vec::new();
         if let Some(root) = root {
             select(&selector, root, &[0], &mut found)?;
