@@ -1,6 +1,6 @@
 //! What both executors must do, with results worked out here and not by the other executor.
 
-use ursa_compiler::{Error, NdRange, Settings};
+use ursa_compiler::{NdRange, Settings};
 
 use crate::harness::*;
 use crate::programs::oldest_cpu;
@@ -145,19 +145,6 @@ fn large_private_arrays_survive_a_barrier() {
     let body = "volatile int big[100000]; big[l] = i; big[99999 - l] = 1;
         barrier(CLK_LOCAL_MEM_FENCE); out[i] = big[l] + big[99999 - l];";
     check("", body, [64, 32], |i| i + 1);
-}
-
-#[test]
-fn too_much_private_memory_is_refused() {
-    let text = "kernel void k(global long *out) { volatile char big[6000000000]; big[*out] = 1; *out = big[5]; }";
-    for settings in executors() {
-        let kernel = kernel(&build_source(text, "", settings), "k");
-        let result = try_run(&kernel, &NdRange::new(&[1], None), &[Arg::value(0usize)]);
-        assert!(
-            matches!(result, Err(Error::OutOfResources(_))),
-            "{result:?}"
-        );
-    }
 }
 
 #[test]

@@ -6,6 +6,7 @@ mod executor;
 mod fast;
 mod guest;
 mod harness;
+mod limits;
 mod mutation;
 mod opencl_c;
 mod programs;

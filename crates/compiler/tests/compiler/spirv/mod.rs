@@ -6,10 +6,12 @@ mod folding;
 mod grammar;
 mod host;
 mod interface;
+mod limits;
 mod run;
 mod values;
 
 use case::Case;
+use ursa_fuzz::mutate::{join as bytes, split as words};
 
 /// Makes each table a test, and lists them all in `TABLES`.
 macro_rules! tables {
@@ -46,7 +48,7 @@ fn paragraphs(table: &str) -> impl Iterator<Item = &str> {
 }
 
 /// The module of each case that runs.
-fn executed_modules() -> &'static [Vec<u8>] {
+pub fn executed_modules() -> &'static [Vec<u8>] {
     static MODULES: std::sync::LazyLock<Vec<Vec<u8>>> = std::sync::LazyLock::new(|| {
         let cases = TABLES
             .iter()
@@ -57,23 +59,10 @@ fn executed_modules() -> &'static [Vec<u8>] {
     &MODULES
 }
 
-fn words(module: &[u8]) -> Vec<u32> {
-    module
-        .as_chunks()
-        .0
-        .iter()
-        .map(|&word| u32::from_le_bytes(word))
-        .collect()
-}
-
 /// Each instruction of a sound module, whole.
 fn instructions(words: &[u32]) -> impl Iterator<Item = &[u32]> {
     let mut rest = &words[5..];
     std::iter::from_fn(move || rest.split_off(..(rest.first()? >> 16) as usize))
-}
-
-fn bytes(words: &[u32]) -> Vec<u8> {
-    words.iter().flat_map(|word| word.to_le_bytes()).collect()
 }
 
 /// Checks a module with the front end alone.
