@@ -74,4 +74,5 @@ set_target_properties(ur_from_c PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
 target_link_libraries(ur_from_c "${loader}" ${CMAKE_DL_LIBS})
 add_test(NAME ur_from_c COMMAND ur_from_c)
 
+add_subdirectory(host)
 add_subdirectory(opencl)
