@@ -207,13 +207,15 @@ impl<A: HoldsBlock, C: AsRef<Code>> Task for Launch<A, C> {
 }
 
 fn with_scratch(bytes: usize, run: impl FnOnce(*mut u8) -> Result<()>) -> Result<()> {
+    /// Memory that is larger than a launch needs by more than this goes back to the system.
+    const MOST_SPARE_BYTES: usize = 32 << 20;
     thread_local!(static KEPT: Cell<Option<block::Block>> = const { Cell::new(None) });
     // An ending thread's locals may already be gone.
     let kept = KEPT
         .try_with(Cell::take)
         .ok()
         .flatten()
-        .filter(|kept| kept.size() >= bytes);
+        .filter(|kept| kept.size().wrapping_sub(bytes) <= MOST_SPARE_BYTES);
     let scratch = kept.map_or_else(|| block::Block::sparse(bytes), Ok)?;
     let outcome = run(scratch.address());
     let _ = KEPT.try_with(|kept| kept.set(Some(scratch)));
