@@ -203,6 +203,15 @@ CASE(short_of_memory_a_call_fails_and_later_succeeds) {
       });
 }
 
+CASE(a_module_that_does_not_fit_is_refused) {
+  Context context;
+  const std::string module = original_module + std::string(32 << 20, '\0');
+  leave_address_space(16 << 10);
+  ur_program_handle_t program;
+  CHECK(!succeeds_or_lacks_memory(
+      api.urProgramCreateWithIL(context.handle, module.data(), module.size(), nullptr, &program)));
+}
+
 CASE(freed_memory_makes_room_for_the_compiler) {
   Client client;
   const auto fill_with_freed_memory = [&] {

@@ -37,9 +37,13 @@ pub(crate) fn isolated<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
 pub(crate) fn large_stack() -> Result<DefaultStack> {
     let stack = DefaultStack::new(STACK_BYTES)
         .map_err(|cause| Error::OutOfMemory(format!("the compiler's stack: {cause}")))?;
-    // Rust and LLVM abort if the heap fails them, so find out now whether it has room to grow.
-    Mapping::new(HEAP_BYTES, "room for the compiler to work")?;
+    check_room(HEAP_BYTES)?;
     Ok(stack)
+}
+
+/// Rust and LLVM abort if the heap fails them, so this finds out first whether it can grow.
+pub(crate) fn check_room(bytes: usize) -> Result<()> {
+    Mapping::new(bytes, "the compiler's work").map(drop)
 }
 
 /// Room for C's `fenv_t` on any host.

@@ -31,25 +31,19 @@ fn settings(context: &Context) -> Arc<Settings> {
 
 impl Program {
     pub fn from_il(context: &Arc<Context>, spirv: &[u8]) -> Result<Arc<Self>> {
-        Ok(Self::new(
-            context,
-            ProgramState::from_spirv(spirv, settings(context))?,
-        ))
+        let state = block::making_room(|| ProgramState::from_spirv(spirv, settings(context)))?;
+        Ok(Self::new(context, state))
     }
 
     /// From OpenCL C.
     pub fn from_source(context: &Arc<Context>, source: &[u8]) -> Result<Arc<Self>> {
-        Ok(Self::new(
-            context,
-            ProgramState::from_opencl_c(source, settings(context))?,
-        ))
+        let state = block::making_room(|| ProgramState::from_opencl_c(source, settings(context)))?;
+        Ok(Self::new(context, state))
     }
 
     pub fn from_binary(context: &Arc<Context>, binary: &[u8]) -> Result<Arc<Self>> {
-        Ok(Self::new(
-            context,
-            ProgramState::from_binary(binary, settings(context))?,
-        ))
+        let state = block::making_room(|| ProgramState::from_binary(binary, settings(context)))?;
+        Ok(Self::new(context, state))
     }
 
     /// Links compiled programs and libraries. Even a failure gives a program, which holds the log.

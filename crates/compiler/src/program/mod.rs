@@ -14,7 +14,7 @@ pub use globals::Global;
 use ursa_spirv::SpecConstant;
 
 use crate::front::{self, Format, Input, SpecValues, Unit, opencl_c};
-use crate::isolate::isolated;
+use crate::isolate::{check_room, isolated};
 use crate::options::{Options, Step};
 use crate::{Error, Header, Result, Settings, limits};
 
@@ -313,7 +313,8 @@ impl Built {
 fn check_size(bytes: &[u8]) -> Result<()> {
     let (size, limit) = (bytes.len(), limits::PROGRAM_BYTES);
     match size <= limit {
-        true => Ok(()),
+        // It is about to be copied, up to twice.
+        true => check_room(2 * size + (1 << 20)),
         false => Err(Error::OutOfResources(format!(
             "the program has {size} bytes, and the limit is {limit}"
         ))),
