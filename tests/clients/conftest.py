@@ -27,6 +27,11 @@ def dpcpp():
 
 
 @pytest.fixture(scope="session")
+def pocl():
+    return installed("install-peers", "pocl") / "pocl"
+
+
+@pytest.fixture(scope="session")
 def venv():
     """Gives the folder of the Python environment of scripts/requirements/NAME.txt."""
     return lambda name: installed("install-venv", name)
