@@ -141,9 +141,11 @@ fn freed_memory_outlives_the_commands_in_flight() {
         .unwrap();
     drop(queue);
     rig.context.free(pooled().unwrap()).unwrap();
-    assert_eq!(pool.usage().used_bytes, 20);
+    // The pool is credited at once, but each allocation holds it for as long as it lives.
+    let allocations = || std::sync::Arc::strong_count(&pool) - 1;
+    assert_eq!((pool.usage().used_bytes, allocations()), (0, 2));
     gate.set_status(Ok(())).unwrap();
-    assert_eq!((pool.usage().used_bytes, pool.usage().peak_bytes), (0, 20));
+    assert_eq!((pool.usage().peak_bytes, allocations()), (10, 0));
 }
 
 #[test]
