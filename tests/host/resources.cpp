@@ -100,7 +100,7 @@ CASE(every_call_from_a_small_stack) {
   pthread_attr_t attributes;
   pthread_t thread;
   pthread_attr_init(&attributes);
-  const size_t bytes = std::max<size_t>(size_or(0, 32) << 10, PTHREAD_STACK_MIN);
+  const size_t bytes = std::max<size_t>(size_or(0, 16) << 10, PTHREAD_STACK_MIN);
   CHECK(pthread_attr_setstacksize(&attributes, bytes) == 0);
   const auto body = [](void *) -> void * {
     Client(3).run();
