@@ -73,8 +73,11 @@ impl<'a> Request<'a> {
             true => compiled.prepare_cooperative(self.range, block, local_bytes, threads),
             false => compiled.prepare(self.range, block, local_bytes, threads),
         };
-        let launch =
-            profile::time_compilation(&compiled.info().name, || block::making_room(prepare))?;
+        // Spelt out, so that a launch is not copied on its way.
+        let launch = match profile::time_compilation(&compiled.info().name, prepare) {
+            Ok(launch) => launch,
+            Err(failure) => block::retry_with_room(failure, prepare)?,
+        };
         arguments.last_launch.0 = Some((asked, launch));
         Ok(launch)
     }

@@ -154,16 +154,23 @@ fn allocate<T>(size: usize, attempt: impl Fn() -> Option<T>) -> Result<T> {
 }
 
 /// Calls the compiler, and again without the freed mappings if it lacks memory.
-#[inline]
 pub fn making_room<T>(
     mut attempt: impl FnMut() -> ursa_compiler::Result<T>,
 ) -> ursa_compiler::Result<T> {
-    let outcome = attempt();
-    if let Err(CompilerError::OutOfMemory(_)) = outcome {
-        trim_cache();
-        return attempt();
-    }
-    outcome
+    attempt().or_else(|failure| retry_with_room(failure, attempt))
+}
+
+/// The second half of [`making_room`].
+#[cold]
+pub fn retry_with_room<T>(
+    failure: CompilerError,
+    attempt: impl FnOnce() -> ursa_compiler::Result<T>,
+) -> ursa_compiler::Result<T> {
+    let CompilerError::OutOfMemory(_) = failure else {
+        return Err(failure);
+    };
+    trim_cache();
+    attempt()
 }
 
 fn map_anonymous(length: usize, flags: i32) -> Option<*mut libc::c_void> {
