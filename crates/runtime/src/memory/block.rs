@@ -108,10 +108,12 @@ impl Block {
         })
     }
 
+    #[inline]
     pub fn address(&self) -> *mut u8 {
         self.address.0
     }
 
+    #[inline]
     pub fn size(&self) -> usize {
         self.size
     }

@@ -36,6 +36,7 @@ mod register {
         state & !EXCEPTION_FLAGS == FOR_KERNELS
     }
 
+    #[inline]
     pub fn read() -> State {
         let mut state = 0;
         // SAFETY: stores four bytes to `state`.
@@ -43,6 +44,7 @@ mod register {
         state
     }
 
+    #[inline]
     pub fn write(state: State) {
         // SAFETY: the value is the default mode, or one that this thread had before.
         unsafe { asm!("ldmxcsr [{}]", in(reg) &state, options(nostack)) };
@@ -61,6 +63,7 @@ mod register {
         control == FOR_KERNELS.0
     }
 
+    #[inline]
     pub fn read() -> State {
         let (control, status);
         // SAFETY: reads two registers that user code may read.
@@ -68,6 +71,7 @@ mod register {
         (control, status)
     }
 
+    #[inline]
     pub fn write((control, status): State) {
         // SAFETY: the value is the default mode, or one that this thread had before.
         unsafe { asm!("msr fpcr, {}", "msr fpsr, {}", in(reg) control, in(reg) status) };
