@@ -187,7 +187,7 @@ CASE(the_cache_is_private_whatever_the_umask) {
     CHECK((fs::status(path).permissions() & ~fs::perms::owner_all) == fs::perms::none);
 }
 
-// Each of the 256 folders starts with all that the whole cache may hold, in a file that is one hole.
+// Each of the 256 folders starts with a sparse file as large as the whole cache may be.
 CASE(old_entries_make_way_and_the_command_clears_the_rest) {
   for (int shard = 0; shard < 256; ++shard) {
     char folder[16];

@@ -124,13 +124,11 @@ fn a_folder_that_cannot_be_used_only_costs_time() {
 }
 
 #[test]
-fn a_write_that_fails_leaves_no_file() {
+fn an_entry_over_the_file_size_limit_leaves_no_file_and_raises_no_signal() {
     in_child(|| {
         let folder = tempfile::tempdir().unwrap();
-        // As on a full disk, the file can be made and only its first bytes written.
-        // SAFETY: both calls change only this process, which runs no other test.
+        // SAFETY: the call changes only this process, which runs no other test.
         unsafe {
-            libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
             libc::setrlimit(
                 libc::RLIMIT_FSIZE,
                 &libc::rlimit {
