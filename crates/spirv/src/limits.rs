@@ -21,6 +21,8 @@ pub const FOLDED_ELEMENTS: Limit = Limit::new("elements of specialised composite
 /// A few words can stand for a great deal of IR. Each use of a constant's element counts as one.
 pub const OPERATIONS: Limit = Limit::new("operations in the translated module", 1 << 24);
 pub const NAME_BYTES: Limit = Limit::new("bytes in the names of arguments", 1 << 28);
+/// Each id that gets a name from a group keeps copies of it.
+pub const GROUP_NAME_BYTES: Limit = Limit::new("bytes of names from decoration groups", 1 << 24);
 pub const KERNEL_ARGUMENTS: Limit = Limit::new("arguments of all kernels", 1 << 22);
 
 impl Limit {

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use crate::binary::{Id, Operands};
 use crate::error::{Problem, Result, require};
 use crate::interface::Export;
+use crate::limits;
 
 /// `HostAccessINTEL`, as numbered by the draft extension that DPC++ emits.
 const DRAFT_HOST_ACCESS: u32 = 6147;
@@ -116,6 +117,7 @@ pub(crate) struct Annotations {
     /// The offsets that members are said to have, by struct and member.
     offsets: FxHashMap<(Id, u32), u32>,
     undecorated: Decorations,
+    group_name_bytes: u64,
 }
 
 impl Annotations {
@@ -143,7 +145,11 @@ impl Annotations {
 
     pub fn decorate_from_group(&mut self, mut operands: Operands) -> Result<()> {
         let group = self.of(operands.word()?).clone();
+        let linkage_name = group.linkage.as_ref().map(|(name, _)| name);
+        let names = linkage_name.into_iter().chain(&group.host_access);
+        let name_bytes = names.map(|name| name.len() as u64).sum();
         for &id in operands.rest() {
+            limits::GROUP_NAME_BYTES.spend(&mut self.group_name_bytes, name_bytes)?;
             self.decorations.entry(id).or_default().inherit(&group);
         }
         Ok(())

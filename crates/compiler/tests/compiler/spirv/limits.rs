@@ -88,6 +88,13 @@ fn a_small_module_cannot_ask_for_endless_memory() {
         assert_refused(&kernels(1100, 4096, ""), limits::KERNEL_ARGUMENTS);
         let name = format!("OpName %p0 \"{}\"", "x".repeat(60_000));
         assert_refused(&kernels(5000, 1, &name), limits::NAME_BYTES);
+        let group = format!(
+            "OpDecorate %group LinkageAttributes \"{}\" Export\n%group = OpDecorationGroup\n\
+             OpGroupDecorate %group{}",
+            "x".repeat(60_000),
+            " %kernel".repeat(300)
+        );
+        assert_refused(&assemble(&group), limits::GROUP_NAME_BYTES);
     });
 }
 
