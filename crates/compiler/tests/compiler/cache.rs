@@ -13,6 +13,7 @@ use crate::programs::{count, counter, oldest_cpu};
 fn cached_in(folder: &Path) -> Settings {
     Settings {
         cache_dir: Some(folder.into()),
+        target: Default::default(),
         ..reference()
     }
 }
