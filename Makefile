@@ -10,7 +10,7 @@ TOOLS := $(PEERS)/venvs/tools/bin
 ICPX := $(PEERS)/dpcpp/bin/icpx -fsycl
 LINK_URSA := -Idist/include -Ldist/lib -Wl,-rpath,"$(CURDIR)/dist/lib" -lur_loader
 
-.PHONY: help build dist install wheel demo test test-clients bench lint clean
+.PHONY: help build dist install wheel demo test test-clients test-cpus bench lint clean
 .PHONY: python-tools client-programs bench-programs
 .DEFAULT_GOAL := dist
 
@@ -50,6 +50,13 @@ test-clients: dist wheel ## Run SYCL, Python and OpenCL clients; FULL=1 adds the
 	@scripts/install-peers dpcpp >/dev/null
 	$(MAKE) --jobs $(JOBS) client-programs
 	$(TOOLS)/pytest tests/clients $(if $(FULL),,-m 'not full') $(if $(ONLY),-k '$(ONLY)')
+
+test-cpus: ## Run the kernel tests at each older x86-64 level, and on AArch64 under qemu
+	@scripts/install-packages build test
+	for level in x86-64 x86-64-v2 x86-64-v3; do \
+		URSA_CPU=$$level cargo test --workspace --profile $(PROFILE) --test compiler --test difftest || exit; \
+	done
+	scripts/test-aarch64 --package ursa-compiler --package ursa-difftest --package ursa-runtime
 
 bench: dist python-tools ## Time Ursa beside its rivals, and draw the chart; ONLY= picks benchmarks
 	@scripts/install-packages bench
