@@ -10,7 +10,7 @@ TOOLS := $(PEERS)/venvs/tools/bin
 ICPX := $(PEERS)/dpcpp/bin/icpx -fsycl
 LINK_URSA := -Idist/include -Ldist/lib -Wl,-rpath,"$(CURDIR)/dist/lib" -lur_loader
 
-.PHONY: help build dist install wheel demo test test-clients test-cpus bench lint clean
+.PHONY: help build dist install wheel demo test test-clients test-cpus bench fuzz lint clean
 .PHONY: python-tools client-programs bench-programs
 .DEFAULT_GOAL := dist
 
@@ -64,10 +64,13 @@ bench: dist python-tools ## Time Ursa beside its rivals, and draw the chart; ONL
 	$(MAKE) --jobs $(JOBS) bench-programs
 	$(TOOLS)/python benches/run.py $(ONLY)
 
+fuzz: ## Run each fuzz target for FUZZ_SECONDS, or 60; ONLY= picks targets
+	scripts/fuzz $(or $(FUZZ_SECONDS),60) $(ONLY)
+
 lint: python-tools ## Check formatting, and run the linters
 	@scripts/install-packages build test lint
 	cargo fmt --all --check
-	cargo clippy --workspace --profile $(PROFILE) --all-targets -- -D warnings
+	cargo clippy --workspace --profile $(PROFILE) --all-targets --features ursa-fuzz/libfuzzer -- -D warnings
 	$(TOOLS)/ruff check
 	$(TOOLS)/ruff format --check
 	$(TOOLS)/mypy

@@ -76,3 +76,4 @@ add_test(NAME ur_from_c COMMAND ur_from_c)
 
 add_subdirectory(host)
 add_subdirectory(opencl)
+add_subdirectory(../fuzz/api fuzz)

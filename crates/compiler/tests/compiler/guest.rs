@@ -1,11 +1,10 @@
 //! The compiler as a guest in a process that forks, has small stacks, or traps on floats.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 
 use ursa_compiler::llvm::{Effort, Module, Target};
-use ursa_compiler::{Error, Program, Settings};
+use ursa_compiler::{Error, Settings};
 
 use crate::harness::*;
 use crate::programs::{count, counter};
@@ -76,7 +75,8 @@ fn the_callers_floating_point_mode_neither_matters_nor_changes() {
     }
     const ALL_EXCEPTIONS: i32 = 0x3d;
     let text = "kernel void k(global float *out) { float two = 2; *out = __builtin_sqrtf(two); }";
-    let program = Program::from_opencl_c(text.as_bytes(), Arc::default()).unwrap();
+    let program = ursa_compiler::Program::from_opencl_c(text.as_bytes(), Default::default());
+    let program = program.unwrap();
     // SAFETY: the mode is this thread's own, and it does no arithmetic until that is restored.
     unsafe { feenableexcept(ALL_EXCEPTIONS) };
     let program = built(program, "");
