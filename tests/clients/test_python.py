@@ -11,6 +11,9 @@ NO_OPENCL_DRIVER = {"OCL_ICD_VENDORS": os.devnull}
 RELEASES = ["dpnp-2025.3", "dpnp-2026.0", "dpnp-2026.1.0", "dpnp-2026.1.2", "dpnp"]
 ENVIRONMENTS = ["dpctl", *(pytest.param(name, marks=pytest.mark.full) for name in RELEASES)]
 
+# Matrix products that differ from NumPy's by a little more than the tests allow.
+FAIL_ON_INTEL_TOO = "TestMatvec and test_axes or TestMatmul and test_strided1[-2-float32]"
+
 
 @pytest.fixture(scope="module", params=ENVIRONMENTS)
 def environment(request, run, venv, wheel):
@@ -67,4 +70,5 @@ def test_a_sample_of_dpctls_tests(on_ursa, root, venv, tmp_path):
 @pytest.mark.parametrize("package", ["dpctl", "dpnp"])
 def test_whole_suite(on_ursa, root, venv, tmp_path, package, shard):
     suite = venv(package) / "bin/python", root / "tests/clients/suite.py"
-    on_ursa(*suite, package, f"--shard={shard}/10", cwd=tmp_path, timeout=3600)
+    options = f"--shard={shard}/10", "-k", f"not ({FAIL_ON_INTEL_TOO})"
+    on_ursa(*suite, package, *options, cwd=tmp_path, timeout=3600)
