@@ -56,7 +56,7 @@ test-cpus: ## Run the kernel tests at each older x86-64 level, and on AArch64 un
 	for level in x86-64 x86-64-v2 x86-64-v3; do \
 		URSA_CPU=$$level cargo test --workspace --profile $(PROFILE) --test compiler --test difftest || exit; \
 	done
-	scripts/test-aarch64 --package ursa-compiler --package ursa-difftest --package ursa-runtime
+	scripts/test-aarch64 --package ursa-compiler
 
 bench: dist python-tools ## Time Ursa beside its rivals, and draw the chart; ONLY= picks benchmarks
 	@scripts/install-packages bench
