@@ -122,6 +122,9 @@ struct Generator {
 /// Gives the case with the model's footprint for each of its launches.
 pub fn case(seed: u64) -> (Case, Vec<Footprint>) {
     let mut generator = Generator::new(seed);
+    if sparse::is_indirect(seed) {
+        generator.recipes.push((Generator::indirect_load, 60));
+    }
     generator.kernel.functions[0].body = match is_frontier(seed) {
         true => generator.frontier(),
         false => generator.entry(),

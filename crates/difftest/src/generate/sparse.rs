@@ -1,13 +1,19 @@
-//! The shapes of graph and sparse-matrix kernels, for which the compiler picks scalar code.
+//! The shapes of graph and sparse-matrix kernels, for which the compiler has code of its own.
 
 use super::{Generator, Recipe, Shape};
-use crate::kernel::{Block, Math, Scalar, Stmt};
+use crate::kernel::{Block, Expr, Math, Scalar, Stmt};
 
-const FRONTIER_EVERY: u64 = 25;
+/// Each kind of kernel here comes once in so many seeds.
+const PERIOD: u64 = 25;
 
 /// Whether the seed's kernel is a [frontier](Generator::frontier).
 pub fn is_frontier(seed: u64) -> bool {
-    seed % FRONTIER_EVERY == 1
+    seed % PERIOD == 1
+}
+
+/// Whether the seed's kernel is mostly [indirect loads](Generator::indirect_load).
+pub fn is_indirect(seed: u64) -> bool {
+    seed % PERIOD == 7
 }
 
 impl Generator {
@@ -29,6 +35,20 @@ impl Generator {
             true => vec![Stmt::when(self.bound_on_id(), work)],
             false => work,
         }
+    }
+
+    /// A load whose index comes straight from memory, and may be overwritten there before its use.
+    pub(super) fn indirect_load(&mut self) -> Block {
+        let (narrow, item, mut block) = (Scalar::I8, self.item(), Block::new());
+        let entry = self.fresh(narrow, 1, item);
+        let index = self.temporary(entry.clone().load(narrow, 1), &mut block);
+        if self.chance(30) {
+            block.push(self.store(entry, Expr::number(narrow, 3)));
+        }
+        let (ty, signed) = (self.some_type(), self.chance(50));
+        let value = self.load_fresh(ty, index.convert(Scalar::I64, signed));
+        block.push(self.absorb(value));
+        block
     }
 
     /// Each item walks a list of its own length, and gathers through its entries.

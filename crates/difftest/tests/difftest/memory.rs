@@ -163,3 +163,31 @@ fn private_arrays_beyond_the_limit_give_out_of_resources() {
         );
     }
 }
+
+#[test]
+fn loaded_indices_keep_their_values_when_their_array_changes() {
+    let source = Source::opencl_c(
+        "kernel void test(global int *out, global uchar *bytes, global int *links) {
+             local int counts[64];
+             size_t id = get_local_id(0);
+             counts[id] = 0;
+             barrier(CLK_LOCAL_MEM_FENCE);
+             atomic_inc(&counts[bytes[id]]);
+             barrier(CLK_LOCAL_MEM_FENCE);
+             out[id] = counts[links[id]];
+             int link = links[id + 64];
+             links[id + 64] = 0;
+             out[id + 64] = counts[link];
+         }",
+    );
+    for runner in source.everywhere() {
+        // Bins 0 to 3 count 13 items each, and bin 4 counts 12.
+        let bytes = Array::new(tabulate(64, |at| (at % 5) as u8));
+        let links = Array::new(tabulate(128, |at| at % 7));
+        let output = Array::<i32>::zeroed(128);
+        let args = [output.address(), bytes.address(), links.address()];
+        runner.run(&[64], &[64], &args);
+        let counts = [13, 13, 13, 13, 12, 0, 0];
+        assert_eq!(output.to_vec(), tabulate(128, |at| counts[at as usize % 7]));
+    }
+}

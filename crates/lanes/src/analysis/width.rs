@@ -41,7 +41,9 @@ pub fn choose(kernel: &Lowered, machine: &Machine) -> (u32, WidthReason) {
     let has_loops = flow.header.iter().any(Option::is_some);
     let available = machine.vector_registers * if has_loops { 3 } else { 2 } / 2;
     let fits = |factor: u32| {
-        registers * factor <= available
+        // A division in a loop leaves so much time to fill that a second register may spill.
+        let may_spill = estimate.loop_divides && factor == 2 && registers <= available;
+        (registers * factor <= available || may_spill)
             && estimate.size * factor <= LARGEST_CODE
             && kernel.slots.bytes * u64::from(factor) <= MOST_PRIVATE_BYTES
             && estimate.lane_work * 2.0 < estimate.vector
@@ -74,6 +76,8 @@ struct Estimate {
     size: u32,
     /// What the mask of the widest masked access takes.
     mask_registers: u32,
+    /// Whether a loop has a division or a square root in lanes.
+    loop_divides: bool,
 }
 
 impl Estimate {
@@ -115,6 +119,8 @@ impl Estimate {
                 let chases = is_gather && loops.chases(value);
                 total.scalar += trips * if chases { CHASE } else { one };
                 total.vector += chunk_trips * all;
+                let is_slow = function[value].op.is_slow() && shapes[value] == Shape::Varying;
+                total.loop_divides |= is_slow && trips > 1.0 && function[value].ty.is_float();
                 if fields(&function[value]) > 1 {
                     total.shuffles += chunk_trips * all;
                 }

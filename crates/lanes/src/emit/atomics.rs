@@ -45,6 +45,7 @@ impl Emitter<'_> {
                 && self.variant.is_hot()
                 && self.width > 1 =>
             {
+                self.forget_loads_under(address);
                 self.unrolled(&inst.args, Self::plain_vector, |this, _, lane| {
                     scalar(this, &lane[0], &lane[1])
                 });

@@ -199,7 +199,13 @@ impl<'a> Emitter<'a> {
             self.out.set(&busy, &Ty::from(Type::BOOL).int(1));
         }
         let block = &self.function.blocks[flow.blocks[node]];
-        block.body.iter().for_each(|&value| self.instruction(value));
+        for &value in &block.body {
+            self.instruction(value);
+            if self.function[value].op.has_effect() {
+                self.place.loaded_from.clear();
+            }
+        }
+        self.place.loaded_from.clear();
         self.end(walk, node, &block.end);
     }
 

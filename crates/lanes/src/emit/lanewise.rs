@@ -31,7 +31,7 @@ impl Emitter<'_> {
             let scalars: Vec<_> = inputs.iter().map(|&input| self.first(input)).collect();
             return body(self, &scalars);
         }
-        let arrays = self.spill_leaves(inputs, Self::plain_vector);
+        let arrays = self.spill_all(&self.varying_leaves(inputs), Self::plain_vector);
         self.loop_over_lanes(results, |this, lane| {
             let scalars = this.scalars_in_lane(inputs, &arrays, lane);
             body(this, &scalars)
@@ -46,7 +46,15 @@ impl Emitter<'_> {
         vector: impl Fn(&mut Self, Value) -> Reg,
         mut body: impl FnMut(&mut Self, usize, &[Reg]) -> T,
     ) -> Vec<T> {
-        let (arrays, lanes) = (self.spill_leaves(inputs, vector), 0..self.width as usize);
+        let (mut arrays, mut others) = (Vec::new(), Vec::new());
+        for leaf in self.varying_leaves(inputs) {
+            match self.in_place(leaf) {
+                Some(array) => arrays.push((leaf, array)),
+                None => others.push(leaf),
+            }
+        }
+        arrays.extend(self.spill_all(&others, vector));
+        let lanes = 0..self.width as usize;
         let one = |lane: usize| {
             let scalars = self.scalars_in_lane(inputs, &arrays, &long(lane as i64));
             body(self, lane, &scalars)
@@ -54,14 +62,33 @@ impl Emitter<'_> {
         lanes.map(one).collect()
     }
 
-    fn spill_leaves(
+    /// The memory that `leaf` was loaded from, if it still holds those lanes. Reading them there
+    /// saves the wait for a copy. With a second use, a race could give one load two values.
+    fn in_place(&self, leaf: Value) -> Option<Spilled> {
+        let address = self.place.loaded_from.get(&leaf)?;
+        (self.uses[leaf] == 1).then(|| Spilled {
+            address: address.clone(),
+            element: self.function[leaf].ty,
+        })
+    }
+
+    /// Rules out reading in place what writes to `address` might change.
+    pub(super) fn forget_loads_under(&mut self, address: Value) {
+        let (function, roots) = (self.function, &self.roots);
+        (self.place.loaded_from)
+            .retain(|&load, _| !roots.may_alias(function, function[load].args[0], address));
+    }
+
+    fn spill_all(
         &mut self,
-        inputs: &[Value],
+        leaves: &[Value],
         vector: impl Fn(&mut Self, Value) -> Reg,
     ) -> Vec<(Value, Spilled)> {
         // Computing a vector may itself use the arrays, so all come before the first is stored.
-        let leaves = self.varying_leaves(inputs).into_iter();
-        let vectors: Vec<_> = leaves.map(|leaf| (leaf, vector(self, leaf))).collect();
+        let vectors: Vec<_> = leaves
+            .iter()
+            .map(|&leaf| (leaf, vector(self, leaf)))
+            .collect();
         let numbered = vectors.iter().enumerate();
         numbered
             .map(|(number, (leaf, vector))| (*leaf, self.spill(number, vector)))

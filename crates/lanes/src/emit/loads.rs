@@ -146,6 +146,10 @@ impl Emitter<'_> {
             Pattern::Same => self.guard(address, false),
             _ => self.fast_test(address, !copes),
         };
+        if pattern == Pattern::Ascending && test.is_none() && self.is_full() {
+            let start = self.first(address);
+            self.place.loaded_from.insert(load, start);
+        }
         let all_at_once = |this: &mut Self| {
             let first = this.first(address);
             match pattern {

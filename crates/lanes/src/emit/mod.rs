@@ -145,6 +145,8 @@ struct Place {
     /// Whether each block is in the region.
     blocks: Vec<bool>,
     is_in_loop: bool,
+    /// Where whole vectors were loaded from, in this block and since its last effect.
+    loaded_from: FxHashMap<Value, Reg>,
 }
 
 impl Default for Place {
@@ -157,6 +159,7 @@ impl Default for Place {
             mask: Mask::Full,
             blocks: Vec::new(),
             is_in_loop: false,
+            loaded_from: FxHashMap::default(),
         }
     }
 }

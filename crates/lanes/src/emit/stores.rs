@@ -213,6 +213,7 @@ impl Emitter<'_> {
             this.store_scalars(start, Access::plain(1), &row);
         };
         let Some(linear) = self.shapes[address].linear() else {
+            self.forget_loads_under(address);
             self.unrolled(&[address], Self::plain_vector, |this, lane, start| {
                 store_row(this, lane, &start[0])
             });

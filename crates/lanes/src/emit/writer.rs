@@ -262,7 +262,7 @@ impl Writer {
 
     pub fn load_volatile(&mut self, ty: impl Into<Ty>, address: &Reg) -> Reg {
         let ty = ty.into();
-        self.op(ty, format_args!("load volatile {ty}, {address}"))
+        self.op(ty, format_args!("load volatile {ty}, {address}, align 1"))
     }
 
     pub fn store(&mut self, value: &Reg, address: &Reg) {

@@ -77,3 +77,32 @@ fn atomics_that_anything_could_notice_are_made_at_once() {
         assert!(!defers(&body), "{body}");
     }
 }
+
+/// Whether the lanes of `access`, which uses the item's own `%index`, read it from `%a` again.
+fn reads_in_place(access: &str) -> bool {
+    let body = format!(
+        "%index = load i32, ptr %own, align 4
+        %far = getelementptr i32, ptr %b, i32 %index
+        %bin = getelementptr i32, ptr %local, i32 %index
+        {access}"
+    );
+    !vectorised(&body, &variant(Some(8)))
+        .module
+        .contains("alloca <8 x i32>")
+}
+
+const GATHER: &str = "%found = load i32, ptr %far, align 4
+    store i32 %found, ptr %own, align 4";
+
+#[test]
+fn an_index_is_read_in_place_unless_it_might_change() {
+    assert!(reads_in_place(GATHER));
+    assert!(reads_in_place(
+        "%old = atomicrmw add ptr %bin, i32 1 monotonic, align 4"
+    ));
+    assert!(!reads_in_place(&format!("{STORE}\n{GATHER}")));
+    assert!(!reads_in_place("store i32 1, ptr %far, align 4"));
+    assert!(!reads_in_place(&format!(
+        "{GATHER}\nstore i32 %index, ptr %local, align 4"
+    )));
+}

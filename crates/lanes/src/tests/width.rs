@@ -72,3 +72,24 @@ fn a_kernel_that_moves_its_own_vectors_keeps_them() {
         &[("load <8 x float>", 1), ("@ursa.item()", 0)],
     );
 }
+
+#[test]
+fn a_loop_that_divides_takes_a_second_register_even_if_it_spills() {
+    let width = |operation: &str| {
+        let load = |n| {
+            format!(
+                "%p{n} = getelementptr double, ptr %row, i64 {n}000\n%x{n} = load double, ptr %p{n}, align 8\n"
+            )
+        };
+        let store = |n| format!("store double %y{n}, ptr %p{n}, align 8\n");
+        let compute = |n| format!("%y{n} = {operation} double %x{n}, %x{}\n", (n + 1) % 8);
+        let body: String = (0..8)
+            .map(load)
+            .chain((0..8).map(compute))
+            .chain((0..8).map(store))
+            .collect();
+        let body = format!("%row = getelementptr double, ptr %b, i64 %id\n{body}");
+        choice(&repeated("%n", &body), &variant(None)).0
+    };
+    assert_eq!([width("fadd"), width("fdiv")], [8, 16]);
+}
