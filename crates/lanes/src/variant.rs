@@ -1,5 +1,7 @@
 //! What a compiled kernel may assume about its launch, and about the machine.
 
+use crate::ir::Type;
+
 /// The widest chunk. A launch that is split along its lanes is split at multiples of it.
 pub const MAX_WIDTH: u32 = 64;
 
@@ -17,7 +19,7 @@ pub struct Machine {
     /// Whether a masked store of several registers beats storing its active lanes one by one.
     pub masks_stores_quickly: bool,
     pub has_avx2: bool,
-    /// Whether a gather instruction beats loading lane by lane.
+    /// Whether gather and scatter instructions beat going lane by lane.
     pub gathers_quickly: bool,
     /// Whether stores can bypass the cache.
     pub has_streaming_stores: bool,
@@ -27,6 +29,11 @@ impl Machine {
     /// How many 32-bit lanes one register holds.
     pub fn lanes(&self) -> u32 {
         self.vector_bits / 32
+    }
+
+    /// Whether one instruction gathers lanes of this type, and one scatters them.
+    pub(crate) fn has_gather_for(&self, ty: Type) -> bool {
+        self.gathers_quickly && matches!(ty.bytes(), 4 | 8)
     }
 }
 

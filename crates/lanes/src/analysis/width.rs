@@ -21,6 +21,8 @@ const DIVERGENCE: f32 = 1.6;
 const CHASE: f32 = 15.0;
 /// The most vector instructions that widening beyond one register may lead to.
 const LARGEST_CODE: u32 = 3000;
+/// Each register of a masked access takes one of the seven mask registers, and tests need some too.
+const MOST_MASKS: u32 = 4;
 /// The private memory of a chunk should stay in the first-level cache.
 const MOST_PRIVATE_BYTES: u64 = 16 << 10;
 const HUGE_PRIVATE_BYTES: u64 = 4 << 20;
@@ -44,6 +46,7 @@ pub fn choose(kernel: &Lowered, machine: &Machine) -> (u32, WidthReason) {
         // A division in a loop leaves so much time to fill that a second register may spill.
         let may_spill = estimate.loop_divides && factor == 2 && registers <= available;
         (registers * factor <= available || may_spill)
+            && (!machine.has_mask_registers || estimate.mask_registers * factor <= MOST_MASKS)
             && estimate.size * factor <= LARGEST_CODE
             && kernel.slots.bytes * u64::from(factor) <= MOST_PRIVATE_BYTES
             && estimate.lane_work * 2.0 < estimate.vector
@@ -165,12 +168,17 @@ fn is_irregular(kernel: &Lowered, access: Value) -> bool {
 fn cost(kernel: &Lowered, machine: &Machine, value: Value, is_masked: bool) -> (f32, f32) {
     let (inst, lanes) = (&kernel.function[value], kernel.width as f32);
     let parts = registers(inst.ty).max(1) as f32;
-    let gather = if machine.gathers_quickly { 0.7 } else { 1.0 } * lanes;
     let masking = if is_masked { 4.0 } else { 0.0 };
     match &inst.op {
         Op::Load(_) | Op::LoadFields(..) | Op::Store(_) if is_irregular(kernel, value) => {
-            let fields = fields(inst);
-            (0.5 * fields as f32, gather + masking + 2.0 * fields as f32)
+            let fields = fields(inst) as f32;
+            let moves = masking + 2.0 * fields;
+            let ty = kernel.function.accessed_type(value);
+            match fields == 1.0 && machine.has_gather_for(ty) {
+                true => (0.5, 0.7 * lanes + moves),
+                // Beyond eight lanes, moving them in and out of registers takes longer in step.
+                false => (0.5 * fields, lanes + moves * (lanes / 8.0).max(1.0)),
+            }
         }
         _ if fields(inst) > 1 => (0.5 * fields(inst) as f32, 2.0 * fields(inst) as f32),
         Op::Load(_) | Op::Store(_) => (0.5, 0.5 * parts),

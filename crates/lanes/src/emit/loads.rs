@@ -1,5 +1,5 @@
 //! Loads: the quickest form that the address's shape allows, under a test if it needs one, and a
-//! loop over the active lanes for the chunks that fail the test.
+//! gather or a loop over the active lanes for the chunks that fail the test.
 
 use super::Emitter;
 use super::masks::Mask;
@@ -69,6 +69,11 @@ impl Emitter<'_> {
 
     pub(super) fn can_mask(&self, ty: Type) -> bool {
         self.machine.has_mask_registers || (self.machine.has_masked_memory && ty.bytes() >= 4)
+    }
+
+    /// Whether one instruction gathers `count` fields of this type, and one scatters them.
+    pub(super) fn has_gather_instruction(&self, ty: Type, count: u32) -> bool {
+        self.variant.is_hot() && count == 1 && self.machine.has_gather_for(ty)
     }
 
     /// The test for an access that relies on the address's linear form, and perhaps on a full mask.
@@ -162,7 +167,11 @@ impl Emitter<'_> {
                 _ => vec![this.load_contiguous(address, ty, pattern)],
             }
         };
-        self.choose(test, all_at_once, one_by_one)
+        let anywhere = |this: &mut Self| match this.has_gather_instruction(ty, count) {
+            true => this.gather(address, ty, count),
+            false => one_by_one(this),
+        };
+        self.choose(test, all_at_once, anywhere)
     }
 
     fn load_scalars(&mut self, start: &Reg, access: Access, ty: Type, count: u32) -> Vec<Reg> {
@@ -265,7 +274,7 @@ impl Emitter<'_> {
     }
 
     fn gather(&mut self, address: Value, ty: Type, count: u32) -> Vec<Reg> {
-        if self.machine.gathers_quickly && count == 1 && matches!(ty.bytes(), 4 | 8) {
+        if self.has_gather_instruction(ty, count) {
             let (addresses, lanes) = (self.vector(address), self.active_lanes());
             let zero = self.lanes_of(ty).zero();
             return vec![self.out.intrinsic(

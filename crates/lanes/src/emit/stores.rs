@@ -51,9 +51,14 @@ impl Emitter<'_> {
             }
             Vec::new()
         };
+        let scatters = self.has_gather_instruction(ty, count);
+        let anywhere = |this: &mut Self| match scatters {
+            true => this.scatter(address, &vectors[0]),
+            false => one_by_one(this),
+        };
         let by_shape = |this: &mut Self| {
             let test = this.fast_test(address, !copes);
-            this.choose(test, all_at_once, one_by_one)
+            this.choose(test, all_at_once, anywhere)
         };
         let lucky = (count == 1).then(|| self.happens_to_be_contiguous(address, ty));
         let Some((test, start)) = lucky.flatten() else {
@@ -64,6 +69,14 @@ impl Emitter<'_> {
             Vec::new()
         };
         self.either(&test, whole, by_shape);
+    }
+
+    fn scatter(&mut self, address: Value, vector: &Reg) -> Vec<Reg> {
+        let (addresses, lanes) = (self.vector(address), self.active_lanes());
+        self.out.line(format_args!(
+            "call void @llvm.masked.scatter({vector}, {addresses}, {lanes})"
+        ));
+        Vec::new()
     }
 
     fn last_active(&mut self, value: Value) -> Reg {

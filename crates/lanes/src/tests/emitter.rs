@@ -42,6 +42,31 @@ fn inactive_lanes_of_a_gather_take_an_active_lanes_index() {
 }
 
 #[test]
+fn hot_code_gathers_and_scatters_whole_words_where_the_cpu_can() {
+    let moved = |ty: &str, tier, machine| {
+        let body = format!(
+            "%index = load i32, ptr %own, align 4
+            %p = getelementptr i64, ptr %b, i32 %index
+            %x = load {ty}, ptr %p, align 8
+            %y = add {ty} %x, 1
+            store {ty} %y, ptr %p, align 8"
+        );
+        let variant = Variant {
+            tier,
+            ..variant(Some(16))
+        };
+        let text = module(&when(SOME_ITEMS, &body));
+        let text = crate::vectorise(&text, &variant, machine).unwrap().module;
+        ["masked.gather", "masked.scatter"].map(|call| text.contains(call))
+    };
+    assert_eq!(moved("i32", Tier::Hot, &AVX_512), [true; 2]);
+    assert_eq!(moved("i64", Tier::Hot, &AVX_512), [true; 2]);
+    assert_eq!(moved("i16", Tier::Hot, &AVX_512), [false; 2]);
+    assert_eq!(moved("i32", Tier::Quick, &AVX_512), [false; 2]);
+    assert_eq!(moved("i32", Tier::Hot, &AVX2), [false; 2]);
+}
+
+#[test]
 fn a_constant_expression_can_be_a_mask() {
     let body = "%test = icmp ult i32 %i, %m
         %both = and i1 %test, trunc (i64 ptrtoint (ptr @g to i64) to i1)

@@ -29,6 +29,14 @@ const AVX2: Machine = Machine {
     has_streaming_stores: true,
 };
 
+const AVX_512: Machine = Machine {
+    vector_bits: 512,
+    vector_registers: 32,
+    has_mask_registers: true,
+    gathers_quickly: true,
+    ..AVX2
+};
+
 const START: &str = "entry:
     %a = load ptr, ptr %args, align 8
     %args.b = getelementptr i8, ptr %args, i64 8

@@ -93,3 +93,28 @@ fn a_loop_that_divides_takes_a_second_register_even_if_it_spills() {
     };
     assert_eq!([width("fadd"), width("fdiv")], [8, 16]);
 }
+
+fn width_with_avx_512(body: &str) -> u32 {
+    let vectorised = crate::vectorise(&module(body), &variant(None), &AVX_512);
+    vectorised.unwrap().width
+}
+
+#[test]
+fn masked_accesses_stay_within_the_mask_registers() {
+    let width = |ty: &str| {
+        let store =
+            format!("%p = getelementptr {ty}, ptr %b, i64 %id\nstore {ty} 1, ptr %p, align 4");
+        width_with_avx_512(&when("icmp ult i32 %i, %m", &store))
+    };
+    assert_eq!([width("i32"), width("i64")], [64, 32]);
+}
+
+#[test]
+fn a_kernel_that_only_gathers_structs_stays_scalar_despite_gather_instructions() {
+    let body = "%index = load i32, ptr %own, align 4
+        %from = getelementptr <4 x float>, ptr %b, i32 %index
+        %x = load <4 x float>, ptr %from, align 16
+        %y = fmul <4 x float> %x, %x
+        store <4 x float> %y, ptr %from, align 16";
+    assert_eq!(width_with_avx_512(body), 1);
+}

@@ -26,6 +26,7 @@ masked:
   %back.at = getelementptr TYPE, ptr %p, i64 %back
   store TYPE %result, ptr %back.at, align 1
   store TYPE %result, ptr %p, align 1
+  store TYPE %result, ptr %far, align 1
   %element = getelementptr TYPE, ptr %array, i32 %index
   store TYPE %result, ptr %element, align 1
   %called = call TYPE @outlined(TYPE %own, <2 x i1> <i1 true, i1 trunc (i64 ptrtoint (ptr @outlined to i64) to i1)>)

@@ -69,7 +69,7 @@ fn the_text_for_avx_512_becomes_code_with_mask_registers() {
         .run_passes(&target, "function(sroa,instsimplify,simplifycfg)")
         .unwrap();
     let assembly = module.emit_assembly(&target, Effort::Less).unwrap();
-    for part in ["zmm", "{%k", "vgather"] {
+    for part in ["zmm", "{%k", "vgather", "vscatter"] {
         assert!(assembly.contains(part), "no {part} in\n{assembly}");
     }
 }
