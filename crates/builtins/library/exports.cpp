@@ -28,6 +28,7 @@ using i32 = int;
 UNARY(exp) UNARY(exp2) UNARY(exp10) UNARY(expm1) UNARY(sinh) UNARY(cosh) UNARY(tanh)
 UNARY(log) UNARY(log2) UNARY(log10) UNARY(log1p) UNARY(asinh) UNARY(acosh) UNARY(atanh)
 BINARY(pow) BINARY(powr) WITH_INT(pown) WITH_INT(rootn) UNARY(rsqrt) UNARY(cbrt) BINARY(hypot)
+UNARY(iterated_rsqrt)
 UNARY(sin) UNARY(cos) UNARY(tan) UNARY(sinpi) UNARY(cospi) UNARY(tanpi)
 UNARY(asin) UNARY(acos) UNARY(atan) BINARY(atan2)
 UNARY(asinpi) UNARY(acospi) UNARY(atanpi) BINARY(atan2pi)

@@ -38,6 +38,21 @@ inline float native_powr(float x, float y) { return native_exp2(y * native_log2(
 // Processors' estimates differ from one to the next, and between vector widths.
 template <class T> T rsqrt(T x) { return 1 / sqrt(x); }
 
+// For wide vectors, which wait for a narrow divider. Halving the bits halves the logarithm, and a
+// fitted Newton step leaves that guess a little short. The next step triples the correct bits.
+template <class T> T iterated_rsqrt(T x) {
+  T y = from_bits<T>(bits(T(1.0872803) * two_to<T>(BIAS<T> / 2)) - (bits(x) >> 1));
+  y *= fma(x * y, -y, 1.8898);
+  T shortfall = fma(x * y, -y, 1);
+  y = fma(y * shortfall, fma(shortfall, 0.376, 0.5), y);
+  if constexpr (sizeof(T) == 8)
+    y = fma(y * 0.5, fma(x * y, -y, 1), y);
+  // The guess is far off for zero, infinity, NaN, negative numbers and most subnormals.
+  if (bits(shortfall) > bits(T(0.0037))) [[unlikely]]
+    y = rsqrt(x);
+  return y;
+}
+
 // A polynomial guess and one Newton step, on the mantissa times 1/2, 1 or 2.
 template <class T> T cbrt(T x) {
   constexpr double UP = 1.25992104989487316477, DOWN = 1 / UP;

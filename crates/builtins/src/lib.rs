@@ -26,6 +26,15 @@ use std::collections::BTreeSet;
 
 use ursa_spirv::intrinsics::Intrinsic;
 
+/// What about a CPU decides how the built-ins compute.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Cpu {
+    /// With it multiply-adds are fused, and without it only those whose accuracy needs it.
+    pub has_fma: bool,
+    /// Whether a square root and a division take longer than a dozen fused multiply-adds.
+    pub divides_slowly: bool,
+}
+
 /// Whether [`module`] has a definition of the function `name`.
 pub fn defines(name: &str) -> bool {
     definition(name).is_some()
@@ -33,15 +42,14 @@ pub fn defines(name: &str) -> bool {
 
 /// A module that defines the built-ins among `names`, and everything that they use.
 ///
-/// With `has_fma` multiply-adds are fused, and without it only those whose accuracy needs it.
 /// Other names are skipped. Functions are `linkonce_odr`, and `alwaysinline` but for rare paths.
 /// The module has no triple and no data layout, and its text does not depend on the names' order.
-pub fn module<'a>(names: impl IntoIterator<Item = &'a str>, has_fma: bool) -> String {
+pub fn module<'a>(names: impl IntoIterator<Item = &'a str>, cpu: Cpu) -> String {
     let mut seen: BTreeSet<String> = names.into_iter().map(str::to_owned).collect();
     let mut pending: Vec<String> = seen.iter().cloned().collect();
     let mut module = String::new();
     while let Some(name) = pending.pop() {
-        let Some(text) = definition(&name) else {
+        let Some(text) = definition_for(&name, cpu) else {
             if let Some(intrinsic) = Intrinsic::from_name(&name) {
                 module.push_str(&(intrinsic.declaration() + "\n"));
             }
@@ -52,9 +60,17 @@ pub fn module<'a>(names: impl IntoIterator<Item = &'a str>, has_fma: bool) -> St
                 pending.push(used.to_owned());
             }
         }
-        module.push_str(&mad::resolve(&text, has_fma));
+        module.push_str(&mad::resolve(&text, cpu.has_fma));
     }
     module
+}
+
+fn definition_for(name: &str, cpu: Cpu) -> Option<Cow<'static, str>> {
+    let iterated = name.replacen("ursa.ocl.", "ursa.ocl.iterated_", 1);
+    match library::text(&iterated) {
+        Some(text) if cpu.divides_slowly => Some(text.replace(&iterated, name).into()),
+        _ => definition(name),
+    }
 }
 
 fn definition(name: &str) -> Option<Cow<'static, str>> {

@@ -100,7 +100,7 @@ fn every_declared_function_is_defined_with_clangs_signature() {
         declared.len()
     );
 
-    let module = ursa_builtins::module(declared.keys().copied(), true);
+    let module = ursa_builtins::module(declared.keys().copied(), crate::WITH_FMA);
     let defined = signatures(&module);
     let wrong: Vec<_> = declared
         .iter()

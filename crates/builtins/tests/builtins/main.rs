@@ -8,6 +8,13 @@ use std::io::Write;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
+use ursa_builtins::Cpu;
+
+const WITH_FMA: Cpu = Cpu {
+    has_fma: true,
+    divides_slowly: false,
+};
+
 /// The output of an LLVM program that reads `input`, and has to succeed.
 fn llvm_tool(tool: &str, arguments: &str, input: &str) -> String {
     let mut child = Command::new(

@@ -1,12 +1,13 @@
 //! Which names have a definition, and what comes with it.
 
-use ursa_builtins::{defines, module};
+use ursa_builtins::{Cpu, defines, module};
 
-use crate::assert_valid;
+use crate::{WITH_FMA, assert_valid};
 
 #[test]
 fn a_module_holds_only_what_its_names_need() {
-    let text = module(["ursa.ocl.sin.v2f32.v2f32", "printf", "_Z7barrierj"], true);
+    let names = ["ursa.ocl.sin.v2f32.v2f32", "printf", "_Z7barrierj"];
+    let text = module(names, WITH_FMA);
     let defined = text
         .lines()
         .filter(|line| line.starts_with("define "))
@@ -27,10 +28,33 @@ fn multiply_adds_are_never_left_to_the_optimiser() {
         "_Z10smoothstepffDv4_f",
     ];
     for has_fma in [false, true] {
-        let text = module(names, has_fma);
+        let text = module(
+            names,
+            Cpu {
+                has_fma,
+                ..WITH_FMA
+            },
+        );
         assert!(!text.contains("fmuladd"));
         assert_eq!(text.contains("@llvm.fma"), has_fma);
         assert_valid(&text);
+    }
+}
+
+#[test]
+fn rsqrt_is_iterated_only_where_the_divider_is_slow() {
+    for name in ["ursa.ocl.rsqrt.f64.f64", "_Z5rsqrtDv4_f"] {
+        for divides_slowly in [false, true] {
+            let text = module(
+                [name],
+                Cpu {
+                    divides_slowly,
+                    ..WITH_FMA
+                },
+            );
+            assert_eq!(text.contains("@llvm.fma"), divides_slowly, "{text}");
+            assert_valid(&text);
+        }
     }
 }
 
@@ -106,5 +130,5 @@ fn any_signature_is_either_undefined_or_valid() {
     });
 
     let names: Vec<_> = standard.chain(mangled).collect();
-    assert_valid(&module(names.iter().map(String::as_str), false));
+    assert_valid(&module(names.iter().map(String::as_str), Cpu::default()));
 }

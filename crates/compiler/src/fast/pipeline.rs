@@ -43,7 +43,7 @@ pub fn machine(target: &Target) -> Machine {
         vector_registers: if has_avx512 || !is_x86 { 32 } else { 16 },
         has_mask_registers: has_avx512,
         has_masked_memory: target.has("avx2"),
-        masks_stores_quickly: has_avx512 || !target.cpu().starts_with("znver"),
+        masks_stores_quickly: has_avx512 || !target.is_zen(),
         has_avx2: target.has("avx2"),
         gathers_quickly: has_avx512,
         has_streaming_stores: is_x86,
@@ -69,7 +69,8 @@ pub fn vectorise(
     if !inlining::mark(&scalar, kernel) {
         return Ok(Err(Declined::TooLarge));
     }
-    scalar.run_passes(target, &format!("{CLEAN_UP},{STRUCTURE}"))?;
+    // LLVM would count a `float16` operation as one when it unrolls, and we make sixteen of it.
+    scalar.run_passes(&target.narrowed(), &format!("{CLEAN_UP},{STRUCTURE}"))?;
     Ok(ursa_lanes::vectorise(
         &scalar.to_string(),
         variant,

@@ -140,6 +140,11 @@ impl Target {
         cfg!(target_arch = "aarch64") || self.has("fma")
     }
 
+    /// Whether this is one of AMD's Zen cores.
+    pub(crate) fn is_zen(&self) -> bool {
+        self.cpu.starts_with("znver")
+    }
+
     /// The width of the widest registers that do both integer and float arithmetic.
     pub fn vector_bits(&self) -> u32 {
         match (self.has("avx512vl"), self.has("avx2")) {
@@ -147,6 +152,15 @@ impl Target {
             (_, true) => 256,
             _ => 128,
         }
+    }
+
+    /// This CPU with vectors of 256 bits at most.
+    pub(crate) fn narrowed(&self) -> Self {
+        let mut narrowed = self.clone();
+        if self.vector_bits() > 256 {
+            narrowed.features = self.features.replace("+avx512", "-avx512") + ",-avx512f";
+        }
+        narrowed
     }
 
     /// Needs the back end to be registered, which making a context does.

@@ -54,7 +54,10 @@ impl Symbols {
         if !built_ins.is_empty() {
             module.link_ir(ursa_builtins::module(
                 built_ins.iter().map(String::as_str),
-                target.has_fma(),
+                ursa_builtins::Cpu {
+                    has_fma: target.has_fma(),
+                    divides_slowly: target.vector_bits() == 512 && !target.is_zen(),
+                },
             ))?;
         }
         self.hide_all_but(&module, symbol, export);

@@ -161,3 +161,27 @@ fn a_large_output_is_streamed_whether_or_not_it_is_aligned() {
         );
     }
 }
+
+#[test]
+fn a_short_loop_over_long_vectors_is_not_unrolled() {
+    let lines = |trips: u32| {
+        let source = format!(
+            "kernel void peak(global float *out, float a) {{
+                float16 x = a + (float16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
+                float16 y = get_global_id(0);
+                for (int i = 0; i < {trips}; i++) {{ {} }}
+                float8 sum = y.lo + y.hi;
+                out[get_global_id(0)] = dot(sum.lo, sum.hi);
+            }}",
+            "x = mad(y, x, y); y = mad(x, y, x);".repeat(8)
+        );
+        let listings = ursa_compiler::Listings {
+            assembly: true,
+            ir: false,
+        };
+        let kernel = kernel(&build_source(&source, "", fast()), "peak");
+        kernel.explanation(listings).unwrap().lines().count()
+    };
+    let (short, long) = (lines(8), lines(8000));
+    assert!(short < 2 * long, "{short} lines against {long}");
+}

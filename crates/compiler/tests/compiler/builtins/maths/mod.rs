@@ -195,3 +195,14 @@ fn a_cpu_without_fma_is_within_bounds() {
         sweep(ty, &baseline, if rounds() > 1 { &[8] } else { &[] });
     }
 }
+
+/// A Zen host takes other code for `rsqrt` than this level does.
+#[test]
+fn a_cpu_with_avx_512_is_within_bounds() {
+    let Ok(level) = Target::level("x86-64-v4") else {
+        return;
+    };
+    for ty in [FLOAT, DOUBLE, HALF] {
+        sweep(ty, &level, if rounds() > 1 { &[16] } else { &[] });
+    }
+}
