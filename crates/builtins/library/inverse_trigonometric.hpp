@@ -18,8 +18,9 @@ template <class Unit, class T> T first_quadrant_angle(T y, T x) {
   bool steep = y > x;
   T slope = select(steep, x, y) / select(steep, y, x);
   T angle = odd_series(slope, slope * slope, Fits<T>::ATAN) * T(Unit::PER_RADIAN);
-  return select(y == x, T(Unit::HALF_TURN / 4),
-                select(steep, T(Unit::HALF_TURN / 2) - angle, angle));
+  // Float rounds pi / 2 up by a third of an ULP, which would bias every steep angle.
+  constexpr T RIGHT = T(Unit::HALF_TURN / 2), ROUNDING = T(Unit::HALF_TURN / 2 - RIGHT);
+  return select(y == x, RIGHT / 2, select(steep, RIGHT - (angle - ROUNDING), angle));
 }
 
 template <class Unit, class T> T arctangent(T x) {

@@ -93,3 +93,20 @@ fn log_and_pown_keep_their_bounds_at_every_width() {
         }
     }
 }
+
+/// Clients compare with NumPy more tightly than OpenCL's bound, which leaves no room for a bias.
+#[test]
+fn the_arctangent_of_steep_slopes_has_no_bias() {
+    let source = Source::opencl_c(
+        "kernel void test(global float *out) { out[get_global_id(0)] = atan(2 + get_global_id(0) / 128.f); }",
+    );
+    for runner in source.on(["reference", "8-generic"]) {
+        let output = Array::<f32>::zeroed(1024);
+        runner.run(&[1024], &[64], &[output.address()]);
+        let exact = (0..1024).map(|at| (2.0 + f64::from(at) / 128.0).atan());
+        let errors = output.to_vec().into_iter().zip(exact);
+        let total: f64 = errors.map(|(found, exact)| f64::from(found) - exact).sum();
+        let bias = total / 1024.0 / f64::from(f32::EPSILON);
+        assert!(bias.abs() < 0.1, "{bias} ULP");
+    }
+}
