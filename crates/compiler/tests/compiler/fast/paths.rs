@@ -162,7 +162,9 @@ fn a_large_output_is_streamed_whether_or_not_it_is_aligned() {
     }
 }
 
+/// For AArch64, LLVM does unroll it.
 #[test]
+#[cfg(target_arch = "x86_64")]
 fn a_short_loop_over_long_vectors_is_not_unrolled() {
     let lines = |trips: u32| {
         let source = format!(
