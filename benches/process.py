@@ -61,7 +61,8 @@ def compare_settings(
 def threads() -> None:
     """Milliseconds of the compute-bound rows, on two threads and on one."""
     rows = ["sgemm_naive", "sgemm_tiled", "nbody", "black_scholes", "mandelbrot", "hash"]
-    compare_settings("URSA_THREADS", ("2", "1"), rows, rounds=11)
+    # One pair says little: a shared core's speed can change by half between two runs.
+    compare_settings("URSA_THREADS", ("2", "1"), rows, rounds=45)
 
 
 def workload_size() -> None:
