@@ -49,8 +49,7 @@ pub(super) fn emit(f: &Function, name: &str, to: Type, operands: &[Value]) -> Op
             if saturated {
                 saturate_float(f, whole, to)
             } else {
-                // Out of range the result is any value, but the program's behaviour is defined.
-                f.instruction(to, format_args!("freeze {}", f.cast(whole, to)))
+                wrap_float(f, whole, to)
             }
         }
     })
@@ -83,6 +82,25 @@ fn round_to_whole(f: &Function, x: Value, rounding: Rounding) -> Value {
         Rounding::Up => f.intrinsic("ceil", &[x]),
         Rounding::Down => f.intrinsic("floor", &[x]),
     }
+}
+
+/// Truncates as x86 code does, on any CPU. LLVM's own casts give poison out of range, and then
+/// another value for each width of vector.
+fn wrap_float(f: &Function, x: Value, to: Type) -> Value {
+    let signed = to.with_kind(Kind::Signed).with_bits(to.bits.max(32));
+    let least = signed.range().0;
+    let constant = |value: i128| f.float(x.ty, value as f64);
+    let convert = |x| {
+        let fits = f.less(f.intrinsic("fabs", &[x]), constant(-least));
+        f.cast(f.select(fits, x, constant(least)), signed)
+    };
+    if to.is_signed() || to.bits < 32 {
+        return f.cast(convert(x), to);
+    }
+    let upper = f.compare("oge", x, constant(-least));
+    let rest = convert(f.binary("fsub", x, f.select(upper, constant(-least), constant(0))));
+    let top_bit = f.select(upper, f.int(signed, least), f.int(signed, 0));
+    f.cast(f.binary("xor", rest, top_bit), to)
 }
 
 /// Written out, because LLVM splits the vector form of `llvm.fptosi.sat` into scalars.

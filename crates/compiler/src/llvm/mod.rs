@@ -9,6 +9,7 @@ mod flags;
 mod guard;
 mod inspect;
 mod module;
+mod poison;
 mod probe;
 mod statics;
 mod target;

@@ -11,3 +11,4 @@ mod mutation;
 mod opencl_c;
 mod programs;
 mod spirv;
+mod undefined;

@@ -89,6 +89,18 @@ impl<'m> Translator<'_, 'm> {
                 .check_parts(ty, parts.iter().map(|part| part.ty))?;
             return Ok(Some(self.ir.composite(ty, &parts)));
         }
+        if let (Some(("memcpy" | "memmove", _)), &[to, from, bytes, volatile]) =
+            (name.split_once('.'), arguments)
+        {
+            for pointer in [to, from] {
+                pointer.ty.expect_class(Class::Pointer)?;
+            }
+            bytes.ty.expect_scalar(Class::Int)?;
+            let bytes = self.ir.resize("zext", bytes, Ty::I64);
+            self.ir
+                .copy((to, 1), (from, 1), bytes, volatile.constant() != Some(0));
+            return Ok(Some(Value::undefined(Ty::VOID)));
+        }
         let known = ty
             .class()
             .is_some_and(|class| LLVM_INTRINSICS.contains(&(name, arguments.len(), class)));

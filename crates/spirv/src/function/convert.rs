@@ -47,8 +47,8 @@ impl<'m> Translator<'_, 'm> {
     pub(super) fn convert(&mut self, op: Op, ty: Ty) -> Result<Value<'m>> {
         use Number::{Float, Signed, Unsigned};
         let (from, to, cast) = match op {
-            Op::ConvertFToU => (Float, Unsigned, "fptoui"),
-            Op::ConvertFToS => (Float, Signed, "fptosi"),
+            Op::ConvertFToU => (Float, Unsigned, ""),
+            Op::ConvertFToS => (Float, Signed, ""),
             Op::ConvertSToF => (Signed, Float, "sitofp"),
             Op::ConvertUToF => (Unsigned, Float, "uitofp"),
             Op::UConvert => (Unsigned, Unsigned, "zext"),
@@ -62,7 +62,8 @@ impl<'m> Translator<'_, 'm> {
             .ty
             .with_kind(ty.kind)
             .expect(ty.expect_class(to.class())?)?;
-        let saturates = cast.is_empty() || self.decorations.saturated && to != Float;
+        let saturates = matches!(op, Op::SatConvertSToU | Op::SatConvertUToS)
+            || self.decorations.saturated && to != Float;
         let usual = if to == Float {
             FPRoundingMode::RTE
         } else {
@@ -73,12 +74,29 @@ impl<'m> Translator<'_, 'm> {
             .decorations
             .rounding
             .filter(|&mode| can_round && mode != usual);
-        if saturates || rounding.is_some() {
+        if saturates || rounding.is_some() || cast.is_empty() {
             let saturation = if saturates { "_sat" } else { "" };
             let rounding = rounding.map_or("", rounding_suffix);
-            let (to, from) = (to.suffix(ty), from.suffix(value.ty));
-            let name = format!("convert{saturation}{rounding}.{to}.{from}");
-            return self.call_library_exactly(ty, &name, &[value]);
+            // The library has only OpenCL C's types.
+            let whole_bytes = Kind::Int(ty.bits().next_power_of_two().max(8) as u8);
+            let kind = if saturates || to == Float {
+                ty.kind
+            } else {
+                whole_bytes
+            };
+            let parts = match ty.lanes {
+                1..=4 | 8 | 16 => vec![value],
+                _ => self.ir.components(value),
+            };
+            let convert = |part: Value<'m>| {
+                let ty = part.ty.with_kind(kind);
+                let (to, from) = (to.suffix(ty), from.suffix(part.ty));
+                let name = format!("convert{saturation}{rounding}.{to}.{from}");
+                self.call_library_exactly(ty, &name, &[part])
+            };
+            let parts = parts.into_iter().map(convert).collect::<Result<Vec<_>>>()?;
+            let whole = self.ir.vector(&parts);
+            return Ok(self.ir.cast("trunc", whole, ty));
         }
         if from == to {
             return Ok(self.ir.resize(cast, value, ty));

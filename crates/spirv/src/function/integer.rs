@@ -165,6 +165,9 @@ impl<'m> Translator<'_, 'm> {
         let spare = self
             .ir
             .binary("sub", Value::splat(ty, ty.bits().into()), count);
+        // A field that leaves its type gives some value, but must not give poison.
+        let [offset, spare] =
+            [offset, spare].map(|bits| self.ir.with_constant("urem", bits, ty.bits().into()));
         let Some(new) = new else {
             let low = self.ir.binary("lshr", base, offset);
             let high = self.ir.binary("shl", low, spare);

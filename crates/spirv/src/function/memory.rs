@@ -96,6 +96,11 @@ impl<'m> Translator<'_, 'm> {
                     volatile: false,
                 },
             )?;
+        } else if let pointee = self.index.types.pointee(ty)?
+            && pointee.ty.class().is_some()
+        {
+            // Free once the variable is a register, and then never LLVM's `undef`.
+            self.ir.clear(place, pointee.size);
         }
         Ok(place)
     }

@@ -148,8 +148,9 @@ fn fold_unary(op: Op, ty: Ty, a: Scalar) -> Option<u64> {
         (Op::Not, Int, Int) | (Op::LogicalNot, Bool, Bool) => !a.bits,
         (Op::FNegate, Float, Float) if a.ty == ty => a.bits ^ 1 << (ty.bits() - 1),
         (Op::FConvert, Float, Float) => narrow(a.float(), ty),
-        (Op::ConvertFToS, Float, Int) => a.float() as i64 as u64,
-        (Op::ConvertFToU, Float, Int) => a.float() as u64,
+        (Op::ConvertFToS | Op::ConvertFToU, Float, Int) => {
+            float_to_integer(a.float(), ty.bits(), op == Op::ConvertFToU)
+        }
         // Going by way of a double would round twice.
         (Op::ConvertSToF, Int, Float) if single => (a.signed() as f32).to_bits().into(),
         (Op::ConvertUToF, Int, Float) if single => (a.bits as f32).to_bits().into(),
@@ -157,6 +158,23 @@ fn fold_unary(op: Op, ty: Ty, a: Scalar) -> Option<u64> {
         (Op::ConvertUToF, Int, Float) => narrow(a.bits as f64, ty),
         _ => return None,
     })
+}
+
+/// Gives what the built-in library's conversion does, out of range too.
+fn float_to_integer(x: f64, bits: u32, unsigned: bool) -> u64 {
+    let top_bit = 1u64 << (bits.next_power_of_two().max(32) - 1);
+    let limit = top_bit as f64;
+    let signed = |x: f64| {
+        if x.abs() < limit {
+            x as i64 as u64
+        } else {
+            top_bit
+        }
+    };
+    match unsigned && bits > 16 && x >= limit {
+        true => signed(x - limit) ^ top_bit,
+        false => signed(x),
+    }
 }
 
 /// A division that has no answer gives zero.

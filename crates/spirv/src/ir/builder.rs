@@ -266,9 +266,9 @@ impl Builder {
         self.call(ty, format_args!("@{intrinsic}"), arguments)
     }
 
-    /// Copies between places that are the same or do not overlap. Each has its alignment.
+    /// Copies between places that may overlap. Each has its alignment.
     pub fn copy(&mut self, to: (Value, u64), from: (Value, u64), bytes: Value, volatile: bool) {
-        let name = "@llvm.memcpy.p0.p0.i64";
+        let name = "@llvm.memmove.p0.p0.i64";
         self.declare(format_args!("declare void {name}(ptr, ptr, i64, i1)"));
         let ((to, to_align), (from, from_align)) = (to, from);
         emit!(

@@ -86,8 +86,7 @@ impl Constant {
     /// As an operand. One that holds an address needs instructions instead.
     pub fn operand(&self) -> Value<'_> {
         let repr = match &self.data {
-            Data::Undefined | Data::Address { .. } => Repr::Undefined,
-            Data::Zero => Repr::Splat(0),
+            Data::Undefined | Data::Zero | Data::Address { .. } => Repr::Splat(0),
             Data::Bits(bits) => Repr::Splat(*bits),
             Data::Composite { parts, .. } => Repr::Composite(parts),
         };
@@ -104,7 +103,6 @@ pub(crate) struct Value<'m> {
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Repr<'m> {
-    Undefined,
     /// The result of an instruction, or a parameter.
     Register(u32),
     /// These bits in every component. Only zero suits a struct or an array.
@@ -137,8 +135,9 @@ impl Value<'_> {
         Self::splat(Ty::I64, bits)
     }
 
+    /// Zero, of any type. LLVM's `undef` may differ at each use, and deletes a branch on it.
     pub fn undefined(ty: Ty) -> Self {
-        let repr = Repr::Undefined;
+        let repr = Repr::Splat(0);
         Self { ty, repr }
     }
 
@@ -161,7 +160,6 @@ impl fmt::Display for Value<'_> {
             write!(f, "{} ", self.ty)?;
         }
         match self.repr {
-            Repr::Undefined => f.write_str("undef"),
             Repr::Register(number) => write!(f, "%v{number}"),
             Repr::Symbol(name) => write!(f, "@{}", Quoted(name.as_bytes())),
             Repr::Table(number) => write!(f, "@ursa.table.{number}"),

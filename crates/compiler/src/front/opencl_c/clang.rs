@@ -27,6 +27,11 @@ const ARGUMENTS: &[&str] = &[
     "-O2",
     "-disable-llvm-passes",
     "-no-enable-noundef-analysis",
+    // Or clang would fold a cast out of range to poison.
+    "-fno-strict-float-cast-overflow",
+    // Free for what becomes registers, where LLVM would delete a branch on an unset value.
+    "-ftrivial-auto-var-init=zero",
+    "-ftrivial-auto-var-init-max-size=32",
     "-discard-value-names",
     "-finclude-default-header",
     "-fdeclare-opencl-builtins",

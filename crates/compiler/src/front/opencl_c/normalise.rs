@@ -1,5 +1,5 @@
 //! Rewrites spir64 IR as scalar IR: one address space, C's calling convention, plain types for
-//! OpenCL's opaque ones, guarded division, and an entry for each kernel. Local variables stay
+//! OpenCL's opaque ones, one result for what LLVM leaves undefined, and an entry for each kernel. Local variables stay
 //! globals here, since each kernel lays out its own.
 
 use ursa_spirv::intrinsics::Intrinsic;
@@ -17,6 +17,11 @@ pub fn normalise(module: &Module, position: usize, target: &Target) -> Result<St
     }
     for instruction in module.functions().flat_map(Value::instructions) {
         instruction.guard_division();
+        instruction.guard_component();
+        instruction.define_for_all_operands();
+        if let Some(name) = conversion(instruction) {
+            instruction.replace_with_call(&name);
+        }
         // LLVM folds this call as if fused, which the CPU must then match.
         let may_fuse = instruction
             .callee()
@@ -38,6 +43,16 @@ pub fn normalise(module: &Module, position: usize, target: &Target) -> Result<St
         .filter(|line| !is_dropped(line))
         .chain(added.lines());
     Ok(lines.map(|line| rewrite(line) + "\n").collect())
+}
+
+/// The built-in function for a cast of floats to integers.
+fn conversion(cast: Value) -> Option<String> {
+    let sign = if cast.truncates_float()? { 'i' } else { 'u' };
+    let (from, to) = (cast.operands().next()?.kind(), cast.kind());
+    let lanes = to.vector().map_or(String::new(), |(_, n)| format!("v{n}"));
+    let (from, to) = (from.scalar().float_bits()?, to.scalar().integer_bits()?);
+    let name = format!("ursa.ocl.convert.{lanes}{sign}{to}.{lanes}f{from}");
+    ursa_builtins::defines(&name).then_some(name)
 }
 
 /// The parser declares LLVM's intrinsics itself, under the names that their new types need. Its
@@ -64,9 +79,16 @@ const REPLACEMENTS: &[(&str, &str)] = &[
     ("optnone", ""),
     // Clang says so of every function, even of one that does recurse.
     ("norecurse", ""),
+    // What clang makes of `1 / 0`, for one.
+    ("poison", "zeroinitializer"),
+    ("undef", "zeroinitializer"),
 ];
 
 fn rewrite(mut line: &str) -> String {
+    // Poison there only pads a vector, and nothing else in it changes.
+    if line.contains(" = shufflevector <") && !line.contains('(') {
+        return line.to_owned();
+    }
     let mut out = String::with_capacity(line.len());
     while !line.is_empty() {
         let (length, text) = next_token(line);
@@ -97,6 +119,8 @@ fn next_token(line: &str) -> (usize, &str) {
         ("addrspace", Some('(')) => (through(0, ')'), ""),
         ("target", Some('(')) if line.starts_with(SAMPLER_TYPE) => (SAMPLER_TYPE.len(), "i32"),
         ("target", Some('(')) => (through(0, ')'), "ptr"),
+        // Programs do assign a struct to one that overlaps it.
+        _ if word.starts_with("@llvm.memcpy.") => (word.len(), "@llvm.memmove"),
         // A label.
         (_, Some(':')) => kept(word.len()),
         _ => {
