@@ -29,6 +29,8 @@ pub struct Settings {
     pub explain: Option<Listings>,
     /// Whether to tell `perf` the names of kernels (`URSA_PROFILE`).
     pub names_code: bool,
+    /// Whether the vectoriser verifies its IR after each pass, as tests have it do.
+    pub verifies: bool,
 }
 
 /// The ways of running a kernel.
@@ -90,6 +92,7 @@ impl Settings {
             log: switch("URSA_LOG"),
             explain: choice("URSA_EXPLAIN").map(parse_listings).transpose()?,
             names_code: set("URSA_PROFILE").is_some(),
+            verifies: false,
         })
     }
 

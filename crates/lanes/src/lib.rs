@@ -126,6 +126,8 @@ pub struct Vectorised {
 
 pub fn vectorise(module: &str, variant: &Variant, machine: &Machine) -> Result<Vectorised> {
     let (mut function, rest) = read::kernel(module)?;
+    function.verifies = variant.verifies;
+    function.check();
     let has_own_vectors = own_vectors::is_candidate(&function, variant);
     passes::prepare(&mut function)?;
     let may_be_sieved = variant.is_hot() && variant.width.is_none() && !function.has_barriers();

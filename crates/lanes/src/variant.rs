@@ -94,6 +94,8 @@ pub struct Variant {
     pub largest_group: u32,
     /// A power of two, unless the choice is ours. Sub-group operations override it.
     pub width: Option<u32>,
+    /// Whether the SSA form is verified after each pass.
+    pub verifies: bool,
 }
 
 impl Variant {

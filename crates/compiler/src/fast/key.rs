@@ -97,6 +97,7 @@ impl Key {
             sub_group_size: kernel.info().sub_group_size,
             largest_group: limits::WORK_GROUP_SIZE as u32,
             width: kernel.settings().width,
+            verifies: kernel.settings().verifies,
         }
     }
 }

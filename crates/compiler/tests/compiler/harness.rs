@@ -21,6 +21,7 @@ use ursa_compiler::{ArgumentKind, Executor, Kernel, Launch, NdRange, Program, Re
 pub fn fast() -> Settings {
     Settings {
         target: Settings::from_env().unwrap().target,
+        verifies: true,
         ..Settings::default()
     }
 }

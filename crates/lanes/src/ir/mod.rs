@@ -6,7 +6,6 @@
 mod builder;
 mod op;
 mod print;
-#[cfg(test)]
 mod verify;
 
 use index_vec::IndexVec;
@@ -116,6 +115,8 @@ pub struct Function {
     pub blocks: IndexVec<Block, BlockData>,
     /// The scalars that were read as parts of vectors of 128 bits or more.
     pub from_wide_vectors: FxHashSet<Value>,
+    /// Whether each pass has its result verified.
+    pub verifies: bool,
     ints: FxHashMap<(i64, Type), Value>,
     sources: FxHashMap<(Source, Type), Value>,
 }
@@ -267,8 +268,7 @@ impl Function {
             self.blocks[last].end = end;
         }
         self.replace_uses(&replacements);
-        #[cfg(test)]
-        self.assert_valid();
+        self.check();
     }
 
     fn replace_uses(&mut self, replacements: &FxHashMap<Value, Value>) {

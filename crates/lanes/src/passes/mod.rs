@@ -37,7 +37,9 @@ pub fn prepare(function: &mut Function) -> Result<()> {
     barriers::cut_blocks(function);
     // Last, since the others add loops and move the ends of blocks.
     latches::isolate(function)?;
+    function.check();
     dead::remove(function);
+    function.check();
     Ok(())
 }
 
@@ -57,6 +59,7 @@ pub fn lower(mut function: Function, width: u32) -> Result<Lowered> {
     dead::remove(&mut function);
     let shapes = shapes(&function);
     batches::order_chains(&mut function, &shapes);
+    function.check();
     Ok(Lowered {
         shapes,
         function,

@@ -66,6 +66,7 @@ fn variant(width: Option<u32>) -> Variant {
         sub_group_size: 16,
         largest_group: 1024,
         width,
+        verifies: true,
     }
 }
 

@@ -27,6 +27,7 @@ fn vectorised(ty: &str, vector_bits: u32, width: u32, tier: Tier) -> String {
         sub_group_size: 16,
         largest_group: 1024,
         width: Some(width),
+        verifies: true,
     };
     let arithmetic = match ty {
         "ptr" => "getelementptr i8, ptr %gathered, i64 %id".into(),
