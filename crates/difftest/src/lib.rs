@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! seed -> generate -> kernel -> model: the right bytes, and those that may be touched
-//!                            -> emit: SPIR-V -> run: each executor, between guard pages
+//!                            -> emit: SPIR-V or OpenCL C -> run: each executor, between guard pages
 //! ```
 //!
 //! A [`sweep`] does that for many seeds in a child process, and what fails goes to [`shrink`].

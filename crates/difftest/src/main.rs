@@ -5,20 +5,22 @@ use std::error::Error;
 use std::mem::discriminant;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use ursa_difftest::emit::Language;
 use ursa_difftest::kernel::Case;
 use ursa_difftest::run::Config;
 use ursa_difftest::sweep::{check_apart, sweep};
 use ursa_difftest::{emit, generate, model, shrink};
 
 const USAGE: &str = "\
-usage: ursa-difftest COMMAND [--on CONFIG]... [--save FOLDER]
+usage: ursa-difftest COMMAND [--from LANGUAGE] [--on CONFIG]... [--save FOLDER]
 
   sweep FIRST COUNT   check COUNT seeds, each on a sampled configuration and every tenth on the reference too
   replay CASE         check one case on every configuration
   shrink CASE         make a failing case small, and list it
   show CASE           list a case
 
-CASE is a seed or a saved .json file. --save writes a case's .json, .spv and .txt to FOLDER.
+CASE is a seed or a saved .json file. --save writes a case's .json, .spv, .cl and .txt to FOLDER.
+LANGUAGE is spirv, the default, or opencl-c, in which a case is then listed too.
 CONFIG is all, reference, checked, memory-checked, opencl, or WIDTH-generic or WIDTH-specialised
 with an optional -old for an old CPU. WIDTH is 1, 4, 8, 16, 32, 64 or auto.";
 
@@ -27,6 +29,7 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 #[derive(Default)]
 struct Options {
     words: Vec<String>,
+    language: Language,
     configs: Vec<Config>,
     save: Option<PathBuf>,
 }
@@ -50,6 +53,7 @@ fn parse() -> Result<Options> {
                 all if all == "all" => options.configs.extend(Config::all()),
                 name => options.configs.push(name.parse()?),
             },
+            Long("from") => options.language = parser.value()?.parse()?,
             Long("save") => options.save = Some(parser.value()?.into()),
             Value(word) => options.words.push(word.string()?),
             _ => return Err(USAGE.into()),
@@ -89,8 +93,11 @@ impl Options {
     fn sweep(&self, first: u64, count: u64) -> Result<bool> {
         let totals = sweep(
             first..first.saturating_add(count),
+            self.language,
             |seed| self.configs_or(Config::sample(seed)),
-            |seed, config, failure| println!("{seed} --on {config}: {failure}"),
+            |seed, config, failure| {
+                println!("{seed} --from {} --on {config}: {failure}", self.language)
+            },
         )?;
         println!("{totals}");
         Ok(totals.failures == 0)
@@ -99,7 +106,7 @@ impl Options {
     fn replay(&self, case: &Case) -> Result<bool> {
         let (footprints, mut passed) = (model::run_all(case)?, true);
         for config in self.configs_or(Config::all()) {
-            let outcome = check_apart(case, &footprints, config)?;
+            let outcome = check_apart(case, &footprints, self.language, config)?;
             passed &= outcome.is_ok();
             match outcome {
                 Ok(None) => println!("{config}: right"),
@@ -114,12 +121,12 @@ impl Options {
         let case = load(name)?;
         let footprints = model::run_all(&case)?;
         for config in self.configs_or(Config::all()) {
-            let Err(first) = check_apart(&case, &footprints, config)? else {
+            let Err(first) = check_apart(&case, &footprints, self.language, config)? else {
                 continue;
             };
             let mut last = first.clone();
             let small = shrink::shrink(case, |case, footprints| {
-                match check_apart(case, footprints, config) {
+                match check_apart(case, footprints, self.language, config) {
                     Ok(Err(failure)) if discriminant(&failure) == discriminant(&first) => {
                         last = failure;
                         true
@@ -135,12 +142,17 @@ impl Options {
     }
 
     fn show(&self, name: &str, case: &Case) -> Result<()> {
+        let source = emit::opencl_c(&case.kernel);
         print!("{case}");
+        if self.language == Language::OpenClC {
+            print!("\n{source}");
+        }
         if let Some(folder) = &self.save {
             std::fs::create_dir_all(folder)?;
             let path = folder.join(Path::new(name).file_name().unwrap_or_default());
             std::fs::write(path.with_extension("json"), serde_json::to_vec(case)?)?;
             std::fs::write(path.with_extension("spv"), emit::spirv(&case.kernel))?;
+            std::fs::write(path.with_extension("cl"), source)?;
             std::fs::write(path.with_extension("txt"), case.to_string())?;
         }
         Ok(())

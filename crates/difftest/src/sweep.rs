@@ -1,5 +1,6 @@
 //! Checks many seeds, and survives whatever they do.
 
+use crate::emit::Language;
 use crate::generate;
 use crate::kernel::Case;
 use crate::model::Footprint;
@@ -32,6 +33,7 @@ pub struct Totals {
 /// A seed's first failure ends its runs, and goes to `report`.
 pub fn sweep(
     mut seeds: Range<u64>,
+    language: Language,
     configs: impl Fn(u64) -> Vec<Config>,
     mut report: impl FnMut(u64, Config, Failure),
 ) -> io::Result<Totals> {
@@ -47,7 +49,9 @@ pub fn sweep(
         let death = in_child(
             |sender| {
                 batch.for_each(|seed| {
-                    check_seed(seed, &configs(seed), &mut |event| sender.send(&event))
+                    check_seed(seed, language, &configs(seed), &mut |event| {
+                        sender.send(&event)
+                    })
                 })
             },
             |event| match event {
@@ -74,12 +78,12 @@ pub fn sweep(
     Ok(totals)
 }
 
-fn check_seed(seed: u64, configs: &[Config], send: &mut dyn FnMut(Event)) {
+fn check_seed(seed: u64, language: Language, configs: &[Config], send: &mut dyn FnMut(Event)) {
     send(Event::Generating(seed));
     let (case, footprints) = generate::case(seed);
     for &config in configs {
         send(Event::Running(config));
-        let outcome = run::check(&case, &footprints, config);
+        let outcome = run::check(&case, &footprints, language, config);
         let failed = outcome.is_err();
         send(Event::Ran(outcome));
         if failed {
@@ -92,11 +96,12 @@ fn check_seed(seed: u64, configs: &[Config], send: &mut dyn FnMut(Event)) {
 pub fn check_apart(
     case: &Case,
     footprints: &[Footprint],
+    language: Language,
     config: Config,
 ) -> io::Result<Result<Declined, Failure>> {
     let mut outcome = Ok(None);
     let death = in_child(
-        |sender| sender.send(&run::check(case, footprints, config)),
+        |sender| sender.send(&run::check(case, footprints, language, config)),
         |sent| outcome = sent,
     )?;
     Ok(death.map_or(outcome, Err))

@@ -12,7 +12,7 @@ pub use config::Config;
 pub use direct::{Watcher, launch};
 pub use pages::Fenced;
 
-use crate::emit;
+use crate::emit::{self, Language};
 use crate::kernel::{Case, Launch, Space};
 use crate::model::Footprint;
 use buffer::Buffer;
@@ -49,12 +49,23 @@ impl From<ursa_compiler::Error> for Failure {
 pub type Declined = Option<String>;
 
 /// A fault in the code under test may kill the process: see [`in_child`].
-pub fn check(case: &Case, footprints: &[Footprint], config: Config) -> Result<Declined, Failure> {
+pub fn check(
+    case: &Case,
+    footprints: &[Footprint],
+    language: Language,
+    config: Config,
+) -> Result<Declined, Failure> {
     if config == Config::OpenCl {
-        return opencl::check(case, footprints);
+        return opencl::check(case, footprints, language);
     }
-    let mut program = Program::from_spirv(&emit::spirv(&case.kernel), config.settings()?.into())?;
-    program.build("")?;
+    let settings = config.settings()?.into();
+    let mut program = match language {
+        Language::Spirv => Program::from_spirv(&emit::spirv(&case.kernel), settings),
+        Language::OpenClC => {
+            Program::from_opencl_c(emit::opencl_c(&case.kernel).as_bytes(), settings)
+        }
+    }?;
+    program.build("-cl-std=CL3.0 -w")?;
     let kernel = program.executable()?.kernel(emit::ENTRY)?;
     // Specialised code would have to be compiled again for a second launch.
     let count = if matches!(

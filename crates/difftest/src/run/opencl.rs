@@ -1,9 +1,9 @@
 //! Runs a kernel on another runtime: the first device of the OpenCL loader's first platform.
 //!
-//! The device must take SPIR-V and plain host pointers, as CPU runtimes do.
+//! The device must take plain host pointers, as CPU runtimes do.
 
 use super::{Declined, Failure, with_buffers};
-use crate::emit::{self, ENTRY};
+use crate::emit::{self, ENTRY, Language};
 use crate::kernel::{Case, Kernel, Launch, Space};
 use crate::model::Footprint;
 use libloading::Library;
@@ -56,7 +56,11 @@ fn status(function: &str, code: i32) -> Result<(), Failure> {
     }
 }
 
-pub fn check(case: &Case, footprints: &[Footprint]) -> Result<Declined, Failure> {
+pub fn check(
+    case: &Case,
+    footprints: &[Footprint],
+    language: Language,
+) -> Result<Declined, Failure> {
     let mut kernel = case.kernel.clone();
     if kernel.uses_sub_groups() {
         if kernel.dimensions > 1 {
@@ -66,7 +70,7 @@ pub fn check(case: &Case, footprints: &[Footprint]) -> Result<Declined, Failure>
         }
         kernel.required_sub_group_size = Some(kernel.sub_group_size() as u32);
     }
-    let built = Built::new(&emit::spirv(&kernel))?;
+    let built = Built::new(&kernel, language)?;
     let outcome = case
         .launches
         .iter()
@@ -88,7 +92,7 @@ struct Built {
 }
 
 impl Built {
-    fn new(module: &[u8]) -> Result<Self, Failure> {
+    fn new(kernel: &Kernel, language: Language) -> Result<Self, Failure> {
         let (mut platform, mut device): (Handle, Handle) = (null_mut(), null_mut());
         let (name, none) = (CString::new(ENTRY).unwrap_or_default(), null_mut());
         // SAFETY: the signatures are OpenCL's, and each pointer is null or has room for what is asked.
@@ -101,7 +105,18 @@ impl Built {
                 none => Handle, 1 => u32, &device => *const Handle, none => Handle, none => Handle
             ));
             let queue = create!(clCreateCommandQueueWithProperties(context => Handle, device => Handle, none => Handle));
-            let program = create!(clCreateProgramWithIL(context => Handle, module.as_ptr() => *const u8, module.len() => usize));
+            let program = match language {
+                Language::Spirv => {
+                    let module = emit::spirv(kernel);
+                    create!(clCreateProgramWithIL(context => Handle, module.as_ptr() => *const u8, module.len() => usize))
+                }
+                Language::OpenClC => {
+                    let source = emit::opencl_c(kernel);
+                    create!(clCreateProgramWithSource(
+                        context => Handle, 1 => u32, &source.as_ptr() => *const *const u8, &source.len() => *const usize
+                    ))
+                }
+            };
             let code = call!(clBuildProgram(
                 program => Handle, 0 => u32, none => Handle, c"-cl-std=CL3.0".as_ptr() => *const c_char,
                 none => Handle, none => Handle

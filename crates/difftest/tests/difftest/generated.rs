@@ -29,6 +29,12 @@ fn more_generated_kernels_are_right_in_sampled_configurations() {
 }
 
 #[test]
+fn generated_kernels_are_right_as_opencl_c() {
+    let totals = difftest(&["sweep", "200", "150", "--from", "opencl-c"]);
+    assert!(totals.contains("150 kernels, 165 runs"));
+}
+
+#[test]
 fn checked_mode_reports_nothing_in_generated_kernels() {
     for (first, config) in [("0", "checked"), ("20", "memory-checked")] {
         assert!(difftest(&["sweep", first, "20", "--on", config]).contains("20 kernels, 20 runs"));
@@ -61,14 +67,11 @@ fn saved_cases_are_right() {
         std::fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases")).unwrap();
     for path in cases.map(|entry| entry.unwrap().path()) {
         let config = Path::new(path.file_stem().unwrap()).extension().unwrap();
-        assert!(
-            difftest(&[
-                "replay",
-                path.to_str().unwrap(),
-                "--on",
-                config.to_str().unwrap()
-            ])
-            .contains("right")
-        );
+        let (path, config) = (path.to_str().unwrap(), config.to_str().unwrap());
+        for language in ["spirv", "opencl-c"] {
+            assert!(
+                difftest(&["replay", path, "--from", language, "--on", config]).contains("right")
+            );
+        }
     }
 }

@@ -1,5 +1,6 @@
 //! The tester's own parts: what the model refuses, what a comparison notices, and the shrinker.
 
+use ursa_difftest::emit::Language;
 use ursa_difftest::kernel::{
     Block, Case, Expr, Function, Id, Kernel, Launch, Math, Op, Region, Scalar, Scope, Space, Stmt,
 };
@@ -109,10 +110,11 @@ fn a_wrong_value_and_a_stray_store_are_both_noticed() {
     let every_other = || Expr::from(Id::Global(0)).apply_number(Math::Mul, 2);
     let right = store(Space::Global, every_other(), Id::Global(0));
     let footprints = model::run_all(&case(vec![right.clone()])).unwrap();
-    let first_wrong_byte = |body| match run::check(&case(body), &footprints, Config::Reference) {
-        Err(Failure::WrongBytes { offset, .. }) => Some(offset),
-        other => other.map(|_| None).unwrap(),
-    };
+    let first_wrong_byte =
+        |body| match run::check(&case(body), &footprints, Language::Spirv, Config::Reference) {
+            Err(Failure::WrongBytes { offset, .. }) => Some(offset),
+            other => other.map(|_| None).unwrap(),
+        };
     let stray = store(Space::Global, Expr::number(Scalar::I64, 3), Id::Offset(0));
     assert_eq!(first_wrong_byte(vec![right.clone()]), None);
     assert_eq!(
