@@ -116,8 +116,6 @@ struct Access<'m> {
 
 impl<'m> Pass<'_, 'm> {
     fn visit(&mut self, instruction: Value<'m>, line: Rc<str>) {
-        // An address outside its object has to be a number like any other.
-        instruction.allow_any_offset();
         let callee = instruction.callee().map(Value::name).unwrap_or_default();
         if let Some(operation) = Intrinsic::from_name(&callee).and_then(Operation::of) {
             return self.watch_meeting(instruction, operation.scope(), &line);

@@ -16,7 +16,7 @@ const CLEAN_UP: &str = "always-inline,globaldce,function(\
     adce,simplifycfg),globaldce";
 
 /// The form of control flow that the vectoriser takes.
-const STRUCTURE: &str = "function(lower-switch,fix-irreducible,loop-simplify,lcssa)";
+const STRUCTURE: &str = "function(lower-switch,loop-simplify,lcssa)";
 
 /// The vectoriser's variables become registers, and its repeated address arithmetic is shared.
 /// `instcombine` is left out: it would narrow the masks to single bits again.
@@ -70,7 +70,12 @@ pub fn vectorise(
         return Ok(Err(Declined::TooLarge));
     }
     // LLVM would count a `float16` operation as one when it unrolls, and we make sixteen of it.
-    scalar.run_passes(&target.narrowed(), &format!("{CLEAN_UP},{STRUCTURE}"))?;
+    scalar.run_passes(&target.narrowed(), CLEAN_UP)?;
+    scalar.make_reducible(KERNEL);
+    if variant.verifies {
+        scalar.verify()?;
+    }
+    scalar.run_passes(target, STRUCTURE)?;
     Ok(ursa_lanes::vectorise(
         &scalar.to_string(),
         variant,

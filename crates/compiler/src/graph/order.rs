@@ -46,6 +46,32 @@ pub fn side_entries<N: Copy + Eq + Hash>(entry: N, successors: &impl Fn(N) -> Ve
     count as u64
 }
 
+/// The entries of each cycle that has several, outer cycles first. The cycles inside one are those
+/// that remain without its entries, as in Steensgaard's loop forest.
+pub fn entries_of_irreducible_cycles<N: Copy + Eq + Hash>(
+    start: N,
+    successors: &impl Fn(N) -> Vec<N>,
+) -> Vec<Vec<N>> {
+    let (mut found, mut pending) = (Vec::new(), vec![(vec![start], None::<HashSet<N>>)]);
+    while let Some((mut roots, inside)) = pending.pop() {
+        let is_inside = |node: &N| inside.as_ref().is_none_or(|inside| inside.contains(node));
+        let next = |node| successors(node).into_iter().filter(is_inside).collect();
+        roots.retain(is_inside);
+        let mut entered: HashSet<N> = roots.iter().copied().collect();
+        for component in components(roots, next).into_iter().rev() {
+            let (entries, rest): (Vec<N>, Vec<N>) =
+                component.iter().partition(|node| entered.contains(node));
+            entered.extend(component.into_iter().flat_map(next));
+            if rest.len() > 1 {
+                let roots = entries.iter().copied().flat_map(successors).collect();
+                pending.push((roots, Some(rest.into_iter().collect())));
+            }
+            found.extend((entries.len() > 1).then_some(entries));
+        }
+    }
+    found
+}
+
 fn region<N: Copy + Eq + Hash>(
     roots: Vec<N>,
     inside: &dyn Fn(N) -> bool,
@@ -119,6 +145,19 @@ mod tests {
             [Block(0), Loop(1, vec![inner, Block(4)]), Block(5)]
         );
         assert_eq!(side_entries(0, &|node| graph[node].to_vec()), 0);
+    }
+
+    #[test]
+    fn irreducible_cycles_are_found_inside_loops_and_inside_each_other() {
+        let entries = |graph: &[&[usize]]| {
+            let mut found = entries_of_irreducible_cycles(0, &|node| graph[node].to_vec());
+            found.iter_mut().for_each(|entries| entries.sort());
+            found
+        };
+        assert!(entries(&[&[1], &[2], &[1, 2, 3], &[]]).is_empty());
+        assert_eq!(entries(&[&[1], &[2, 3], &[3], &[2, 1]]), [[2, 3]]);
+        let nested: &[&[usize]] = &[&[1, 2], &[3], &[4], &[4, 1], &[3, 2]];
+        assert_eq!(entries(nested), [[1, 2], [3, 4]]);
     }
 
     #[test]

@@ -11,6 +11,7 @@ mod inspect;
 mod module;
 mod poison;
 mod probe;
+mod reducible;
 mod statics;
 mod target;
 mod value;

@@ -240,7 +240,7 @@ impl<'m> Block<'m> {
         NonNull::new(raw).map(|raw| Self(raw, PhantomData))
     }
 
-    fn raw(self) -> LLVMBasicBlockRef {
+    pub(super) fn raw(self) -> LLVMBasicBlockRef {
         self.0.as_ptr()
     }
 

@@ -262,3 +262,12 @@ pub fn confined(test: impl FnOnce()) {
 pub fn scale() -> u64 {
     std::env::var("COMPILER_TEST_SCALE").map_or(1, |scale| scale.parse().unwrap())
 }
+
+/// The reference executor, and the fast path at its own width and at some others.
+pub fn executors_and_widths() -> impl Iterator<Item = Settings> {
+    let forced = [1, 8].map(|width| Settings {
+        width: Some(width),
+        ..fast()
+    });
+    executors().into_iter().chain(forced)
+}

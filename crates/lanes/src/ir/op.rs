@@ -305,10 +305,9 @@ pub enum Op {
     Fill {
         align: u32,
     },
-    /// Of a destination, a source and a length.
+    /// Of a destination, a source and a length. The ranges may overlap.
     Copy {
         align: u32,
-        may_overlap: bool,
     },
     AddressSpace,
     Barrier,

@@ -5,7 +5,7 @@
 
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::roots::Roots;
 use crate::ir::{
@@ -18,11 +18,12 @@ const MOST_UNROLLED: i64 = 16;
 pub fn expand(function: &mut Function) {
     let roots = Roots::new(function);
     let element_bytes = smallest_accesses(function, &roots);
+    let escaped = escaped(function, &roots);
     function.rewrite(|builder, value| {
         let call = builder.function[value].clone();
         let (align, pointers) = match call.op {
             Op::Fill { align } => (align, &call.args[..1]),
-            Op::Copy { align, .. } => (align, &call.args[..2]),
+            Op::Copy { align } => (align, &call.args[..2]),
             _ => return Rewrite::Keep,
         };
         let is_private = |root: &Value| matches!(builder.function[*root].op, Op::Alloca { .. });
@@ -47,13 +48,12 @@ pub fn expand(function: &mut Function) {
             ty: Type::Int(8 * piece),
             align: align.min(piece),
         };
-        let may_overlap = matches!(
-            call.op,
-            Op::Copy {
-                may_overlap: true,
-                ..
-            }
-        );
+        // Only a pointer that is derived from an array can point into it, unless it escapes.
+        let may_overlap = match (pointers, &arrays[..]) {
+            ([_, _], [to, from]) => to == from,
+            ([_, _], [array]) => escaped.contains(array),
+            _ => false,
+        };
         match length / i64::from(piece) {
             count @ 0..=MOST_UNROLLED => mover.unrolled(builder, count),
             1.. if !arrays.is_empty() && !may_overlap => mover.looped(builder, length),
@@ -61,6 +61,18 @@ pub fn expand(function: &mut Function) {
         }
         Rewrite::Remove
     });
+}
+
+/// The roots whose addresses are kept in memory, passed on, or mixed with others.
+fn escaped(function: &Function, roots: &Roots) -> FxHashSet<Value> {
+    let kept = |user: Value| match &function[user].op {
+        Op::Fill { .. } | Op::Copy { .. } | Op::Compare(_) => &[],
+        op if op.accesses_memory() => &function[user].args[1..],
+        _ if roots.of(user) != user => &[],
+        _ => &function[user].args[..],
+    };
+    let used = function.placed().flat_map(kept);
+    used.map(|&pointer| roots.of(pointer)).collect()
 }
 
 /// For each root, the size of the smallest load or store through it.

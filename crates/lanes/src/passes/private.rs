@@ -13,6 +13,8 @@ use crate::{Declined, Result};
 
 /// Far more than any launch can be given, and small enough that sums of offsets do not overflow.
 const LARGEST_ARRAY: u64 = 1 << 36;
+/// Where an interleaved array seems to start. Far from null, so that a pointer below it compares less.
+const ORIGIN: i64 = 1 << 62;
 
 pub fn lay_out(function: &mut Function, width: u32) -> Result<Slots> {
     let roots = Roots::new(function);
@@ -41,13 +43,12 @@ pub fn lay_out(function: &mut Function, width: u32) -> Result<Slots> {
         );
     }
     let lane = function.source(Source::Lane, Type::I64);
+    let origin = Op::Literal(format!("inttoptr (i64 {ORIGIN} to ptr)").into());
     function.rewrite(|builder, value| {
         if let Some(&(start, pitch)) = starts.get(&value) {
-            // Pointers into an interleaved array become offsets, counted from null.
+            // Pointers into an interleaved array become offsets, counted from the origin.
             return Rewrite::Replace(match pieces.contains_key(&value) {
-                true => builder
-                    .function
-                    .add(Op::Literal("null".into()), Type::Ptr, &[]),
+                true => builder.function.add(origin.clone(), Type::Ptr, &[]),
                 false if width == 1 => start,
                 false => builder.element(start, lane, pitch as i64),
             });
@@ -153,6 +154,7 @@ impl Interleaved {
             return sum;
         }
         let rest = builder.cast(Cast::PtrToInt, pointer, Type::I64);
+        let rest = builder.with_constant(Binary::Add, rest, -ORIGIN);
         builder.binary(Binary::Add, sum, rest)
     }
 }

@@ -213,10 +213,7 @@ impl<'a> Reader<'a> {
             },
             "memcpy" | "memmove" => {
                 let align = arguments[0].align().min(arguments[1].align());
-                Op::Copy {
-                    align,
-                    may_overlap: stem == "memmove",
-                }
+                Op::Copy { align }
             }
             _ if has_stem(suffix, "with.overflow") => return self.with_overflow(stem, &operands),
             _ => return None,
