@@ -62,11 +62,21 @@ impl Mapping {
     /// Makes the pages that hold the first `length` bytes executable, and no longer writable.
     pub fn seal(&self, length: usize) -> Result<()> {
         assert!(length <= self.length);
-        let access = libc::PROT_READ | libc::PROT_EXEC;
-        // SAFETY: the range is inside the mapping.
-        if unsafe { libc::mprotect(self.address as *mut _, length, access) } != 0 {
-            return Err(os_error("executable code"));
-        }
+        let pages = std::ptr::slice_from_raw_parts_mut(
+            self.address as *mut u8,
+            length.next_multiple_of(page_size()),
+        );
+        // SAFETY: the pages are the mapping's, which nothing uses before it is sealed.
+        unsafe { super::executable::make_executable(pages) }.map_err(|cause| {
+            match cause.kind() {
+                io::ErrorKind::OutOfMemory => {
+                    Error::OutOfMemory(format!("executable code: {cause}"))
+                }
+                _ => {
+                    Error::OutOfResources(format!("the system allows no executable code: {cause}"))
+                }
+            }
+        })?;
         super::arch::flush_instructions(self.address, length);
         Ok(())
     }

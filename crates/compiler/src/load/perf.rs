@@ -14,5 +14,7 @@ pub fn name_code(code: Range<usize>, name: &str) -> io::Result<()> {
         .custom_flags(libc::O_NOFOLLOW | libc::O_NONBLOCK)
         .open(format!("/tmp/perf-{}.map", std::process::id()))?;
     let name = name.replace('\n', " ");
-    file.write_all(format!("{:x} {:x} {name}\n", code.start, code.len()).as_bytes())
+    let line = format!("{:x} {:x} {name}\n", code.start, code.len());
+    crate::cache::check_file_size(file.metadata()?.len() as usize + line.len())?;
+    file.write_all(line.as_bytes())
 }
