@@ -129,6 +129,34 @@ CASE(damaged_and_foreign_entries_are_replaced) {
   }
 }
 
+static bool squashes_owners;
+
+// Takes the C library's place for Ursa too: as on NFS, every file of the cache is nobody's.
+extern "C" int statx(int file, const char *path, int flags, unsigned mask,
+                     struct statx *status) noexcept {
+  static const auto statx_through = FIND(RTLD_NEXT, statx);
+  const int result = statx_through(file, path, flags, mask, status);
+  if (result == 0 && squashes_owners && file >= 0 &&
+      fs::read_symlink("/proc/self/fd/" + std::to_string(file)).string().find(".ursa") !=
+          std::string::npos)
+    status->stx_uid = NOBODY - 1;
+  return result;
+}
+
+CASE(squashed_owners_keep_the_cache_but_trust_no_other_writer) {
+  mount_privately("/var/tmp", "");
+  CHECK(compiles_any(1));
+  squashes_owners = true;
+  // Anyone could have written that entry.
+  CHECK(compiles_any(1) && !compiles_any(1));
+  const fs::path secret = *fs::directory_iterator("/var/tmp");
+  std::fstream(secret) << "another user's";
+  CHECK(compiles_any(1) && !compiles_any(1));
+  setenv("TMPDIR", "/var/tmp", true);
+  fs::permissions(secret, fs::perms::others_read, fs::perm_options::add);
+  CHECK(compiles_any(1) && compiles_any(1));
+}
+
 CASE(a_missing_or_vanishing_folder) {
   setenv("URSA_CACHE_DIR", "cache/not/yet/there", true);
   CHECK(compiles_any(1) && !compiles_any(1));

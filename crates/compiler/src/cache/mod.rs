@@ -3,8 +3,12 @@
 //! An entry is written under a temporary name and renamed, and carries a checksum over its key
 //! and contents. So any number of processes may share a folder, and an entry that is torn, foreign
 //! or unreadable is only a miss. No failure here fails a build.
+//!
+//! An entry is code that this process will run, so nobody else may have written it. Its owner and
+//! mode show that or, on a file system that does not keep them, a checksum under a [`secret`].
 
 mod build_id;
+mod secret;
 
 use std::fs::{self, DirBuilder, Metadata, OpenOptions};
 use std::io::{self, Read, Write};
@@ -22,6 +26,7 @@ const SHARDS: u64 = 256;
 const TRIM_INTERVAL_BYTES: usize = 1 << 16;
 const ENTRY_SUFFIX: &str = ".ursa";
 const PARTIAL_SUFFIX: &str = ".ursa-partial";
+const OTHERS_WRITE: u32 = 0o022;
 
 /// What a cache folder holds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -59,7 +64,6 @@ pub(crate) fn digest<'a>(parts: impl IntoIterator<Item = &'a [u8]>) -> blake3::H
 pub(crate) struct Slot {
     key: blake3::Hash,
     shard: PathBuf,
-    path: PathBuf,
 }
 
 impl Slot {
@@ -72,25 +76,35 @@ impl Slot {
     pub fn for_any_build(settings: &Settings, parts: &[&[u8]]) -> Option<Self> {
         let folder = settings.cache_dir.as_ref()?;
         let key = digest(parts.iter().copied());
-        let name = key.to_hex();
-        let shard = folder.join(&name[..2]);
-        let path = shard.join(format!("{}{ENTRY_SUFFIX}", &name[2..]));
-        Some(Self { key, shard, path })
+        let shard = folder.join(&key.to_hex()[..2]);
+        Some(Self { key, shard })
+    }
+
+    /// The slot beside this one that only holders of `secret` can name or fill.
+    fn signed(&self, secret: &secret::Secret) -> Self {
+        let key = blake3::keyed_hash(secret, self.key.as_bytes());
+        let shard = self.shard.clone();
+        Self { key, shard }
+    }
+
+    /// A name must not give away a signed slot's key.
+    fn path(&self, is_signed: bool) -> PathBuf {
+        let name = match is_signed {
+            true => blake3::hash(self.key.as_bytes()),
+            false => self.key,
+        };
+        self.shard
+            .join(format!("{}{ENTRY_SUFFIX}", &name.to_hex()[2..]))
     }
 
     pub fn read(&self) -> Option<Vec<u8>> {
-        // Without O_NONBLOCK, a pipe in the entry's place would hang the build.
-        let flags = libc::O_NONBLOCK | libc::O_NOFOLLOW;
-        let mut file = OpenOptions::new()
-            .read(true)
-            .custom_flags(flags)
-            .open(&self.path)
-            .ok()?;
-        if !is_trusted(&file.metadata().ok()?) {
-            return None;
-        }
-        let mut bytes = Vec::new();
-        file.read_to_end(&mut bytes).ok()?;
+        let signed = || self.signed(&secret::find()?).read_entry(true);
+        self.read_entry(false).or_else(signed)
+    }
+
+    fn read_entry(&self, is_signed: bool) -> Option<Vec<u8>> {
+        let is_trusted = |file: &Metadata| is_signed || is_ours(file, OTHERS_WRITE);
+        let mut bytes = read_if(&self.path(is_signed), is_trusted)?;
         let checksum = bytes.split_off(bytes.len().checked_sub(blake3::OUT_LEN)?);
         (self.checksum(&bytes) == *checksum).then_some(bytes)
     }
@@ -120,9 +134,14 @@ impl Slot {
         let mut file = tempfile::Builder::new()
             .suffix(PARTIAL_SUFFIX)
             .tempfile_in(&self.shard)?;
+        let signed = match is_ours(&file.as_file().metadata()?, OTHERS_WRITE) {
+            true => None,
+            false => Some(self.signed(&secret::find_or_make()?)),
+        };
+        let slot = signed.as_ref().unwrap_or(self);
         file.write_all(contents)?;
-        file.write_all(self.checksum(contents).as_bytes())?;
-        file.persist(&self.path)?;
+        file.write_all(slot.checksum(contents).as_bytes())?;
+        file.persist(slot.path(signed.is_some()))?;
         Ok(())
     }
 
@@ -132,7 +151,7 @@ impl Slot {
 }
 
 /// Writing past `ulimit -f` raises a signal that would end the host.
-pub(crate) fn check_file_size(bytes: usize) -> io::Result<()> {
+pub fn check_file_size(bytes: usize) -> io::Result<()> {
     let mut limit = libc::rlimit {
         rlim_cur: libc::RLIM_INFINITY,
         rlim_max: libc::RLIM_INFINITY,
@@ -145,11 +164,38 @@ pub(crate) fn check_file_size(bytes: usize) -> io::Result<()> {
     }
 }
 
-/// An entry is code that this process will run, so nobody else may have written it.
-fn is_trusted(file: &Metadata) -> bool {
+fn read_if(path: &Path, is_trusted: impl Fn(&Metadata) -> bool) -> Option<Vec<u8>> {
+    // Without O_NONBLOCK, a pipe in the file's place would hang the build.
+    let flags = libc::O_NONBLOCK | libc::O_NOFOLLOW;
+    let file = OpenOptions::new()
+        .read(true)
+        .custom_flags(flags)
+        .open(path)
+        .ok()?;
+    let is_fit = |it: &Metadata| it.is_file() && it.len() <= CAPACITY_BYTES && is_trusted(it);
+    let length = file.metadata().ok().filter(is_fit)?.len();
+    let mut bytes = Vec::new();
+    bytes.try_reserve_exact(length as usize).ok()?;
+    file.take(length).read_to_end(&mut bytes).ok()?;
+    Some(bytes)
+}
+
+/// Whether the file is this user's, with none of the `forbidden` permissions.
+fn is_ours(file: &Metadata, forbidden: u32) -> bool {
+    let is_owner = file.uid() == user() || Some(file.uid()) == file_system_user();
+    is_owner && file.mode() & forbidden == 0
+}
+
+fn user() -> libc::uid_t {
     // SAFETY: no precondition.
-    let user = unsafe { libc::geteuid() };
-    file.is_file() && file.uid() == user && file.mode() & 0o022 == 0 && file.len() <= CAPACITY_BYTES
+    unsafe { libc::geteuid() }
+}
+
+/// As whom this thread makes files, which a server may set apart from its user.
+fn file_system_user() -> Option<libc::uid_t> {
+    let status = fs::read_to_string("/proc/thread-self/status").ok()?;
+    let ids = status.lines().find_map(|line| line.strip_prefix("Uid:"))?;
+    ids.split_whitespace().nth(3)?.parse().ok()
 }
 
 type Entry = (PathBuf, Metadata);
