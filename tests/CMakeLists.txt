@@ -51,10 +51,11 @@ target_compile_definitions(cases PUBLIC BUILD_DIR="${PROJECT_BINARY_DIR}" ADAPTE
 target_link_libraries(cases PUBLIC GTest::gtest ${CMAKE_DL_LIBS})
 
 # Named so that Ursa takes them for upstream's loader and for libsycl.
-foreach(stand_in ur_loader_stand_in sycl)
+foreach(stand_in ur_loader_stand_in ur_loader_between sycl sycl-preview)
   add_library(${stand_in} MODULE ur/loader_stand_in.c)
   add_dependencies(cases ${stand_in})
 endforeach()
+target_compile_definitions(ur_loader_between PRIVATE BETWEEN_RELEASES)
 
 foreach(door linked dlopened)
   add_executable(ur_${door} ur/${door}.cpp)

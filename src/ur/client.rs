@@ -1,7 +1,6 @@
 //! Finds out who is calling, where the answer has to depend on that.
 
-use std::ffi::{CStr, CString, OsStr, c_char, c_int, c_void};
-use std::mem::MaybeUninit;
+use std::ffi::{CStr, CString, OsStr, c_int, c_void};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -9,35 +8,36 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use ursa_runtime::without_fork;
 
 use super::error::Result;
-use crate::boundary::c_string;
+use super::library::{Library, file_name};
 
 /// Enough frames to get out of the engine in a debug build.
 const FRAMES: usize = 32;
 
-/// Whether the caller is upstream's loader, which since oneAPI 2026.2 is also built into libsycl.
-pub(super) fn is_upstream_loader() -> bool {
-    let caller = caller();
-    caller.starts_with("libur_loader") || caller.starts_with("libsycl")
+/// What the libsycl of other releases imports, and that of 2025.3 does not.
+const OTHER_RELEASES: &str = include_str!("../stub/other-releases.txt");
+
+/// Also `libsycl-preview`, and a copy that a wheel has renamed.
+fn is_sycl(name: &str) -> bool {
+    (name.starts_with("libsycl.so") || name.starts_with("libsycl-"))
+        && !name.starts_with("libsycl-jit")
+}
+
+/// The caller, if it is upstream's loader, which since oneAPI 2026.2 is also built into libsycl.
+pub(super) fn upstream_loader() -> Option<Library> {
+    caller().filter(|caller| caller.name.starts_with("libur_loader") || is_sycl(&caller.name))
 }
 
 /// Whether the caller is a libsycl whose calls differ from our header's.
 pub(super) fn is_sycl_of_another_release() -> bool {
-    caller().starts_with("libsycl") && !has_sycl_2025_3()
-}
-
-fn has_sycl_2025_3() -> bool {
-    // Earlier releases have the same file name, but no `sycl::queue::khr_empty`.
-    let (library, symbol) = (c"libsycl.so.8", c"_ZNK4sycl3_V15queue9khr_emptyEv");
-    // SAFETY: the names are C strings, and with RTLD_NOLOAD nothing is loaded or unloaded.
-    unsafe {
-        let handle = libc::dlopen(library.as_ptr(), libc::RTLD_LAZY | libc::RTLD_NOLOAD);
-        if handle.is_null() {
-            return false;
-        }
-        let is_found = !libc::dlsym(handle, symbol.as_ptr()).is_null();
-        libc::dlclose(handle);
-        is_found
-    }
+    // Earlier releases have the same file name, but no `sycl::queue::khr_empty`. So have the
+    // revisions up to the next release, which import calls that are new.
+    let is_2025_3 = |sycl: &Library| {
+        let mut foreign = OTHER_RELEASES.lines().filter(|line| line.starts_with("ur"));
+        sycl.name.contains(".so.8")
+            && sycl.symbol(c"_ZNK4sycl3_V15queue9khr_emptyEv").is_some()
+            && !foreign.any(sycl.mentions())
+    };
+    caller().is_some_and(|caller| is_sycl(&caller.name) && !is_2025_3(&caller))
 }
 
 /// Whether any libsycl is in the process.
@@ -54,7 +54,7 @@ fn sycl_path() -> Option<PathBuf> {
         // SAFETY: the dynamic linker passes a description of a loaded library, and our `found`.
         unsafe {
             let path = (*library).dlpi_name;
-            let is_sycl = file_name(path).is_some_and(|name| name.starts_with("libsycl.so"));
+            let is_sycl = file_name(path).is_some_and(|name| is_sycl(&name));
             if is_sycl {
                 let path = OsStr::from_bytes(CStr::from_ptr(path).to_bytes());
                 *found.cast::<Option<PathBuf>>() = Some(path.into());
@@ -112,34 +112,16 @@ pub(super) fn waived_for_sycl(check: Result<()>) -> Result<()> {
     check.or_else(|error| if has_sycl() { Ok(()) } else { Err(error) })
 }
 
-/// The file name of the nearest caller outside Ursa.
-fn caller() -> String {
+/// The library of the nearest caller outside Ursa.
+fn caller() -> Option<Library> {
     let mut frames = [std::ptr::null_mut(); FRAMES];
     // SAFETY: `frames` has room for as many addresses as we ask for.
     let depth = unsafe { libc::backtrace(frames.as_mut_ptr(), FRAMES as c_int) };
-    let engine = library_at(is_upstream_loader as *const c_void);
-    let libraries = frames[..depth as usize].iter().map(|&at| library_at(at));
+    let engine = Library::at(caller as *const c_void);
+    let libraries = frames[..depth as usize].iter().map(|&at| Library::at(at));
     // A sanitiser's own frame may come first.
     let mut callers = libraries
         .skip_while(|library| *library != engine)
         .skip_while(|library| *library == engine);
-    callers.next().flatten().unwrap_or_default()
-}
-
-/// The file name of the library that holds `address`.
-fn library_at(address: *const c_void) -> Option<String> {
-    let mut library = MaybeUninit::<libc::Dl_info>::uninit();
-    // SAFETY: `dladdr` takes any address, and fills `library` when it returns non-zero.
-    unsafe {
-        let is_found = libc::dladdr(address, library.as_mut_ptr()) != 0;
-        is_found.then(|| file_name(library.assume_init().dli_fname))?
-    }
-}
-
-/// # Safety
-/// `path` is null or a C string.
-unsafe fn file_name(path: *const c_char) -> Option<String> {
-    // SAFETY: the caller's promise.
-    let path = unsafe { c_string(path) }?;
-    Some(Path::new(&*path).file_name()?.to_str()?.to_owned())
+    callers.next().flatten()
 }

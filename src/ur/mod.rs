@@ -28,6 +28,7 @@ mod image;
 mod kernel;
 mod later;
 mod launch;
+mod library;
 mod loader;
 mod native;
 mod objects;

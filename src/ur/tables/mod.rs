@@ -3,7 +3,8 @@
 //! Each oneAPI release lays its tables out differently, and all call themselves version 0.12. But
 //! upstream's loader passes every getter a pointer into one `ur_dditable_t`, starting with the
 //! adapter table at its head. The second pointer's offset tells the release, and each later one
-//! confirms it. Any other caller gets the layout of our own header.
+//! confirms it. Where a revision between releases has the same offsets, the loader's symbols tell
+//! them apart. Any other caller gets the layout of our own header.
 
 mod releases;
 
@@ -16,6 +17,7 @@ use ursa_runtime::{Mutex, OnceLock};
 
 use super::client;
 use super::error::{Error, Result, entry};
+use super::library::Library;
 use super::types::*;
 use releases::{Change, RELEASES};
 
@@ -162,17 +164,19 @@ pub(super) fn refused() -> bool {
 }
 
 /// The layout of the upstream loader that keeps its table `name` at `address`.
-fn recognise(name: &str, address: usize) -> Option<Layout> {
-    let mut start = LOADER_TABLES.lock();
+fn recognise(loader: &Library, name: &str, address: usize) -> Option<Layout> {
     if name == "Adapter" {
-        *start = address;
+        *LOADER_TABLES.lock() = address;
         return Some(header_layout());
     }
-    let offset = address.checked_sub(*start)?;
+    let offset = address.checked_sub(*LOADER_TABLES.lock())?;
     let (release, layout) = (0..RELEASES.len())
         .filter(|&release| SERVED.get().is_none_or(|served| served.release == release))
         .map(|release| (release, Layout::of(release)))
         .find(|(_, layout)| layout.table(name).is_some_and(|(at, _)| at == offset))?;
+    if (RELEASES[release].is_lookalike)(loader) {
+        return None;
+    }
     serve(release);
     Some(layout)
 }
@@ -198,8 +202,8 @@ unsafe fn fill(
     }
     let version = ur_api_version_t::raw(version);
     let is_current = version == UR_API_VERSION_0_12.bits();
-    let layout = if client::is_upstream_loader() {
-        let layout = is_current.then(|| recognise(name, table.addr()));
+    let layout = if let Some(loader) = client::upstream_loader() {
+        let layout = is_current.then(|| recognise(&loader, name, table.addr()));
         layout.flatten().ok_or_else(refuse)?
     } else if is_current {
         header_layout()

@@ -4,9 +4,12 @@
 use super::{Function, Slot, slot, unsupported};
 use crate::ur::enqueue::urEnqueueTimestampRecordingExp;
 use crate::ur::later::*;
+use crate::ur::library::Library;
 
 pub struct Release {
     pub name: &'static str,
+    /// Whether a loader is of an upstream revision that has this release's offsets, but other slots.
+    pub is_lookalike: fn(&Library) -> bool,
     pub changes: &'static [Change],
 }
 
@@ -30,10 +33,19 @@ const ABSENT: Slot = slot!(unsupported);
 pub const RELEASES: [Release; 4] = [
     Release {
         name: "2025.3",
+        // From 2025-07-28 to 2025-08-04 this call came first in EnqueueExp, and no slot was empty.
+        is_lookalike: |loader| loader.symbol(c"urEnqueueKernelLaunchWithArgsExp").is_some(),
         changes: &[],
     },
     Release {
         name: "2026.0 to 2026.1.0",
+        // From 2026-02-10 to 2026-02-25 only these two slots differed, by changing places. Upstream
+        // generates its functions in their order, which shows in the addresses.
+        is_lookalike: |loader| {
+            let first = loader.symbol(c"urEnqueueCommandBufferExp");
+            let both = first.zip(loader.symbol(c"urEnqueueTimestampRecordingExp"));
+            both.is_some_and(|(first, second)| first > second)
+        },
         changes: &[
             InsertBefore("urProgramBuildExp", ABSENT), // DynamicLink
             Replace("urProgramBuildExp", slot!(urProgramBuildWithFlags)),
@@ -80,6 +92,7 @@ pub const RELEASES: [Release; 4] = [
     },
     Release {
         name: "2026.1.1 and later 2026.1",
+        is_lookalike: |_| false,
         changes: &[
             Append("QueueExp", &[ABSENT]),
             Append("GraphExp", &[ABSENT; 4]),
@@ -87,6 +100,7 @@ pub const RELEASES: [Release; 4] = [
     },
     Release {
         name: "2026.2",
+        is_lookalike: |_| false,
         changes: &[
             NewTable {
                 name: "EventExp",

@@ -71,8 +71,8 @@ struct StandInLoader {
   }
 
   // Calls the getters in alphabetical order, as upstream does.
-  bool load() {
-    auto *call = caller_in(BUILD_DIR "/libur_loader_stand_in.so");
+  bool load(const char *library = BUILD_DIR "/libur_loader_stand_in.so") {
+    auto *call = caller_in(library);
     for (const auto &[table, start] : starts)
       if (call(getter(table), UR_API_VERSION_CURRENT, &slots[start]) != UR_RESULT_SUCCESS)
         return false;
@@ -139,9 +139,9 @@ TEST(Tables, TheLoaderOfOurHeadersReleaseGetsItsLayout) {
   CHECK(loader.slots.back() == exported<void>("urDeviceGetGlobalTimestamps"));
 }
 
-void expect_refusal(const char *grown) {
+void expect_refusal(bool is_loaded) {
   uint32_t adapters = 1;
-  CHECK(!StandInLoader(3, grown).load());
+  CHECK(!is_loaded);
   OK(urAdapterGet(0, nullptr, &adapters));
   CHECK(adapters == 0);
   exit_with_verdict();
@@ -150,8 +150,14 @@ void expect_refusal(const char *grown) {
 // The first getters cannot see the growth of a late table.
 TEST(Tables, AnUnknownLayoutGetsOneLineAndNoAdapter) {
   for (const char *grown : {"Program", "VirtualMem"})
-    EXPECT_EXIT(expect_refusal(grown), testing::ExitedWithCode(0),
+    EXPECT_EXIT(expect_refusal(StandInLoader(3, grown).load()), testing::ExitedWithCode(0),
                 "ursa: this oneAPI release is not one");
+}
+
+TEST(Tables, ARevisionWithTheOffsetsOfAReleaseButOtherSlotsGetsNoAdapter) {
+  for (int release : {0, 1})
+    EXPECT_EXIT(expect_refusal(StandInLoader(release).load(BUILD_DIR "/libur_loader_between.so")),
+                testing::ExitedWithCode(0), "ursa: this oneAPI release is not one");
 }
 
 void start_under_unknown_sycl() {
@@ -167,8 +173,9 @@ TEST(Libsycl, OfAnotherReleaseGetsOneLineFromOurLoader) {
 }
 
 struct BesideSycl : Fixture {
+  explicit BesideSycl(const char *library) { caller_in(library); }
+
   void TestBody() override {
-    caller_in(BUILD_DIR "/libsycl.so");
     SetUp();
     CHECK(!query<ur_bool_t>(urContextGetInfo, context, UR_CONTEXT_INFO_USM_FILL2D_SUPPORT));
     uint32_t *data = make_usm(Words(3)), column[] = {4, 5};
@@ -182,7 +189,9 @@ struct BesideSycl : Fixture {
 };
 
 TEST(Libsycl, IsSparedHarmlessRulesButNotBounds) {
-  EXPECT_EXIT((BesideSycl().TestBody(), exit_with_verdict()), testing::ExitedWithCode(0), "");
+  for (const char *library : {BUILD_DIR "/libsycl.so", BUILD_DIR "/libsycl-preview.so"})
+    EXPECT_EXIT((BesideSycl(library).TestBody(), exit_with_verdict()), testing::ExitedWithCode(0),
+                "");
 }
 
 TEST(Tables, AnyOtherCallerGetsOurHeadersLayoutInAnyOrder) {
