@@ -1,6 +1,10 @@
 // A host that is short of CPUs, threads, stack, memory or files, or has unusual settings.
 #include <cfenv>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <pthread.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
 
 #include "client.hpp"
 
@@ -50,6 +54,37 @@ CASE(workers_follow_the_affinity_mask) {
     in_child([&] {
       keep_to_cpus(count);
       check_units_and_busy_workers(count);
+    });
+}
+
+// The second rank is confined to one CPU from outside. libgomp binds the thread that loads it.
+CASE(openmp_binding_takes_no_cpu_and_adds_none) {
+  for (int count : {at_most_our_cpus(2), 1})
+    in_child([&] {
+      keep_to_cpus(count);
+      const cpu_set_t rank = cpus_of(0);
+      for (const char *places : {"threads", "threads(1)"})
+        in_child([&] {
+          setenv("OMP_PLACES", places, true);
+          unsetenv("URSA_THREADS");
+          if (!dlopen("libgomp.so.1", RTLD_NOW | RTLD_LOCAL))
+            skip("libgomp");
+          const cpu_set_t bound = cpus_of(0);
+          Client client;
+          const auto check_workers = [&] {
+            Held held(client, count, true);
+            cpu_set_t all{};
+            for (pid_t worker : workers()) {
+              const cpu_set_t cpus = cpus_of(worker);
+              CPU_OR(&all, &all, &cpus);
+            }
+            CHECK(CPU_EQUAL(&all, &rank));
+          };
+          check_workers();
+          in_child(check_workers);
+          const cpu_set_t after = cpus_of(0);
+          CHECK(CPU_COUNT(&bound) == 1 && CPU_EQUAL(&bound, &after));
+        });
     });
 }
 
@@ -170,6 +205,43 @@ CASE(no_file_can_be_opened) {
   Client client;
   set_limit(RLIMIT_NOFILE, 0);
   client.run();
+}
+
+// Fails a system call if its argument has all these bits.
+static void refuse(uint32_t call, uint32_t argument, uint32_t bits) {
+  sock_filter code[] = {
+      BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, nr)),
+      BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, call, 0, 4),
+      BPF_STMT(BPF_LD | BPF_W | BPF_ABS, uint32_t(offsetof(seccomp_data, args) + 8 * argument)),
+      BPF_STMT(BPF_ALU | BPF_AND | BPF_K, bits),
+      BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, bits, 0, 1),
+      BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
+      BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)};
+  const sock_fprog filter{std::size(code), code};
+  CHECK(!prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) &&
+        !prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter));
+}
+
+CASE(no_page_may_become_executable) {
+  // PR_SET_MDWE, or before Linux 6.3 the filter that systemd uses in its place.
+  const Action by_flag = [] { prctl(65, 1, 0, 0, 0); }, by_filter = [] {
+    refuse(SYS_mprotect, 2, PROT_EXEC);
+    refuse(SYS_mmap, 2, PROT_EXEC | PROT_WRITE);
+  };
+  load_ursa();
+  for (const Action &forbid : {by_flag, by_filter}) {
+    in_child([&] {
+      forbid();
+      set_limit(RLIMIT_FSIZE, 0);
+      set_limit(RLIMIT_NOFILE, 0);
+      Client(5).run();
+    });
+    in_child([&] {
+      forbid();
+      refuse(SYS_mmap, 3, MAP_SHARED | MAP_ANONYMOUS);
+      Client().run();
+    });
+  }
 }
 
 static void leave_address_space(size_t kib) {

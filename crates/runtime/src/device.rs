@@ -149,9 +149,8 @@ impl Device {
 
     /// The memory that could be allocated now.
     pub fn free_memory_bytes(&self) -> u64 {
-        machine::available_memory()
-            .unwrap_or(u64::MAX)
-            .min(self.properties.memory_bytes)
+        let available = machine::available_memory().unwrap_or(u64::MAX);
+        available.min(self.properties.memory_bytes)
     }
 
     /// Cuts the device into sub-devices, each of which keeps to its own share of the CPUs.

@@ -1,10 +1,12 @@
 //! What the runtime needs from Linux. The scheduler sees the system only through this module and
 //! `sync`, so the model checker can replace both.
 
+mod cgroup;
 pub mod float_mode;
 pub mod fork;
 pub mod futex;
 pub mod machine;
+mod openmp;
 pub mod thread;
 
 /// Nanoseconds on the monotonic clock, which is both the host's and the device's timer.

@@ -9,6 +9,8 @@ use std::time::Duration;
 
 use ursa_compiler::with_signals_blocked;
 
+use crate::OnceLock;
+
 /// The stack of the runtime's own threads. Only the pages that a kernel touches cost memory.
 pub const STACK_BYTES: usize = 16 << 20;
 
@@ -18,6 +20,9 @@ pub const STACK_MARGIN: usize = 64 << 10;
 /// A set of CPUs, as the kernel's bit mask.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct CpuSet([u64; Self::WORDS]);
+
+/// The main thread's mask, if OpenMP had narrowed it when the machine was probed.
+static OPENMP_PLACE: OnceLock<CpuSet> = OnceLock::new();
 
 impl CpuSet {
     /// Enough for the largest configuration of Linux.
@@ -34,10 +39,10 @@ impl CpuSet {
     /// Where the threads of a device with these CPUs go. A forked child has its parent's devices,
     /// but may have been given other CPUs, and then keeps to those.
     pub fn for_threads(cpus: &[usize]) -> Self {
-        if super::fork::generation() == 0 {
+        let allowed = (super::fork::generation() > 0).then(Self::of_process);
+        let Some(allowed) = allowed.filter(|mask| OPENMP_PLACE.get() != Some(mask)) else {
             return Self::of(cpus);
-        }
-        let allowed = Self::of_process();
+        };
         let mut common = allowed.cpus();
         common.retain(|cpu| cpus.contains(cpu));
         match common.is_empty() {
@@ -46,17 +51,25 @@ impl CpuSet {
         }
     }
 
-    /// The CPUs that the process may run on. Empty if the system does not say.
-    pub fn of_process() -> Self {
+    /// The CPUs that the process was given. Empty if the system does not say.
+    pub fn at_start() -> Vec<usize> {
+        let main = Self::of_process();
+        let cpus = super::openmp::unbound(&main.cpus());
+        if cpus != main.cpus() {
+            OPENMP_PLACE.get_or_init(|| main);
+        }
+        cpus
+    }
+
+    fn of_process() -> Self {
+        Self::of_thread(std::process::id() as libc::pid_t)
+    }
+
+    /// The mask of a thread of any process, or of the calling one for 0.
+    pub(super) fn of_thread(id: libc::pid_t) -> Self {
         let mut words = [0; Self::WORDS];
         // SAFETY: the size is that of the buffer.
-        unsafe {
-            libc::sched_getaffinity(
-                libc::getpid(),
-                size_of_val(&words),
-                words.as_mut_ptr().cast(),
-            )
-        };
+        unsafe { libc::sched_getaffinity(id, size_of_val(&words), words.as_mut_ptr().cast()) };
         Self(words)
     }
 
@@ -136,6 +149,14 @@ impl<T: Send + 'static> Thread<T> {
     pub fn join(self) -> Option<T> {
         self.handle.join().ok()
     }
+}
+
+/// Starts a thread that runs no kernel, and that nobody waits for.
+pub fn spawn_detached(name: &str, body: fn()) -> io::Result<()> {
+    let builder = std::thread::Builder::new()
+        .name(name.into())
+        .stack_size(4 * STACK_MARGIN);
+    with_signals_blocked(|| builder.spawn(body)).map(drop)
 }
 
 /// Polls `ready` for up to `nanos`, and says whether it held. After the first microseconds, any
