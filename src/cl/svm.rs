@@ -3,7 +3,7 @@
 use std::ffi::c_void;
 
 use opencl_sys::*;
-use ursa_runtime::{AllocationRequest, Command, Span};
+use ursa_runtime::{self as runtime, AllocationRequest, Command, Span};
 
 use super::Context;
 use super::enqueue::Enqueue;
@@ -50,17 +50,22 @@ pub extern "C" fn clSVMAlloc(
 }
 
 pub extern "C" fn clSVMFree(context: cl_context, address: *mut c_void) {
-    status("clSVMFree", || {
-        let context = Context::get(context)?;
-        free(&context, address).inspect_err(|error| context.report("clSVMFree", error))
-    });
+    free(context, address, runtime::Context::free);
 }
 
-fn free(context: &Context, address: *mut c_void) -> Result {
-    if !address.is_null() {
-        context.inner.free(address.cast())?;
-    }
-    Ok(())
+fn free(
+    context: cl_context,
+    address: *mut c_void,
+    how: fn(&runtime::Context, *mut u8) -> runtime::Result<()>,
+) {
+    status("clSVMFree", || {
+        let context = Context::get(context)?;
+        if address.is_null() {
+            return Ok(());
+        }
+        let freed: Result = how(&context.inner, address.cast()).map_err(Into::into);
+        freed.inspect_err(|error| context.report("clSVMFree", error))
+    });
 }
 
 type Deallocator = unsafe extern "C" fn(cl_command_queue, cl_uint, *mut *mut c_void, *mut c_void);
@@ -88,9 +93,13 @@ pub unsafe extern "C" fn clEnqueueSVMFree(
                     Some(deallocator) => {
                         deallocator(queue.handle(), count, addresses.as_mut_ptr(), data.get())
                     }
-                    None => addresses
-                        .into_iter()
-                        .for_each(|address| clSVMFree(queue.context.handle(), address)),
+                    None => addresses.into_iter().for_each(|address| {
+                        free(
+                            queue.context.handle(),
+                            address,
+                            runtime::Context::free_unused,
+                        )
+                    }),
                 }
             }))
         })

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use crate::memory::{allocation, block};
+use crate::memory::{allocation, reclaim};
 use crate::queue::Schedule;
 use crate::sync::Mutex;
 use crate::{Device, Error, Event, Result, without_fork};
@@ -30,6 +30,7 @@ impl Context {
                 "a context needs at least one device".into(),
             ));
         }
+        reclaim::watch_forks();
         Ok(Arc::new(Self {
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
             devices: distinct,
@@ -95,7 +96,7 @@ impl Drop for Context {
         let leaked = allocation::take_all_of(self);
         let destructors = std::mem::take(&mut self.destructors);
         Event::after_all(&self.in_flight(), move || drop((destructors, leaked)));
-        block::trim_cache();
+        reclaim::everything();
     }
 }
 

@@ -25,6 +25,7 @@ use std::ops::Range;
 pub use fault::{Fault, FaultKind, Object, ObjectKind, Party};
 pub(crate) use hooks::symbol;
 pub use inspection::Inspector;
+pub use shadow::release_spare_records;
 use sites::{Sites, Table};
 
 use crate::isolate::isolated;

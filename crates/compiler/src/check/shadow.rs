@@ -19,6 +19,14 @@ static NEXT_ITEM: AtomicU64 = AtomicU64::new(0);
 /// Oldest first. Nothing waits for the lock, which a fork may leave held.
 static SPARES: Mutex<Vec<(Purpose, Mapping)>> = Mutex::new(Vec::new());
 
+/// Gives back the memory that is kept for later launches.
+pub fn release_spare_records() {
+    let _unmapped_outside_the_lock = SPARES
+        .try_lock()
+        .ok()
+        .map(|mut it| std::mem::take(&mut *it));
+}
+
 /// An access: 32 bits of its work-item, its group's clock, its site, and two flags.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Mark(u64);

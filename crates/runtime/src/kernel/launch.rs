@@ -1,6 +1,5 @@
 //! A kernel, its arguments and a range, ready to run.
 
-use std::cell::Cell;
 use std::ops::Range;
 use std::sync::{Arc, RwLock};
 
@@ -11,6 +10,7 @@ use super::arguments::{Arguments, Block, Owners};
 use super::cost::Signature;
 use crate::command::Task;
 use crate::memory::block;
+use crate::memory::scratch::with_scratch;
 use crate::os::float_mode::KernelFloatMode;
 use crate::os::thread::{self, CpuSet, Thread};
 use crate::schedule::Shape;
@@ -207,22 +207,6 @@ impl<A: HoldsBlock, C: AsRef<Code>> Task for Launch<A, C> {
     fn measured(&self, nanos: u64) {
         self.code.as_ref().cost.record(self.signature, nanos);
     }
-}
-
-fn with_scratch(bytes: usize, run: impl FnOnce(*mut u8) -> Result<()>) -> Result<()> {
-    /// Memory that is larger than a launch needs by more than this goes back to the system.
-    const MOST_SPARE_BYTES: usize = 32 << 20;
-    thread_local!(static KEPT: Cell<Option<block::Block>> = const { Cell::new(None) });
-    // An ending thread's locals may already be gone.
-    let kept = KEPT
-        .try_with(Cell::take)
-        .ok()
-        .flatten()
-        .filter(|kept| kept.size().wrapping_sub(bytes) <= MOST_SPARE_BYTES);
-    let scratch = kept.map_or_else(|| block::Block::sparse(bytes), Ok)?;
-    let outcome = run(scratch.address());
-    let _ = KEPT.try_with(|kept| kept.set(Some(scratch)));
-    outcome
 }
 
 /// A launch whose groups may wait for one another. Each gets a thread of its own, outside the

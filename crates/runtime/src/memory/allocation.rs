@@ -2,19 +2,15 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::usm_pool::{PoolCharge, UsmPool};
-use crate::check::Watched;
+use super::{block, quarantine};
+use crate::check::{self, Watched};
 use crate::sync::Mutex;
-use crate::{Command, Context, Device, Error, Event, Queue, Result, limits, schedule};
+use crate::{Command, Context, Device, Error, Event, Queue, Result, limits, os};
 
 /// By start address. Entries never overlap.
 pub static TABLE: Mutex<BTreeMap<usize, Arc<Allocation>>> = Mutex::new(BTreeMap::new());
-
-/// Freed bytes that wait for commands in flight. Past the limit, `free` waits with them.
-static QUARANTINED: AtomicUsize = AtomicUsize::new(0);
-const QUARANTINE_LIMIT: usize = 512 << 20;
 
 /// What an allocation was asked for as. Every kind behaves alike.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -44,6 +40,7 @@ pub struct Allocation {
     kind: AllocationKind,
     device: Option<Arc<Device>>,
     charge: Option<PoolCharge>,
+    pub(super) made_at: u64,
 }
 
 impl Allocation {
@@ -76,6 +73,16 @@ impl Allocation {
 
     fn is_usm_of(&self, context: &Context) -> bool {
         self.context == context.id && self.kind != AllocationKind::Buffer
+    }
+}
+
+impl Drop for Allocation {
+    /// The checker holds freed blocks back, but needs only their addresses.
+    fn drop(&mut self) {
+        if check::is_enabled() {
+            // SAFETY: this is the block's last user.
+            unsafe { block::discard(self.address(), self.size()) };
+        }
     }
 }
 
@@ -138,6 +145,7 @@ impl Context {
             kind,
             device,
             charge,
+            made_at: os::now(),
         });
         TABLE
             .lock()
@@ -150,26 +158,15 @@ impl Context {
         Allocation::containing(address).filter(|allocation| allocation.is_usm_of(self))
     }
 
-    /// Frees USM. Its memory is reused only after the commands now in flight have ended.
+    /// Frees USM. Its memory is reused only after the commands that may use it have ended.
     pub fn free(&self, address: *mut u8) -> Result<()> {
-        let allocation = self.remove(address)?;
-        let in_flight = self.in_flight();
-        if in_flight.is_empty() {
-            return Ok(());
-        }
-        let size = allocation.size();
-        let backlog = QUARANTINED.fetch_add(size, Ordering::Relaxed);
-        Event::after_all(&in_flight, move || {
-            drop(allocation);
-            QUARANTINED.fetch_sub(size, Ordering::Relaxed);
-        });
-        // Behind a user event or a callback, the commands may be waiting for this very thread.
-        let may_be_awaited = || crate::event::any_user_event_is_open() || schedule::in_callback();
-        if backlog > QUARANTINE_LIMIT && !may_be_awaited() {
-            // Their failures are for their own waiters to hear.
-            let _ = Event::wait_all(&in_flight);
-        }
+        quarantine::hold(self.remove(address)?, self.in_flight());
         Ok(())
+    }
+
+    /// Frees USM from a command that was ordered after all that use it.
+    pub fn free_unused(&self, address: *mut u8) -> Result<()> {
+        self.remove(address).map(drop)
     }
 
     fn remove(&self, address: *mut u8) -> Result<Arc<Allocation>> {

@@ -1,21 +1,25 @@
 //! The allocator behind buffers, USM and scratch memory.
 //!
 //! Small blocks come from the C heap. Large ones are mappings, on huge pages where they are big
-//! enough, and are kept when freed so that a fresh temporary does not fault its pages in again.
+//! enough, and are kept for a while when freed so that a fresh temporary does not fault its pages
+//! in again.
 
-use std::alloc::Layout;
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::Address;
+use super::heap::HeapBlock;
+use super::reclaim::{self, Tick};
 use crate::sync::Mutex;
 use crate::{CompilerError, Error, Result, device, limits, os};
 
 const SMALLEST_MAPPING: usize = 64 << 10;
 const HUGE_PAGE: usize = 2 << 20;
-/// Unused bytes after a small block. Kernels that run a few items past a buffer go unnoticed on
-/// devices that allocate whole pages, and here they would corrupt the host's heap.
-const HEAP_SLACK: usize = 256;
+/// A huge page that would be partly unused is taken if that adds no more than this share to a block.
+const HUGE_WASTE_SHARE: usize = 16;
+/// Programs count on small new memory being zeros. Clearing more would slow every large temporary.
+/// The odd page is for what checked mode adds.
+const ZEROED_BYTES: usize = (256 << 10) + 4096;
 
 /// Arrays that all start on a page boundary compete for the same cache sets, and make loads wait
 /// on unrelated stores. So mappings take turns among offsets that differ within a page and, on
@@ -34,7 +38,7 @@ pub static CACHE: Mutex<Cache> = Mutex::new(Cache {
     bytes: 0,
 });
 
-/// Uninitialised memory, aligned to at least [`limits::ALIGNMENT`].
+/// Memory that is aligned to at least [`limits::ALIGNMENT`]. Up to 256 KiB, it starts as zeros.
 pub struct Block {
     address: Address,
     size: usize,
@@ -42,7 +46,9 @@ pub struct Block {
 }
 
 enum Backing {
-    Heap(Layout),
+    Heap {
+        _block: HeapBlock,
+    },
     /// Goes to the cache when dropped.
     Mapping(Option<Mapping>),
     Sparse {
@@ -85,22 +91,25 @@ impl Block {
     }
 
     fn on_heap(size: usize, alignment: usize) -> Option<Self> {
-        let layout = Layout::from_size_align(size + HEAP_SLACK, alignment).ok()?;
-        // SAFETY: the layout is not empty.
-        let address = Address(unsafe { std::alloc::alloc(layout) });
-        (!address.0.is_null()).then(|| Self {
-            address,
+        HeapBlock::zeroed(size, alignment).map(|block| Self {
+            address: block.address,
             size,
-            backing: Backing::Heap(layout),
+            backing: Backing::Heap { _block: block },
         })
     }
 
     fn mapped(size: usize, alignment: usize) -> Option<Self> {
-        let length = mapping_length(size.checked_add(alignment)?)?;
+        let needed = size.checked_add(alignment)?;
+        let length = mapping_length(needed)?;
         let cached = CACHE.lock().take(length);
-        let mapping = cached.or_else(|| Mapping::new(length))?;
+        let is_dirty = cached.is_some();
+        let mapping = cached.or_else(|| Mapping::new(length, needed))?;
         let start = mapping.start.0.wrapping_add(mapping.stagger);
         let address = Address(start.wrapping_add(start.align_offset(alignment)));
+        if is_dirty && size <= ZEROED_BYTES {
+            // SAFETY: the mapping has room for the block, and no other user.
+            unsafe { address.0.write_bytes(0, size) };
+        }
         Some(Self {
             address,
             size,
@@ -121,17 +130,12 @@ impl Block {
 
 impl Drop for Block {
     fn drop(&mut self) {
-        match &mut self.backing {
-            // SAFETY: `on_heap` allocated this address with this layout.
-            Backing::Heap(layout) => unsafe { std::alloc::dealloc(self.address.0, *layout) },
-            Backing::Sparse { .. } => {}
-            Backing::Mapping(mapping) => {
-                let limit = (device::machine().memory_bytes / CACHE_SHARE) as usize;
-                // Unmapped here, outside the lock.
-                let _evicted = mapping
-                    .take()
-                    .map(|mapping| CACHE.lock().keep(mapping, limit));
-            }
+        if let Backing::Mapping(mapping) = &mut self.backing
+            && let Some(mapping) = mapping.take()
+        {
+            let limit = (device::machine().memory_bytes / CACHE_SHARE) as usize;
+            let _unmapped_outside_the_lock = CACHE.lock().keep(mapping, limit);
+            reclaim::soon();
         }
     }
 }
@@ -139,8 +143,8 @@ impl Drop for Block {
 /// Room for `size` bytes at any stagger, in one of eight sizes per doubling so that it is reused.
 fn mapping_length(size: usize) -> Option<usize> {
     let length = match size.checked_add(STAGGER_ROOM)? {
-        small if small <= HUGE_PAGE / 2 => small,
-        _ => size.checked_add(HUGE_STAGGER_ROOM)?.max(HUGE_PAGE),
+        small if small <= HUGE_PAGE - HUGE_PAGE / 16 => small,
+        _ => size.checked_add(HUGE_STAGGER_ROOM)?,
     };
     let step = (length.checked_next_power_of_two()? / 16).max(os::page_size());
     length.checked_next_multiple_of(step)
@@ -148,7 +152,7 @@ fn mapping_length(size: usize) -> Option<usize> {
 
 fn allocate<T>(size: usize, attempt: impl Fn() -> Option<T>) -> Result<T> {
     let after_trimming = || {
-        trim_cache();
+        reclaim::everything();
         attempt()
     };
     let refused = || Error::OutOfMemory(format!("the system refused {size} bytes"));
@@ -171,7 +175,7 @@ pub fn retry_with_room<T>(
     let CompilerError::OutOfMemory(_) = failure else {
         return Err(failure);
     };
-    trim_cache();
+    reclaim::everything();
     attempt()
 }
 
@@ -190,28 +194,33 @@ struct Mapping {
 }
 
 impl Mapping {
-    fn new(length: usize) -> Option<Self> {
+    /// Of `length`, the first block will use `needed` bytes.
+    fn new(length: usize, needed: usize) -> Option<Self> {
         static TURN: AtomicUsize = AtomicUsize::new(0);
-        let slack = if length >= HUGE_PAGE { HUGE_PAGE } else { 0 };
+        let (slack, room) = match length {
+            ..HUGE_PAGE => (0, STAGGER_ROOM),
+            _ => (HUGE_PAGE, HUGE_STAGGER_ROOM),
+        };
+        let stagger = TURN.fetch_add(1, Ordering::Relaxed) % STAGGERS * STAGGER_STEP % room;
         let whole = map_anonymous(length.checked_add(slack)?, 0)?;
         let mut start = whole;
         if slack > 0 {
             let head = whole.align_offset(HUGE_PAGE);
-            // SAFETY: all three ranges lie in the new mapping, and only its ends are unmapped.
+            let worthwhile = (stagger + needed + needed / HUGE_WASTE_SHARE) / HUGE_PAGE * HUGE_PAGE;
+            // Advice on a part splits the mapping, and a process may have only so many.
+            let huge = match worthwhile + HUGE_PAGE > length {
+                true => length,
+                false => worthwhile,
+            };
+            // SAFETY: all these ranges lie in the new mapping, and only its ends are unmapped.
             unsafe {
                 start = whole.byte_add(head);
                 libc::munmap(whole, head);
                 libc::munmap(start.byte_add(length), slack - head);
-                libc::madvise(start, length, libc::MADV_HUGEPAGE);
+                libc::madvise(start, huge, libc::MADV_HUGEPAGE);
+                libc::madvise(start.byte_add(huge), length - huge, libc::MADV_NOHUGEPAGE);
             }
         }
-        let turn = TURN.fetch_add(1, Ordering::Relaxed) % STAGGERS;
-        let stagger = turn * STAGGER_STEP
-            % if slack > 0 {
-                HUGE_STAGGER_ROOM
-            } else {
-                STAGGER_ROOM
-            };
         Some(Self {
             start: Address(start.cast()),
             length,
@@ -227,9 +236,9 @@ impl Drop for Mapping {
     }
 }
 
-/// Freed mappings, the most recent last.
+/// Mappings and when they were freed, the most recent last.
 pub struct Cache {
-    mappings: VecDeque<Mapping>,
+    mappings: VecDeque<(Mapping, Tick)>,
     bytes: usize,
 }
 
@@ -238,32 +247,45 @@ impl Cache {
         let index = self
             .mappings
             .iter()
-            .rposition(|mapping| mapping.length == length)?;
-        self.bytes -= length;
-        self.mappings.remove(index)
+            .rposition(|(mapping, _)| mapping.length == length)?;
+        self.remove(index)
+    }
+
+    fn remove(&mut self, index: usize) -> Option<Mapping> {
+        let (mapping, _) = self.mappings.remove(index)?;
+        self.bytes -= mapping.length;
+        Some(mapping)
     }
 
     /// Returns what no longer fits.
     fn keep(&mut self, mapping: Mapping, limit: usize) -> Vec<Mapping> {
         self.bytes += mapping.length;
-        self.mappings.push_back(mapping);
-        let mut evicted = Vec::new();
-        while self.bytes > limit || self.mappings.len() > CACHE_ENTRIES {
-            let Some(oldest) = self.mappings.pop_front() else {
-                break;
-            };
-            self.bytes -= oldest.length;
-            evicted.push(oldest);
-        }
-        evicted
+        self.mappings.push_back((mapping, reclaim::now()));
+        self.evict_while(|cache| cache.bytes > limit || cache.mappings.len() > CACHE_ENTRIES)
+    }
+
+    fn evict_while(&mut self, is_due: impl Fn(&Self) -> bool) -> Vec<Mapping> {
+        std::iter::from_fn(|| is_due(self).then(|| self.remove(0))?).collect()
     }
 }
 
-/// Gives all freed mappings back to the system.
-pub fn trim_cache() {
-    let empty = Cache {
-        mappings: VecDeque::new(),
-        bytes: 0,
-    };
-    let _unmapped_outside_the_lock = std::mem::replace(&mut *CACHE.lock(), empty);
+/// Unmaps what was freed before `tick`, and says whether any other is kept.
+pub(super) fn release_before(tick: Tick) -> bool {
+    let is_due = |cache: &Cache| cache.mappings.front().is_some_and(|oldest| oldest.1 < tick);
+    let _unmapped_outside_the_lock = CACHE.lock().evict_while(is_due);
+    CACHE.lock().bytes > 0
+}
+
+/// Gives the system the whole pages of a range, which stays mapped.
+///
+/// # Safety
+/// The range lies in a block whose contents nobody needs.
+pub(super) unsafe fn discard(start: *mut u8, size: usize) {
+    let page = os::page_size();
+    let head = start.align_offset(page);
+    let length = size.saturating_sub(head) / page * page;
+    if length > 0 {
+        // SAFETY: the caller's promise.
+        unsafe { libc::madvise(start.add(head).cast(), length, libc::MADV_DONTNEED) };
+    }
 }

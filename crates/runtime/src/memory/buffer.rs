@@ -13,7 +13,7 @@ use crate::{Access, Context, Error, Result};
 /// What a new buffer or image holds.
 #[derive(Clone, Copy, Debug)]
 pub enum HostData {
-    /// Storage of its own, uninitialised.
+    /// Storage of its own, which starts as zeros if it is small.
     None,
     /// Storage of its own, filled from here.
     Copy(*const u8),

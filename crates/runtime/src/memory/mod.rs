@@ -3,7 +3,11 @@
 pub mod allocation;
 pub mod block;
 pub mod buffer;
+mod heap;
 pub mod image;
+mod quarantine;
+pub mod reclaim;
+pub mod scratch;
 pub mod span;
 mod streaming;
 pub mod transfer;

@@ -48,7 +48,7 @@ impl UsmPool {
 
     /// Gives freed memory back to the system.
     pub fn trim(&self) {
-        super::block::trim_cache();
+        super::reclaim::everything();
     }
 
     pub(super) fn charge(self: Arc<Self>, bytes: usize) -> Result<PoolCharge> {

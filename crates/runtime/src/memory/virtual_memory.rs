@@ -5,6 +5,7 @@ use std::fs::File;
 use std::os::fd::{AsRawFd, FromRawFd};
 use std::sync::Arc;
 
+use super::Address;
 use crate::sync::Mutex;
 use crate::{Context, Error, Result, os};
 
@@ -28,28 +29,90 @@ impl Protection {
 
 /// Memory without an address. It lives on while it is mapped.
 pub struct PhysicalMemory {
-    file: File,
+    pages: Pages,
     size: usize,
+}
+
+enum Pages {
+    /// A shared mapping that only serves to make other views of it. No limit on files binds it.
+    Shared(Address),
+    /// Valgrind and some emulators cannot make such views.
+    File(File),
 }
 
 impl PhysicalMemory {
     pub fn new(context: &Context, size: usize) -> Result<Arc<Self>> {
         check_granular("size", size)?;
         context.check_allocation_size(size)?;
-        // SAFETY: the name is a C string.
-        let descriptor = unsafe { libc::memfd_create(c"ursa".as_ptr(), libc::MFD_CLOEXEC) };
-        if descriptor < 0 {
-            return Err(refused(std::io::Error::last_os_error()));
-        }
-        // SAFETY: the descriptor is new, and has no other owner.
-        let file = unsafe { File::from_raw_fd(descriptor) };
-        file.set_len(size as u64).map_err(refused)?;
-        Ok(Arc::new(Self { file, size }))
+        let flags = libc::MAP_SHARED | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
+        // SAFETY: without MAP_FIXED, nothing that exists is replaced.
+        let start = unsafe { map_pages(0, size, flags) }?.cast();
+        // SAFETY: both mappings are new. With an old size of 0, the first stays as it is.
+        let pages = unsafe {
+            match libc::mremap(start, 0, granularity(), libc::MREMAP_MAYMOVE) {
+                libc::MAP_FAILED => {
+                    libc::munmap(start, size);
+                    Pages::File(memory_file(size).map_err(refused_with)?)
+                }
+                view => {
+                    libc::munmap(view, granularity());
+                    Pages::Shared(Address(start.cast()))
+                }
+            }
+        };
+        Ok(Arc::new(Self { pages, size }))
     }
 
     pub fn size(&self) -> usize {
         self.size
     }
+
+    /// # Safety
+    /// The range lies in a reservation, and within this memory from `offset` on.
+    unsafe fn show_at(&self, start: *const u8, size: usize, offset: usize) -> Result<()> {
+        // SAFETY: the caller's promise.
+        let view = unsafe {
+            match &self.pages {
+                Pages::Shared(pages) => {
+                    let flags = libc::MREMAP_MAYMOVE | libc::MREMAP_FIXED;
+                    libc::mremap(pages.0.add(offset).cast(), 0, size, flags, start)
+                }
+                Pages::File(file) => {
+                    let (flags, file) = (libc::MAP_SHARED | libc::MAP_FIXED, file.as_raw_fd());
+                    libc::mmap(
+                        start as _,
+                        size,
+                        libc::PROT_NONE,
+                        flags,
+                        file,
+                        offset as i64,
+                    )
+                }
+            }
+        };
+        (view != libc::MAP_FAILED).then_some(()).ok_or_else(refused)
+    }
+}
+
+impl Drop for PhysicalMemory {
+    fn drop(&mut self) {
+        if let Pages::Shared(start) = self.pages {
+            // SAFETY: the mapping is ours, and nothing reads it.
+            unsafe { libc::munmap(start.0.cast(), self.size) };
+        }
+    }
+}
+
+fn memory_file(size: usize) -> std::io::Result<File> {
+    ursa_compiler::cache::check_file_size(size)?;
+    // SAFETY: the name is a C string, and a new descriptor has no other owner.
+    let file = unsafe {
+        match libc::memfd_create(c"ursa".as_ptr(), libc::MFD_CLOEXEC) {
+            -1 => return Err(std::io::Error::last_os_error()),
+            descriptor => File::from_raw_fd(descriptor),
+        }
+    };
+    file.set_len(size as u64).map(|()| file)
 }
 
 /// The reservations by start address, each with the protection of its mapped pieces.
@@ -70,7 +133,7 @@ pub fn granularity() -> usize {
 pub fn reserve(hint: *const u8, size: usize) -> Result<*mut u8> {
     check_granular("size", size)?;
     // SAFETY: without MAP_FIXED, nothing that exists is replaced.
-    let start = unsafe { map_pages(hint.addr(), size, Protection::None, UNBACKED, -1, 0) }?;
+    let start = unsafe { map_pages(hint.addr(), size, UNBACKED) }?;
     let pieces = BTreeMap::from([(start.addr(), None)]);
     SPACE.lock().insert(
         start.addr(),
@@ -128,10 +191,12 @@ pub fn map(
             memory.size
         )));
     }
-    let (flags, file) = (libc::MAP_SHARED | libc::MAP_FIXED, memory.file.as_raw_fd());
-    change(start, size, Some(protection), |_| {
-        // SAFETY: `change` has checked that the range is reserved.
-        unsafe { map_pages(start.addr(), size, protection, flags, file, offset) }.map(drop)
+    // SAFETY: `change` has checked that the range is reserved.
+    change(start, size, Some(protection), |_| unsafe {
+        (memory.show_at(start, size, offset))
+            .and_then(|()| protect_pages(start, size, protection))
+            // A failed call may have left a hole in the reservation.
+            .inspect_err(|_| _ = map_pages(start.addr(), size, UNBACKED | libc::MAP_FIXED))
     })
 }
 
@@ -140,7 +205,7 @@ pub fn unmap(start: *const u8, size: usize) -> Result<()> {
     let flags = UNBACKED | libc::MAP_FIXED;
     change(start, size, None, |_| {
         // SAFETY: `change` has checked that the range is reserved.
-        unsafe { map_pages(start.addr(), size, Protection::None, flags, -1, 0) }.map(drop)
+        unsafe { map_pages(start.addr(), size, flags) }.map(drop)
     })
 }
 
@@ -151,10 +216,7 @@ pub fn protect(start: *const u8, size: usize, protection: Protection) -> Result<
             return Err(Error::NotMapped(start.addr()));
         }
         // SAFETY: `change` has checked that the range is reserved.
-        match unsafe { libc::mprotect(start.cast_mut().cast(), size, protection.bits()) } {
-            0 => Ok(()),
-            _ => Err(refused(std::io::Error::last_os_error())),
-        }
+        unsafe { protect_pages(start, size, protection) }
     })
 }
 
@@ -217,21 +279,26 @@ fn holding(
 
 const UNBACKED: i32 = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
 
+/// Maps pages that cannot be accessed.
+///
 /// # Safety
 /// With `MAP_FIXED`, the range lies in a reservation.
-unsafe fn map_pages(
-    address: usize,
-    size: usize,
-    protection: Protection,
-    flags: i32,
-    file: i32,
-    offset: usize,
-) -> Result<*mut u8> {
+unsafe fn map_pages(address: usize, size: usize, flags: i32) -> Result<*mut u8> {
     let address = std::ptr::without_provenance_mut(address);
     // SAFETY: the caller vouches for what is replaced.
-    match unsafe { libc::mmap(address, size, protection.bits(), flags, file, offset as i64) } {
-        libc::MAP_FAILED => Err(refused(std::io::Error::last_os_error())),
+    match unsafe { libc::mmap(address, size, libc::PROT_NONE, flags, -1, 0) } {
+        libc::MAP_FAILED => Err(refused()),
         start => Ok(start.cast()),
+    }
+}
+
+/// # Safety
+/// The range lies in a reservation.
+unsafe fn protect_pages(start: *const u8, size: usize, protection: Protection) -> Result<()> {
+    // SAFETY: the caller's promise.
+    match unsafe { libc::mprotect(start.cast_mut().cast(), size, protection.bits()) } {
+        0 => Ok(()),
+        _ => Err(refused()),
     }
 }
 
@@ -241,6 +308,10 @@ fn check_granular(what: &str, value: usize) -> Result<()> {
     value.is_multiple_of(page).then_some(()).ok_or_else(cause)
 }
 
-fn refused(cause: std::io::Error) -> Error {
+fn refused() -> Error {
+    refused_with(std::io::Error::last_os_error())
+}
+
+fn refused_with(cause: std::io::Error) -> Error {
     Error::OutOfMemory(format!("the system refused virtual memory: {cause}"))
 }

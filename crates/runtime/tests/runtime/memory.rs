@@ -3,11 +3,11 @@ use std::sync::{Arc, mpsc};
 
 use ursa_runtime::virtual_memory::{self, PhysicalMemory, Protection};
 use ursa_runtime::{
-    Access, Allocation, AllocationKind, AllocationRequest, Command, Error, Event, Span, UsmPool,
-    UsmPoolOptions,
+    Access, Allocation, AllocationKind, AllocationRequest, Command, Error, Event, Kernel, NdRange,
+    Program, Span, UsmPool, UsmPoolOptions,
 };
 
-use crate::rig::{Rig, in_own_process};
+use crate::rig::{Rig, eventually, in_own_process};
 
 fn request(size: usize) -> AllocationRequest {
     AllocationRequest {
@@ -45,6 +45,60 @@ fn allocations_are_aligned_and_writable_to_the_end() {
             rig.context.free(address).unwrap();
         }
     }
+}
+
+#[test]
+fn small_allocations_start_as_zeros() {
+    let rig = Rig::new(1);
+    for size in [1, 532, 65_535, 65_536, 100_000, 256 << 10].repeat(3) {
+        let address = rig.allocate(size);
+        // SAFETY: it is USM.
+        let span = unsafe { Span::host(address, size) }.unwrap();
+        assert!(rig.read(span.clone()) == vec![0; size]);
+        rig.run(Command::fill(span, &[7]));
+        rig.context.free(address).unwrap();
+    }
+}
+
+#[test]
+fn a_command_can_free_more_than_is_ever_held_back() {
+    in_own_process(&[], || {
+        let rig = Rig::new(2);
+        let blocks: Vec<_> = (0..10).map(|_| rig.allocate(64 << 20) as usize).collect();
+        let (context, first) = (rig.context.clone(), blocks[0]);
+        let free = move || (blocks.iter()).for_each(|&it| context.free(it as *mut u8).unwrap());
+        rig.run(Ok(Command::host_task(free)));
+        assert!(rig.context.allocation_at(first as *const u8).is_none());
+    });
+}
+
+#[test]
+fn the_private_memory_of_a_launch_goes_back_to_the_system() {
+    let resident_bytes = || {
+        let status = std::fs::read_to_string("/proc/self/status").unwrap();
+        let mut words = status.split_whitespace().skip_while(|&it| it != "RssAnon:");
+        words.nth(1).unwrap().parse::<usize>().unwrap() << 10
+    };
+    in_own_process(&[], || {
+        let rig = Rig::new(2);
+        let source = "kernel void k(global uint *out) {
+            uint own[1 << 16];
+            for (uint i = 0; i < 1 << 16; i++) own[i] = i + out[1];
+            barrier(CLK_GLOBAL_MEM_FENCE);
+            out[0] = own[out[1]];
+        }";
+        let program = Program::from_source(&rig.context, source.as_bytes()).unwrap();
+        program.build("").unwrap();
+        let (kernel, out) = (Kernel::new(&program, "k").unwrap(), rig.words(&[0, 3]));
+        kernel.set_argument(0, out.argument()).unwrap();
+        let before = resident_bytes();
+        let launched = rig
+            .queue
+            .launch(&kernel, &NdRange::new(&[512], Some(&[512])), &[]);
+        launched.unwrap().wait().unwrap();
+        assert_eq!(out.get(0), 6);
+        eventually(|| resident_bytes() < before + (64 << 20));
+    });
 }
 
 #[test]
