@@ -1,6 +1,7 @@
 //! Compiles `library/` to LLVM IR and cuts it into one self-contained text per function.
+//! Also lists the names of OpenCL C's functions.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::error::Error;
 use std::path::Path;
 use std::process::Command;
@@ -15,17 +16,31 @@ const CLANG_FLAGS: &str = "--target=spir64 -std=c++20 -ffreestanding -fno-except
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=library");
     println!("cargo::rerun-if-env-changed=LLVM_SYS_221_PREFIX");
-    let module = compile()?;
+    let module = clang(CLANG_FLAGS, "library/exports.cpp")?;
     let table: Vec<_> = split(&module).into_iter().collect();
-    let output = Path::new(&env::var("OUT_DIR")?).join("library.rs");
-    Ok(fs::write(output, format!("&{table:?}"))?)
+    let folder = env::var("OUT_DIR")?;
+    fs::write(Path::new(&folder).join("library.rs"), format!("&{table:?}"))?;
+    let header = clang("", "-print-file-name=include/opencl-c.h")?;
+    let names = function_names(&fs::read_to_string(header.trim_end())?).join(" ");
+    Ok(fs::write(Path::new(&folder).join("names.txt"), names)?)
 }
 
-fn compile() -> Result<String, Box<dyn Error>> {
+/// The words that a header's code has before a parenthesis.
+fn function_names(header: &str) -> Vec<&str> {
+    let lines = header.lines();
+    let code = lines.filter(|line| !line.trim_start().starts_with(['#', '/', '*']));
+    let names: BTreeSet<_> = code
+        .filter_map(|line| line.split_once('(')?.0.trim_end().rsplit([' ', '*']).next())
+        .filter(|name| name.starts_with(|c: char| c.is_ascii_lowercase()))
+        .collect();
+    names.into_iter().collect()
+}
+
+fn clang(flags: &str, last: &str) -> Result<String, Box<dyn Error>> {
     let clang = Path::new(&env::var("LLVM_SYS_221_PREFIX")?).join("bin/clang");
     let output = Command::new(&clang)
-        .args(CLANG_FLAGS.split_whitespace())
-        .arg("library/exports.cpp")
+        .args(flags.split_whitespace())
+        .arg(last)
         .output()
         .map_err(|error| format!("cannot run {} (package clang-22): {error}", clang.display()))?;
     if !output.status.success() || !output.stderr.is_empty() {

@@ -40,6 +40,12 @@ pub fn defines(name: &str) -> bool {
     definition(name).is_some()
 }
 
+/// Whether `name`, which is not mangled, is that of one of OpenCL C's functions.
+pub fn is_opencl_c_name(name: &str) -> bool {
+    let names = include_str!(concat!(env!("OUT_DIR"), "/names.txt"));
+    names.split(' ').any(|known| known == name)
+}
+
 /// A module that defines the built-ins among `names`, and everything that they use.
 ///
 /// Other names are skipped. Functions are `linkonce_odr`, and `alwaysinline` but for rare paths.

@@ -81,9 +81,8 @@ pub struct Options {
 }
 
 impl Options {
-    /// Splits `text` into words as a shell would, without expanding anything.
     pub fn parse(text: &str, step: Step) -> Result<Self> {
-        let words = shlex::split(text).filter(|_| !text.contains('\0'));
+        let words = split(text).filter(|_| !text.contains('\0'));
         let words = words.ok_or_else(|| invalid(format!("`{text}` has an open quote or a NUL")))?;
         let mut words = words.into_iter();
         let mut options = Self::default();
@@ -119,6 +118,10 @@ impl Options {
             self.for_clang.push(word);
         } else if starts(OTHER_VENDORS) {
             self.ignored.push(word);
+        } else if !word.starts_with('-') {
+            return Err(invalid(format!(
+                "`{word}` is not an option; only double quotes keep a value's words together"
+            )));
         } else if !WITHOUT_EFFECT.contains(&word.as_str()) {
             return Err(invalid(format!(
                 "`{word}` is not an option that Ursa knows"
@@ -130,6 +133,38 @@ impl Options {
     pub fn has(&self, option: &str) -> bool {
         self.for_clang.iter().any(|word| word == option)
     }
+}
+
+/// Splits at white space outside double quotes, as other drivers do. `\"` is a quote that stays,
+/// and no other character is special. `None` if a quote is left open.
+pub fn split(text: &str) -> Option<Vec<String>> {
+    let (mut words, mut word, mut quoted) = (Vec::new(), None::<String>, false);
+    // Options that were read from a file may start with its byte order mark.
+    let mut characters = text.trim_start_matches('\u{feff}').chars().peekable();
+    while let Some(next) = characters.next() {
+        if next.is_ascii_whitespace() && !quoted {
+            words.extend(word.take());
+            continue;
+        }
+        let word = word.get_or_insert_default();
+        match next {
+            '"' => quoted = !quoted,
+            '\\' => word.push(characters.next_if_eq(&'"').unwrap_or(next)),
+            _ => word.push(next),
+        }
+    }
+    words.extend(word);
+    (!quoted).then_some(words)
+}
+
+/// Text that [`split`]s into `words`.
+pub fn join(words: &[String]) -> String {
+    let quote = |word: &String| {
+        // A backslash just before the closing quote would keep that.
+        let (start, backslashes) = word.split_at(word.trim_end_matches('\\').len());
+        format!("\"{}\"{backslashes}", start.replace('"', "\\\""))
+    };
+    words.iter().map(quote).collect::<Vec<_>>().join(" ")
 }
 
 fn invalid(cause: String) -> Error {

@@ -127,8 +127,20 @@ pub enum ImageAccess {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Export {
     pub name: String,
-    /// Other modules may define it too, and any one definition will do.
-    pub link_once: bool,
+    pub linkage: Linkage,
+}
+
+/// What happens if other modules define a name too. The first of the greatest is exported.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Linkage {
+    /// It gives way to the exported one, in its own module too.
+    Weak,
+    /// It is like the others of its kind, and gives way to a strong one.
+    LinkOnce,
+    /// Its own module goes on using it.
+    Inline,
+    /// There is at most one.
+    Strong,
 }
 
 /// A function that is exported, or whose address is taken.

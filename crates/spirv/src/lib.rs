@@ -25,7 +25,7 @@ mod variable;
 pub use binary::Binary;
 pub use error::{Error, Problem};
 pub use interface::{
-    Argument, ArgumentKind, Export, Function, ImageAccess, ImageKind, Import, Kernel, MathOptions,
-    Options, Relocation, Root, SpecConstant, Variable,
+    Argument, ArgumentKind, Export, Function, ImageAccess, ImageKind, Import, Kernel, Linkage,
+    MathOptions, Options, Relocation, Root, SpecConstant, Variable,
 };
 pub use module::Module;

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::binary::{Binary, Id};
 use crate::bodies;
 use crate::error::{Error, Problem, Result, require};
-use crate::function::Uses;
+use crate::function::{Uses, internal_name};
 use crate::index::{Index, Storage};
 use crate::interface::{Function, Import, Kernel, Options, Root, Variable};
 use crate::kernel::Modes;
@@ -95,6 +95,13 @@ impl Module {
     /// If the root's index is out of range.
     pub fn translate(&self, root: Root, local_offset: u64) -> Result<String, Error> {
         translation::translate(self, root, local_offset)
+    }
+
+    /// The name under which translations define and call one of [`functions`](Self::functions).
+    pub fn body_name(&self, function: usize) -> String {
+        internal_name(self.function_ids[function])
+            .to_string()
+            .split_off(1)
     }
 
     pub(crate) fn function_of(&self, root: Root) -> Id {

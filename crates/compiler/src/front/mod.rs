@@ -9,7 +9,7 @@ use std::sync::Arc;
 pub use spirv::parse as parse_spirv;
 use ursa_spirv::{Binary, Function, Import, Root, Variable};
 
-use crate::llvm::{Context, Module};
+use crate::llvm::{Context, Module, Target};
 use crate::{Error, KernelInfo, Result, Settings, limits};
 
 /// Little-endian values of specialisation constants, by id.
@@ -45,6 +45,7 @@ pub struct Interface {
 
 trait Translator: Send + Sync {
     fn local_bytes(&self, root: Root) -> u64;
+    fn body_name(&self, function: usize) -> String;
     fn translate(&self, root: Root, local_offset: u64, context: &Context) -> Result<Module>;
 }
 
@@ -54,6 +55,7 @@ pub struct Unit {
     /// Its place among the units of a program, which keeps their private symbols apart.
     pub position: usize,
     pub interface: Interface,
+    pub target: Target,
     translator: Box<dyn Translator>,
 }
 
@@ -68,6 +70,7 @@ impl Unit {
             input,
             position,
             interface,
+            target: settings.target.clone(),
             translator,
         }))
     }
@@ -83,6 +86,11 @@ impl Unit {
     /// The local memory that the variables of a root's translation take.
     pub fn local_bytes(&self, root: Root) -> u64 {
         self.translator.local_bytes(root)
+    }
+
+    /// The name under which translations define one of the interface's functions.
+    pub fn body_name(&self, function: usize) -> String {
+        self.translator.body_name(function)
     }
 
     /// The root and all that it calls within the unit, with local variables from `local_offset` on.

@@ -46,6 +46,10 @@ impl Translator for ursa_spirv::Module {
         self.local_bytes(root)
     }
 
+    fn body_name(&self, function: usize) -> String {
+        self.body_name(function)
+    }
+
     fn translate(&self, root: Root, local_offset: u64, context: &Context) -> Result<Module> {
         Module::parse_in(
             context,

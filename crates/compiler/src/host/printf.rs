@@ -6,7 +6,7 @@
 use std::ffi::{CStr, CString, c_char, c_int};
 
 /// The widest field and the longest precision.
-const MAX_FIELD: usize = 4096;
+const MAX_FIELD: i32 = 4096;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Kind {
@@ -22,7 +22,7 @@ struct Argument<'a> {
     elements: &'a [u64],
 }
 
-/// Prints on standard output, and returns 0; or prints nothing and returns -1 for a bad format.
+/// Prints on standard output. Returns 0, or -1 if a field was bad, when the rest is still printed.
 ///
 /// # Safety
 /// The arguments are as [`HOST_PRINTF`](ursa_spirv::intrinsics::HOST_PRINTF) says, and each
@@ -55,11 +55,9 @@ pub unsafe extern "C" fn printf(
     }
     // SAFETY: as the caller promises. Going through C's stream keeps the host's output in order.
     unsafe {
-        let Some(text) = render(CStr::from_ptr(format).to_bytes(), &mut arguments) else {
-            return -1;
-        };
+        let (text, is_right) = render(CStr::from_ptr(format).to_bytes(), &mut arguments);
         let written = libc::fwrite(text.as_ptr().cast(), 1, text.len(), stdout);
-        if libc::fflush(stdout) == 0 && written == text.len() {
+        if libc::fflush(stdout) == 0 && written == text.len() && is_right {
             0
         } else {
             -1
@@ -67,29 +65,42 @@ pub unsafe extern "C" fn printf(
     }
 }
 
+/// The text, and whether every field was right. A field that is malformed or has no argument stands
+/// for itself, and an argument that does not suit its field is printed as what it is.
+///
 /// # Safety
 /// Each pointer printed by `%s` is null or a C string.
 unsafe fn render<'a>(
     mut format: &[u8],
     arguments: &mut impl Iterator<Item = Argument<'a>>,
-) -> Option<Vec<u8>> {
-    let mut text = Vec::new();
+) -> (Vec<u8>, bool) {
+    let (mut text, mut is_right) = (Vec::new(), true);
     loop {
         text.extend(take_while(&mut format, |byte| byte != b'%'));
+        let start = format;
         if format.split_off_first().is_none() {
-            return Some(text);
+            return (text, is_right);
         }
         if take(&mut format, b"%") {
             text.push(b'%');
             continue;
         }
-        let conversion = Conversion::parse(&mut format, arguments)?;
-        let argument = arguments.next()?;
-        for (lane, &element) in argument.elements.iter().take(conversion.lanes).enumerate() {
-            text.extend((lane > 0).then_some(b','));
-            // SAFETY: as the caller promises.
-            text.extend(unsafe { conversion.format(argument, element) }?);
-        }
+        let field = Conversion::parse(&mut format, arguments).and_then(|mut conversion| {
+            let argument = arguments
+                .next()
+                .filter(|found| !found.elements.is_empty())?;
+            is_right &= conversion.fit(argument);
+            let elements = argument.elements.iter();
+            // SAFETY: it fits now, and the caller promises the rest.
+            let lanes = elements.map(|&element| unsafe { conversion.format(argument, element) });
+            Some(lanes.collect::<Option<Vec<_>>>()?.join(&b','))
+        });
+        is_right &= field.is_some();
+        text.extend(
+            field
+                .as_deref()
+                .unwrap_or(&start[..start.len() - format.len()]),
+        );
     }
 }
 
@@ -122,7 +133,7 @@ impl Conversion {
                 true => *arguments.next()?.elements.first()? as i32,
                 false => number(format)?,
             };
-            (size.unsigned_abs() as usize <= MAX_FIELD).then_some(size)
+            Some(size.clamp(-MAX_FIELD, MAX_FIELD))
         };
         match field(format)? {
             0 => {}
@@ -140,12 +151,13 @@ impl Conversion {
         } else {
             1
         };
-        let lengths: [(&[u8], u32); 8] = [
+        let lengths: [(&[u8], u32); 9] = [
             (b"hh", 8),
             (b"hl", 32),
             (b"h", 16),
             (b"ll", 64),
             (b"l", 64),
+            (b"L", 64),
             (b"z", 64),
             (b"j", 64),
             (b"t", 64),
@@ -154,33 +166,45 @@ impl Conversion {
             .into_iter()
             .find(|(text, _)| take(format, text))
             .map(|(_, bits)| bits);
+        let letter = *format
+            .first()
+            .filter(|&c| b"diouxXaAeEfFgGcspn".contains(c))?;
+        format.split_off_first();
         Some(Self {
             style,
             lanes,
             bits,
-            letter: *format.split_off_first()?,
+            letter,
         })
     }
 
+    /// Whether it suits the argument. If not, it does afterwards.
+    fn fit(&mut self, argument: Argument) -> bool {
+        let letters: &[u8] = match argument.kind {
+            Kind::Integer => b"diouxXcp",
+            Kind::Float => b"faAeEFgG",
+            Kind::Pointer => b"pdiouxXs",
+        };
+        let suits = letters.contains(&self.letter);
+        if !suits {
+            (self.letter, self.bits) = (letters[0], Some(64));
+        }
+        let lanes = std::mem::replace(&mut self.lanes, argument.elements.len());
+        suits && lanes == self.lanes
+    }
+
     /// # Safety
-    /// A pointer printed by `%s` is null or a C string.
+    /// The conversion [fits](Self::fit), and a pointer printed by `%s` is null or a C string.
     unsafe fn format(&self, argument: Argument, element: u64) -> Option<Vec<u8>> {
         use Operand::{Double, Word};
         let (style, letter) = (&self.style, char::from(self.letter));
         let named = self.bits.unwrap_or(if self.lanes > 1 { 64 } else { 32 });
         let unused = 64 - named.min(argument.bits).clamp(1, 64);
-        let (length, operand) = match (letter, argument.kind) {
-            ('d' | 'i', Kind::Integer | Kind::Pointer) => {
-                ("ll", Word(((element << unused) as i64 >> unused) as u64))
-            }
-            ('o' | 'u' | 'x' | 'X', Kind::Integer | Kind::Pointer) => {
-                ("ll", Word(element << unused >> unused))
-            }
-            ('c' | 'p', Kind::Integer) | ('s' | 'p', Kind::Pointer) => ("", Word(element)),
-            ('a' | 'A' | 'e' | 'E' | 'f' | 'F' | 'g' | 'G', Kind::Float) => {
-                ("", Double(f64::from_bits(element)))
-            }
-            _ => return None,
+        let (length, operand) = match letter {
+            'd' | 'i' => ("ll", Word(((element << unused) as i64 >> unused) as u64)),
+            'o' | 'u' | 'x' | 'X' => ("ll", Word(element << unused >> unused)),
+            'c' | 's' | 'p' => ("", Word(element)),
+            _ => ("", Double(f64::from_bits(element))),
         };
         let format = CString::new(format!("%{style}{length}{letter}")).ok()?;
         // SAFETY: the format has one conversion, which takes the operand's type.

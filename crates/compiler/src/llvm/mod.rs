@@ -8,6 +8,7 @@ mod edit;
 mod flags;
 mod guard;
 mod inspect;
+mod linkage;
 mod module;
 mod poison;
 mod probe;

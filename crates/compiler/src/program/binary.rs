@@ -3,9 +3,9 @@
 //! the old one, and a sample of each among the tests.
 
 use super::BinaryType;
-use crate::Result;
 use crate::front::{Format, Input, SpecValues};
 use crate::wire::{Reader, Writer, malformed};
+use crate::{Result, options};
 
 const MAGIC: &[u8; 8] = b"URSAPROG";
 const VERSION: u64 = 1;
@@ -33,7 +33,7 @@ pub fn encode<'a>(kind: BinaryType, inputs: impl ExactSizeIterator<Item = &'a In
 
 pub fn write_input(out: &mut Writer, input: &Input) {
     out.number(code(&FORMATS, input.format));
-    out.bytes(input.options.as_bytes());
+    out.bytes(for_shell(&input.options).as_bytes());
     out.number(input.spec_values.len() as u64);
     for (&id, value) in &input.spec_values {
         out.number(id.into());
@@ -73,7 +73,7 @@ pub fn decode(binary: &[u8]) -> Result<(BinaryType, Vec<Input>)> {
 
 fn read_input(reader: &mut Reader) -> Result<Input> {
     let format = read_code(reader, &FORMATS)?;
-    let options = reader.text()?.to_owned();
+    let options = from_shell(reader.text()?)?;
     let mut spec_values = SpecValues::new();
     for _ in 0..reader.number()? {
         let id = u32::try_from(reader.number()?).map_err(|_| malformed("an id is too large"))?;
@@ -86,6 +86,21 @@ fn read_input(reader: &mut Reader) -> Result<Input> {
         code,
         options,
         spec_values,
+    })
+}
+
+/// The file holds options as a shell would split them, which is not how a build does.
+fn for_shell(text: &str) -> String {
+    let words = options::split(text).filter(|words| shlex::split(text).as_ref() != Some(words));
+    let quoted = words.and_then(|words| shlex::try_join(words.iter().map(String::as_str)).ok());
+    quoted.unwrap_or_else(|| text.to_owned())
+}
+
+fn from_shell(text: &str) -> Result<String> {
+    let words = shlex::split(text).ok_or_else(|| malformed("its options have an open quote"))?;
+    Ok(match options::split(text).as_ref() == Some(&words) {
+        true => text.to_owned(),
+        false => options::join(&words),
     })
 }
 

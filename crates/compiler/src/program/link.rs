@@ -1,17 +1,24 @@
 //! Gathers one root's scalar IR from the units of a program and the built-in library.
 
+use std::collections::BTreeSet;
+
 use ursa_spirv::Root;
-use ursa_spirv::intrinsics::KERNEL;
+use ursa_spirv::intrinsics::{ADDRESS_PREFIX, KERNEL};
 
 use super::symbols::{Place, Symbols, aligned};
-use crate::Result;
+use crate::front::Unit;
 use crate::kernel::synchronises;
 use crate::llvm::{Context, Module, Target};
+use crate::{Error, Result};
 
 /// Followed by a variable's number, names its storage in object code.
 pub const VARIABLE_PREFIX: &str = "ursa.variable.";
 /// The one symbol that the module of a function exports.
 pub const CALLABLE: &str = "ursa.callable";
+
+/// Removes the code that a compiler can tell never runs.
+const PRUNE: &str = "function(sroa,early-cse,simplifycfg),ipsccp,\
+    cgscc(inline,function(sroa,early-cse,sccp,simplifycfg,adce)),globaldce";
 
 impl Symbols {
     /// A verified module that exports only `@ursa.kernel`. It imports only intrinsics, host
@@ -39,6 +46,48 @@ impl Symbols {
         }
     }
 
+    /// Fails if a kernel, an initial value or a function whose address is taken needs a name that
+    /// nothing defines.
+    pub(super) fn check_undefined(&self) -> Result<()> {
+        let Some(unit) = self.units.first().filter(|_| !self.undefined.is_empty()) else {
+            return Ok(());
+        };
+        let kernels = (0..self.kernels.places.len()).map(|n| self.kernel_module(n, &unit.target));
+        let functions = (self.units.iter().flat_map(|unit| &unit.interface.functions))
+            .filter(|function| function.address_taken)
+            .filter_map(|function| self.functions.number(&function.symbol))
+            .map(|n| self.function_module(n, &unit.target));
+        let pointers = self.all_variables().flat_map(|v| &v.relocations);
+        let targets = self.refuse_undefined(pointers.map(|pointer| pointer.symbol.clone()));
+        let mut lines = BTreeSet::new();
+        for result in kernels
+            .chain(functions)
+            .map(|r| r.map(drop))
+            .chain([targets])
+        {
+            match result {
+                Err(Error::Link(log)) => lines.extend(log.split_inclusive('\n').map(String::from)),
+                other => other?,
+            }
+        }
+        match lines.is_empty() {
+            true => Ok(()),
+            false => Err(Error::Link(lines.into_iter().collect())),
+        }
+    }
+
+    fn refuse_undefined(&self, symbols: impl Iterator<Item = String>) -> Result<()> {
+        let line = |symbol: String| {
+            let name = symbol.strip_prefix(ADDRESS_PREFIX).unwrap_or(&symbol);
+            let kind = self.undefined.get(name)?;
+            Some(format!("error: undefined {kind} `{name}`\n"))
+        };
+        match symbols.filter_map(line).collect::<String>() {
+            log if log.is_empty() => Ok(()),
+            log => Err(Error::Link(log)),
+        }
+    }
+
     /// `symbol` is the root's name in its unit, and `export` its name in the result.
     fn module(
         &self,
@@ -47,7 +96,7 @@ impl Symbols {
         [symbol, export]: [&str; 2],
         target: &Target,
     ) -> Result<Module> {
-        let mut module = self.units[unit].translate(root, 0, &Context::default())?;
+        let mut module = self.translate(&self.units[unit], root, 0, &Context::default())?;
         self.link_imports(&mut module, self.units[unit].local_bytes(root))?;
         let mut built_ins = module.undefined_functions();
         built_ins.retain(|name| ursa_builtins::defines(name));
@@ -70,6 +119,38 @@ impl Symbols {
                 .for_each(|f| f.remove_from_parameters("noalias"));
         }
         module.verify()?;
+        let check = |module: &Module| {
+            let globals = module.functions().chain(module.variables());
+            self.refuse_undefined(globals.filter(|g| g.is_declaration()).map(|g| g.name()))
+        };
+        if !self.undefined.is_empty() && check(&module).is_err() {
+            module.run_passes(target, PRUNE)?;
+            check(&module)?;
+        }
+        Ok(module)
+    }
+
+    /// A root of `unit`, without the definitions that those of other units replace.
+    fn translate(&self, unit: &Unit, root: Root, offset: u64, context: &Context) -> Result<Module> {
+        let mut module = unit.translate(root, offset, context)?;
+        let functions = (unit.interface.functions.iter().enumerate())
+            .filter(|(_, function)| self.functions.replaces(unit, &function.export))
+            .filter_map(|(index, f)| Some((module.function(&unit.body_name(index))?, &f.symbol)));
+        let variables = (unit.interface.variables.iter())
+            .filter(|variable| self.variables.replaces(unit, &variable.export))
+            .filter_map(|v| {
+                Some((
+                    module.variables().find(|g| g.name() == v.symbol)?,
+                    &v.symbol,
+                ))
+            });
+        let replaced: Vec<_> = functions.chain(variables).collect();
+        if !replaced.is_empty() {
+            replaced
+                .into_iter()
+                .for_each(|(old, name)| old.give_way_to(name));
+            module.run_passes(&unit.target, "globaldce")?;
+        }
         Ok(module)
     }
 
@@ -89,7 +170,7 @@ impl Symbols {
                 aligned(local_bytes),
             );
             local_bytes = offset.saturating_add(unit.local_bytes(root));
-            module.link(unit.translate(root, offset, &module.context().clone())?)?;
+            module.link(self.translate(unit, root, offset, &module.context().clone())?)?;
         }
         Ok(())
     }

@@ -1,9 +1,9 @@
 //! Matches the imports of a program's units with their exports.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
-use ursa_spirv::{Export, Function, Import, Root, Variable};
+use ursa_spirv::{Export, Function, Import, Linkage, Root, Variable};
 
 use crate::front::Unit;
 use crate::{Error, KernelInfo, Result, limits};
@@ -20,7 +20,7 @@ pub struct Place {
 pub struct Table {
     pub places: Vec<Place>,
     numbers: HashMap<String, usize>,
-    link_once: Vec<bool>,
+    linkages: Vec<Linkage>,
 }
 
 impl Table {
@@ -28,21 +28,32 @@ impl Table {
         self.numbers.get(name).copied()
     }
 
-    /// Of several definitions that may be merged the first is kept, unless one may not be.
-    fn define(&mut self, name: &str, link_once: bool, place: Place) -> Result<(), String> {
+    fn define(&mut self, name: &str, linkage: Linkage, place: Place) -> Result<(), String> {
         match self.number(name) {
             None => {
                 self.numbers.insert(name.to_owned(), self.places.len());
                 self.places.push(place);
-                self.link_once.push(link_once);
+                self.linkages.push(linkage);
             }
-            Some(_) if link_once => {}
-            Some(first) if self.link_once[first] => {
-                (self.places[first], self.link_once[first]) = (place, false);
+            Some(first) if self.linkages[first] < linkage => {
+                (self.places[first], self.linkages[first]) = (place, linkage);
             }
+            Some(_) if linkage != Linkage::Strong => {}
             Some(_) => return Err(format!("`{name}` is defined more than once")),
         }
         Ok(())
+    }
+
+    /// Whether `unit` must use another unit's definition in place of its own.
+    pub fn replaces(&self, unit: &Unit, export: &Option<Export>) -> bool {
+        export.as_ref().is_some_and(|Export { name, linkage }| {
+            let number = self.numbers[name];
+            match linkage {
+                Linkage::Weak => self.places[number].unit != unit.position,
+                Linkage::LinkOnce => self.linkages[number] == Linkage::Strong,
+                Linkage::Inline | Linkage::Strong => false,
+            }
+        })
     }
 }
 
@@ -55,38 +66,56 @@ pub struct Symbols {
     pub variables: Table,
     /// The local memory of all the functions that one unit takes from another.
     pub imported_local_bytes: u64,
+    /// Whether each name that nothing defines is a function's or a variable's.
+    pub undefined: BTreeMap<String, &'static str>,
 }
 
 impl Symbols {
-    /// Fails with a line for each symbol that is missing, mismatched or defined twice.
+    /// Fails with a line for each symbol that is mismatched, defined twice, or needed and missing.
     pub fn resolve(units: Vec<Arc<Unit>>) -> Result<Self> {
         let mut symbols = Self::default();
         let mut checks: Vec<_> = units
             .iter()
             .flat_map(|unit| symbols.define_all(unit))
             .collect();
-        symbols.units = units;
-        for unit in &symbols.units {
-            checks.extend(
-                unit.interface
-                    .imports
-                    .iter()
-                    .map(|import| symbols.check(unit, import)),
-            );
+        symbols.units = units.clone();
+        let mut imports = Vec::new();
+        for unit in &units {
+            for import in symbols.imports(unit) {
+                checks.push(symbols.check(unit, &import));
+                imports.push(import);
+            }
         }
-        symbols.imported_local_bytes = symbols.sum_imported_local_bytes();
+        symbols.imported_local_bytes = symbols.sum_imported_local_bytes(&imports);
         let faults = checks.into_iter().filter_map(Result::err);
         let log: String = faults.map(|fault| format!("error: {fault}\n")).collect();
-        if log.is_empty() {
-            Ok(symbols)
-        } else {
-            Err(Error::Link(log))
+        if !log.is_empty() {
+            return Err(Error::Link(log));
         }
+        symbols.check_undefined()?;
+        Ok(symbols)
     }
 
-    fn sum_imported_local_bytes(&self) -> u64 {
-        let imports = self.units.iter().flat_map(|unit| &unit.interface.imports);
-        let imported: HashSet<usize> = imports
+    /// What a unit declares, and what it defines in vain.
+    fn imports(&self, unit: &Unit) -> Vec<Import> {
+        let functions = (unit.interface.functions.iter())
+            .filter(|function| self.functions.replaces(unit, &function.export))
+            .map(|function| Import::Function {
+                name: function.symbol.clone(),
+                signature: function.signature.clone(),
+            });
+        let variables = (unit.interface.variables.iter())
+            .filter(|variable| self.variables.replaces(unit, &variable.export))
+            .map(|variable| Import::Variable {
+                name: variable.symbol.clone(),
+                size: variable.size,
+            });
+        let declared = unit.interface.imports.iter().cloned();
+        declared.chain(functions).chain(variables).collect()
+    }
+
+    fn sum_imported_local_bytes(&self, imports: &[Import]) -> u64 {
+        let imported: HashSet<usize> = (imports.iter())
             .filter_map(|import| match import {
                 Import::Function { name, .. } => self.functions.number(name),
                 Import::Variable { .. } => None,
@@ -105,21 +134,34 @@ impl Symbols {
             unit: unit.position,
             index,
         };
-        let link_once = |export: &Option<Export>| export.as_ref().is_some_and(|e| e.link_once);
-        let kernels = (unit.interface.kernels.iter().enumerate())
-            .map(|(index, kernel)| self.kernels.define(&kernel.name, false, place(index)));
+        let linkage =
+            |export: &Option<Export>| export.as_ref().map_or(Linkage::Strong, |e| e.linkage);
+        let kernels = (unit.interface.kernels.iter().enumerate()).map(|(index, kernel)| {
+            self.kernels
+                .define(&kernel.name, Linkage::Strong, place(index))
+        });
         let functions = (unit.interface.functions.iter().enumerate()).map(|(index, f)| {
             self.functions
-                .define(&f.symbol, link_once(&f.export), place(index))
+                .define(&f.symbol, linkage(&f.export), place(index))
         });
         let variables = (unit.interface.variables.iter().enumerate()).map(|(index, v)| {
             self.variables
-                .define(&v.symbol, link_once(&v.export), place(index))
+                .define(&v.symbol, linkage(&v.export), place(index))
         });
         kernels.chain(functions).chain(variables).collect()
     }
 
-    fn check(&self, importer: &Unit, import: &Import) -> Result<(), String> {
+    /// Notes a missing name, since that is a fault only where it is reached.
+    fn miss(&mut self, name: &str, kind: &'static str) -> Result<(), String> {
+        self.undefined.insert(name.to_owned(), kind);
+        // LLVM would take it for one of its own.
+        match name.starts_with("llvm.") {
+            true => Err(format!("undefined {kind} `{name}`")),
+            false => Ok(()),
+        }
+    }
+
+    fn check(&mut self, importer: &Unit, import: &Import) -> Result<(), String> {
         match import {
             Import::Function { name, signature } => match self.functions.number(name) {
                 Some(number) => {
@@ -133,12 +175,12 @@ impl Symbols {
                     }
                 }
                 None if ursa_builtins::defines(name) => Ok(()),
-                None => Err(format!("undefined function `{name}`")),
+                None => self.miss(name, "function"),
             },
             Import::Variable { name, size } => match self.variables.number(name) {
                 Some(number) if self.variable(number).size >= *size => Ok(()),
                 Some(_) => Err(format!("`{name}` is used with {size} bytes, but has fewer")),
-                None => Err(format!("undefined variable `{name}`")),
+                None => self.miss(name, "variable"),
             },
         }
     }

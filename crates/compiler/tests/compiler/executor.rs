@@ -212,7 +212,8 @@ fn printf_formats_scalars_and_vectors() {
         printf("<%d|%5u|%-4x|%c|%s|%.2s|%%|%ld|%hhd>\n", -1, 2u, 255, 'a', "text", "text", 1L << 40, 200);
         printf("<%a %e %+.1f %g %*d>\n", 2.0f, 2.0f, 2.0, 1e20, 3, 7);
         printf("<%v2hu %.1v3hlf %#v4hhx %v2ld>\n", (ushort2)(1, 65535), (float3)(1, 2, 3), (char4)(-1), (long2)(-5));
-        out[0] = printf("<%d %d>\n", 1); out[1] = printf("<%s>\n", 1); out[2] = printf("<%n>\n", out);
+        out[0] = printf("<%d %5d %*d>\n", 1); out[1] = printf("<%s %d %f %d>\n", 1, 2.5f, -3, 4, 5);
+        out[2] = printf("<%n 5%! %v4hld %d %y%d> %", (global int *)16, 6, (int2)(7, 8), 9);
         out[3] = printf("<%v16lg>\n", (double16)(0.5));
     }"#;
     let printed = in_child(|| {
@@ -230,7 +231,8 @@ fn printf_formats_scalars_and_vectors() {
     });
     let expected = format!(
         "<-1|    2|ff  |a|text|te|%|1099511627776|-56>\n<0x1p+1 2.000000e+00 +2.0 1e+20   7>\n\
-         <1,65535 1.0,2.0,3.0 0xff,0xff,0xff,0xff -5,-5>\n<{}>\n",
+         <1,65535 1.0,2.0,3.0 0xff,0xff,0xff,0xff -5,-5>\n\
+         <1 %5d %*d>\n<1 2.500000 -3 4>\n<0x10 5%! 6 7,8 %y9> %<{}>\n",
         ["0.5"; 16].join(",")
     );
     if let Some(printed) = printed {

@@ -7,6 +7,7 @@ mod fast;
 mod guest;
 mod harness;
 mod limits;
+mod linkage;
 mod mutation;
 mod opencl_c;
 mod programs;

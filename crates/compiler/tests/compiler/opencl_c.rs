@@ -240,7 +240,7 @@ fn include_paths_may_hold_spaces_and_their_files_may_change() {
         tempfile::tempdir().unwrap(),
     );
     let text = "#include \"value.h\"\nkernel void k(global int *out) { *out = VALUE + MORE; }";
-    let options = format!("-I \"{}\" -DMORE='(1 + 2)'", folder.path().display());
+    let options = format!("-I \"{}\" -DMORE=\"(1 + 2)\"", folder.path().display());
     for value in [10, 20] {
         std::fs::write(
             folder.path().join("value.h"),
@@ -355,5 +355,92 @@ fn attributes_for_native_linkers_and_optimisers_change_nothing() {
         kernel void k(global int *out) { *out = one() + two() + table[*out]; }"#;
     for settings in executors() {
         assert_eq!(output(&build_source(text, "-w", settings), 1), [6]);
+    }
+}
+
+#[test]
+fn only_white_space_and_double_quotes_split_options() {
+    let text = "kernel void k(global int *out) { *out = X; }";
+    for (options, value) in [
+        ("-D X='0'", 48),
+        (r"-DX='\n'", 10),
+        (r"-DX='\\'", 92),
+        ("-DX='#'", 35),
+        (r#"-DX=1" + "2"#, 3),
+        (r#""-DX=sizeof \"a b\"""#, 4),
+        ("\u{feff}-DX=Y+Z\t-DY=1\r\n-DZ=4\r\n", 5),
+        ("-I today's -I $(x) -I -o -DX=6", 6),
+    ] {
+        let program = build_source(text, options, reference());
+        assert_eq!(output(&program, 1), [value], "{options}");
+    }
+}
+
+#[test]
+fn a_programs_own_function_is_one_more_overload_of_a_built_in() {
+    let folder = tempfile::tempdir().unwrap();
+    let header = "\u{feff}#define OWN __attribute__((overloadable))\r\n";
+    std::fs::write(folder.path().join("own.h"), header).unwrap();
+    let options = format!("-Werror -D x=real -D p -I {}", folder.path().display());
+    let mad = "int mad(int a, int b, int c) { return 100; }";
+    let both = "mad(x, x, x) + mad(1, 1, 1)";
+    for (own, value, expected) in [
+        (format!("__attribute__((overloadable)) {mad}"), both, 108),
+        (format!("#include <own.h>\r\nstatic OWN {mad}"), both, 108),
+        (mad.into(), both, 108),
+        (format!("typedef int step; {mad}"), "(step)mad(x, x, x)", 8),
+        ("int min(int a, int b) { return 7; }".into(), "min(1, 2)", 7),
+        (
+            "int __attribute__((overloadable)) max(int, int);".into(),
+            "2 * max(x, 1.0f)",
+            5,
+        ),
+        (
+            "int dot(int2 a, int2 b) { return 0; }".into(),
+            "dot((float2)x, (float2)2)",
+            10,
+        ),
+    ] {
+        let text = format!(
+            "\u{feff}{own} kernel void k(global int *out) {{
+                float x = 2.5f; out[0] = {value}; out[1] = __LINE__; }}"
+        );
+        let program = build_source(&text, &options, reference());
+        let line = own.lines().count() as i32 + 1;
+        assert_eq!(output(&program, 2), [expected, line], "{own}");
+    }
+}
+
+#[test]
+fn clang_may_be_behind_a_wrapper_and_may_change_there() {
+    let text = "kernel void k(global int *out) { *out = WHICH; }";
+    let Some(mut command) = rerun() else {
+        let mut settings = reference();
+        settings.cache_dir = std::env::var_os("CACHE").map(Into::into);
+        return println!("{:?}", output(&build_source(text, "", settings), 1));
+    };
+    // It goes by its name, as ccache does, and stands for the compiler that `WHICH` picks.
+    let script = r####"#!/bin/sh
+        [ "${0##*/}" = clang-22 ] || exit 1
+        [ "$1" = "-###" ] && { echo " \"${0%/*}/$WHICH\" \"-cc1\"" >&2; exit; }
+        PATH=${PATH#*:} exec clang-22 "$@" -DWHICH=$WHICH"####;
+    let folder = tempfile::tempdir().unwrap();
+    // Another process writes it, since a fork here could keep it open, and so busy.
+    let write =
+        r#"printf %s "$0" > wrapper && chmod +x wrapper && ln -s wrapper clang-22 && touch 1 2"#;
+    let mut shell = std::process::Command::new("sh");
+    shell.args(["-c", write, script]).current_dir(&folder);
+    assert!(shell.status().unwrap().success());
+    let path = format!(
+        "{}:{}",
+        folder.path().display(),
+        std::env::var("PATH").unwrap()
+    );
+    command
+        .env("PATH", path)
+        .env("CACHE", folder.path().join("cache"));
+    for which in ["1", "2", "1"] {
+        let printed = command.env("WHICH", which).output().unwrap().stdout;
+        assert!(String::from_utf8_lossy(&printed).contains(&format!("[{which}]")));
     }
 }

@@ -56,7 +56,7 @@ fn each_step_sets_the_status_and_the_binary_type() {
 fn options_are_accepted_ignored_or_refused_by_name() {
     let mut program = counter(reference());
     program
-        .build("-cl-std=CL3.0 -cl-fast-relaxed-math -cl-opt-disable -D A=1 -DB -I 'a b' -O3 -g -w")
+        .build(r#"-cl-std=CL3.0 -cl-fast-relaxed-math -cl-opt-disable -D A -I "a b" -O3 -g -w"#)
         .unwrap();
     assert_eq!(program.log(), "");
     program.build("-cl-nv-verbose -ze-opt-level=2").unwrap();
@@ -73,7 +73,8 @@ fn options_are_accepted_ignored_or_refused_by_name() {
         "-cl-std=CL9",
         "-create-library",
         "-D",
-        "'open",
+        "\"open",
+        "#",
     ];
     for option in refused {
         assert!(
@@ -209,6 +210,24 @@ fn binaries_of_every_format_still_run() {
         run(&program, "twice", &[1], None, &[out.arg()]);
         assert_eq!((out.to_vec()[0], count(&program)), (210, 114));
     }
+}
+
+/// The sample is SPIR-V for `kernel void k(global float *v) { v[0] = v[0] != v[0]; }`, built with
+/// `-DA='1 "' -DB=a\ b '-cl-mad-enable' # -cl-finite-math-only`.
+#[test]
+fn a_binary_keeps_what_its_options_meant() {
+    let finds_nan = |binary: &[u8]| {
+        let program = built(Program::from_binary(binary, Arc::new(fast())).unwrap(), "");
+        let value = Buffer::from(&[f32::NAN]);
+        run(&program, "k", &[1], None, &[value.arg()]);
+        (value.to_vec() == [1.0], program.binary())
+    };
+    let (found, again) = finds_nan(include_bytes!("binaries/format-1-quoted.bin"));
+    assert!(found && finds_nan(&again).0);
+
+    let binary = built(counter(reference()), r#"-I today's -DA='\' -DB="\" a"\"#).binary();
+    let loaded = built(Program::from_binary(&binary, Arc::default()).unwrap(), "");
+    assert_eq!((count(&loaded), loaded.binary()), (101, binary));
 }
 
 #[test]

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use crate::binary::{Id, Operands};
 use crate::error::{Problem, Result, require};
-use crate::interface::Export;
+use crate::interface::{Export, Linkage};
 use crate::limits;
 
 /// `HostAccessINTEL`, as numbered by the draft extension that DPC++ emits.
@@ -100,7 +100,10 @@ impl Decorations {
         let (name, linkage) = self.linkage.as_ref()?;
         (*linkage != LinkageType::Import).then(|| Export {
             name: name.to_string(),
-            link_once: *linkage == LinkageType::LinkOnceODR,
+            linkage: match linkage {
+                LinkageType::LinkOnceODR => Linkage::LinkOnce,
+                _ => Linkage::Strong,
+            },
         })
     }
 

@@ -1,22 +1,15 @@
-//! Runs clang as a child process, without a shell.
+//! Compiles OpenCL C with clang, and caches the result.
 
-use std::fs::{self, File};
-use std::io::{self, Read, Seek, Write};
-use std::os::fd::FromRawFd;
-use std::os::unix::fs::MetadataExt;
-use std::path::{Component, Path, PathBuf};
+use std::fs;
+use std::path::{Component, Path};
 use std::process::Command;
 
-use super::{OPENCL_C_EXTENSIONS, OPENCL_C_FEATURES};
+use super::process::{execute, find, identity, no_compiler};
+use super::{OPENCL_C_EXTENSIONS, OPENCL_C_FEATURES, overloads};
 use crate::cache::{Slot, check_file_size};
 use crate::options::Options;
 use crate::wire::{Reader, Writer};
 use crate::{Error, Result, Settings};
-
-/// LLVM reads the bitcode of its own release and of older ones, but never of a newer.
-const RELEASE: &str = "22";
-/// Where Debian installs it, for a process with an unusual `PATH`.
-const USUAL_FOLDER: &str = "/usr/lib/llvm-22/bin";
 
 /// The compiler proper is run directly, so no configuration file or variable of the driver counts.
 const ARGUMENTS: &[&str] = &[
@@ -50,7 +43,7 @@ const ARGUMENTS: &[&str] = &[
 ];
 
 /// Source with one of these may mean something else tomorrow, so clang's output is not kept.
-const OUTSIDE_INPUTS: [&[u8]; 5] = [b"include", b"import", b"embed", b"__DATE", b"__TIME"];
+const OUTSIDE_INPUTS: [&str; 5] = ["include", "import", "embed", "__DATE", "__TIME"];
 
 /// A file that the source may `#include` by name.
 #[derive(Clone, Copy, Debug)]
@@ -72,8 +65,18 @@ pub fn run_clang(
     settings: &Settings,
 ) -> Result<Output> {
     let clang = find()?;
-    let arguments = arguments(options, settings);
-    let slot = cache_slot(&clang, &arguments, source, settings);
+    let mut arguments = arguments(options, settings);
+    let text = searchable([source, options.for_clang.concat().as_bytes()]);
+    let has_outside_inputs = OUTSIDE_INPUTS.iter().any(|word| text.contains(word));
+    let text = text + &searchable(headers.iter().map(|header| header.source));
+    if text.contains("extern") {
+        // Or an `extern inline` function would be left out, unless this unit calls it.
+        arguments.push("-femit-all-decls".into());
+    }
+    let is_kept = !has_outside_inputs && settings.cache_dir.is_some();
+    let slot = is_kept
+        .then(|| cache_slot(&clang, &arguments, source, settings))
+        .flatten();
     let entry = slot.as_ref().and_then(Slot::read);
     if let Some(output) = entry.and_then(|entry| Output::decode(&entry).ok()) {
         return Ok(output);
@@ -81,42 +84,30 @@ pub fn run_clang(
     let folder = (!headers.is_empty())
         .then(|| write_headers(headers))
         .transpose()?;
-    let mut command = Command::new(&clang);
-    command.args(ARGUMENTS);
-    if let Some(folder) = &folder {
-        command.arg("-I").arg(folder.path());
-    }
-    command.args(arguments).args(["-x", "cl", "-"]);
-    let broken = |fault: &str| no_compiler(&format!("at {} {fault}", clang.display()));
-    let output =
-        execute(command, source).map_err(|cause| broken(&format!("does not run: {cause}")))?;
-    if !output.bitcode.starts_with(b"BC") {
-        return Err(match output.diagnostics.contains("error: ") {
-            true => Error::Compile(output.diagnostics),
-            false => broken(&format!("gave no code: {:?}", output.diagnostics)),
-        });
-    }
+    let compile = |source: &[u8]| {
+        let mut command = Command::new(&clang);
+        command.args(ARGUMENTS);
+        if let Some(folder) = &folder {
+            command.arg("-I").arg(folder.path());
+        }
+        command.args(&arguments).args(["-x", "cl", "-"]);
+        let broken = |fault: &str| no_compiler(&format!("at {} {fault}", clang.display()));
+        let (bitcode, diagnostics) =
+            execute(command, source).map_err(|cause| broken(&format!("does not run: {cause}")))?;
+        match bitcode.starts_with(b"BC") {
+            true => Ok(Output {
+                bitcode,
+                diagnostics,
+            }),
+            false if diagnostics.contains("error: ") => Err(Error::Compile(diagnostics)),
+            false => Err(broken(&format!("gave no code: {diagnostics:?}"))),
+        }
+    };
+    let output = overloads::compile(source, options, text.contains("overloadable"), compile)?;
     if let Some(slot) = slot {
         slot.write(settings, &output.encode());
     }
     Ok(output)
-}
-
-/// The real path of the first clang of our release.
-fn find() -> Result<PathBuf> {
-    let path = std::env::var_os("PATH").unwrap_or_default();
-    let folders = std::env::split_paths(&path).chain([USUAL_FOLDER.into()]);
-    let mut candidates = folders.filter(|folder| folder.is_absolute());
-    let found =
-        candidates.find_map(|folder| folder.join(format!("clang-{RELEASE}")).canonicalize().ok());
-    found.ok_or_else(|| no_compiler("is not on PATH"))
-}
-
-fn no_compiler(fault: &str) -> Error {
-    Error::NoCompiler(format!(
-        "error: building OpenCL C needs clang-{RELEASE}, which {fault}. Install it, with \
-         `apt install clang-{RELEASE}` on Debian or Ubuntu. SPIR-V and binaries work without it."
-    ))
 }
 
 fn arguments(options: &Options, settings: &Settings) -> Vec<String> {
@@ -144,6 +135,13 @@ fn arguments(options: &Options, settings: &Settings) -> Vec<String> {
     arguments
 }
 
+/// Text in which to look for a word, though a line may be continued in the middle of one.
+fn searchable<'a>(texts: impl IntoIterator<Item = &'a [u8]>) -> String {
+    let bytes = texts.into_iter().flatten();
+    let kept = bytes.filter(|&&byte| byte != b'\\' && byte.is_ascii_graphic());
+    kept.map(|&byte| char::from(byte)).collect()
+}
+
 fn cache_slot(
     clang: &Path,
     arguments: &[String],
@@ -151,19 +149,7 @@ fn cache_slot(
     settings: &Settings,
 ) -> Option<Slot> {
     let arguments = arguments.join("\0");
-    // A line may be continued in the middle of a word.
-    let spliced = source.iter().chain(arguments.as_bytes()).copied();
-    let text: Vec<u8> = spliced
-        .filter(|byte| *byte != b'\\' && !byte.is_ascii_whitespace())
-        .collect();
-    if OUTSIDE_INPUTS
-        .iter()
-        .any(|word| text.windows(word.len()).any(|window| window == *word))
-    {
-        return None;
-    }
-    let file = clang.metadata().ok()?;
-    let identity = format!("{} {} {}", clang.display(), file.len(), file.mtime());
+    let identity = identity(clang)?;
     let fixed = ARGUMENTS.join("\0");
     let [format, identity, fixed, arguments] =
         [Output::FORMAT, &identity, &fixed, &arguments].map(str::as_bytes);
@@ -195,53 +181,9 @@ fn write_headers(headers: &[Header]) -> Result<tempfile::TempDir> {
     Ok(folder)
 }
 
-/// The child's streams are files in memory. With pipes, a child that died early would raise
-/// SIGPIPE in the host, and one that the host's other children held open would never end.
-fn execute(mut command: Command, source: &[u8]) -> io::Result<Output> {
-    let [mut input, bitcode, diagnostics] = [memory_file()?, memory_file()?, memory_file()?];
-    check_file_size(source.len())?;
-    input.write_all(source)?;
-    input.rewind()?;
-    let command = command
-        .stdin(input)
-        .stdout(bitcode.try_clone()?)
-        .stderr(diagnostics.try_clone()?);
-    let succeeded = match command.spawn()?.wait() {
-        Ok(status) => status.success(),
-        // The host ignores SIGCHLD or reaped the child itself. Clang gives no bitcode if it fails.
-        Err(cause) if cause.raw_os_error() == Some(libc::ECHILD) => true,
-        Err(cause) => return Err(cause),
-    };
-    Ok(Output {
-        bitcode: if succeeded {
-            contents(bitcode)?
-        } else {
-            Vec::new()
-        },
-        diagnostics: String::from_utf8_lossy(&contents(diagnostics)?).into_owned(),
-    })
-}
-
-fn memory_file() -> io::Result<File> {
-    // SAFETY: the name is a C string, and a new descriptor has no other owner.
-    unsafe {
-        match libc::memfd_create(c"ursa-clang".as_ptr(), libc::MFD_CLOEXEC) {
-            -1 => Err(io::Error::last_os_error()),
-            descriptor => Ok(File::from_raw_fd(descriptor)),
-        }
-    }
-}
-
-fn contents(mut file: File) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    file.rewind()?;
-    file.read_to_end(&mut bytes)?;
-    Ok(bytes)
-}
-
 impl Output {
     /// Names the encoding in the cache, which other releases of Ursa share.
-    const FORMAT: &str = "clang's bitcode and diagnostics";
+    const FORMAT: &str = "clang's bitcode and diagnostics, with no built-in hidden";
 
     fn encode(&self) -> Vec<u8> {
         let mut out = Writer::default();

@@ -7,7 +7,9 @@ mod clang;
 mod kernel;
 mod names;
 mod normalise;
+mod overloads;
 mod printf;
+mod process;
 mod variables;
 
 use std::collections::HashMap;
@@ -16,7 +18,7 @@ use std::sync::{Arc, OnceLock};
 pub use clang::{Header, run_clang};
 pub use names::{OPENCL_C_EXTENSIONS, OPENCL_C_FEATURES};
 use ursa_spirv::intrinsics::{Intrinsic, KERNEL};
-use ursa_spirv::{Export, Function, Import, Root};
+use ursa_spirv::{Export, Function, Import, Linkage, Root};
 use variables::Locals;
 
 use super::{Input, Interface, Translator};
@@ -100,6 +102,7 @@ fn read(bitcode: &[u8]) -> Result<Module> {
     }
     if let Some(function) = module
         .functions()
+        .filter(|f| f.is_used() || f.visibility() != Visibility::Private)
         .find(|f| f.instructions().any(Value::is_indirect_call))
     {
         let name = function.name().replace(kernel::BODY_PREFIX, "");
@@ -111,18 +114,25 @@ fn read(bitcode: &[u8]) -> Result<Module> {
 }
 
 fn describe_function(function: Value) -> Function {
-    // A header's `inline` function is defined by every unit that includes it.
-    let link_once =
-        function.visibility() == Visibility::Shared || function.has_attribute(None, "inlinehint");
     Function {
         symbol: function.name(),
-        export: Some(Export {
-            name: function.name(),
-            link_once,
-        }),
+        export: export(function),
         address_taken: false,
         signature: function.content_kind().to_string(),
     }
+}
+
+fn export(global: Value) -> Option<Export> {
+    let linkage = match global.visibility() {
+        Visibility::Private => return None,
+        _ if global.is_weak() => Linkage::Weak,
+        // A header's `inline` function is defined by every unit that includes it.
+        Visibility::Shared => Linkage::Inline,
+        _ if global.is_inline_function() => Linkage::Inline,
+        Visibility::Exported => Linkage::Strong,
+    };
+    let name = global.name();
+    Some(Export { name, linkage })
 }
 
 fn imports(module: &Module) -> Vec<Import> {
@@ -174,6 +184,10 @@ impl Bitcode {
 impl Translator for Bitcode {
     fn local_bytes(&self, root: Root) -> u64 {
         self.start(root).locals.bytes
+    }
+
+    fn body_name(&self, function: usize) -> String {
+        self.functions[function].symbol.clone()
     }
 
     fn translate(&self, root: Root, local_offset: u64, context: &Context) -> Result<Module> {

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use ursa_spirv::{Export, Relocation, Variable};
+use ursa_spirv::{Relocation, Variable};
 
 use super::kernel::LOCAL_SPACE;
 use crate::graph::closure;
@@ -74,14 +74,10 @@ fn symbol(variable: Value, position: usize) -> String {
 }
 
 fn describe_one<'m>(variable: Value<'m>, layout: Layout<'m>, position: usize) -> Result<Variable> {
-    let (name, visibility) = (variable.name(), variable.visibility());
-    let export = Export {
-        name: name.clone(),
-        link_once: visibility == Visibility::Shared,
-    };
+    let name = variable.name();
     let mut described = Variable {
         symbol: symbol(variable, position),
-        export: (visibility != Visibility::Private).then_some(export),
+        export: super::export(variable),
         host_access_name: None,
         debug_name: Some(name.clone()),
         size: layout.size(variable.content_kind()),
