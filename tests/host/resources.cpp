@@ -88,6 +88,18 @@ CASE(openmp_binding_takes_no_cpu_and_adds_none) {
     });
 }
 
+CASE(openmp_places_outside_the_mask_add_no_cpu) {
+  const cpu_set_t all = cpus_of(0);
+  keep_to_cpus(1);
+  std::string list;
+  for (int cpu = CPU_SETSIZE - 1; cpu >= 0; --cpu)
+    list += CPU_ISSET(cpu, &all) ? std::to_string(cpu) + " " : "";
+  setenv("GOMP_CPU_AFFINITY", list.c_str(), true);
+  if (!dlopen("libgomp.so.1", RTLD_NOW | RTLD_LOCAL))
+    skip("libgomp");
+  check_units_and_busy_workers(1);
+}
+
 CASE(workers_follow_the_cpu_quota) {
   mount_privately("/sys/fs/cgroup", "");
   fs::create_directory("/sys/fs/cgroup/cpu");

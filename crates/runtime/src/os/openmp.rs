@@ -90,6 +90,10 @@ impl Runtime {
             return None;
         }
         let listed: Cpus = (0..places()).flat_map(place).collect();
+        // Only GOMP_CPU_AFFINITY may name CPUs outside the mask, which may be another rank's.
+        if listed.len() > processors() as usize {
+            return None;
+        }
         // The places may be a part of the mask. Of that libgomp tells only the size, which shows
         // whether it was inherited.
         let inherited = [std::os::unix::process::parent_id() as libc::pid_t, 1]

@@ -22,7 +22,7 @@ pub const STACK_MARGIN: usize = 64 << 10;
 pub struct CpuSet([u64; Self::WORDS]);
 
 /// The main thread's mask, if OpenMP had narrowed it when the machine was probed.
-static OPENMP_PLACE: OnceLock<CpuSet> = OnceLock::new();
+static OPENMP_PLACE: OnceLock<Vec<usize>> = OnceLock::new();
 
 impl CpuSet {
     /// Enough for the largest configuration of Linux.
@@ -39,23 +39,22 @@ impl CpuSet {
     /// Where the threads of a device with these CPUs go. A forked child has its parent's devices,
     /// but may have been given other CPUs, and then keeps to those.
     pub fn for_threads(cpus: &[usize]) -> Self {
-        let allowed = (super::fork::generation() > 0).then(Self::of_process);
-        let Some(allowed) = allowed.filter(|mask| OPENMP_PLACE.get() != Some(mask)) else {
+        if super::fork::generation() == 0 {
             return Self::of(cpus);
-        };
-        let mut common = allowed.cpus();
-        common.retain(|cpu| cpus.contains(cpu));
-        match common.is_empty() {
-            true => allowed,
-            false => Self::of(&common),
         }
+        let allowed = Self::of_process().cpus();
+        let mut chosen = cpus.to_vec();
+        if OPENMP_PLACE.get() != Some(&allowed) {
+            chosen.retain(|cpu| allowed.contains(cpu));
+        }
+        Self::of(if chosen.is_empty() { &allowed } else { &chosen })
     }
 
     /// The CPUs that the process was given. Empty if the system does not say.
     pub fn at_start() -> Vec<usize> {
-        let main = Self::of_process();
-        let cpus = super::openmp::unbound(&main.cpus());
-        if cpus != main.cpus() {
+        let main = Self::of_process().cpus();
+        let cpus = super::openmp::unbound(&main);
+        if cpus != main {
             OPENMP_PLACE.get_or_init(|| main);
         }
         cpus
