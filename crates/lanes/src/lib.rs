@@ -65,6 +65,8 @@ pub enum Declined {
         "it has sub-group operations, and a barrier that items may reach in different iterations"
     )]
     DriftingBarrier,
+    #[error("it has sub-group operations, and an item may wait for another of its sub-group")]
+    Locks,
     #[error("a private array is too large")]
     PrivateMemory,
 }
@@ -80,6 +82,8 @@ pub enum WidthReason {
     Range,
     #[error("the lanes are one sub-group")]
     SubGroups,
+    #[error("items hand values to their neighbours through volatile local memory, as in a warp")]
+    Warps,
     #[error("the width was forced")]
     Forced,
     #[error("gathers and lane-by-lane work outweigh the arithmetic")]
@@ -122,6 +126,9 @@ pub struct Vectorised {
     pub can_be_tuned: bool,
     /// Whether a loop in the module asks to be unrolled.
     pub unrolls: bool,
+    /// Whether an item may wait for another. Such a kernel needs [`Loops::Groups`], and its groups
+    /// must start in order.
+    pub waits: bool,
 }
 
 pub fn vectorise(module: &str, variant: &Variant, machine: &Machine) -> Result<Vectorised> {
@@ -154,6 +161,7 @@ pub fn vectorise(module: &str, variant: &Variant, machine: &Machine) -> Result<V
             scalars: Vec::new(),
             can_be_tuned: false,
             unrolls: false,
+            waits: plan.waits,
         });
     }
     let sieve = prepared
@@ -177,6 +185,7 @@ pub fn vectorise(module: &str, variant: &Variant, machine: &Machine) -> Result<V
         width: outermost.kernel.width,
         reason,
         regions: plan.regions.len(),
+        waits: plan.waits,
         state: plan.state,
         facts,
         can_be_tuned: plan.lockstep.iter().any(Option::is_some) || !plan.unrolled.is_empty(),

@@ -6,7 +6,9 @@ use crate::analysis::regions::{self, Region};
 use crate::analysis::schedule::Schedule;
 use crate::analysis::shape::{Scope, Shapes};
 use crate::analysis::storage::{Saved, Storage};
-use crate::analysis::{lockstep, waiting, width};
+use crate::analysis::waiting::Waits;
+use crate::analysis::yields::Yield;
+use crate::analysis::{lockstep, progress, warps, width};
 use crate::ir::{Block, End, Exchange, Function, Op};
 use crate::passes::{self, Lowered};
 use crate::{Declined, MARGIN, MAX_WIDTH, Machine, Result, Variant, WidthReason};
@@ -61,12 +63,27 @@ pub struct Plan {
     pub state: State,
     /// Where in its state a chunk records which lanes go on, if some may return before a barrier.
     pub survivors: Option<u64>,
+    /// Whether an item may wait for another, perhaps of another group.
+    pub waits: bool,
+    /// For each region, where a chunk gives way to the others.
+    pub yields: Vec<Vec<Yield>>,
+    /// Where in its state it then keeps its variables.
+    pub suspended: u64,
 }
 
 impl Plan {
-    pub fn new(function: Function, variant: &Variant, machine: &Machine) -> Result<Plan> {
-        let drifts = drifts_at_barriers(&function)?;
-        let (kernel, reason) = lower_at_best_width(function, variant, machine, drifts)?;
+    pub fn new(mut function: Function, variant: &Variant, machine: &Machine) -> Result<Plan> {
+        let flow = Flow::of(&function)?;
+        let waits = Waits::of(&function, &flow);
+        let is_warp_synchronous = warps::is_warp_synchronous(&function, &flow);
+        passes::separate_loads(&mut function, &flow, &waits);
+        let drifts = drifts_at_barriers(&function, &flow);
+        let demands = Demands {
+            waits: &waits,
+            is_warp_synchronous,
+            drifts,
+        };
+        let (kernel, reason) = lower_at_best_width(function, variant, machine, demands)?;
         let Lowered {
             function,
             flow,
@@ -94,7 +111,7 @@ impl Plan {
             }
         }
         let starts_masked = variant.has_tail(*width) || survivors.is_some();
-        let lockstep = (regions.iter())
+        let mut lockstep: Vec<_> = (regions.iter())
             .map(|Region { flow, schedule, .. }| {
                 lockstep::schedule(
                     function,
@@ -106,6 +123,27 @@ impl Plan {
                 )
             })
             .collect();
+        let has_company = matches!(variant.loops, crate::Loops::Groups(_))
+            && variant.items().is_none_or(|items| items > *width);
+        let spins: Vec<_> = waits
+            .spins
+            .iter()
+            .filter(|_| has_company)
+            .map(|&node| flow.blocks[node])
+            .collect();
+        let yields: Vec<_> = regions
+            .iter()
+            .map(|region| Yield::all(function, &storage, region, &spins))
+            .collect();
+        for index in (0..regions.len()).filter(|&index| !yields[index].is_empty()) {
+            (gates[index], lockstep[index]) = (Vec::new(), None);
+        }
+        let suspended = yields
+            .iter()
+            .flatten()
+            .map(|point| point.bytes(function, *width))
+            .max();
+        let suspended = suspended.map(|bytes| slots.take(bytes, 8));
         let loops = Loops::new(function, flow);
         let unrolled = (flow.nodes())
             .filter(|&node| *width > 1 && !function.has_barriers() && loops.rotates(node))
@@ -123,7 +161,7 @@ impl Plan {
         let state = State {
             exchange_bytes: exchanged.map_or(0, |bytes| u64::from(bytes * items) + MARGIN),
             chunk_bytes: slots.bytes.next_multiple_of(slots.align),
-            is_per_chunk: function.has_barriers(),
+            is_per_chunk: function.has_barriers() || suspended.is_some(),
             align: slots.align.max(64),
         };
         Ok(Plan {
@@ -136,6 +174,9 @@ impl Plan {
             storage,
             state,
             survivors,
+            waits: waits.any,
+            yields,
+            suspended: suspended.unwrap_or(0),
         })
     }
 
@@ -149,42 +190,79 @@ impl Plan {
 
 /// Whether items might come to a barrier in different iterations of a loop around it. Nested loops
 /// that an optimiser has merged into one look like that.
-fn drifts_at_barriers(function: &Function) -> Result<bool> {
+fn drifts_at_barriers(function: &Function, flow: &Flow) -> bool {
     if !function.has_barriers() {
-        return Ok(false);
+        return false;
     }
-    let flow = Flow::of(function)?;
     let schedule =
-        Shapes::of(function, &flow, Scope::Group { drifts: false }).schedule(function, &flow);
+        Shapes::of(function, flow, Scope::Group { drifts: false }).schedule(function, flow);
     let is_barrier =
         |&node: &Node| matches!(function.blocks[flow.blocks[node]].end, End::Barrier(..));
-    Ok(flow.nodes().filter(is_barrier).any(|node| {
+    flow.nodes().filter(is_barrier).any(|node| {
         let (outermost, waiting) = (flow.loops(node).last(), schedule.next(node, &[]));
         outermost
             .zip(waiting)
             .is_some_and(|(header, waiting)| flow.is_in(waiting, header))
-    }))
+    })
+}
+
+/// What a kernel's meaning asks of its width.
+struct Demands<'a> {
+    waits: &'a Waits,
+    is_warp_synchronous: bool,
+    drifts: bool,
 }
 
 fn lower_at_best_width(
     function: Function,
     variant: &Variant,
     machine: &Machine,
-    drifts: bool,
+    Demands {
+        waits,
+        is_warp_synchronous,
+        drifts,
+    }: Demands,
 ) -> Result<(Lowered, WidthReason)> {
-    let needs_lanes = |value| {
-        matches!(
-            function[value].op,
-            Op::SubGroup(_) | Op::Ballot | Op::SubGroupBarrier
-        )
+    let has = |is_wanted: fn(&Op) -> bool| {
+        function
+            .placed()
+            .any(|value| is_wanted(&function[value].op))
     };
-    let (width, reason) = match (function.placed().any(needs_lanes), drifts, variant.width) {
-        (true, true, _) => return Err(Declined::DriftingBarrier),
-        (true, false, _) => (variant.sub_group_size, WidthReason::SubGroups),
-        (false, true, _) => (1, WidthReason::DriftingBarrier),
-        _ if waiting::may_spin(&function, &Flow::of(&function)?) => (1, WidthReason::Locks),
-        (false, false, Some(width)) => (width, WidthReason::Forced),
-        (false, false, None) => {
+    let has_collectives = has(|op| matches!(op, Op::SubGroup(_) | Op::Ballot));
+    let has_sub_groups = has_collectives || has(|op| matches!(op, Op::SubGroupBarrier));
+    let warp = variant.items().map_or(warps::WARP, |items| {
+        items.next_power_of_two().min(warps::WARP)
+    });
+    let in_step = match (has_sub_groups, is_warp_synchronous && !has_collectives) {
+        (true, true) => Some((warp.max(variant.sub_group_size), WidthReason::Warps)),
+        (true, false) => Some((variant.sub_group_size, WidthReason::SubGroups)),
+        (false, true) if !waits.spins_on_local => Some((warp, WidthReason::Warps)),
+        (false, _) => None,
+    };
+    if let Some((width, reason)) = in_step.filter(|_| !drifts) {
+        let kernel = passes::lower(function.clone(), width)?;
+        let Lowered {
+            function,
+            flow,
+            shapes,
+            ..
+        } = &kernel;
+        // In a warp no lane runs ahead, so a program written for one cannot need that.
+        if waits.spins.is_empty()
+            || progress::lanes_leave_together(function, flow, shapes, &waits.spins)
+                && (reason == WidthReason::Warps
+                    || !progress::bystanders_may_signal(function, flow, shapes, &waits.spins))
+        {
+            return Ok((kernel, reason));
+        }
+    }
+    let (width, reason) = match variant.width {
+        _ if has_sub_groups && drifts => return Err(Declined::DriftingBarrier),
+        _ if has_sub_groups => return Err(Declined::Locks),
+        _ if drifts => (1, WidthReason::DriftingBarrier),
+        _ if !waits.spins.is_empty() => (1, WidthReason::Locks),
+        Some(width) => (width, WidthReason::Forced),
+        None => {
             let trial = passes::lower(function.clone(), machine.lanes())?;
             let (best, reason) = width::choose(&trial, machine);
             let width = variant.fit(best, machine);

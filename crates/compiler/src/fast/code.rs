@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use ursa_lanes::{Declined, RUN, Scalar, State, Variant, Vectorised};
+use ursa_lanes::{Declined, Loops, RUN, Scalar, State, Variant, Vectorised};
 
 use super::pipeline;
 use super::plan::WorkGroupFunction;
@@ -22,6 +22,8 @@ pub struct Code {
     pub scalars: Vec<Scalar>,
     /// Whether the tuned tier would give other code even without them.
     pub can_be_tuned: bool,
+    /// See [`Vectorised::waits`]. A flat variant then has no code.
+    pub waits: bool,
     pub report: Report,
     pub loaded: Loaded,
 }
@@ -38,6 +40,7 @@ impl Code {
         let mut reader = Reader(&loaded.metadata);
         let facts = reader.text()?.lines().map(str::to_owned).collect();
         let mut numbers = std::iter::from_fn(|| reader.number().ok());
+        let waits = numbers.next() == Some(1);
         let width = numbers.next().map(|width| width as u32);
         let [
             exchange_bytes,
@@ -60,7 +63,9 @@ impl Code {
         });
         let address = width.map(|_| loaded.symbol(RUN)).transpose()?;
         let report = Report { width, facts };
-        kernel.announce(&report, variant)?;
+        if width.is_some() || !waits {
+            kernel.announce(&report, variant)?;
+        }
         Ok(Code {
             // SAFETY: that is the function's type, and `loaded` lives as long as this address.
             function: address
@@ -75,6 +80,7 @@ impl Code {
             frame_bytes: loaded.frame_bytes,
             scalars: scalars.collect(),
             can_be_tuned: can_be_tuned != 0,
+            waits,
             report,
             loaded,
         })
@@ -106,16 +112,23 @@ fn compile(kernel: &Kernel, variant: &Variant, scalar: Module) -> Result<Artifac
         traits if traits.unbounded_stack => Err(Declined::UnboundedStack),
         _ => pipeline::vectorise(scalar, variant, &settings.target)?,
     };
+    let mut without_code = |fact: String, waits: bool| {
+        metadata.bytes(fact.as_bytes());
+        metadata.number(waits.into());
+        Ok(Artifact {
+            metadata: std::mem::take(&mut metadata.0),
+            ..Artifact::default()
+        })
+    };
     let vectorised = match verdict {
+        Ok(Vectorised { waits: true, .. }) if matches!(variant.loops, Loops::Flat { .. }) => {
+            return without_code(String::new(), true);
+        }
         Ok(vectorised) => vectorised,
         Err(reason) => {
             let fact = format!("It is not vectorised because {reason}.");
             settings.note(format_args!("{}: {fact}", kernel.info().name));
-            metadata.bytes(fact.as_bytes());
-            return Ok(Artifact {
-                metadata: metadata.0,
-                ..Artifact::default()
-            });
+            return without_code(fact, false);
         }
     };
     let module = pipeline::finish(&vectorised, variant, &settings.target)?;
@@ -141,7 +154,7 @@ fn compile(kernel: &Kernel, variant: &Variant, scalar: Module) -> Result<Artifac
     let scalars = scalars
         .iter()
         .map(|s| u64::from(s.offset) << 8 | u64::from(s.bytes));
-    [u64::from(*width)]
+    [vectorised.waits.into(), u64::from(*width)]
         .into_iter()
         .chain(sizes)
         .chain(scalars)
@@ -177,6 +190,10 @@ fn describe(vectorised: &Vectorised) -> Vec<String> {
     sentences.extend(counted.map(|(count, what)| format!("{what}: {count}.")));
     if facts.defers_atomics {
         sentences.push("Each thread adds up its atomic updates before it makes them.".into());
+    }
+    if vectorised.waits {
+        sentences
+            .push("An item may wait for another, so its groups start one by one, in order.".into());
     }
     if state.chunk_bytes > 0 {
         let bytes = state.chunk_bytes.div_ceil(u64::from(*width));

@@ -18,7 +18,7 @@ const HUGE_KERNEL: u64 = 400_000;
 #[derive(Clone, Copy)]
 struct Inlined {
     instructions: u64,
-    /// It uses an intrinsic that has a meaning only in the kernel.
+    /// It uses an intrinsic that has a meaning only in the kernel, or it may wait for another item.
     needs_kernel: bool,
     stays_out: bool,
 }
@@ -73,8 +73,11 @@ impl<'m> Sizer<'m> {
         let callees = self.callees[&function].clone();
         let mut inlined = Inlined {
             instructions: weight::of(self.module, function),
-            needs_kernel: function.is_declaration() && ursa_lanes::needs_kernel(&function.name()),
-            stays_out: function.has_flag("cold"),
+            needs_kernel: match function.is_declaration() {
+                true => ursa_lanes::needs_kernel(&function.name()),
+                false => function.instructions().any(Value::observes_other_threads),
+            },
+            stays_out: false,
         };
         for callee in callees {
             let callee = self.size(callee);
@@ -83,9 +86,10 @@ impl<'m> Sizer<'m> {
                 inlined.instructions = inlined.instructions.saturating_add(callee.instructions);
             }
         }
-        let can_leave = !inlined.needs_kernel && inlined.instructions > LARGE_FUNCTION;
+        let is_large = inlined.instructions > LARGE_FUNCTION;
         let is_repeated = self.calls.get(&function).is_some_and(|&calls| calls > 1);
-        inlined.stays_out |= self.is_over_budget && is_repeated && can_leave;
+        inlined.stays_out = !inlined.needs_kernel
+            && (function.has_flag("cold") || self.is_over_budget && is_repeated && is_large);
         self.known.insert(function, inlined);
         inlined
     }

@@ -11,6 +11,10 @@ pub const MOST_SCALARS: usize = 8;
 const SIZE_CLASSES: [u64; 4] = [16 << 20, 4 << 20, 2 << 20, 1 << 20];
 /// The local size that we choose for a kernel that can see it.
 const PREFERRED_GROUP: u64 = 256;
+/// The largest that we choose for one that cannot: a warp, which no launch cuts between threads.
+const PREFERRED_FLAT_GROUP: u64 = 32;
+/// With fewer units of work than this for each thread, they finish far apart.
+const UNITS_PER_THREAD: u64 = 8;
 /// Rows that are shorter than this are not worth running lanes along.
 const SHORTEST_ROW: u64 = 8;
 
@@ -128,20 +132,48 @@ fn order(geometry: &Geometry) -> [usize; 3] {
     }
 }
 
+/// The least common multiple of a group's side and a width, which is a power of two.
+pub fn tile_length(side: u64, width: u64) -> u64 {
+    side << width.trailing_zeros().saturating_sub(side.trailing_zeros())
+}
+
+/// Whether a flat launch has enough units, although each must be whole groups and whole chunks.
+pub fn tiles_suit(request: &Request) -> bool {
+    let Some(local) = request
+        .range
+        .local
+        .filter(|local| !local.iter().all(|side| side.is_power_of_two()))
+    else {
+        return true;
+    };
+    let geometry = request.range.cut(local);
+    let side = local[order(&geometry)[0]];
+    let length = tile_length(side, MAX_WIDTH.into());
+    let tiles = geometry.group_count() / (length / side);
+    length <= side.max(MAX_WIDTH.into())
+        || request.threads == 1
+        || tiles >= UNITS_PER_THREAD * request.threads as u64
+}
+
 /// The range with its local size, which is ours to choose if the caller gave none.
 pub fn geometry(request: &Request, kernel: &Kernel, is_flat: bool) -> Geometry {
     let range = &request.range;
-    let largest = PREFERRED_GROUP.min(kernel.info().max_group_size).max(1);
     range.cut(range.local.unwrap_or_else(|| {
+        let share = range.global.iter().product::<u64>() / request.threads as u64;
+        let at_most = |share: u64, preferred: u64| {
+            share
+                .min(preferred)
+                .min(kernel.info().max_group_size)
+                .max(1)
+        };
         if is_flat {
-            // The code ignores it, so any divisor will do.
+            let largest = at_most(share / UNITS_PER_THREAD, PREFERRED_FLAT_GROUP);
             return [
                 1 << range.global[0].trailing_zeros().min(largest.ilog2()),
                 1,
                 1,
             ];
         }
-        let share = range.global.iter().product::<u64>() / request.threads as u64;
-        range.dividing_local_size(share.clamp(1, largest))
+        range.dividing_local_size(at_most(share, PREFERRED_GROUP))
     }))
 }

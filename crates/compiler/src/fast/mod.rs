@@ -27,6 +27,7 @@ impl Variants {
             scratch_bytes: plan.scratch_bytes as usize,
             stack_bytes: entry.code.frame_bytes as usize + crate::host::STACK_BYTES,
             reuses: entry.reuses(),
+            is_ordered: entry.code.waits,
             ..Launch::new(geometry, Code::Fast(plan))
         }))
     }
@@ -35,7 +36,9 @@ impl Variants {
     pub fn entry_for(&self, launch: &Launch) -> Option<&variants::Entry> {
         match &launch.code {
             Code::Fast(plan) => self.entries().find(|entry| plan.runs(entry)),
-            _ => self.entries().find(|entry| entry.code.function.is_none()),
+            _ => self
+                .entries()
+                .find(|entry| entry.code.function.is_none() && !entry.code.waits),
         }
     }
 }

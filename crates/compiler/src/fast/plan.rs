@@ -7,6 +7,7 @@ use std::time::Instant;
 
 use ursa_lanes::{Field, Frame, Loops, MARGIN};
 
+use super::key::tile_length;
 use super::variants::Entry;
 use crate::{Error, Geometry, Result, limits};
 
@@ -65,15 +66,25 @@ impl Plan {
         self.entry == NonNull::from(entry)
     }
 
-    /// The extents of the grid of units, fastest first. A unit is a group, or a chunk of a row.
+    /// The extents of the grid of units, fastest first. A unit is a group, or a tile of them.
     pub(super) fn grid(&self, loops: Loops, geometry: &Geometry) -> [u64; 3] {
         match loops {
             Loops::Groups(_) => geometry.groups,
             Loops::Flat { order, .. } => {
-                let [along, rows, planes] = order.map(|dim| geometry.global[dim]);
-                [along.div_ceil(self.width), rows, planes]
+                let columns = geometry.global[order[0]].div_ceil(self.tile(order, geometry)[0]);
+                [
+                    columns,
+                    geometry.groups[order[1]],
+                    geometry.groups[order[2]],
+                ]
             }
         }
+    }
+
+    /// The items of a flat unit along each loop. It is whole groups, as those stay on one thread.
+    fn tile(&self, order: [usize; 3], geometry: &Geometry) -> [u64; 3] {
+        let [along, rows, planes] = order.map(|dim| geometry.local[dim]);
+        [tile_length(along, self.width), rows, planes]
     }
 
     /// # Safety
@@ -133,26 +144,32 @@ impl Plan {
             let (left, line) = (units.end - units.start, units.start / columns);
             let (x, y, z) = (units.start % columns, line % rows, line / rows);
             let (across, mut down) = (left.min(columns - x), 1);
-            let outer = match loops {
+            match loops {
                 Loops::Groups(_) => {
+                    frame.set(Field::OuterFirst, x);
+                    frame.set(Field::OuterEnd, x + across);
                     frame.set(Field::Fixed(1), y);
                     frame.set(Field::Fixed(2), z);
-                    x..x + across
+                    run(frame);
                 }
                 Loops::Flat { order, .. } => {
                     if across == columns {
                         down = (left / columns).min(rows - y);
                     }
-                    let end = geometry.global[order[0]].min((x + across) * self.width);
-                    frame.set(Field::ItemFirst, x * self.width);
-                    frame.set(Field::ItemEnd, end);
-                    frame.set(Field::Fixed(order[2]), z);
-                    y..y + down
+                    let [length, height, depth] = self.tile(order, geometry);
+                    frame.set(Field::ItemFirst, x * length);
+                    frame.set(
+                        Field::ItemEnd,
+                        geometry.global[order[0]].min((x + across) * length),
+                    );
+                    frame.set(Field::OuterFirst, y * height);
+                    frame.set(Field::OuterEnd, (y + down) * height);
+                    for plane in z * depth..(z + 1) * depth {
+                        frame.set(Field::Fixed(order[2]), plane);
+                        run(frame);
+                    }
                 }
-            };
-            frame.set(Field::OuterFirst, outer.start);
-            frame.set(Field::OuterEnd, outer.end);
-            run(frame);
+            }
             units.start += across * down;
         }
     }

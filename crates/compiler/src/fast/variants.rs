@@ -92,7 +92,10 @@ impl Variants {
         request: &Request,
         spare: &mut Spare,
     ) -> Result<(&Entry, Geometry)> {
-        let is_flat = !outline.sees_groups && !request.unit_per_group;
+        let is_flat = !outline.sees_groups
+            && !request.unit_per_group
+            && key::tiles_suit(request)
+            && !self.entries().any(|entry| entry.code.waits);
         let geometry = key::geometry(request, kernel, is_flat);
         let general = Key::general(&geometry, is_flat);
         let (shaped, policy) = (general.shaped(&geometry), kernel.settings().specialise);
@@ -120,6 +123,9 @@ impl Variants {
             },
         };
         let first = self.get(kernel, key, spare)?;
+        if is_flat && first.code.waits {
+            return self.select_by(outline, kernel, request, spare);
+        }
         let entry = match policy {
             Specialise::Never => first,
             _ => self.promote(kernel, first, shaped, request.args)?,

@@ -20,6 +20,7 @@ impl Artifact {
             synchronises,
             calls_pointers,
             unbounded_stack,
+            polls,
             may_wait,
             has_loops,
         } = traits;
@@ -27,6 +28,7 @@ impl Artifact {
             synchronises,
             calls_pointers,
             unbounded_stack,
+            polls,
             may_wait,
             has_loops,
         ] {
@@ -44,6 +46,7 @@ impl Artifact {
             synchronises: reader.number()? != 0,
             calls_pointers: reader.number()? != 0,
             unbounded_stack: reader.number()? != 0,
+            polls: reader.number()? != 0,
             may_wait: reader.number()? != 0,
             has_loops: reader.number()? != 0,
         };

@@ -24,7 +24,7 @@ pub(crate) struct Request<'a> {
 pub struct Launch {
     /// The range, with the local size that was given or chosen.
     pub geometry: Geometry,
-    /// The number of independent pieces of work, which need not be work-groups.
+    /// The number of pieces of work. Each is one or more whole work-groups.
     pub units: u64,
     /// The memory that each running thread needs, aligned to [`ALIGNMENT`](crate::limits::ALIGNMENT).
     /// It need not be initialised, and much of it may never be touched.
@@ -33,6 +33,9 @@ pub struct Launch {
     pub stack_bytes: usize,
     /// The kernel might spin until another thread, or the host, writes to memory.
     pub may_wait: bool,
+    /// A group may wait for another. The units are then groups, which must start in order, one at
+    /// a time, and on every thread.
+    pub is_ordered: bool,
     /// The kernel has a loop or recursion, so its time may depend on its arguments.
     pub has_loops: bool,
     /// How many more launches of the same range and local memory may use this one, whatever their
@@ -57,6 +60,7 @@ impl Launch {
             scratch_bytes: 0,
             stack_bytes: 0,
             may_wait: false,
+            is_ordered: false,
             has_loops: false,
             reuses: 0,
             code,

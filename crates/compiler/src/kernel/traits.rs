@@ -12,7 +12,9 @@ pub struct Traits {
     pub calls_pointers: bool,
     /// It recurses, calls through pointers, or has private arrays of a size known only as it runs.
     pub unbounded_stack: bool,
-    /// It has a loop and an atomic or volatile read, so it might wait for another thread.
+    /// It has an atomic or volatile read, or a fence.
+    pub polls: bool,
+    /// It has a loop too, or calls through pointers, so it might wait for another thread.
     pub may_wait: bool,
     /// It has a loop, or an unbounded chain of calls.
     pub has_loops: bool,
@@ -26,12 +28,13 @@ impl Traits {
 
         let calls_pointers = instructions().any(Value::is_indirect_call);
         let has_loops = recurses || calls_pointers || module.functions().any(has_loop);
+        let polls = instructions().any(Value::observes_other_threads);
         Self {
+            polls,
             synchronises: synchronises(module),
             calls_pointers,
             unbounded_stack: recurses || calls_pointers || instructions().any(Value::grows_stack),
-            may_wait: calls_pointers
-                || has_loops && instructions().any(Value::observes_other_threads),
+            may_wait: calls_pointers || has_loops && polls,
             has_loops,
         }
     }

@@ -193,7 +193,7 @@ impl<'m> Value<'m> {
             }
     }
 
-    /// An atomic or volatile read whose result is used.
+    /// An atomic or volatile read whose result is used, or a fence, which has plain loads read again.
     pub fn observes_other_threads(self) -> bool {
         // SAFETY: both queries take a load.
         let ordered_load = || unsafe {
@@ -204,7 +204,7 @@ impl<'m> Value<'m> {
             || self.is(LLVMIsAAtomicCmpXchgInst)
             || self.is(LLVMIsALoadInst) && ordered_load();
         // SAFETY: instructions keep a list of their uses.
-        reads && !unsafe { LLVMGetFirstUse(self.raw()) }.is_null()
+        reads && !unsafe { LLVMGetFirstUse(self.raw()) }.is_null() || self.is(LLVMIsAFenceInst)
     }
 
     /// The instruction after this one in its block.

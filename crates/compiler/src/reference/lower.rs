@@ -6,7 +6,7 @@ use ursa_spirv::intrinsics::{Element, Intrinsic, Scope};
 
 use super::collective::{Operation, bits};
 use super::depth;
-use super::meeting::{ENTER, LEAVE, MEET};
+use super::meeting::{ENTER, LEAVE, MEET, POLL};
 use crate::graph::closure;
 use crate::graph::order::{self, Part};
 use crate::llvm::{Block, Effort, Module, Object, Value};
@@ -39,6 +39,7 @@ pub fn compile(mut module: Module, settings: &Settings) -> Result<Object> {
             .filter(|(_, operation)| operation.scope() == Scope::SubGroup);
         mark_positions(&module, of_sub_groups.map(|(each, _)| each.to_string()));
     }
+    announce_polls(&mut module)?;
     // The host's arrays are often less aligned than the vectors that a kernel reads them as.
     module
         .functions()
@@ -63,6 +64,23 @@ pub fn compile(mut module: Module, settings: &Settings) -> Result<Object> {
     module.run_passes(&settings.target, FALLBACK_PASSES)?;
     depth::insert_checks(&mut module)?;
     module.emit_object(&settings.target, Effort::Less)
+}
+
+/// Lets an item that keeps reading what others write give way to them.
+fn announce_polls(module: &mut Module) -> Result<()> {
+    fn polls(module: &Module) -> impl Iterator<Item = Value<'_>> {
+        let instructions = module.functions().flat_map(Value::instructions);
+        instructions.filter(|each| each.observes_other_threads())
+    }
+    if polls(module).next().is_some() {
+        // The linker drops a declaration that nothing uses.
+        module.link_ir(format!(
+            "declare void @{POLL}() nounwind\n@{POLL}.use = constant ptr @{POLL}"
+        ))?;
+        let poll = module.function(POLL).expect("it has just been linked in");
+        polls(module).for_each(|each| _ = each.insert_call(poll, &[]));
+    }
+    Ok(())
 }
 
 /// Makes the lanes in a loop wait for each other, so that none starts an iteration early.

@@ -6,6 +6,8 @@
 //! A sub-group operation is served for the lanes that would be active in SIMD code. Each lane
 //! carries its position in the program (see [`order`](crate::graph::order)), and those that are furthest
 //! behind go first. Lanes that are ahead wait, so all that can meet again do.
+//!
+//! An item that keeps polling memory pauses, so that the one that it may be waiting for can run.
 
 use std::cell::{Cell, RefCell};
 use std::ops::Range;
@@ -24,6 +26,10 @@ pub const MEET: &str = "ursa.reference.meet";
 /// `void (i64 position)` and `void ()`: they bracket each call that may stop for its sub-group.
 pub const ENTER: &str = "ursa.reference.enter";
 pub const LEAVE: &str = "ursa.reference.leave";
+/// `void ()`: comes before each read of what other items may write meanwhile.
+pub const POLL: &str = "ursa.reference.poll";
+
+const POLLS_PER_TURN: u32 = 64;
 
 /// A stopped item's wish.
 #[derive(Clone, Copy)]
@@ -40,8 +46,10 @@ struct Context {
     /// The position of each call that the item is in, outermost first.
     path: RefCell<SmallVec<[u64; 4]>>,
     /// The address that recursion must not take its stack below.
-    floor: usize,
+    floor: Cell<usize>,
     has_overflowed: Cell<bool>,
+    polls: Cell<u32>,
+    is_paused: Cell<bool>,
     /// Its items run one after another, and so meet nobody.
     is_alone: bool,
 }
@@ -61,22 +69,23 @@ struct Lane<'a> {
 /// # Safety
 /// As for [`Worker::run_item`], and there is a stack for each item of a group.
 pub unsafe fn run_groups(worker: &Worker, stacks: &Placed, groups: Range<u64>) {
-    let context = |index| Context {
-        floor: stacks.floor(index),
-        ..Context::default()
-    };
-    let contexts: Vec<Context> = (0..worker.group_size as usize).map(context).collect();
+    let contexts: Vec<_> = (0..worker.group_size).map(|_| Context::default()).collect();
     let mut lanes = Vec::with_capacity(contexts.len());
     let mut arrivals = Vec::with_capacity(contexts.len());
     let outer = CURRENT.get();
     for group in groups.take_while(|_| !worker.has_overflowed.get()) {
         worker.select_group(group);
         lanes.clear();
-        for (index, (item, context)) in worker.items().zip(&contexts).enumerate() {
+        // An item that returns without stopping leaves its stack to the next.
+        let mut stack = 0;
+        for (item, context) in worker.items().zip(&contexts) {
+            context.floor.set(stacks.floor(stack));
+            context.polls.set(0);
             // SAFETY: as the caller promises, and `finish_group` ends the lane.
             let mut lane =
-                unsafe { Lane::new(item, context, stacks.get(index), || worker.run_item()) };
+                unsafe { Lane::new(item, context, stacks.get(stack), || worker.run_item()) };
             lane.resume(worker, 0);
+            stack += usize::from(lane.stop.is_some());
             lanes.push(lane);
         }
         finish_group(worker, &mut lanes, &mut arrivals);
@@ -90,7 +99,7 @@ pub unsafe fn run_groups(worker: &Worker, stacks: &Placed, groups: Range<u64>) {
 /// As for [`Worker::run_item`].
 pub unsafe fn run_in_turn(worker: &Worker, stacks: &Placed, groups: Range<u64>) {
     let context = Context {
-        floor: stacks.floor(0),
+        floor: stacks.floor(0).into(),
         is_alone: true,
         ..Context::default()
     };
@@ -108,7 +117,15 @@ pub unsafe fn run_in_turn(worker: &Worker, stacks: &Placed, groups: Range<u64>) 
 fn finish_group(worker: &Worker, lanes: &mut [Lane], arrivals: &mut Vec<Arrival>) {
     loop {
         for sub_group in lanes.chunks_mut(worker.sub_group_size as usize) {
-            while let Some((operation, last)) = furthest_behind(sub_group) {
+            for lane in sub_group
+                .iter_mut()
+                .filter(|lane| lane.context.is_paused.take())
+            {
+                lane.resume(worker, 0);
+            }
+            while !has_paused(sub_group)
+                && let Some((operation, last)) = furthest_behind(sub_group)
+            {
                 gather(
                     sub_group,
                     operation,
@@ -118,6 +135,9 @@ fn finish_group(worker: &Worker, lanes: &mut [Lane], arrivals: &mut Vec<Arrival>
                 serve(worker, sub_group, operation, arrivals);
             }
         }
+        if has_paused(lanes) {
+            continue;
+        }
         let Some(first) = lanes.iter().find_map(|lane| lane.stop) else {
             return;
         };
@@ -125,6 +145,10 @@ fn finish_group(worker: &Worker, lanes: &mut [Lane], arrivals: &mut Vec<Arrival>
         gather(lanes, first.operation, |_| true, arrivals);
         serve(worker, lanes, first.operation, arrivals);
     }
+}
+
+fn has_paused(lanes: &[Lane]) -> bool {
+    lanes.iter().any(|lane| lane.context.is_paused.get())
 }
 
 fn furthest_behind<'a>(sub_group: &[Lane<'a>]) -> Option<(Operation, &'a Context)> {
@@ -203,6 +227,7 @@ pub fn symbol(name: &str) -> Option<usize> {
         MEET => meet as *const (),
         ENTER => enter as *const (),
         LEAVE => leave as *const (),
+        POLL => poll as *const (),
         depth::CHECK => depth::check as *const (),
         _ => return None,
     } as usize)
@@ -236,18 +261,35 @@ extern "C" fn meet(operation: u64, value: u64, source: u64) -> u64 {
     }
 }
 
-/// Leaves the running item for good, unless its stack may come down to `address`.
-pub fn leave_if_too_deep(address: usize) {
-    with_context(|context| {
-        let is_too_deep = address < context.floor;
-        if let Some(yielder) = context.yielder.get().filter(|_| is_too_deep) {
-            context.has_overflowed.set(true);
+impl Context {
+    /// Stops the running item for the reason that `flag` gives the scheduler.
+    fn interrupt(&self, flag: &Cell<bool>) {
+        if let Some(yielder) = self.yielder.get() {
+            flag.set(true);
             // SAFETY: the yielder is that of the running coroutine.
             unsafe { &*yielder }.suspend(Stop {
                 operation: Operation::Barrier(Scope::Group),
                 value: 0,
                 source: 0,
             });
+        }
+    }
+}
+
+/// Leaves the running item for good, unless its stack may come down to `address`.
+pub fn leave_if_too_deep(address: usize) {
+    with_context(|context| {
+        if address < context.floor.get() {
+            context.interrupt(&context.has_overflowed);
+        }
+    });
+}
+
+extern "C" fn poll() {
+    with_context(|context| {
+        context.polls.update(|polls| (polls + 1) % POLLS_PER_TURN);
+        if context.polls.get() == 0 && !context.is_alone {
+            context.interrupt(&context.is_paused);
         }
     });
 }

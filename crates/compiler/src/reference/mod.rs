@@ -1,8 +1,8 @@
 //! The reference executor: the front end's scalar IR, run one work-item at a time.
 //!
 //! It shares no pass with the fast path, so it is that path's oracle, and its fallback. Ids are
-//! calls into [`worker`]. If the kernel has barriers or collectives, its work-items are coroutines
-//! that [`meeting`] brings together; otherwise they are calls in a loop. Either way they run on
+//! calls into [`worker`]. If the kernel has barriers or collectives, or may wait, its work-items are
+//! coroutines that [`meeting`] brings together; otherwise they are calls in a loop. Either way they run on
 //! stacks in scratch memory that are sized from the compiled frames.
 
 mod collective;
@@ -50,7 +50,8 @@ pub struct Plan {
     entry: Entry,
     sub_group_size: u32,
     local_bytes: usize,
-    synchronises: bool,
+    /// Whether the items of a group are coroutines.
+    interleaves: bool,
     stacks: Stacks,
 }
 
@@ -76,21 +77,28 @@ impl Compiled {
                 .unwrap_or_else(|| range.dividing_local_size(preferred)),
         );
         let synchronises = traits.synchronises || callee_synchronises;
-        let at_once = if synchronises {
-            geometry.group_size()
-        } else {
-            1
-        };
         let frame_bytes = loaded.frame_bytes.saturating_add(callee_bytes);
+        let plan_stacks = |count, seldom_stop| {
+            Stacks::plan(count, frame_bytes, traits.unbounded_stack, seldom_stop)
+        };
+        // Items that cannot all be under way at once still run in turn.
+        let waiting = (traits.polls && traits.may_wait)
+            .then(|| plan_stacks(geometry.group_size(), true).ok());
+        let stacks = match waiting.flatten() {
+            _ if synchronises => plan_stacks(geometry.group_size(), false)?,
+            Some(stacks) => stacks,
+            None => plan_stacks(1, false)?,
+        };
         let plan = Plan {
             entry: *entry,
             sub_group_size: info.sub_group_size,
             local_bytes: request.local_bytes as usize,
-            synchronises,
-            stacks: Stacks::plan(at_once, frame_bytes, traits.unbounded_stack)?,
+            interleaves: synchronises || stacks.count > 1,
+            stacks,
         };
         Ok(Launch {
             units: geometry.group_count(),
+            is_ordered: traits.may_wait,
             scratch_bytes: plan.local_bytes + plan.stacks.total_bytes(),
             stack_bytes: SCHEDULER_STACK_BYTES + crate::host::STACK_BYTES,
             ..Launch::new(geometry, Code::Reference(plan))
@@ -140,7 +148,7 @@ impl Plan {
         // SAFETY: the stacks follow local memory in the scratch, which is this thread's alone.
         let stacks = unsafe { self.stacks.place(scratch as usize + self.local_bytes) };
         let worker = Worker::new(self, geometry, args, scratch, stacks.span());
-        worker.while_current(|| match self.synchronises {
+        worker.while_current(|| match self.interleaves {
             // SAFETY: the caller vouches for the code and the arguments.
             true => unsafe { meeting::run_groups(&worker, &stacks, groups) },
             // SAFETY: likewise.

@@ -15,9 +15,11 @@ const CACHE_LINE: usize = 64;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Stacks {
-    count: usize,
+    pub count: usize,
     /// The size of each.
     stride: usize,
+    /// What the first has besides.
+    extra: usize,
     /// What all the frames take without recursion, with the headroom.
     bounded: usize,
 }
@@ -31,7 +33,8 @@ pub struct Placed {
 pub struct ItemStack(Range<usize>);
 
 impl Stacks {
-    pub fn plan(count: u64, frame_bytes: u64, unbounded: bool) -> Result<Self> {
+    /// If items stop only when they wait, the first stack serves nearly all, and is as deep as a lone one.
+    pub fn plan(count: u64, frame_bytes: u64, unbounded: bool, seldom_stop: bool) -> Result<Self> {
         let limit = limits::PRIVATE_BYTES;
         if frame_bytes.saturating_mul(count) > limit {
             return Err(Error::OutOfResources(format!(
@@ -45,19 +48,24 @@ impl Stacks {
             count: count as usize,
             // An odd number of cache lines keeps the stacks' tops in different sets of the cache.
             stride: (bounded + recursion).next_multiple_of(2 * CACHE_LINE) + CACHE_LINE,
+            extra: if unbounded && seldom_stop {
+                recursion_bytes(1)
+            } else {
+                0
+            },
             bounded,
         })
     }
 
     pub fn overflow(&self) -> Error {
-        let limit = recursion_bytes(self.count as u64);
+        let limit = recursion_bytes(self.count as u64).max(self.extra);
         Error::OutOfResources(format!(
             "a work-item needs too much stack for recursion or arrays: the limit is {limit} bytes"
         ))
     }
 
     pub fn total_bytes(&self) -> usize {
-        self.count * self.stride + CACHE_LINE
+        self.extra + self.count * self.stride + CACHE_LINE
     }
 
     /// # Safety
@@ -90,7 +98,7 @@ impl Placed {
     }
 
     fn bottom(&self, index: usize) -> usize {
-        self.start + index * self.stacks.stride
+        self.start + index.min(1) * self.stacks.extra + index * self.stacks.stride
     }
 }
 

@@ -163,13 +163,17 @@ pub fn run(
     result.unwrap_or_else(|error| panic!("{error}"))
 }
 
-/// Runs the units in two parts, the later first, on scratch memory that is not zero.
+/// Runs the units in two parts, the later first if it may be, on scratch memory that is not zero.
 pub fn try_run(kernel: &Kernel, range: &NdRange, args: &[Arg]) -> Result<Launch> {
     let (block, local_bytes) = pack(kernel, args);
     let launch = kernel.prepare(range, &block, local_bytes, 2)?;
     let block = Buffer::from(&block);
     let scratch_layout = layout::<u8>(launch.scratch_bytes);
-    let middle = launch.units / 3;
+    let middle = if launch.is_ordered {
+        0
+    } else {
+        launch.units / 3
+    };
     // SAFETY: the kernel is alive, the block and scratch are as the launch asks, and the test
     // vouches for its own arguments.
     unsafe {

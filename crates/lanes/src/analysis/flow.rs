@@ -4,7 +4,7 @@
 //! and so are the nodes that a node dominates, as far as they lie in its loop.
 
 use super::graph::{Edges, dominators, renumbered, reverse_postorder, reversed};
-use crate::ir::{Block, Function};
+use crate::ir::{Block, End, Function};
 use crate::{Declined, Result};
 
 /// A position in a [`Flow`]. Several nodes can stand for one block.
@@ -125,6 +125,39 @@ impl Flow {
             .iter()
             .copied()
             .filter(move |&from| from >= header)
+    }
+
+    pub fn headers(&self) -> impl Iterator<Item = Node> + '_ {
+        self.nodes().filter(|&node| self.header[node] == Some(node))
+    }
+
+    /// The nodes of a loop, those of its inner loops among them.
+    pub fn body(&self, header: Node) -> impl Iterator<Item = Node> + '_ {
+        (header..self.len()).take_while(move |&node| self.is_in(node, header))
+    }
+
+    pub fn runs_every_iteration(&self, node: Node, header: Node) -> bool {
+        self.latches(header)
+            .all(|latch| self.dominates(node, latch))
+    }
+
+    /// The nodes that an item can run from one of `starts` on, before it has passed a barrier.
+    pub fn until_barrier<I: Iterator<Item = Node>>(
+        &self,
+        function: &Function,
+        starts: I,
+    ) -> std::vec::IntoIter<Node> {
+        let (mut work, mut is_reached) = (starts.collect::<Vec<_>>(), vec![false; self.len()]);
+        while let Some(node) = work.pop() {
+            let stops = matches!(function.blocks[self.blocks[node]].end, End::Barrier(..));
+            if !std::mem::replace(&mut is_reached[node], true) && !stops {
+                work.extend(&self.successors[node]);
+            }
+        }
+        self.nodes()
+            .filter(|&node| is_reached[node])
+            .collect::<Vec<_>>()
+            .into_iter()
     }
 
     /// The headers of the loops around `node`, innermost first.

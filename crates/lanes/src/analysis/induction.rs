@@ -130,7 +130,7 @@ impl<'a> Loops<'a> {
                 .iter()
                 .any(|arg| *arg != phi && phis.contains(arg))
         };
-        let nodes = || (header..flow.len()).take_while(|&node| flow.is_in(node, header));
+        let nodes = || flow.body(header);
         let size = || nodes().map(|node| function.blocks[flow.blocks[node]].body.len());
         flow.header[header] == Some(header)
             && phis.iter().filter(is_handed).count() >= FEWEST_HANDED

@@ -64,6 +64,11 @@ impl Schedule {
             .min()
     }
 
+    /// The nodes at which other lanes may be waiting while `node` runs.
+    pub fn waiting(&self, node: Node) -> impl Iterator<Item = Node> + '_ {
+        self.waiting[node].iter().copied()
+    }
+
     /// Whether lanes that go from `node` to `target` may find others there.
     pub fn merges(&self, node: Node, target: Node) -> bool {
         self.waiting[node].contains(&target)

@@ -1,139 +1,244 @@
-//! Finds loops in which an item may wait for another: locks, and flags that are polled.
+//! Finds the loops in which an item may wait for another: locks, and flags that are polled.
 //!
-//! Lanes leave a loop together, so a lane that waits for one beside it would wait for ever.
+//! A loop waits if leaving it can depend on a *poll*, which is a read of what other items write
+//! meanwhile. The dependence may pass through values, through branches and through memory. A loop
+//! is cleared only by a proof that an item leaves it unaided.
+
+use rustc_hash::FxHashSet;
 
 use super::flow::{Flow, Node};
-use super::induction::Loops;
-use crate::ir::{Cast, Function, Op, Update, Value};
+use super::induction::{Loops, Step};
+use super::retry;
+use super::roots::Roots;
+use super::schedule::Schedule;
+use crate::ir::{End, Function, Op, Source, Type, Update, Value};
 
-pub fn may_spin(function: &Function, flow: &Flow) -> bool {
-    let loops = &Loops::new(function, flow);
-    flow.nodes().any(|node| {
-        let leaves = |&header: &Node| {
-            flow.successors[node]
-                .iter()
-                .any(|&n| !flow.is_in(n, header))
-        };
-        let left = flow.loops(node).take_while(leaves).last();
-        left.is_some_and(|header| {
-            Loop {
+#[derive(Clone, Default)]
+pub struct Waits {
+    /// Whether any loop waits, so that a group may need other groups to be running.
+    pub any: bool,
+    /// The headers of those that have no barrier in each iteration to let the group's other items run.
+    pub spins: Vec<Node>,
+    /// Whether one of those polls local memory, and so surely waits for its own group.
+    pub spins_on_local: bool,
+}
+
+impl Waits {
+    pub fn of(function: &Function, flow: &Flow) -> Waits {
+        let mut waits = Waits::default();
+        if !function
+            .placed()
+            .any(|value| observes(&function[value].op) || is_fence(&function[value].op))
+        {
+            return waits;
+        }
+        let (loops, roots) = (&Loops::new(function, flow), &Roots::new(function));
+        for header in flow.headers() {
+            let this = Loop {
                 function,
                 flow,
                 loops,
+                roots,
                 header,
+            };
+            let polls = this.polls();
+            if polls.is_empty()
+                || retry::is_lock_free(function, flow, loops, header)
+                || !this.exit_depends_on(&polls)
+            {
+                continue;
             }
-            .waits_at(node)
-        })
-    })
+            waits.any = true;
+            let is_barrier =
+                |node: Node| matches!(function.blocks[flow.blocks[node]].end, End::Barrier(..));
+            if !flow
+                .body(header)
+                .any(|node| is_barrier(node) && flow.runs_every_iteration(node, header))
+            {
+                waits.spins.push(header);
+                waits.spins_on_local |=
+                    polls.iter().any(|&poll| this.memory(poll) == Memory::Local);
+            }
+        }
+        waits
+    }
+}
+
+fn observes(op: &Op) -> bool {
+    match op {
+        Op::Load(access) => !access.is_plain(),
+        _ => matches!(op, Op::Update(..) | Op::CompareExchange(..)),
+    }
+}
+
+fn is_fence(op: &Op) -> bool {
+    matches!(op, Op::Fence(_) | Op::Order)
+}
+
+/// What a pointer points into.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Memory {
+    Private(Value),
+    Local,
+    Argument(u64),
+    /// A program's variable.
+    Variable,
+    Unknown(Value),
 }
 
 struct Loop<'a> {
     function: &'a Function,
     flow: &'a Flow,
     loops: &'a Loops<'a>,
+    roots: &'a Roots,
     header: Node,
 }
 
 impl Loop<'_> {
-    /// Whether the branch that ends `exit` depends on a poll, directly or through a flag.
-    fn waits_at(&self, exit: Node) -> bool {
-        let choosers = self.inputs(exit).flat_map(|value| self.choosers(value));
-        let mut inputs = choosers.chain([exit]).flat_map(|node| self.inputs(node));
-        inputs.any(|value| self.polls(value))
+    fn contents(&self, node: Node) -> impl Iterator<Item = Value> {
+        self.function.contents(self.flow.blocks[node])
     }
 
-    /// What the loop computes the condition of `node` from.
-    fn inputs(&self, node: Node) -> impl Iterator<Item = Value> {
-        let condition = self.function.blocks[self.flow.blocks[node]].end.condition();
-        condition
-            .into_iter()
-            .flat_map(|condition| self.loops.slice(condition, self.header))
+    fn values(&self) -> impl Iterator<Item = Value> {
+        self.flow
+            .body(self.header)
+            .flat_map(|node| self.contents(node))
     }
 
-    /// The nodes whose branches choose among the operands of `value`, if it is a phi.
-    fn choosers(&self, value: Value) -> std::ops::Range<Node> {
-        match (&self.function[value].op, self.loops.node(value)) {
-            (Op::Phi(_), Some(node)) => self.flow.dominator[node]..node,
-            _ => 0..0,
+    fn memory(&self, access: Value) -> Memory {
+        self.target(self.function[access].args[0])
+    }
+
+    fn target(&self, pointer: Value) -> Memory {
+        let root = self.roots.of(pointer);
+        match self.function[root].op {
+            Op::Alloca { .. } | Op::Source(Source::Arguments) => Memory::Private(root),
+            Op::Source(Source::Local | Source::Exchange(_)) => Memory::Local,
+            Op::Source(Source::Argument(offset)) => Memory::Argument(offset),
+            Op::Literal(_) => Memory::Variable,
+            _ => Memory::Unknown(root),
         }
     }
 
-    fn contents(&self) -> impl Iterator<Item = Value> {
-        let nodes =
-            (self.header..self.flow.len()).take_while(|&node| self.flow.is_in(node, self.header));
-        nodes.flat_map(|node| self.function.contents(self.flow.blocks[node]))
+    fn polls(&self) -> Vec<Value> {
+        let has_fence = self
+            .values()
+            .any(|value| is_fence(&self.function[value].op));
+        let is_poll = |&value: &Value| {
+            let inst = &self.function[value];
+            // A fence keeps a plain load in its loop, and programs for GPUs rely on that.
+            let is_reread = || {
+                matches!(inst.op, Op::Load(_)) && !self.loops.is_inside(inst.args[0], self.header)
+            };
+            (observes(&inst.op) || has_fence && is_reread())
+                && !matches!(self.memory(value), Memory::Private(_))
+                && !self.moves_on(value)
+                && !self.hands_out_work(value)
+        };
+        self.values().filter(is_poll).collect()
     }
 
-    fn polls(&self, value: Value) -> bool {
-        let inst = &self.function[value];
-        match inst.op {
-            Op::Load(access) => {
-                !access.is_plain()
-                    && !self
-                        .contents()
-                        .any(|swap| self.retried_with(swap).contains(&value))
-            }
-            Op::CompareExchange(..) => self.retried_with(value).is_empty(),
-            // A counter hands out work, unless it is only read, or is a semaphore that is given back.
-            Op::Update(Update::Add | Update::Sub, _) => {
-                let opposite = self.direction(value).map(|sign| -sign);
-                self.contents().any(|other| {
-                    self.direction(other) == opposite
-                        && self.function[other].args[0] == inst.args[0]
-                })
-            }
-            Op::Update(..) => {
-                let mut address = self.loops.slice(inst.args[0], self.header);
-                !address.any(|part| matches!(self.function[part].op, Op::Phi(_)))
-            }
-            _ => false,
-        }
+    /// Whether each iteration reads a new place.
+    fn moves_on(&self, read: Value) -> bool {
+        self.loops
+            .node(read)
+            .and_then(|node| self.flow.header[node])
+            == Some(self.header)
+            && matches!(self.loops.address_step(read), Some(Step::Constant(step)) if step != 0)
     }
 
-    /// The sign of the change that an atomic addition or subtraction makes.
-    fn direction(&self, update: Value) -> Option<i64> {
-        let inst = &self.function[update];
-        let sign = || self.function.constant(inst.args[1]).map_or(1, i64::signum);
-        match inst.op {
-            Op::Update(Update::Add, _) => Some(sign()),
-            Op::Update(Update::Sub, _) => Some(-sign()),
+    /// Whether it steps a counter that nothing in or after the loop sets back.
+    fn hands_out_work(&self, update: Value) -> bool {
+        let step = |value: Value| match self.function[value].op {
+            Op::Update(how @ (Update::Add | Update::Sub), _) => {
+                Some((how, self.function[value].args[1]))
+            }
             _ => None,
+        };
+        let Some((_, amount)) = step(update) else {
+            return false;
+        };
+        let sets_back = |write: Value| {
+            let inst = &self.function[write];
+            let is_plain = match inst.op {
+                Op::Store(access) => access.is_plain(),
+                Op::Update(..) | Op::CompareExchange(..) if step(write) != step(update) => false,
+                _ => return false,
+            };
+            match [update, write].map(|access| self.memory(access)) {
+                [_, Memory::Private(_)] => false,
+                [Memory::Local, Memory::Local] if is_plain => {
+                    inst.args[0] == self.function[update].args[0]
+                }
+                [Memory::Unknown(_), _] | [_, Memory::Unknown(_)] => true,
+                [counter, other] => counter == other,
+            }
+        };
+        let outermost = self.flow.loops(self.header).last().unwrap_or(self.header);
+        let mut later = (outermost..self.flow.len()).flat_map(|node| self.contents(node));
+        self.function.constant(amount) != Some(0)
+            && !self.loops.is_inside(amount, self.header)
+            && !later.any(sets_back)
+    }
+
+    /// The memory that an instruction may read, and that which it may write.
+    fn touches(&self, value: Value) -> [Vec<Memory>; 2] {
+        let inst = &self.function[value];
+        let pointers = inst
+            .args
+            .iter()
+            .filter(|&&arg| self.function[arg].ty == Type::Ptr);
+        match inst.op {
+            Op::Load(_) => [vec![self.memory(value)], vec![]],
+            Op::Call(_) => [(); 2].map(|()| pointers.clone().map(|&p| self.target(p)).collect()),
+            ref op if op.accesses_memory() => [vec![], vec![self.memory(value)]],
+            _ => [vec![], vec![]],
         }
     }
 
-    /// The reads whose very value a compare-and-swap expects, if it is tried in every iteration.
-    /// Such a loop is lock-free: it fails only when another item has succeeded.
-    fn retried_with(&self, swap: Value) -> Vec<Value> {
-        let inst = &self.function[swap];
-        if !matches!(inst.op, Op::CompareExchange(..)) || !self.runs_every_iteration(swap) {
-            return Vec::new();
-        }
-        let (mut work, mut seen, mut reads) = (vec![inst.args[1]], Vec::new(), Vec::new());
-        while let Some(value) = work.pop() {
-            if seen.contains(&value) || !self.loops.is_inside(value, self.header) {
-                continue;
+    /// Divergence analysis, in which the polls are what differs.
+    fn exit_depends_on(&self, polls: &[Value]) -> bool {
+        let (function, flow) = (self.function, self.flow);
+        let mut depends = function.per_value(false);
+        polls.iter().for_each(|&poll| depends[poll] = true);
+        let mut memory = FxHashSet::default();
+        loop {
+            let condition = |node: Node| function.blocks[flow.blocks[node]].end.condition();
+            let differs =
+                |node| flow.is_in(node, self.header) && condition(node).is_some_and(|c| depends[c]);
+            let schedule = Schedule::new(flow, flow.nodes().map(differs).collect());
+            let mut has_changed = false;
+            for node in flow.body(self.header) {
+                let is_controlled = schedule.next(node, &[]).is_some();
+                let leaves = flow.successors[node]
+                    .iter()
+                    .any(|&next| !flow.is_in(next, self.header));
+                if leaves && (is_controlled || schedule.divergent[node]) {
+                    return true;
+                }
+                let merges = flow.predecessors[node]
+                    .iter()
+                    .any(|&from| schedule.merges(from, node));
+                for value in self.contents(node) {
+                    let [read, written] = self.touches(value);
+                    let inst = &function[value];
+                    let is_dependent = depends[value]
+                        || merges && matches!(inst.op, Op::Phi(_))
+                        || inst.args.iter().any(|&arg| depends[arg])
+                        || read.iter().any(|place| memory.contains(place));
+                    has_changed |=
+                        std::mem::replace(&mut depends[value], is_dependent) != is_dependent;
+                    for place in written
+                        .into_iter()
+                        .filter(|_| is_dependent || is_controlled)
+                    {
+                        has_changed |= memory.insert(place);
+                    }
+                }
             }
-            seen.push(value);
-            let source = &self.function[value];
-            match source.op {
-                Op::Phi(_) | Op::Freeze => work.extend(&source.args),
-                Op::Cast(Cast::Bits | Cast::PtrToInt | Cast::IntToPtr) => work.extend(&source.args),
-                Op::Select => work.extend(&source.args[1..]),
-                Op::Load(access) if access.is_plain() && source.args[0] != inst.args[0] => {}
-                Op::Load(_) | Op::CompareExchange(..) => reads.push(value),
-                _ => {}
+            if !has_changed {
+                return false;
             }
         }
-        reads
-    }
-
-    /// Of the innermost loop around `value`.
-    fn runs_every_iteration(&self, value: Value) -> bool {
-        self.loops.node(value).is_some_and(|node| {
-            let mut latches = self.flow.header[node]
-                .into_iter()
-                .flat_map(|h| self.flow.latches(h));
-            latches.all(|latch| self.flow.dominates(node, latch))
-        })
     }
 }

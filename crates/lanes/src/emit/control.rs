@@ -6,6 +6,7 @@ use super::{Emitter, Purpose};
 use crate::analysis::flow::{Flow, Node};
 use crate::analysis::schedule::{Schedule, twin};
 use crate::analysis::shape::Shape;
+use crate::analysis::yields::Yield;
 use crate::ir::{End, Type, Value};
 use crate::{Facts, Tier};
 
@@ -19,6 +20,7 @@ struct Walk<'a> {
     /// In a lockstep copy, the masked copy.
     fallback: Option<&'a Walk<'a>>,
     gates: &'a [Node],
+    yields: &'a [Yield],
     owners: Vec<Node>,
     /// Whether each node is skipped when it has no lanes.
     is_tested: Vec<bool>,
@@ -43,6 +45,10 @@ impl<'a> Emitter<'a> {
         let (plan, entry_mask) = (self.plan, self.place.mask.clone());
         let masked = self.walk(index, &plan.regions[index].schedule, entry_mask, done);
         let flow = masked.flow;
+        if let (Mask::Partial(lanes), [_, ..]) = (&masked.entry_mask, masked.yields) {
+            let variable = self.mask_variable(0);
+            self.out.set(&variable, lanes);
+        }
         match plan.lockstep[index]
             .as_ref()
             .filter(|_| self.variant.tier == Tier::Tuned)
@@ -93,6 +99,7 @@ impl<'a> Emitter<'a> {
             flow,
             schedule,
             gates,
+            yields: &self.plan.yields[index],
             clears,
             entry_mask,
             done,
@@ -171,7 +178,7 @@ impl<'a> Emitter<'a> {
             && vector_work.count() <= MOST_SPECULATED
     }
 
-    fn mask_variable(&mut self, node: Node) -> super::writer::Variable {
+    pub(super) fn mask_variable(&mut self, node: Node) -> super::writer::Variable {
         self.variable(Purpose::Mask(node), self.vector_type(Type::BOOL))
     }
 
@@ -180,7 +187,10 @@ impl<'a> Emitter<'a> {
         self.out.start(walk.labels[node]);
         self.place.is_in_loop = flow.header[node].is_some();
         self.place.mask = match walk.owners[node] {
-            0 => walk.entry_mask.clone(),
+            // A chunk that has given way does not pass the entry again.
+            0 if walk.yields.is_empty() || matches!(walk.entry_mask, Mask::Full) => {
+                walk.entry_mask.clone()
+            }
             owner => {
                 let variable = self.mask_variable(owner);
                 Mask::Partial(self.out.get(&variable))
@@ -258,6 +268,9 @@ impl<'a> Emitter<'a> {
     fn take_edge(&mut self, walk: &Walk, node: Node, target: Node) {
         self.send(walk, node, target, &self.mask_register(&self.place.mask));
         let next = walk.label_after(node, &[target]);
+        if let Some(point) = walk.yields.iter().find(|point| point.latch == node) {
+            return self.repeat_or_yield(point, next, walk.done);
+        }
         let is_unrolled = target <= node && self.plan.unrolled.contains(&walk.flow.blocks[target]);
         match is_unrolled && self.variant.tier == Tier::Tuned {
             true => self.out.repeat_unrolled(next),

@@ -214,6 +214,7 @@ impl Emitter<'_> {
             .map(|value| (value, shared(value)))
             .collect();
 
+        let passes = (!self.plan.yields[index].is_empty()).then(|| self.begin_passes());
         let counter = self.out.variable_with(first);
         let [done, after] = [(); 2].map(|()| self.out.label());
         self.hide_loop(region.flow.len(), done);
@@ -222,6 +223,7 @@ impl Emitter<'_> {
         self.place.state = self.chunk_state();
         let busy = self.variable(Purpose::Busy, Type::BOOL);
         self.out.set(&busy, &busy.ty.int(gates.is_empty().into()));
+        passes.iter().for_each(|passes| self.start_chunk(passes));
         self.place.mask = self.entry_mask(index, end, done);
         for (value, shared) in changed {
             let initial = shared.unwrap_or_else(|| self.restore(value, storage.saved[&value]));
@@ -229,6 +231,9 @@ impl Emitter<'_> {
             self.out.set(&variable, &initial);
         }
         self.chunk(index, done);
+        passes
+            .iter()
+            .for_each(|passes| self.resume_chunk(passes, done));
 
         self.out.start(done);
         self.prefetch_streams();
@@ -236,6 +241,9 @@ impl Emitter<'_> {
         let goes_on = self.out.binary("and", &has_more, &was_busy);
         self.out.branch(&goes_on, header, after);
         self.out.start(after);
+        passes
+            .into_iter()
+            .for_each(|passes| self.end_passes(passes));
     }
 
     fn chunk_state(&mut self) -> Reg {

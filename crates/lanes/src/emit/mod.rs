@@ -28,13 +28,14 @@ mod tally;
 mod values;
 mod writer;
 mod x86;
+mod yields;
 
 use rustc_hash::FxHashMap;
 
 use crate::analysis::induction::Loops;
 use crate::analysis::roots::Roots;
 use crate::analysis::shape::{Shape, Shapes};
-use crate::ir::{Function, Op, PerValue, Type, Value};
+use crate::ir::{Access, Function, Op, PerValue, Type, Value};
 use crate::plan::Plan;
 use crate::{Facts, Machine, RUN, Variant};
 use masks::Mask;
@@ -115,6 +116,8 @@ struct Emitter<'a> {
     tally: Option<Tally>,
     /// The loads whose streams the next item is likely to go on with.
     streams: Vec<Value>,
+    /// Where the chunks that have given way in this region go on.
+    resumptions: Vec<Label>,
     facts: Facts,
 }
 
@@ -127,6 +130,10 @@ enum Purpose {
     NextRegion,
     /// Whether the chunk has entered one of its region's gates.
     Busy,
+    /// Whether a chunk has given way in this pass over the region.
+    Unfinished,
+    /// The iterations of waiting loops that are left until the chunk gives way.
+    Patience,
     /// The address that a load had last.
     Previous(Value),
     /// The n-th array of this type through which lanes are taken one by one.
@@ -188,6 +195,7 @@ impl<'a> Emitter<'a> {
             place: Place::default(),
             tally: None,
             streams: Vec::new(),
+            resumptions: Vec::new(),
             facts: Facts::default(),
         }
     }
@@ -265,12 +273,23 @@ impl<'a> Emitter<'a> {
         first.iter().zip(&second).map(phi).collect()
     }
 
+    /// Only one thread sees local and private memory, and its lanes run in step.
+    fn needed(&self, value: Value, access: Access) -> Access {
+        match self
+            .roots
+            .is_scratch(self.function, self.function[value].args[0])
+        {
+            true => Access::plain(access.align),
+            false => access,
+        }
+    }
+
     /// Emits one instruction of a block's body.
     fn instruction(&mut self, value: Value) {
         let results = match &self.function[value].op {
-            Op::Load(access) => self.load(value, *access, 1),
+            Op::Load(access) => self.load(value, self.needed(value, *access), 1),
             Op::LoadFields(access, _, count) => self.load(value, *access, *count),
-            Op::Store(access) => return self.store(value, *access),
+            Op::Store(access) => return self.store(value, self.needed(value, *access)),
             Op::Update(update, ordering) => self.update(value, *update, *ordering),
             Op::CompareExchange(success, failure) => {
                 self.compare_exchange(value, [*success, *failure])

@@ -1,6 +1,7 @@
 //! Rewrites that bring a kernel into the form that the emitter takes.
 
 mod address_space;
+mod after_waits;
 mod barriers;
 mod batches;
 mod dead;
@@ -11,6 +12,7 @@ mod memory_calls;
 mod private;
 mod widen;
 
+pub use after_waits::separate_loads;
 pub use dead::remove as remove_dead;
 pub use fields::{MOST_FIELDS, ROW_BYTES};
 

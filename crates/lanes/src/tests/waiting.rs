@@ -14,7 +14,7 @@ fn waits(body: &str) -> bool {
         br i1 %again, label %loop, label %exit
         exit:"
     ));
-    crate::analysis::waiting::may_spin(&function, &Flow::of(&function).unwrap())
+    crate::analysis::waiting::Waits::of(&function, &Flow::of(&function).unwrap()).any
 }
 
 const UNTIL_ZERO: &str = "%again = icmp ne i32 %got, 0";

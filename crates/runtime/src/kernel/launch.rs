@@ -176,6 +176,7 @@ impl<A: HoldsBlock, C: AsRef<Code>> Task for Launch<A, C> {
             is_predictable: estimate.is_some_and(|estimate| estimate.is_reliable),
             stack_bytes: self.compiled.stack_bytes,
             may_wait: self.compiled.may_wait,
+            is_ordered: self.compiled.is_ordered,
         }
     }
 

@@ -2,7 +2,7 @@
 //!
 //! Each seat owns a contiguous share, the same from launch to launch, so its data stays in that
 //! core's cache. A thread takes chunks from the front of its own share, and then from the back of
-//! the fullest other one.
+//! the fullest other one. An ordered job has one share, from whose front all take single units.
 
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -111,17 +111,17 @@ impl Job {
         let units = shape.units.end - shape.units.start;
         let block = units.div_ceil(u32::MAX.into());
         let blocks = units.div_ceil(block);
-        let worthwhile = shape
-            .nanos
-            .map_or(u64::MAX, |nanos| nanos / NANOS_PER_THREAD);
+        let nanos = shape.nanos.filter(|_| !shape.is_ordered);
+        let worthwhile = nanos.map_or(u64::MAX, |nanos| nanos / NANOS_PER_THREAD);
         let width = worthwhile.clamp(1, blocks.min(seats as u64));
-        let share = |seat| Share::pack(blocks * seat / width..blocks * (seat + 1) / width);
+        let shares = if shape.is_ordered { 1 } else { width };
+        let share = |seat| Share::pack(blocks * seat / shares..blocks * (seat + 1) / shares);
         Self {
             node,
             shape,
             work,
             block,
-            shares: (0..width)
+            shares: (0..shares)
                 .map(|seat| Share {
                     blocks: AtomicU64::new(share(seat)),
                     _gap: [0; _],
@@ -164,6 +164,7 @@ impl Job {
         let mut pace = self.first_pace();
         let (mut share, mut from) = match self.shares.get(seat) {
             Some(own) => (own, End::Front),
+            None if self.shape.is_ordered => (&self.shares[0], End::Front),
             None => (&self.shares[seat % self.shares.len()], End::Back),
         };
         let start = os::now();
@@ -179,7 +180,9 @@ impl Job {
             };
             self.run(&blocks);
             let now = os::now();
-            pace = Pace::after(blocks.end - blocks.start, now - last);
+            if !self.shape.is_ordered {
+                pace = Pace::after(blocks.end - blocks.start, now - last);
+            }
             last = now;
             if !go_on(now - start) {
                 break;
@@ -190,7 +193,7 @@ impl Job {
 
     /// The estimate may be far too low, so the first chunk leaves most of a share to others.
     fn first_pace(&self) -> Pace {
-        let Some(nanos) = self.shape.nanos else {
+        let Some(nanos) = self.shape.nanos.filter(|_| !self.shape.is_ordered) else {
             return Pace { least: 1, most: 1 };
         };
         let Pace { least, most } = Pace::after(self.blocks(), nanos);

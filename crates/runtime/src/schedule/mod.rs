@@ -22,7 +22,7 @@ pub use waiter::{Scope, wait};
 
 use crate::Result;
 
-/// Something to run, in independent units.
+/// Something to run, in units.
 pub trait Work: Send + Sync {
     /// Asked when the work becomes ready, so that it can use the latest measurements.
     fn shape(&self) -> Shape;
@@ -44,4 +44,6 @@ pub struct Shape {
     pub stack_bytes: usize,
     /// It could wait for the host to act, so no caller runs it unless that caller waits for it.
     pub may_wait: bool,
+    /// Units may wait for each other, so they start in order, one at a time, and on every thread.
+    pub is_ordered: bool,
 }

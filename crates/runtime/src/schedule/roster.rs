@@ -98,11 +98,15 @@ impl Roster {
             .map(enlist)
     }
 
-    /// Joins the oldest suitable job that has room.
+    /// Joins the oldest suitable job that has room. Ordered jobs are staffed strictly in turn, or two
+    /// could each hold threads that the other needs.
     pub fn join(&mut self, suits: impl Fn(&Job) -> bool) -> Option<Shift> {
         let open = self.jobs.iter_mut().filter(|entry| entry.vacancies() > 0);
+        let mut is_taken = false;
+        let mut has_turn =
+            |job: &Job| !(job.shape.is_ordered && std::mem::replace(&mut is_taken, true));
         open.take(SEARCH_DEPTH)
-            .find(|entry| suits(&entry.job))
+            .find(|entry| has_turn(&entry.job) && suits(&entry.job))
             .map(enlist)
     }
 
@@ -168,7 +172,9 @@ impl Roster {
 
     /// A lone short job is usually waited for at once. If not, its crew calls the stand-in later.
     fn cannot_count_on_host(&self) -> bool {
-        let is_long = |job: &Job| job.shape.nanos.is_none_or(|nanos| nanos >= LONG_JOB_NANOS);
+        let is_long = |job: &Job| {
+            job.shape.is_ordered || job.shape.nanos.is_none_or(|nanos| nanos >= LONG_JOB_NANOS)
+        };
         let nobody_is_coming = self.looking == 0 && !self.has_crew();
         nobody_is_coming
             || self.sleeping_waiters > 0

@@ -49,3 +49,9 @@ kernel void deep(global uint *data) {
   for (uint i = 0; i < 100000; ++i) table[i] = 3 * i;
   *data = table[*data];
 }
+
+kernel void chain(volatile global uint *sums) {
+  size_t i = get_global_id(0);
+  while (i > 0 && sums[i - 1] == 0) {}
+  sums[i] = i > 0 ? sums[i - 1] + 1 : 1;
+}

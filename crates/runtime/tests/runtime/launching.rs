@@ -3,9 +3,9 @@
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
-use ursa_runtime::{Command, Status};
+use ursa_runtime::{Command, Queue, Status};
 
-use crate::rig::{IN_ORDER, Rig, affine, eventually, in_own_process, items, kernel};
+use crate::rig::{IN_ORDER, Rig, Words, affine, eventually, in_own_process, items, kernel, scaled};
 
 struct Counting;
 
@@ -81,6 +81,33 @@ fn other_queues_go_on_beside_a_kernel_that_waits_for_the_host() {
         spinning.wait().unwrap();
         assert!(data.to_vec() == [4; 50_000]);
     });
+}
+
+#[test]
+fn groups_that_wait_start_in_order_and_on_every_unit() {
+    let rig = Rig::new(2);
+    let other = rig.another_queue(IN_ORDER);
+    for round in 0..scaled(40) {
+        let [first, second, sums] = [1, 1, 24].map(|count| rig.words(&vec![0; count]));
+        let launch = |queue: &Queue, name, words: Words, groups| {
+            let range = ursa_runtime::NdRange::new(&[groups], Some(&[1]));
+            queue
+                .launch(&kernel(name, &[words.argument()]), &range, &[])
+                .unwrap()
+        };
+        let events = [
+            launch(&other, "meet", first, 2),
+            launch(&rig.queue, "meet", second, 2),
+            launch(&rig.queue, "chain", sums, 24),
+        ];
+        for event in events.iter().rev() {
+            match round % 2 {
+                0 => event.wait().unwrap(),
+                _ => eventually(|| event.status() == Status::Complete),
+            }
+        }
+        assert_eq!(sums.to_vec(), Vec::from_iter(1..=24));
+    }
 }
 
 #[test]

@@ -7,3 +7,4 @@ mod paths;
 mod pointers;
 mod text;
 mod variants;
+mod warps;

@@ -48,6 +48,7 @@ impl Work for Arc<Probe> {
             is_predictable: true,
             stack_bytes: 0,
             may_wait,
+            is_ordered: false,
         }
     }
 
@@ -171,6 +172,46 @@ fn work_goes_on_beside_a_job_that_waits_for_the_host() {
         sender.send(()).unwrap();
         wait_somehow(&stuck_node);
         assert!(stuck.has_run(1));
+    });
+}
+
+/// As many units as the pool has seats, none of which ends before all have started.
+struct Meeting(u64, shuttle::sync::Barrier);
+
+impl Work for Meeting {
+    fn shape(&self) -> Shape {
+        Shape {
+            units: 0..self.0,
+            nanos: Some(100),
+            may_wait: true,
+            is_ordered: true,
+            ..Shape::default()
+        }
+    }
+
+    fn run(&self, units: Range<u64>) -> crate::Result<()> {
+        units.for_each(|_| _ = self.1.wait());
+        Ok(())
+    }
+}
+
+#[test]
+fn ordered_jobs_from_two_hosts_each_get_every_seat() {
+    check(|| {
+        let pool = pool(1..4);
+        let host = move || {
+            let mut timeline = Timeline::new(pool.clone(), true);
+            for _ in 0..2 {
+                let meeting = Meeting(pool.seats as u64, shuttle::sync::Barrier::new(pool.seats));
+                let node = timeline.append(Some(Box::new(meeting)), Order::default());
+                node.release();
+                wait_somehow(&node);
+                assert_eq!(node.status(), Status::Complete);
+            }
+        };
+        let other = shuttle::thread::spawn(host.clone());
+        host();
+        other.join().unwrap();
     });
 }
 

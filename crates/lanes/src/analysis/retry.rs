@@ -1,0 +1,203 @@
+//! Proves that a compare-and-swap loop only retries, and so waits for nobody.
+//!
+//! It does if a failed swap is tried again with what memory holds, and a swap that succeeds ends
+//! the loop. Then it goes round only when another item has got through.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::flow::{Flow, Node};
+use super::induction::Loops;
+use crate::ir::{Arithmetic, Binary, Cast, Function, Op, Predicate, Type, Value};
+
+pub fn is_lock_free(function: &Function, flow: &Flow, loops: &Loops, header: Node) -> bool {
+    let is_own =
+        |&node: &Node| flow.header[node] == Some(header) && flow.runs_every_iteration(node, header);
+    let values = flow
+        .body(header)
+        .filter(is_own)
+        .flat_map(|node| function.contents(flow.blocks[node]));
+    let mut swaps = values.filter(|&value| matches!(function[value].op, Op::CompareExchange(..)));
+    swaps.any(|swap| {
+        let run = |outcome| Iteration::run(function, flow, header, swap, outcome);
+        let is_fixed = |index: usize| {
+            let operand = without_casts(function, function[swap].args[index]);
+            !loops.is_inside(operand, header)
+        };
+        let failed = run(Outcome::Failed);
+        let is_read =
+            |value: Value| loops.is_inside(value, header) && failed.reads_the_place(value);
+        let expected = failed.resolve(function[swap].args[1]);
+        let mut carried = function
+            .incoming(expected)
+            .filter(|&(from, _)| flow.latches(header).any(|l| flow.blocks[l] == from));
+        let is_fresh = is_read(expected)
+            || is_fixed(0) && carried.any(|(_, next)| is_read(failed.resolve(next)));
+        let settles = || is_fixed(0) && is_fixed(2) && !run(Outcome::Settled).repeats;
+        is_fresh && (!run(Outcome::Succeeded).repeats || settles())
+    })
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Outcome {
+    Succeeded,
+    Failed,
+    /// An earlier swap has succeeded, so memory holds the new value. A maximum ends like this.
+    Settled,
+}
+
+fn without_casts(function: &Function, mut value: Value) -> Value {
+    while let Op::Freeze | Op::Cast(Cast::Bits | Cast::PtrToInt | Cast::IntToPtr) =
+        function[value].op
+    {
+        value = function[value].args[0];
+    }
+    value
+}
+
+/// What is known in one iteration, given the outcome of its swap.
+struct Iteration<'a> {
+    function: &'a Function,
+    swap: Value,
+    outcome: Outcome,
+    /// Values that have the bits of an earlier one.
+    copies: FxHashMap<Value, Value>,
+    truths: FxHashMap<Value, bool>,
+    repeats: bool,
+}
+
+impl<'a> Iteration<'a> {
+    fn run(
+        function: &'a Function,
+        flow: &Flow,
+        header: Node,
+        swap: Value,
+        outcome: Outcome,
+    ) -> Self {
+        let mut this = Iteration {
+            function,
+            swap,
+            outcome,
+            copies: FxHashMap::default(),
+            truths: FxHashMap::default(),
+            repeats: false,
+        };
+        let mut edges = FxHashSet::default();
+        for node in flow.body(header) {
+            let block = flow.blocks[node];
+            let is_taken = |from| edges.contains(&(from, block));
+            if node != header
+                && !flow.predecessors[node]
+                    .iter()
+                    .any(|&from| is_taken(flow.blocks[from]))
+            {
+                continue;
+            }
+            for &phi in function.blocks[block]
+                .phis
+                .iter()
+                .filter(|_| flow.header[node] != Some(node))
+            {
+                let operands = function.incoming(phi).filter(|&(from, _)| is_taken(from));
+                this.join(phi, &operands.map(|(_, value)| value).collect::<Vec<_>>());
+            }
+            function.blocks[block]
+                .body
+                .iter()
+                .for_each(|&value| this.evaluate(value));
+            let answer = function.blocks[block]
+                .end
+                .condition()
+                .and_then(|c| this.truth(c));
+            for (index, &next) in flow.successors[node].iter().enumerate() {
+                if answer.is_none_or(|answer| answer == (index == 0)) {
+                    this.repeats |= next == header;
+                    edges.insert((block, flow.blocks[next]));
+                }
+            }
+        }
+        this
+    }
+
+    fn resolve(&self, value: Value) -> Value {
+        let value = without_casts(self.function, value);
+        self.copies.get(&value).copied().unwrap_or(value)
+    }
+
+    fn truth(&self, value: Value) -> Option<bool> {
+        let value = self.resolve(value);
+        let constant = self.function.constant(value).map(|constant| constant != 0);
+        constant.or_else(|| self.truths.get(&value).copied())
+    }
+
+    fn reads_the_place(&self, value: Value) -> bool {
+        let inst = &self.function[value];
+        value == self.swap
+            || matches!(inst.op, Op::Load(_)) && inst.args[0] == self.function[self.swap].args[0]
+    }
+
+    /// `value` is one of `operands`.
+    fn join(&mut self, value: Value, operands: &[Value]) {
+        let (first, truth) = (self.resolve(operands[0]), self.truth(operands[0]));
+        if operands.iter().all(|&other| self.resolve(other) == first) {
+            self.copies.insert(value, first);
+        } else if operands.iter().all(|&other| self.truth(other) == truth) {
+            self.truths.extend(truth.map(|truth| (value, truth)));
+        }
+    }
+
+    fn evaluate(&mut self, value: Value) {
+        let (inst, swap) = (&self.function[value], &self.function[self.swap]);
+        let truth = |index: usize| self.truth(inst.args[index]);
+        let known = match &inst.op {
+            _ if self.outcome == Outcome::Settled && self.reads_the_place(value) => {
+                return self.join(value, &swap.args[2..]);
+            }
+            _ if self.outcome == Outcome::Succeeded && value == self.swap => {
+                return self.join(value, &swap.args[1..2]);
+            }
+            Op::Select => {
+                let arms = truth(0).map_or(1..3, |yes| if yes { 1..2 } else { 2..3 });
+                return self.join(value, &inst.args[arms]);
+            }
+            Op::Compare(predicate) => {
+                let holds = !predicate.changes_at_bound() == predicate.is_less();
+                match predicate {
+                    Predicate::Eq | Predicate::Ne => {
+                        self.compare(value, *predicate == Predicate::Eq, true)
+                    }
+                    _ => self.compare(value, holds, false),
+                }
+            }
+            // As if no value were NaN, with which such a loop never ends, however it is run.
+            Op::Float(Arithmetic::Compare, modifiers) => match &modifiers[modifiers.len() - 2..] {
+                ending @ ("eq" | "ne") => self.compare(value, ending == "eq", true),
+                ending @ ("lt" | "le" | "gt" | "ge") => {
+                    self.compare(value, ending.ends_with('e'), false)
+                }
+                _ => None,
+            },
+            Op::Binary(binary, _) if inst.ty == Type::BOOL => match (binary, truth(0), truth(1)) {
+                (Binary::Xor, Some(a), Some(b)) => Some(a != b),
+                (Binary::And, Some(false), _) | (Binary::And, _, Some(false)) => Some(false),
+                (Binary::Or, Some(true), _) | (Binary::Or, _, Some(true)) => Some(true),
+                (Binary::And | Binary::Or, Some(both), Some(_)) => Some(both),
+                _ => None,
+            },
+            _ => None,
+        };
+        self.truths.extend(known.map(|known| (value, known)));
+    }
+
+    /// The answer of a comparison that gives `if_equal` for equal operands.
+    fn compare(&self, comparison: Value, if_equal: bool, is_equality: bool) -> Option<bool> {
+        let [left, right] = [0, 1].map(|index| self.resolve(self.function[comparison].args[index]));
+        let expected = self.resolve(self.function[self.swap].args[1]);
+        let is_the_test = [[left, right], [right, left]].contains(&[self.swap, expected]);
+        match left == right {
+            true => Some(if_equal),
+            false => {
+                (self.outcome == Outcome::Failed && is_equality && is_the_test).then_some(!if_equal)
+            }
+        }
+    }
+}

@@ -1,0 +1,71 @@
+//! What a chunk must keep when it gives way in a waiting loop.
+
+use super::flow::Node;
+use super::regions::Region;
+use super::storage::{Storage, stored_type};
+use crate::ir::{Block, Function, Value};
+
+/// The room before a suspended chunk's variables, for where it stopped.
+pub const HEADER_BYTES: u64 = 8;
+
+/// The back edge of a waiting loop.
+#[derive(Clone)]
+pub struct Yield {
+    pub latch: Node,
+    pub values: Vec<Value>,
+    /// The nodes that have masks of their own.
+    pub masks: Vec<Node>,
+}
+
+impl Yield {
+    /// Those of the region's loops whose headers are among `spins`.
+    pub fn all(
+        function: &Function,
+        storage: &Storage,
+        region: &Region,
+        spins: &[Block],
+    ) -> Vec<Yield> {
+        let Region { flow, schedule, .. } = region;
+        let is_defined = |value: &Value| {
+            storage.liveness.defined_in[*value].is_some_and(|block| flow.blocks.contains(&block))
+        };
+        let headers = flow
+            .headers()
+            .filter(|&header| spins.contains(&flow.blocks[header]));
+        let at = |header: Node, latch: Node| {
+            let owners = schedule.mask_owners(flow);
+            let blocks = schedule
+                .waiting(latch)
+                .chain([header])
+                .map(|node| flow.blocks[node]);
+            let live = blocks.flat_map(|block| {
+                function.blocks[block]
+                    .phis
+                    .iter()
+                    .chain(&storage.liveness.live_in[block])
+            });
+            let mut values: Vec<_> = live.copied().filter(is_defined).collect();
+            values.sort();
+            values.dedup();
+            Yield {
+                latch,
+                values,
+                masks: flow.nodes().filter(|&node| owners[node] == node).collect(),
+            }
+        };
+        headers
+            .flat_map(|header| flow.latches(header).map(move |latch| at(header, latch)))
+            .collect()
+    }
+
+    /// The most that it takes of a chunk's state.
+    pub fn bytes(&self, function: &Function, width: u32) -> u64 {
+        // A boolean may be kept as a mask of 64-bit lanes.
+        let sizes = self
+            .values
+            .iter()
+            .map(|&value| stored_type(function[value].ty).bytes().max(8));
+        HEADER_BYTES
+            + u64::from(width) * (u64::from(sizes.sum::<u32>()) + 8 * self.masks.len() as u64)
+    }
+}
