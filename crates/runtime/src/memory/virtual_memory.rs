@@ -69,7 +69,7 @@ impl PhysicalMemory {
 
     /// # Safety
     /// The range lies in a reservation, and within this memory from `offset` on.
-    unsafe fn show_at(&self, start: *const u8, size: usize, offset: usize) -> Result<()> {
+    unsafe fn show_at(&self, start: usize, size: usize, offset: usize) -> Result<()> {
         // SAFETY: the caller's promise.
         let view = unsafe {
             match &self.pages {
@@ -193,8 +193,8 @@ pub fn map(
     }
     // SAFETY: `change` has checked that the range is reserved.
     change(start, size, Some(protection), |_| unsafe {
-        (memory.show_at(start, size, offset))
-            .and_then(|()| protect_pages(start, size, protection))
+        (memory.show_at(start.addr(), size, offset))
+            .and_then(|()| protect_pages(start.addr(), size, protection))
             // A failed call may have left a hole in the reservation.
             .inspect_err(|_| _ = map_pages(start.addr(), size, UNBACKED | libc::MAP_FIXED))
     })
@@ -216,7 +216,7 @@ pub fn protect(start: *const u8, size: usize, protection: Protection) -> Result<
             return Err(Error::NotMapped(start.addr()));
         }
         // SAFETY: `change` has checked that the range is reserved.
-        unsafe { protect_pages(start, size, protection) }
+        unsafe { protect_pages(start.addr(), size, protection) }
     })
 }
 
@@ -294,9 +294,9 @@ unsafe fn map_pages(address: usize, size: usize, flags: i32) -> Result<*mut u8> 
 
 /// # Safety
 /// The range lies in a reservation.
-unsafe fn protect_pages(start: *const u8, size: usize, protection: Protection) -> Result<()> {
+unsafe fn protect_pages(start: usize, size: usize, protection: Protection) -> Result<()> {
     // SAFETY: the caller's promise.
-    match unsafe { libc::mprotect(start.cast_mut().cast(), size, protection.bits()) } {
+    match unsafe { libc::mprotect(start as _, size, protection.bits()) } {
         0 => Ok(()),
         _ => Err(refused()),
     }
