@@ -10,6 +10,7 @@ mod guard;
 mod inspect;
 mod linkage;
 mod module;
+mod overflow;
 mod poison;
 mod probe;
 mod reducible;

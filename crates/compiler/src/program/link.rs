@@ -98,6 +98,7 @@ impl Symbols {
     ) -> Result<Module> {
         let mut module = self.translate(&self.units[unit], root, 0, &Context::default())?;
         self.link_imports(&mut module, self.units[unit].local_bytes(root))?;
+        module.let_data_wrap();
         let mut built_ins = module.undefined_functions();
         built_ins.retain(|name| ursa_builtins::defines(name));
         if !built_ins.is_empty() {

@@ -75,3 +75,25 @@ fn a_copy_may_overlap_its_source() {
         r[2] = a[zero + 20];";
     check(body, |i| [29, 28, 20].map(|n| (n + i).into()).to_vec());
 }
+
+#[test]
+fn signed_hashes_wrap() {
+    let body = "int seed = i * 1664525 + 1013904223, hash = i;
+        for (int n = 0; n < 9; n++) hash = hash * 31 + 97;
+        r[0] = seed; r[1] = seed < 0; r[2] = hash % 1000; r[3] = i * i >> 4; r[4] = i + 2147483000;";
+    check(body, |i| {
+        let step = |x: i32, factor, addend| x.wrapping_mul(factor).wrapping_add(addend);
+        let (seed, hash) = (
+            step(i, 1664525, 1013904223),
+            (0..9).fold(i, |x, _| step(x, 31, 97)),
+        );
+        let values = [
+            seed,
+            (seed < 0).into(),
+            hash % 1000,
+            step(i, i, 0) >> 4,
+            step(i, 1, 2147483000),
+        ];
+        values.map(i64::from).to_vec()
+    });
+}
