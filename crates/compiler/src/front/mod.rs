@@ -38,6 +38,8 @@ pub enum Format {
 pub struct Interface {
     /// Their `local_bytes` is left to the link, which knows what else they call.
     pub kernels: Vec<KernelInfo>,
+    /// The names of those that give way to another unit's.
+    pub weak_kernels: Vec<String>,
     pub functions: Vec<Function>,
     pub variables: Vec<Variable>,
     pub imports: Vec<Import>,

@@ -34,6 +34,7 @@ pub(super) fn check(
     let module = ursa_spirv::Module::new(&binary, &options).map_err(failure)?;
     let interface = Interface {
         kernels: module.kernels().iter().map(describe_kernel).collect(),
+        weak_kernels: Vec::new(),
         functions: module.functions().to_vec(),
         variables: module.variables().to_vec(),
         imports: module.imports().to_vec(),

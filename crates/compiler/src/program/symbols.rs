@@ -137,8 +137,13 @@ impl Symbols {
         let linkage =
             |export: &Option<Export>| export.as_ref().map_or(Linkage::Strong, |e| e.linkage);
         let kernels = (unit.interface.kernels.iter().enumerate()).map(|(index, kernel)| {
-            self.kernels
-                .define(&kernel.name, Linkage::Strong, place(index))
+            let is_weak = unit.interface.weak_kernels.contains(&kernel.name);
+            let linkage = if is_weak {
+                Linkage::Weak
+            } else {
+                Linkage::Strong
+            };
+            self.kernels.define(&kernel.name, linkage, place(index))
         });
         let functions = (unit.interface.functions.iter().enumerate()).map(|(index, f)| {
             self.functions

@@ -79,6 +79,8 @@ fn a_weak_definition_gives_way_in_its_own_unit_too() {
     assert_triples(&weak, TRIPLE);
     assert_triples(&weak, &format!("inline {TRIPLE}"));
     assert_triples(&spirv("LinkOnceODR"), TRIPLE);
+    let default = "__attribute__((weak)) kernel void k(global int *io) {}";
+    assert_triples(default, &format!("{TRIPLE} {KERNEL}"));
     for space in ["constant", "global"] {
         let reader = "int f(int x) { return n[x - 5] * x; }";
         let weak = format!("__attribute__((weak)) {space} int n[1] = {{ 7 }}; {reader} {KERNEL}");

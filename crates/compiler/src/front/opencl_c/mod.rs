@@ -58,6 +58,11 @@ pub(super) fn check(
             .iter()
             .map(|&kernel| kernel::describe(&module, kernel))
             .collect(),
+        weak_kernels: kernels
+            .iter()
+            .filter(|k| k.is_weak())
+            .map(|k| k.name())
+            .collect(),
         functions: functions.iter().copied().map(describe_function).collect(),
         variables: variables::describe(&module, position)?
             .into_iter()
