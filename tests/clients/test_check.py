@@ -39,6 +39,13 @@ def test_the_memory_level_leaves_out_races_and_initialisation(checked, bugs):
     assert REPORT.findall(done.stderr) == [bug for bug in bugs if bug[0] not in left_out]
 
 
+def test_a_fault_counts_under_a_shell_that_ignores_it(root, run, dpcpp, sycl_program):
+    script = ["sh", "-c", '"$0"; "$0" mended', sycl_program("faults-g")]
+    command = [root / "dist/bin/ursa", "run", "--check", "--", *script]
+    done = run(*command, env={"LD_LIBRARY_PATH": dpcpp / "lib"}, status=1)
+    assert "the check found 4 × out-of-bounds access, " in done.stderr.splitlines()[-1]
+
+
 def test_the_mended_twins_are_clean(checked):
     assert checked("faults-g", "mended").stderr == CLEAN
 

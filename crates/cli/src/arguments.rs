@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 use std::fs;
 use std::path::{self, Path};
+use std::time::SystemTime;
 
 use lexopt::Arg::{Long, Short, Value};
 use lexopt::{Error, Parser, ValueExt};
@@ -82,6 +83,9 @@ fn run(mut parser: Parser) -> Result<Request, Error> {
                 let file = path::absolute(parser.value()?);
                 let file = file.map_err(|error| format!("--profile: {error}"))?;
                 settings.push(("URSA_PROFILE", file.into()));
+                // Tells the traces of the command's processes from those of earlier runs.
+                let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
+                settings.push(("URSA_PROFILE_START", now.as_nanos().to_string().into()));
             }
             Value(program) => return launch(parser, program, settings),
             other => return help_or_error(other),

@@ -18,6 +18,8 @@ pub enum Error {
     Load(#[from] libloading::Error),
     #[error("cannot run {}: {cause}", program.display())]
     Run { program: OsString, cause: io::Error },
+    #[error("cannot gather the check's findings in a temporary file: {0}")]
+    Findings(io::Error),
     #[error("cannot write the output: {0}")]
     Output(io::Error),
 }

@@ -4,9 +4,11 @@
 //! at the engine library, or calls that library itself.
 
 mod arguments;
+mod child;
 mod engine;
 mod environment;
 mod error;
+mod findings;
 mod vendors;
 
 use std::io::{self, Write};
@@ -16,6 +18,7 @@ use std::process::{Command, ExitCode};
 use arguments::{Launch, Request};
 use engine::Engine;
 use error::Error;
+use findings::Findings;
 
 fn main() -> ExitCode {
     let request = arguments::parse(lexopt::Parser::from_env());
@@ -42,7 +45,8 @@ fn serve(request: Request) -> Result<ExitCode, Error> {
     }
 }
 
-/// Replaces this process, so that signals and the exit status are the program's own.
+/// Replaces this process, so that signals and the exit status are the program's own. Only a
+/// check needs this process to stay, to sum up for all those of the command.
 fn run(launch: Launch) -> Result<ExitCode, Error> {
     let Launch {
         program,
@@ -51,9 +55,18 @@ fn run(launch: Launch) -> Result<ExitCode, Error> {
     } = launch;
     let mut command = Command::new(&program);
     environment::apply(&Engine::locate()?, &mut command)?;
-    command.envs(settings);
-    let cause = command.args(arguments).exec();
-    Err(Error::Run { program, cause })
+    let is_checked = settings.iter().any(|&(name, _)| name == "URSA_CHECK");
+    command.envs(settings).args(arguments);
+    let cannot_run = |cause| Error::Run { program, cause };
+    if !is_checked {
+        return Err(cannot_run(command.exec()));
+    }
+    let findings = Findings::collect_from(&mut command).map_err(Error::Findings)?;
+    let status = child::run(command).map_err(cannot_run)?;
+    match findings.conclude().map_err(Error::Findings)? {
+        false if status.success() => Ok(ExitCode::FAILURE),
+        _ => Ok(child::end_as(status)),
+    }
 }
 
 fn print(text: &[u8]) -> Result<ExitCode, Error> {

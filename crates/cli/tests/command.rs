@@ -1,8 +1,9 @@
 //! The `ursa` command, run from a tree of its own with an awkward name.
 
 use std::fs;
+use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 use tempfile::TempDir;
 
@@ -99,6 +100,54 @@ fn run_passes_on_the_arguments_and_the_exit_status() {
     assert_eq!(
         tree.shell("bin/ursa run -- sh -c 'exit 42'").status,
         Some(42)
+    );
+}
+
+#[test]
+fn a_check_sums_up_for_every_process() {
+    let tree = Tree::new();
+    let fault = r#"printf '00\toverrun\t%s\n' "$1" >>"$URSA_CHECK_FINDINGS""#;
+    fs::write(tree.path("fault"), fault).unwrap();
+    for (script, status, found) in [
+        ("bin/ursa info; bin/ursa info", 0, "no faults"),
+        ("bin/ursa info; exit 42", 42, "no faults"),
+        (
+            "sh fault a; sh fault a; sh fault b; bin/ursa info",
+            1,
+            "2 × overrun",
+        ),
+        ("sh fault a; exit 42", 42, "1 × overrun"),
+        (
+            "bin/ursa run --check sh fault a 2>&1; true",
+            1,
+            "1 × overrun",
+        ),
+    ] {
+        let outcome = tree.shell(&format!("bin/ursa run --check sh -c '{script}'"));
+        let summary = format!("ursa: the check found {found}\n");
+        assert_eq!((outcome.status, outcome.stderr), (Some(status), summary));
+    }
+    tree.fails("bin/ursa run --check ./absent", 127, "cannot run ./absent");
+}
+
+#[test]
+fn a_checked_command_gets_the_signals_and_its_end_is_the_runs() {
+    let tree = Tree::new();
+    let start = |script: &str| {
+        let mut run = Command::new(tree.path("bin/ursa"));
+        run.args(["run", "--check", "sh", "-c", script]);
+        run.env("XDG_STATE_HOME", tree.path("state"));
+        let mut run = run.stdout(Stdio::piped()).spawn().unwrap();
+        // The script closes the pipe when it is ready.
+        std::io::read_to_string(run.stdout.take().unwrap()).unwrap();
+        tree.prints(&format!("kill -TERM {}", run.id()));
+        run.wait().unwrap()
+    };
+    let idle = "exec >&-; while :; do sleep 0.1; done";
+    assert_eq!(start(idle).signal(), Some(libc::SIGTERM));
+    assert_eq!(
+        start(&format!("trap 'exit 7' TERM; {idle}")).code(),
+        Some(7)
     );
 }
 

@@ -44,7 +44,21 @@ extern "C" fn at_exit() {
     while pools.iter().any(|pool| pool.is_in_chunk()) && os::now() < now + EXIT_PATIENCE_NANOS {
         nap(EXIT_POLL_NANOS);
     }
-    profile::report();
+}
+
+/// Runs among the libraries' destructors, which come after the host's exit handlers. A handler
+/// that is registered now runs after all of both, so it sees the kernels that they launch.
+#[used]
+#[unsafe(link_section = ".fini_array")]
+static ON_UNLOAD: extern "C" fn() = report_last;
+
+extern "C" fn report_last() {
+    extern "C" fn report() {
+        profile::report();
+        check::conclude();
+    }
+    // SAFETY: the handler lives as long as the process, since the library is never unloaded.
+    unsafe { libc::atexit(report) };
 }
 
 /// Done as the library is loaded, since a `fork` that has begun ignores new handlers.
@@ -111,6 +125,6 @@ extern "C" fn in_child() {
     after_fork();
     // Their threads are gone, perhaps from the middle of a change.
     std::mem::forget(std::mem::take(&mut *POOLS.lock()));
-    *profile::RECORDS.lock() = profile::Records::new();
+    *profile::RECORDS.lock() = None;
     check::FINDINGS.lock().clear();
 }

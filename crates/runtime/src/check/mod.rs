@@ -23,9 +23,14 @@ pub fn is_enabled() -> bool {
 
 pub fn enable() {
     if !ENABLED.swap(true, Ordering::Relaxed) {
-        // Registered this early so that it runs late, after the host's own handlers.
-        // SAFETY: the handler lives as long as the process, since the library is never unloaded.
-        unsafe { libc::atexit(report::at_exit) };
+        report::begin();
+    }
+}
+
+/// Sums up at exit, and fails the process if it had a fault.
+pub fn conclude() {
+    if is_enabled() {
+        report::conclude();
     }
 }
 

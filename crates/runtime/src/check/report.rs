@@ -1,12 +1,15 @@
 //! Prints each fault once, and a summary at exit.
 
 use std::collections::BTreeSet;
+use std::fs::File;
+use std::io::Write;
+use std::path::PathBuf;
 
 use ursa_compiler::check::{Fault, FaultKind};
 use ursa_compiler::readable_name;
 
-use crate::log;
 use crate::sync::Mutex;
+use crate::{LazyLock, log};
 
 /// The status of a process in which a fault was found.
 const EXIT_STATUS: i32 = 1;
@@ -16,12 +19,33 @@ type Finding = (FaultKind, String, Result<String, u32>);
 
 pub static FINDINGS: Mutex<BTreeSet<Finding>> = Mutex::new(BTreeSet::new());
 
+/// Where `ursa run` gathers the faults of all its processes; its `findings.rs` has the format.
+static GATHERED: LazyLock<Option<PathBuf>> =
+    LazyLock::new(|| std::env::var_os("URSA_CHECK_FINDINGS").map(PathBuf::from));
+
+/// Says whether the line was taken. The file is opened each time, as the host may close any
+/// descriptor.
+fn tell_command(line: &str) -> bool {
+    GATHERED.as_ref().is_some_and(|path| {
+        let file = File::options().append(true).open(path);
+        file.and_then(|mut file| file.write_all(line.as_bytes()))
+            .is_ok()
+    })
+}
+
+fn line((kind, kernel, place): &Finding) -> String {
+    format!("{:02}\t{kind}\t{kernel:?} {place:?}\n", *kind as u8)
+}
+
+pub fn begin() {
+    tell_command("\n");
+}
+
 pub fn print_if_new(kernel: &str, fault: &Fault) {
     let place = fault.culprit.line.clone().ok_or(fault.culprit.site);
-    if FINDINGS
-        .lock()
-        .insert((fault.kind, kernel.to_owned(), place))
-    {
+    let finding = (fault.kind, kernel.to_owned(), place);
+    if FINDINGS.lock().insert(finding.clone()) {
+        tell_command(&line(&finding));
         log::print(format_args!(
             "{} in kernel {}{fault}",
             fault.kind,
@@ -30,19 +54,24 @@ pub fn print_if_new(kernel: &str, fault: &Fault) {
     }
 }
 
-pub extern "C" fn at_exit() {
-    let kinds: Vec<FaultKind> = FINDINGS.lock().iter().map(|&(kind, ..)| kind).collect();
-    if kinds.is_empty() {
-        return log::print(format_args!("the check found no faults"));
+/// Call as the last exit handler.
+pub fn conclude() {
+    let findings = std::mem::take(&mut *FINDINGS.lock());
+    // Again, in case the process was short of descriptors. The command counts a line once.
+    if !tell_command(&findings.iter().map(line).collect::<String>()) {
+        let kinds: Vec<FaultKind> = findings.iter().map(|&(kind, ..)| kind).collect();
+        let counts: Vec<String> = kinds
+            .chunk_by(PartialEq::eq)
+            .map(|same| format!("{} × {}", same.len(), same[0]))
+            .collect();
+        match counts.is_empty() {
+            true => log::print(format_args!("the check found no faults")),
+            false => log::print(format_args!("the check found {}", counts.join(", "))),
+        }
     }
-    let counts: Vec<String> = kinds
-        .chunk_by(PartialEq::eq)
-        .map(|same| format!("{} × {}", same.len(), same[0]))
-        .collect();
-    log::print(format_args!("the check found {}", counts.join(", ")));
-    // SAFETY: an exit handler has no other way to change the status. C's streams are flushed first.
-    unsafe {
-        libc::fflush(std::ptr::null_mut());
-        libc::_exit(EXIT_STATUS);
+    if !findings.is_empty() {
+        // SAFETY: called from an exit handler, glibc goes on with any handlers that are left,
+        // flushes the streams, and ends with the later status.
+        unsafe { libc::exit(EXIT_STATUS) };
     }
 }

@@ -9,6 +9,7 @@ mod kernels;
 mod launching;
 mod memory;
 mod model;
+mod processes;
 mod rig;
 mod tools;
 mod transfers;
