@@ -3407,8 +3407,8 @@ enum ur_result_t urProgramCreateWithIL(ur_context_handle_t hContext,
                                        const struct ur_program_properties_t *pProperties,
                                        ur_program_handle_t *phProgram);
 
-// Loads what `UR_PROGRAM_INFO_BINARIES` gave, on any CPU and from any earlier Ursa. Every device
-// takes the same binary. The program must still be built or linked.
+// Loads what `UR_PROGRAM_INFO_BINARIES` gave, on any CPU and from any earlier Ursa. Each device
+// has a binary of its own. The program must still be built or linked.
 enum ur_result_t urProgramCreateWithBinary(ur_context_handle_t hContext,
                                            uint32_t numDevices,
                                            ur_device_handle_t *phDevices,
@@ -3457,15 +3457,16 @@ enum ur_result_t urProgramRetain(ur_program_handle_t hProgram);
 
 enum ur_result_t urProgramRelease(ur_program_handle_t hProgram);
 
-// The address of an exported function, which C can call if it takes scalars and pointers. It
-// lasts until the program is rebuilt or released. A kernel has no address.
+// The address of a kernel, or of a function that is exported or has its address taken. C can call
+// a function that takes scalars and pointers. It uses this device's variables, and lasts until
+// the program is rebuilt or released.
 enum ur_result_t urProgramGetFunctionPointer(ur_device_handle_t hDevice,
                                              ur_program_handle_t hProgram,
                                              const char *pFunctionName,
                                              void **ppFunctionPointer);
 
-// The storage that the program's kernels use, found by linkage name, by host-access name, or
-// through `global_id_mapping` metadata.
+// The storage that the program's kernels use on this device, found by linkage name, by
+// host-access name, or through `global_id_mapping` metadata.
 enum ur_result_t urProgramGetGlobalVariablePointer(ur_device_handle_t hDevice,
                                                    ur_program_handle_t hProgram,
                                                    const char *pGlobalVariableName,

@@ -56,19 +56,19 @@ impl Info {
     }
 
     /// Answers a query for program binaries, whose buffer holds one pointer per device, each to
-    /// storage for `binary`. Null pointers are passed over.
+    /// storage for that device's binary. Null pointers are passed over.
     ///
     /// # Safety
-    /// Each of the buffer's first `devices` pointers is null or has room for `binary`.
-    pub unsafe fn binaries(&self, devices: usize, binary: &[u8]) -> Result<(), ShortBuffer> {
-        let Some(buffer) = self.reserve(devices * size_of::<*mut u8>())? else {
+    /// The buffer's pointer for each of `binaries` is null or has room for it.
+    pub unsafe fn binaries(&self, binaries: &[Vec<u8>]) -> Result<(), ShortBuffer> {
+        let Some(buffer) = self.reserve(binaries.len() * size_of::<*mut u8>())? else {
             return Ok(());
         };
-        for device in 0..devices {
+        for (device, binary) in binaries.iter().enumerate() {
             // SAFETY: `reserve` checked the array's length, and the caller vouches for its entries.
             unsafe {
                 let target = buffer.cast::<*mut u8>().add(device).read_unaligned();
-                if !target.is_null() {
+                if !target.is_null() && !binary.is_empty() {
                     target.copy_from(binary.as_ptr(), binary.len());
                 }
             }

@@ -2,6 +2,7 @@
 
 use std::ffi::{c_char, c_void};
 use std::ptr::null_mut;
+use std::sync::Arc;
 
 use opencl_sys::*;
 use ursa_runtime::{self as runtime, BinaryType, Header};
@@ -12,6 +13,8 @@ use super::lists::{optional, required};
 use super::program::chosen_devices;
 use super::{Context, Program};
 use crate::boundary::{Failure, Object, Ref, c_string};
+
+type Devices = [Arc<runtime::Device>];
 
 /// The codes by which one of the three calls blames its options and its program.
 struct Step {
@@ -80,7 +83,7 @@ impl Step {
         (device_count, devices): (cl_uint, *const cl_device_id),
         options: *const c_char,
         (callback, data): (Option<Callback>, *mut c_void),
-        work: impl FnOnce(&Program, &str) -> Result<runtime::Result<()>>,
+        work: impl FnOnce(&Program, &Devices, &str) -> Result<runtime::Result<()>>,
     ) -> cl_int {
         status(self.function, || {
             let program = Program::get(handle)?;
@@ -91,11 +94,15 @@ impl Step {
                     c_string(options),
                 )
             };
-            devices
-                .iter()
-                .try_for_each(|&device| program.check_device(device))?;
+            let devices: Vec<_> = match devices {
+                [] => program.devices.iter().map(|it| it.inner.clone()).collect(),
+                named => (named.iter().map(|&it| program.device(it))).collect::<Result<_>>()?,
+            };
             check_user_data(callback.is_some(), data)?;
-            let result = self.result(work(&program, &options.unwrap_or_default())?);
+            if program.inner.has_kernels() {
+                return Err(runtime::Error::ProgramHasKernels.into());
+            }
+            let result = self.result(work(&program, &devices, &options.unwrap_or_default())?);
             // SAFETY: the caller's promise.
             unsafe { self.notify(&result, callback, handle, data) };
             result
@@ -111,7 +118,9 @@ pub unsafe extern "C" fn clBuildProgram(
     callback: Option<Callback>,
     data: *mut c_void,
 ) -> cl_int {
-    let build = |program: &Program, options: &str| Ok(program.inner.build(options));
+    let build = |program: &Program, devices: &Devices, options: &str| {
+        Ok(program.inner.build_for(devices, options))
+    };
     // SAFETY: the caller's promise.
     unsafe {
         BUILD.run(
@@ -142,7 +151,7 @@ pub unsafe extern "C" fn clCompileProgram(
             (device_count, devices),
             options,
             (callback, data),
-            |program, options| {
+            |program, devices, options| {
                 let headers = optional("input_headers", headers, header_count)?;
                 let names = optional("header_include_names", header_names, header_count)?;
                 let names = names
@@ -150,6 +159,7 @@ pub unsafe extern "C" fn clCompileProgram(
                     .map(|&name| c_string(name).ok_or_else(|| Error::null("a header's name")));
                 compile(
                     program,
+                    devices,
                     options,
                     headers,
                     &names.collect::<Result<Vec<_>>>()?,
@@ -161,6 +171,7 @@ pub unsafe extern "C" fn clCompileProgram(
 
 fn compile(
     program: &Program,
+    devices: &Devices,
     options: &str,
     headers: &[cl_program],
     names: &[impl AsRef<str>],
@@ -185,7 +196,7 @@ fn compile(
     });
     Ok(program
         .inner
-        .compile(options, &headers.collect::<Result<Vec<_>>>()?))
+        .compile_for(devices, options, &headers.collect::<Result<Vec<_>>>()?))
 }
 
 pub unsafe extern "C" fn clLinkProgram(
@@ -208,11 +219,13 @@ pub unsafe extern "C" fn clLinkProgram(
             let devices = chosen_devices(&context, devices, device_count)?;
             let inputs = required("input_programs", inputs, input_count)?;
             check_user_data(callback.is_some(), data)?;
-            let inputs = inputs.iter().map(|&input| linkable(input, &context));
+            let targets: Vec<_> = devices.iter().map(|it| it.inner.clone()).collect();
+            let inputs = (inputs.iter()).map(|&input| linkable(input, &context, &targets));
             let inputs = inputs.collect::<Result<Vec<_>>>()?;
             let inputs: Vec<_> = inputs.iter().map(|input| &*input.inner).collect();
             let options = c_string(options).unwrap_or_default();
-            let (inner, outcome) = runtime::Program::link(&context.inner, &inputs, &options);
+            let (inner, outcome) =
+                runtime::Program::link(&context.inner, &targets, |_| true, &inputs, &options);
             let result = LINK.result(outcome);
             if LINK.began(&result) {
                 linked = Program {
@@ -229,11 +242,11 @@ pub unsafe extern "C" fn clLinkProgram(
     linked
 }
 
-fn linkable(handle: cl_program, context: &Context) -> Result<Ref<Program>> {
+fn linkable(handle: cl_program, context: &Context, devices: &Devices) -> Result<Ref<Program>> {
     let program = Program::get(handle)?;
     context.check_same(&program.context, "a program")?;
-    let kind = program.inner.state().binary_type();
-    let is_linkable = matches!(kind, BinaryType::Object | BinaryType::Library);
+    let mut binaries = devices.iter().filter_map(|it| program.inner.binary_for(it));
+    let is_linkable = binaries.all(|it| it.binary_type() != BinaryType::Executable);
     require(
         is_linkable,
         CL_INVALID_OPERATION,

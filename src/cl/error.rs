@@ -134,7 +134,8 @@ pub fn runtime_code(error: &runtime::Error) -> cl_int {
         | E::InvalidSize(_)
         | E::NotMapped(_) => CL_INVALID_VALUE,
         E::InvalidOperation(_) | E::ProgramHasKernels => CL_INVALID_OPERATION,
-        E::DeviceNotInContext => CL_INVALID_DEVICE,
+        E::KernelDiffers(_) => CL_INVALID_KERNEL_DEFINITION,
+        E::DeviceNotInContext | E::DeviceNotInProgram => CL_INVALID_DEVICE,
         E::PartitionFailed(_) => CL_DEVICE_PARTITION_FAILED,
         E::InvalidPartitionCount(_) => CL_INVALID_DEVICE_PARTITION_COUNT,
         E::AllocationSize { .. } => CL_INVALID_BUFFER_SIZE,

@@ -9,7 +9,7 @@ use ursa_runtime::{self as runtime, KernelInfo};
 use super::Program;
 use super::error::{Error, Result, create, require, status};
 use super::lists::give_all;
-use crate::boundary::{Info, Object, Ref, array, c_string};
+use crate::boundary::{Failure, Info, Object, Ref, array, c_string};
 
 pub struct Kernel {
     pub inner: Arc<runtime::Kernel>,
@@ -33,13 +33,12 @@ impl Kernel {
         })
     }
 
-    /// A kernel that a query asks about on `device`, which is null if the kernel has only one.
-    fn on_device(handle: cl_kernel, device: cl_device_id) -> Result<Ref<Self>> {
-        let kernel = Self::get(handle)?;
-        if !device.is_null() || kernel.program.devices.len() > 1 {
-            kernel.program.check_device(device)?;
+    /// The device that a query asks about, which may be null if the kernel has only one.
+    fn device(&self, handle: cl_device_id) -> Result<Arc<runtime::Device>> {
+        match &self.program.devices[..] {
+            [only] if handle.is_null() => Ok(only.inner.clone()),
+            _ => self.program.device(handle),
         }
-        Ok(kernel)
     }
 }
 
@@ -71,6 +70,9 @@ pub unsafe extern "C" fn clCreateKernelsInProgram(
         let made = names
             .iter()
             .map(|name| Kernel::new(&program, name))
+            .filter(|made| {
+                !(made.as_ref()).is_err_and(|it| it.result_code() == CL_INVALID_KERNEL_DEFINITION)
+            })
             .collect::<Result<Vec<_>>>()?;
         // SAFETY: the caller's promise.
         unsafe {
@@ -133,8 +135,10 @@ pub unsafe extern "C" fn clGetKernelWorkGroupInfo(
     // SAFETY: the caller's promise.
     let info = unsafe { Info::new(size, value, size_out) };
     status("clGetKernelWorkGroupInfo", || {
-        let kernel = Kernel::on_device(kernel, device)?;
-        let signature = kernel.inner.info();
+        let kernel = Kernel::get(kernel)?;
+        let device = kernel.device(device)?;
+        let code = kernel.inner.on(Some(&device));
+        let signature = code.info();
         Ok(match name {
             CL_KERNEL_WORK_GROUP_SIZE => info.value(signature.max_group_size as usize),
             CL_KERNEL_COMPILE_WORK_GROUP_SIZE => info.value(
@@ -146,7 +150,7 @@ pub unsafe extern "C" fn clGetKernelWorkGroupInfo(
             CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE => {
                 info.value(signature.sub_group_size as usize)
             }
-            CL_KERNEL_LOCAL_MEM_SIZE => info.value(kernel.inner.local_bytes()),
+            CL_KERNEL_LOCAL_MEM_SIZE => info.value(kernel.inner.local_bytes(Some(&device))),
             // The query asks for a lower bound, and private memory is laid out only at launch.
             CL_KERNEL_PRIVATE_MEM_SIZE | CL_KERNEL_SPILL_MEM_SIZE_INTEL => {
                 info.value::<cl_ulong>(0)
@@ -172,8 +176,10 @@ pub unsafe extern "C" fn clGetKernelSubGroupInfo(
         (Info::new(size, value, size_out), input.unwrap_or_default())
     };
     status("clGetKernelSubGroupInfo", || {
-        let kernel = Kernel::on_device(kernel, device)?;
-        let signature = kernel.inner.info();
+        let kernel = Kernel::get(kernel)?;
+        let device = kernel.device(device)?;
+        let code = kernel.inner.on(Some(&device));
+        let signature = code.info();
         let lanes = signature.sub_group_size as usize;
         let items = || {
             let is_local_size = (1..=3).contains(&input.len()) && input_size == size_of_val(input);

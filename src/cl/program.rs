@@ -11,7 +11,6 @@ use super::lists::{optional, required};
 use super::{Context, Device};
 use crate::boundary::{Failure, Info, Object, Ref, array};
 
-/// All of a program's devices are the same CPU, so they share one build.
 pub struct Program {
     pub inner: Arc<runtime::Program>,
     pub context: Ref<Context>,
@@ -28,7 +27,7 @@ object!(
 
 impl Program {
     /// A program for all of its context's devices.
-    pub fn new(inner: Arc<runtime::Program>, context: Ref<Context>) -> Self {
+    fn new(inner: Arc<runtime::Program>, context: Ref<Context>) -> Self {
         Self {
             inner,
             devices: context.devices.clone(),
@@ -37,7 +36,7 @@ impl Program {
     }
 
     /// Accepts the program's devices and their sub-devices.
-    pub(super) fn check_device(&self, device: cl_device_id) -> Result {
+    pub(super) fn device(&self, device: cl_device_id) -> Result<Arc<runtime::Device>> {
         let device = Device::get(device)?;
         let is_ours = self
             .devices
@@ -47,7 +46,8 @@ impl Program {
             is_ours,
             CL_INVALID_DEVICE,
             "the device is not one of the program's",
-        )
+        )?;
+        Ok(device.inner.clone())
     }
 }
 
@@ -157,33 +157,27 @@ pub unsafe extern "C" fn clCreateProgramWithBinary(
     unsafe {
         create("clCreateProgramWithBinary", code, || {
             let context = Context::get(context)?;
-            let devices = chosen_devices(&context, devices, count)?;
-            let lengths = required("lengths", lengths, count)?;
-            let load = |(index, (&start, &length))| {
-                let program = bytes("a binary", start, length)
-                    .and_then(|binary| Ok(runtime::Program::from_binary(&context.inner, binary)?));
-                if !statuses.is_null() {
-                    store(
-                        statuses.add(index),
-                        program
-                            .as_ref()
-                            .map_or_else(Error::result_code, |_| CL_SUCCESS),
-                    );
-                }
-                program
-            };
-            // Each binary gets its status, and then the first serves all the devices.
-            let loaded = required("binaries", binaries, count)?
-                .iter()
-                .zip(lengths)
-                .enumerate()
-                .map(load);
-            let inner = loaded.reduce(|first, next| first.and_then(|first| next.and(Ok(first))));
-            let inner = inner.expect("there is a binary")?;
+            let distinct = chosen_devices(&context, devices, count)?;
+            let devices = required("device_list", devices, count)?.iter();
+            let devices = devices.map(|&it| Ok(Device::get(it)?.inner.clone()));
+            let devices = devices.collect::<Result<Vec<_>>>()?;
+            let starts = required("binaries", binaries, count)?.iter();
+            let binaries = starts.zip(required("lengths", lengths, count)?);
+            let binaries = binaries.map(|(&start, &length)| bytes("a binary", start, length));
+            let inner = (binaries.clone().collect::<Result<Vec<_>>>()).and_then(|binaries| {
+                let pairs: Vec<_> = devices.iter().zip(binaries).collect();
+                Ok(runtime::Program::from_binaries(&context.inner, &pairs)?)
+            });
+            for (index, binary) in binaries.enumerate().filter(|_| !statuses.is_null()) {
+                let check = |binary| Ok(runtime::Program::read_binary(&context.inner, binary)?);
+                let fault = inner.is_err().then(|| binary.and_then(check).err());
+                let status = fault.flatten().map_or(CL_SUCCESS, |it| it.result_code());
+                store(statuses.add(index), status);
+            }
             Ok(Program {
-                inner,
+                inner: inner?,
                 context,
-                devices,
+                devices: distinct,
             }
             .into_handle())
         })
@@ -226,6 +220,8 @@ pub unsafe extern "C" fn clGetProgramInfo(
             program.inner.state(),
             program.devices.iter().map(Ref::handle),
         );
+        let binaries =
+            (program.devices.iter()).map(|it| program.inner.state_on(&it.inner).binary());
         Ok(match name {
             CL_PROGRAM_REFERENCE_COUNT => info.value(program.reference_count()),
             CL_PROGRAM_CONTEXT => info.value(program.context.handle()),
@@ -233,10 +229,10 @@ pub unsafe extern "C" fn clGetProgramInfo(
             CL_PROGRAM_DEVICES => info.slice(&devices.collect::<Vec<_>>()),
             CL_PROGRAM_SOURCE => info.slice(&[state.source().unwrap_or_default(), b"\0"].concat()),
             CL_PROGRAM_IL => info.slice(state.il().unwrap_or_default()),
-            CL_PROGRAM_BINARY_SIZES => info.slice(&vec![state.binary().len(); devices.len()]),
+            CL_PROGRAM_BINARY_SIZES => info.slice(&binaries.map(|it| it.len()).collect::<Vec<_>>()),
             // SAFETY: the caller's promise.
-            CL_PROGRAM_BINARIES => unsafe { info.binaries(devices.len(), &state.binary()) },
-            CL_PROGRAM_NUM_KERNELS => info.value(state.executable()?.kernels().len()),
+            CL_PROGRAM_BINARIES => unsafe { info.binaries(&binaries.collect::<Vec<_>>()) },
+            CL_PROGRAM_NUM_KERNELS => info.value(program.inner.kernel_names()?.len()),
             CL_PROGRAM_KERNEL_NAMES => info.string(&program.inner.kernel_names()?.join(";")),
             CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT | CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT => {
                 state.executable()?;
@@ -259,8 +255,7 @@ pub unsafe extern "C" fn clGetProgramBuildInfo(
     let info = unsafe { Info::new(size, value, size_out) };
     status("clGetProgramBuildInfo", || {
         let program = Program::get(program)?;
-        program.check_device(device)?;
-        let state = program.inner.state();
+        let state = program.inner.state_on(&*program.device(device)?);
         Ok(match name {
             CL_PROGRAM_BUILD_STATUS => info.value(match state.status() {
                 BuildStatus::None => CL_BUILD_NONE,

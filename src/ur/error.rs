@@ -118,7 +118,8 @@ fn runtime_code(error: &runtime::Error) -> ur_result_t {
             UR_RESULT_ERROR_INVALID_VALUE
         }
         E::InvalidOperation(_) | E::ProgramHasKernels => UR_RESULT_ERROR_INVALID_OPERATION,
-        E::DeviceNotInContext => UR_RESULT_ERROR_INVALID_DEVICE,
+        E::KernelDiffers(_) => UR_RESULT_ERROR_INVALID_KERNEL,
+        E::DeviceNotInContext | E::DeviceNotInProgram => UR_RESULT_ERROR_INVALID_DEVICE,
         E::PartitionFailed(_) => UR_RESULT_ERROR_DEVICE_PARTITION_FAILED,
         E::InvalidPartitionCount(_) => UR_RESULT_ERROR_INVALID_DEVICE_PARTITION_COUNT,
         E::AllocationSize { .. } => UR_RESULT_ERROR_INVALID_BUFFER_SIZE,

@@ -282,15 +282,17 @@ pub unsafe extern "C" fn urKernelGetGroupInfo(
         // SAFETY: the buffer has `propSize` bytes.
         let answer = unsafe { Answer::new(propSize, pPropValue, pPropSizeRet) }?;
         let kernel = Kernel::get(hKernel)?;
-        Device::get(hDevice)?;
-        let inner = kernel.inner();
-        let info = inner.info();
+        let (device, inner) = (Device::get(hDevice)?, kernel.inner());
+        let code = inner.on(Some(&device.inner));
+        let info = code.info();
         match CEnum::decode(propName)? {
             UR_KERNEL_GROUP_INFO_WORK_GROUP_SIZE => answer.value(info.max_group_size),
             UR_KERNEL_GROUP_INFO_COMPILE_WORK_GROUP_SIZE => {
                 answer.value(info.required_local_size.unwrap_or_default())
             }
-            UR_KERNEL_GROUP_INFO_LOCAL_MEM_SIZE => answer.value(inner.local_bytes()),
+            UR_KERNEL_GROUP_INFO_LOCAL_MEM_SIZE => {
+                answer.value(inner.local_bytes(Some(&device.inner)))
+            }
             UR_KERNEL_GROUP_INFO_PREFERRED_WORK_GROUP_SIZE_MULTIPLE => {
                 answer.value(info.sub_group_size as usize)
             }
@@ -314,9 +316,9 @@ pub unsafe extern "C" fn urKernelGetSubGroupInfo(
         // SAFETY: the buffer has `propSize` bytes.
         let answer = unsafe { Answer::new(propSize, pPropValue, pPropSizeRet) }?;
         let kernel = Kernel::get(hKernel)?;
-        Device::get(hDevice)?;
-        let inner = kernel.inner();
-        let info = inner.info();
+        let (device, inner) = (Device::get(hDevice)?, kernel.inner());
+        let code = inner.on(Some(&device.inner));
+        let info = code.info();
         answer.value(match CEnum::decode(propName)? {
             UR_KERNEL_SUB_GROUP_INFO_MAX_SUB_GROUP_SIZE => info.sub_group_size,
             UR_KERNEL_SUB_GROUP_INFO_MAX_NUM_SUB_GROUPS => {

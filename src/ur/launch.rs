@@ -204,12 +204,13 @@ pub unsafe extern "C" fn urKernelSuggestMaxCooperativeGroupCount(
             .flatten()
             .fold(1, u64::saturating_mul);
         let kernel = kernel.inner();
-        let local_bytes = kernel
+        let code = kernel.on(Some(&device.inner));
+        let local_bytes = code
             .info()
             .local_bytes
             .saturating_add(dynamicSharedMemorySize as u64);
-        let fits = items <= kernel.info().max_group_size
-            && local_bytes <= ursa_runtime::limits::LOCAL_BYTES;
+        let fits =
+            items <= code.info().max_group_size && local_bytes <= ursa_runtime::limits::LOCAL_BYTES;
         count.write(if fits {
             kernel.max_cooperative_groups(&device.inner)
         } else {

@@ -6,7 +6,7 @@ use std::mem::MaybeUninit;
 use std::ptr::null_mut;
 use std::sync::Arc;
 
-use ursa_runtime::{self as runtime, BinaryType, BuildStatus, Global};
+use ursa_runtime::{self as runtime, BinaryType, BuildStatus, Global, Mutex};
 
 use super::arguments::{Answer, check_not_empty, list, objects, string, write_optional};
 use super::context::Context;
@@ -24,37 +24,53 @@ type Aliases = HashMap<String, String>;
 pub(super) struct Program {
     pub inner: Arc<runtime::Program>,
     pub context: Ref<Context>,
-    devices: Vec<Ref<Device>>,
+    /// Those that it was made for, and any sub-devices that it has been built for since.
+    devices: Mutex<Vec<Ref<Device>>>,
     aliases: Aliases,
     pub twin: Twin<cl::Program>,
 }
 
 impl Program {
-    /// For all the context's devices.
+    /// For those of the context's devices that `inner` is for, or for a part of.
     pub fn wrap(inner: Arc<runtime::Program>, context: Ref<Context>) -> Self {
+        let mut devices = context.devices.clone();
+        devices.retain(|device| {
+            inner
+                .devices()
+                .iter()
+                .any(|it| it.is_part_of(&device.inner))
+        });
         Self {
             inner,
-            devices: context.devices.clone(),
+            devices: Mutex::new(devices),
             context,
             aliases: Aliases::new(),
             twin: Twin::default(),
         }
     }
 
-    pub fn global(&self, name: &str) -> Result<Global> {
-        let aliased = self
-            .aliases
-            .get(name)
-            .and_then(|name| self.inner.global(name).ok());
-        Ok(aliased.map_or_else(|| self.inner.global(name), Ok)?)
+    pub fn devices(&self) -> Vec<Ref<Device>> {
+        self.devices.lock().clone()
     }
 
-    /// The program behind `handle`, if `device` may run it.
-    fn on_device(handle: ur_program_handle_t, device: ur_device_handle_t) -> Result<Ref<Self>> {
-        let program = Self::get(handle)?;
-        program.context.device(device)?;
-        Ok(program)
+    pub fn global(&self, device: &Arc<runtime::Device>, name: &str) -> Result<Global> {
+        let find = |name: &str| self.inner.global(device, name);
+        let aliased = self.aliases.get(name).and_then(|name| find(name).ok());
+        Ok(aliased.map_or_else(|| find(name), Ok)?)
     }
+}
+
+/// Adds those of `more` that are new to `devices`.
+fn extend(devices: &mut Vec<Ref<Device>>, more: &[Ref<Device>]) {
+    for device in more {
+        if !devices.contains(device) {
+            runtime::without_fork(|| devices.push(device.clone()));
+        }
+    }
+}
+
+fn inner(devices: &[Ref<Device>]) -> Vec<Arc<runtime::Device>> {
+    devices.iter().map(|device| device.inner.clone()).collect()
 }
 
 /// Reads the entries named `ALIAS@global_id_mapping`, whose bytes are a length and a linkage name.
@@ -125,8 +141,8 @@ pub unsafe extern "C" fn urProgramCreateWithIL(
     })
 }
 
-/// Loads what `UR_PROGRAM_INFO_BINARIES` gave, on any CPU and from any earlier Ursa. Every device
-/// takes the same binary. The program must still be built or linked.
+/// Loads what `UR_PROGRAM_INFO_BINARIES` gave, on any CPU and from any earlier Ursa. Each device
+/// has a binary of its own. The program must still be built or linked.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn urProgramCreateWithBinary(
     hContext: ur_context_handle_t,
@@ -149,16 +165,24 @@ pub unsafe extern "C" fn urProgramCreateWithBinary(
         };
         let context = Context::get(hContext)?;
         check_not_empty(devices.len())?;
-        check_devices(&context, &devices)?;
-        // SAFETY: both arrays have an entry for each device, and the binary has its length.
-        let binary = unsafe { array(binaries.read(), lengths.read()) }
-            .ok_or(Error::NullPointer("the binary"))?;
-        let inner = runtime::Program::from_binary(&context.inner, binary)?;
+        let mut pairs = Vec::new();
+        for (index, device) in devices.iter().enumerate() {
+            // SAFETY: both arrays have an entry for each device, and the binary has its length.
+            let binary = unsafe { array(binaries.add(index).read(), lengths.add(index).read()) };
+            let null = || {
+                reject(
+                    UR_RESULT_ERROR_INVALID_VALUE,
+                    format!("binary {index} is null"),
+                )
+            };
+            pairs.push((&device.inner, binary.ok_or_else(null)?));
+        }
+        let inner = runtime::Program::from_binaries(&context.inner, &pairs)?;
         handle.write(
             Program {
                 inner,
                 context,
-                devices,
+                devices: Mutex::new(devices),
                 aliases,
                 twin: Twin::default(),
             }
@@ -174,11 +198,11 @@ fn check_devices(context: &Context, devices: &[Ref<Device>]) -> Result<()> {
         .try_for_each(|device| context.inner.check_device(&device.inner))?)
 }
 
-type Step = fn(&runtime::Program, &str) -> runtime::Result<()>;
-const BUILD: Step = runtime::Program::build;
-const COMPILE: Step = |program, options| program.compile(options, &[]);
+type Step = fn(&runtime::Program, &[Arc<runtime::Device>], &str) -> runtime::Result<()>;
+const BUILD: Step = runtime::Program::build_for;
+const COMPILE: Step = |program, devices, options| program.compile_for(devices, options, &[]);
 
-/// One build serves every device, so `devices` is only checked.
+/// No `devices` stands for all the program's.
 ///
 /// # Safety
 /// `options` is null or a C string.
@@ -190,11 +214,18 @@ unsafe fn run_step(
 ) -> Result<()> {
     let program = Program::get(program)?;
     check_devices(&program.context, devices)?;
+    let targets = match devices {
+        [] => inner(&program.devices()),
+        named => inner(named),
+    };
     // SAFETY: the caller's promise.
-    Ok(step(
-        &program.inner,
-        &unsafe { c_string(options) }.unwrap_or_default(),
-    )?)
+    let options = unsafe { c_string(options) }.unwrap_or_default();
+    let outcome = step(&program.inner, &targets, &options);
+    if outcome != Err(runtime::Error::DeviceNotInProgram) {
+        // libsycl looks among the program's devices for the one that it built for.
+        extend(&mut program.devices.lock(), devices);
+    }
+    Ok(outcome?)
 }
 
 /// Finds every fault and places the program's variables. A kernel's machine code is made when it
@@ -266,6 +297,8 @@ pub unsafe extern "C" fn urProgramCompileExp(
     })
 }
 
+/// The new program is for all the context's devices, but is linked only for `devices`, if any are given.
+///
 /// # Safety
 /// `inputs` is null or has `count` handles, and `options` is null or a C string.
 unsafe fn link(
@@ -286,17 +319,29 @@ unsafe fn link(
     check_not_empty(inputs.len())?;
     check_devices(&context, devices)?;
     let parts: Vec<_> = inputs.iter().map(|input| &*input.inner).collect();
+    let (mut all, named) = (context.devices.clone(), inner(devices));
+    extend(&mut all, devices);
+    let wanted = |device: &_| named.is_empty() || named.iter().any(|it| Arc::ptr_eq(it, device));
+    let options = options.unwrap_or_default();
     let (inner, outcome) =
-        runtime::Program::link(&context.inner, &parts, &options.unwrap_or_default());
+        runtime::Program::link(&context.inner, &inner(&all), wanted, &parts, &options);
     let aliases = inputs
         .iter()
         .flat_map(|input| input.aliases.clone())
         .collect();
     *output = Program {
         aliases,
+        devices: Mutex::new(all),
         ..Program::wrap(inner, context)
     }
     .into_handle();
+    let lacks_input = |device: &Arc<_>| parts.iter().any(|it| it.binary_for(device).is_none());
+    let cause = "a program to be linked has not been compiled for one of the devices";
+    ensure(
+        !named.iter().any(lacks_input),
+        UR_RESULT_ERROR_INVALID_OPERATION,
+        cause,
+    )?;
     outcome.map_err(|error| {
         Error::from(error).recode(
             UR_RESULT_ERROR_PROGRAM_BUILD_FAILURE,
@@ -351,8 +396,9 @@ pub extern "C" fn urProgramRelease(hProgram: ur_program_handle_t) -> ur_result_t
     entry(|| release::<Program>(hProgram))
 }
 
-/// The address of an exported function, which C can call if it takes scalars and pointers. It
-/// lasts until the program is rebuilt or released. A kernel has no address.
+/// The address of a kernel, or of a function that is exported or has its address taken. C can call
+/// a function that takes scalars and pointers. It uses this device's variables, and lasts until
+/// the program is rebuilt or released.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn urProgramGetFunctionPointer(
     hDevice: ur_device_handle_t,
@@ -364,17 +410,16 @@ pub unsafe extern "C" fn urProgramGetFunctionPointer(
         // SAFETY: the name is a C string.
         let name = unsafe { string(pFunctionName, "pFunctionName") }?;
         let address = required!(ppFunctionPointer).write(null_mut());
-        *address = Program::on_device(hProgram, hDevice)?
-            .inner
-            .function_pointer(&name)?
-            .cast_mut()
-            .cast();
+        let program = Program::get(hProgram)?;
+        let device = program.context.device(hDevice)?;
+        let found = program.inner.function_pointer(&device.inner, &name)?;
+        *address = found.cast_mut().cast();
         Ok(())
     })
 }
 
-/// The storage that the program's kernels use, found by linkage name, by host-access name, or
-/// through `global_id_mapping` metadata.
+/// The storage that the program's kernels use on this device, found by linkage name, by
+/// host-access name, or through `global_id_mapping` metadata.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn urProgramGetGlobalVariablePointer(
     hDevice: ur_device_handle_t,
@@ -387,7 +432,8 @@ pub unsafe extern "C" fn urProgramGetGlobalVariablePointer(
         // SAFETY: the name is a C string.
         let name = unsafe { string(pGlobalVariableName, "pGlobalVariableName") }?;
         let address = required!(ppGlobalVariablePointerRet);
-        let global = Program::on_device(hProgram, hDevice)?.global(&name)?;
+        let program = Program::get(hProgram)?;
+        let global = program.global(&program.context.device(hDevice)?.inner, &name)?;
         write_optional(pGlobalVariableSizeRet, global.size());
         address.write(global.address().cast());
         Ok(())
@@ -406,16 +452,21 @@ pub unsafe extern "C" fn urProgramGetInfo(
         // SAFETY: the buffer has `propSize` bytes.
         let answer = unsafe { Answer::new(propSize, pPropValue, pPropSizeRet) }?;
         let program = Program::get(hProgram)?;
-        let (state, devices) = (program.inner.state(), program.devices.len());
+        let (state, devices) = (program.inner.state(), program.devices());
+        let binaries = (devices.iter()).map(|it| program.inner.state_on(&it.inner).binary());
         match CEnum::decode(propName)? {
             UR_PROGRAM_INFO_REFERENCE_COUNT => answer.value(program.reference_count()),
             UR_PROGRAM_INFO_CONTEXT => answer.value(program.context.handle()),
-            UR_PROGRAM_INFO_NUM_DEVICES => answer.value(devices as u32),
-            UR_PROGRAM_INFO_DEVICES => answer.handles(&program.devices),
+            UR_PROGRAM_INFO_NUM_DEVICES => answer.value(devices.len() as u32),
+            UR_PROGRAM_INFO_DEVICES => answer.handles(&devices),
             UR_PROGRAM_INFO_IL => answer.slice(state.il().unwrap_or_default()),
-            UR_PROGRAM_INFO_BINARY_SIZES => answer.slice(&vec![state.binary().len(); devices]),
-            // SAFETY: each of the caller's pointers has room for the size that it was told.
-            UR_PROGRAM_INFO_BINARIES => Ok(unsafe { answer.0.binaries(devices, &state.binary()) }?),
+            UR_PROGRAM_INFO_BINARY_SIZES => {
+                answer.slice(&binaries.map(|it| it.len()).collect::<Vec<_>>())
+            }
+            UR_PROGRAM_INFO_BINARIES => {
+                // SAFETY: each of the caller's pointers has room for the size that it was told.
+                Ok(unsafe { answer.0.binaries(&binaries.collect::<Vec<_>>()) }?)
+            }
             UR_PROGRAM_INFO_NUM_KERNELS => answer.value(program.inner.kernel_names()?.len()),
             UR_PROGRAM_INFO_KERNEL_NAMES => answer.string(&program.inner.kernel_names()?.join(";")),
         }
@@ -434,7 +485,10 @@ pub unsafe extern "C" fn urProgramGetBuildInfo(
     entry(|| {
         // SAFETY: the buffer has `propSize` bytes.
         let answer = unsafe { Answer::new(propSize, pPropValue, pPropSizeRet) }?;
-        let state = Program::on_device(hProgram, hDevice)?.inner.state();
+        let program = Program::get(hProgram)?;
+        let state = program
+            .inner
+            .state_on(&program.context.device(hDevice)?.inner);
         match CEnum::decode(propName)? {
             UR_PROGRAM_BUILD_INFO_STATUS => answer.value(match state.status() {
                 BuildStatus::None => UR_PROGRAM_BUILD_STATUS_NONE,
@@ -447,7 +501,11 @@ pub unsafe extern "C" fn urProgramGetBuildInfo(
                 BinaryType::None => UR_PROGRAM_BINARY_TYPE_NONE,
                 BinaryType::Object => UR_PROGRAM_BINARY_TYPE_COMPILED_OBJECT,
                 BinaryType::Library => UR_PROGRAM_BINARY_TYPE_LIBRARY,
-                BinaryType::Executable => UR_PROGRAM_BINARY_TYPE_EXECUTABLE,
+                BinaryType::Executable if state.executable().is_ok() => {
+                    UR_PROGRAM_BINARY_TYPE_EXECUTABLE
+                }
+                // A loaded binary must still be built or linked.
+                BinaryType::Executable => UR_PROGRAM_BINARY_TYPE_COMPILED_OBJECT,
             }),
         }
     })

@@ -164,8 +164,14 @@ impl Twinned for Program {
     type Native = cl::Program;
 
     fn twin(&self) -> Ref<cl::Program> {
-        self.twin
-            .get_or(|| cl::Program::new(self.inner.clone(), self.context.twin()).insert())
+        self.twin.get_or(|| {
+            cl::Program {
+                inner: self.inner.clone(),
+                context: self.context.twin(),
+                devices: self.devices().iter().map(|it| it.twin()).collect(),
+            }
+            .insert()
+        })
     }
 }
 

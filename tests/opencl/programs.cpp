@@ -116,6 +116,75 @@ TEST_F(Programs, AFailedLinkStillGivesItsLog) {
   EXPECT_REFUSED(CL_INVALID_OPERATION, link({from_source(CALLER)}));
 }
 
+// A context of two sub-devices. The helpers use the one that `use` picked last.
+class TwoDevices : public Programs {
+protected:
+  static constexpr const char *SET = "kernel void set(global int *x MORE) { *x = VALUE; }";
+  cl_device_id parts[2];
+
+  void SetUp() override {
+    Programs::SetUp();
+    const cl_device_partition_property halves[] = {CL_DEVICE_PARTITION_EQUALLY, 1, 0};
+    ASSERT_EQ(CL_SUCCESS, clCreateSubDevices(device, halves, 2, parts, nullptr));
+    context = keep(clCreateContext(nullptr, 2, parts, nullptr, nullptr, &code));
+    for (auto part : parts)
+      keep(part, clReleaseDevice);
+  }
+
+  void use(int index) { device = parts[index], queue = new_queue(0); }
+
+  cl_int build_for(int index, cl_program program, const char *options) {
+    return clBuildProgram(program, 1, parts + index, options, nullptr, nullptr);
+  }
+};
+
+TEST_F(TwoDevices, EachHasItsOwnBuildAndBinary) {
+  cl_program program = from_source(SET);
+  EXPECT_OK(build_for(0, program, "-DMORE= -DVALUE=0"));
+  auto sizes = ask_all<size_t>(clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES);
+  EXPECT_EQ(0u, sizes.at(1));
+  EXPECT_OK(build_for(1, program, "-DMORE= -DVALUE=1"));
+  sizes = ask_all<size_t>(clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES);
+  Bytes first(sizes[0]), second(sizes[1]);
+  const unsigned char *binaries[] = {first.data(), second.data()};
+  EXPECT_OK(clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binaries, binaries, nullptr));
+  Ints statuses(2, 1);
+  auto load = [&] {
+    return clCreateProgramWithBinary(context, 2, parts, sizes.data(), binaries, statuses.data(),
+                                     &code);
+  };
+  cl_kernel kernel = only_kernel(built(keep(load())));
+  for (int index : {0, 1, 0}) {
+    use(index);
+    EXPECT_EQ(Ints{index}, applied(kernel, {9}));
+  }
+  second.back() ^= 1;
+  EXPECT_REFUSED(CL_INVALID_BINARY, load());
+  EXPECT_EQ((Ints{CL_SUCCESS, CL_INVALID_BINARY}), statuses);
+}
+
+TEST_F(TwoDevices, AKernelTakesTheSameArgumentsOnAll) {
+  cl_program program = from_source(SET);
+  EXPECT_OK(build_for(0, program, "-DMORE= -DVALUE=0"));
+  EXPECT_OK(build_for(1, program, "-DMORE=,long/**/y -DVALUE=y"));
+  EXPECT_REFUSED(CL_INVALID_KERNEL_DEFINITION, clCreateKernel(program, "set", &code));
+  cl_uint count = 1;
+  EXPECT_OK(clCreateKernelsInProgram(program, 0, nullptr, &count));
+  EXPECT_EQ(0u, count);
+}
+
+TEST_F(TwoDevices, ALinkLeavesOutADeviceThatHasNoInput) {
+  cl_program object = from_source(SET);
+  EXPECT_OK(clCompileProgram(object, 1, parts, "-DMORE= -DVALUE=3", 0, nullptr, nullptr, nullptr,
+                             nullptr));
+  cl_kernel kernel = only_kernel(keep(link({object})));
+  use(0);
+  EXPECT_EQ(Ints{3}, applied(kernel, {0}));
+  use(1);
+  EXPECT_EQ(CL_INVALID_PROGRAM_EXECUTABLE, launch(kernel, 1));
+  EXPECT_REFUSED(CL_INVALID_OPERATION, link({object, compiled(COPY)}));
+}
+
 // A program that was loaded from a binary and built, with one kernel.
 class KernelsInProgram : public OpenCL {
 protected:

@@ -111,21 +111,29 @@ impl Command {
 
     /// A launch with the kernel's present arguments. To launch just once, [`crate::Queue::launch`]
     /// is cheaper.
-    pub fn launch(kernel: &Kernel, range: &NdRange, device: &Device) -> Result<Self> {
+    pub fn launch(kernel: &Kernel, range: &NdRange, device: &Arc<Device>) -> Result<Self> {
+        let code = kernel.code(device)?;
         Ok(Self::of(
-            kernel.launch([], Request::new(range, device))?.snapshot(),
+            kernel
+                .launch(&code, [], Request::new(range, device))?
+                .snapshot(),
         ))
     }
 
     /// A launch whose work-groups all run at once, and so may wait for one another.
-    pub fn cooperative_launch(kernel: &Kernel, range: &NdRange, device: &Device) -> Result<Self> {
+    pub fn cooperative_launch(
+        kernel: &Kernel,
+        range: &NdRange,
+        device: &Arc<Device>,
+    ) -> Result<Self> {
+        let code = kernel.code(device)?;
         let request = Request {
             range,
             device,
             cooperative: true,
         };
         Ok(Self::of(Cooperative::new(
-            kernel.launch([], request)?.snapshot(),
+            kernel.launch(&code, [], request)?.snapshot(),
             device,
         )?))
     }

@@ -19,6 +19,8 @@ pub enum Error {
     InvalidOperation(&'static str),
     #[error("the device is not one of the context's, nor a part of one")]
     DeviceNotInContext,
+    #[error("the device is not one of the program's, nor a part of one")]
+    DeviceNotInProgram,
     #[error("cannot partition the device: {0}")]
     PartitionFailed(String),
     #[error("invalid partition counts: {0}")]
@@ -52,6 +54,8 @@ pub enum Error {
 
     #[error("the program cannot be rebuilt while it has kernels")]
     ProgramHasKernels,
+    #[error("kernel {0} is missing, or takes other arguments, on one of the program's devices")]
+    KernelDiffers(String),
     #[error("kernel {kernel} has {count} arguments, so none has the index {index}")]
     ArgumentIndex {
         kernel: String,

@@ -89,7 +89,8 @@ impl Queue {
         range: &NdRange,
         waits: &[Event],
     ) -> Result<Event> {
-        let launch = kernel.launch(arguments, Request::new(range, self.device()))?;
+        let code = kernel.code(self.device())?;
+        let launch = kernel.launch(&code, arguments, Request::new(range, self.device()))?;
         let order = Order::default();
         let mut lane = self.schedule.lock();
         Ok(

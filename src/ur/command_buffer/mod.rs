@@ -10,6 +10,7 @@ pub(super) mod update;
 use std::ffi::c_void;
 use std::mem::MaybeUninit;
 use std::ptr::null;
+use std::sync::Arc;
 
 use ursa_runtime::Mutex;
 use ursa_runtime::{self as runtime, Command, NdRange};
@@ -89,7 +90,7 @@ impl CommandBuffer {
 }
 
 impl Launch {
-    fn command(&self, device: &runtime::Device) -> Result<Command> {
+    fn command(&self, device: &Arc<runtime::Device>) -> Result<Command> {
         Ok(Command::launch(&self.kernel, &self.range, device)?)
     }
 }

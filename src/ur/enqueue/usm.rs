@@ -185,10 +185,8 @@ pub unsafe extern "C" fn urEnqueueDeviceGlobalVariableWrite(
         // SAFETY: the wait list has the length given.
         let submission =
             unsafe { Submission::new(hQueue, numEventsInWaitList, phEventWaitList, phEvent) }?;
-        let command = Command::copy(
-            Program::get(hProgram)?.global(&name)?.span(offset, count)?,
-            host?,
-        )?;
+        let global = Program::get(hProgram)?.global(submission.queue.inner.device(), &name)?;
+        let command = Command::copy(global.span(offset, count)?, host?)?;
         submission
             .blocking(blockingWrite)
             .enqueue(UR_COMMAND_DEVICE_GLOBAL_VARIABLE_WRITE, command)
@@ -219,10 +217,8 @@ pub unsafe extern "C" fn urEnqueueDeviceGlobalVariableRead(
         // SAFETY: the wait list has the length given.
         let submission =
             unsafe { Submission::new(hQueue, numEventsInWaitList, phEventWaitList, phEvent) }?;
-        let command = Command::copy(
-            host?,
-            Program::get(hProgram)?.global(&name)?.span(offset, count)?,
-        )?;
+        let global = Program::get(hProgram)?.global(submission.queue.inner.device(), &name)?;
+        let command = Command::copy(host?, global.span(offset, count)?)?;
         submission
             .blocking(blockingRead)
             .enqueue(UR_COMMAND_DEVICE_GLOBAL_VARIABLE_READ, command)

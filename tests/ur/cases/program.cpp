@@ -180,11 +180,21 @@ TEST_F(Program, AnExportedFunctionIsCallableAtAStableAddress) {
   CHECK(first == second);
 }
 
+TEST_F(Program, AKernelAndAFunctionWhoseAddressIsTakenHavePointers) {
+  ur_program_handle_t program = build("pointers");
+  void *hidden, *kernel;
+  OK(urProgramGetFunctionPointer(device, program, "hidden", &hidden));
+  CHECK(reinterpret_cast<uint32_t (*)()>(hidden)() == 17);
+  OK(urProgramGetFunctionPointer(device, program, "call", &kernel));
+  uint32_t result = 0;
+  alignas(128) uint32_t *arguments = &result;
+  reinterpret_cast<void (*)(void *)>(kernel)(&arguments);
+  CHECK(result == 17);
+}
+
 TEST_F(Program, FunctionPointersCheckTheirArguments) {
   ur_program_handle_t program = build("arithmetic");
   void *address = nullptr;
-  FAILS(FUNCTION_ADDRESS_NOT_AVAILABLE,
-        urProgramGetFunctionPointer(device, program, "scale", &address));
   FAILS(INVALID_KERNEL_NAME, urProgramGetFunctionPointer(device, program, "absent", &address));
   FAILS(INVALID_NULL_HANDLE, urProgramGetFunctionPointer(nullptr, program, "scale", &address));
   FAILS(INVALID_NULL_HANDLE, urProgramGetFunctionPointer(device, nullptr, "scale", &address));
@@ -250,6 +260,81 @@ TEST_F(Program, QueuesReadAndWriteVariablesWithinTheirBounds) {
   CHECK(words == Words{1, 9, 3});
   FAILS(INVALID_SIZE, urEnqueueDeviceGlobalVariableWrite(queue, program, "table", true, 12, 4,
                                                          words.data(), 0, nullptr, nullptr));
+}
+
+// A context of two sub-devices. The helpers use the one that `use` picked last.
+struct TwoDevices : Program {
+  ur_device_handle_t parts[2];
+  ur_queue_handle_t queues[2];
+
+  void SetUp() override {
+    Program::SetUp();
+    ur_device_partition_property_t each{UR_DEVICE_PARTITION_EQUALLY, {1}};
+    ur_device_partition_properties_t how{UR_STRUCTURE_TYPE_DEVICE_PARTITION_PROPERTIES, nullptr,
+                                         &each, 1};
+    OK(urDevicePartition(device, &how, 2, parts, nullptr));
+    OK(urContextCreate(2, parts, nullptr, &context));
+    own(context, urContextRelease);
+    for (int index : {0, 1}) {
+      device = own(parts[index], urDeviceRelease);
+      queue = queues[index] = make_queue(0);
+    }
+  }
+
+  void use(int index) { device = parts[index], queue = queues[index]; }
+};
+
+TEST_F(TwoDevices, EachHasItsOwnVariables) {
+  ur_program_handle_t program = build("state");
+  uint32_t value = 7;
+  use(0);
+  OK(urEnqueueDeviceGlobalVariableWrite(queue, program, "counter", true, 4, 0, &value, 0, nullptr,
+                                        nullptr));
+  CHECK(result_of(program, "count") == 8 && *global(program, "counter", 4) == 8);
+  use(1);
+  CHECK(result_of(program, "count") == 41 && *global(program, "counter", 4) == 41);
+  OK(urEnqueueDeviceGlobalVariableRead(queue, program, "counter", true, 4, 0, &value, 0, nullptr,
+                                       nullptr));
+  CHECK(value == 41);
+}
+
+TEST_F(TwoDevices, EachHasItsOwnBuildInfo) {
+  ur_program_handle_t program = make_program("state"), linked;
+  OK(urProgramCompileExp(program, 1, parts, "-O0"));
+  FAILS(PROGRAM_BUILD_FAILURE, urProgramBuildExp(program, 1, parts + 1, "--bad"));
+  OK(urProgramLinkExp(context, 1, parts, 1, &program, nullptr, &linked));
+  own(linked, urProgramRelease);
+  use(0);
+  CHECK(options(program) == "-O0" && log(program).empty());
+  CHECK(result_of(linked, "constant") == 5);
+  use(1);
+  CHECK(status(program) == UR_PROGRAM_BUILD_STATUS_ERROR && contains(log(program), "--bad"));
+  CHECK(status(linked) == UR_PROGRAM_BUILD_STATUS_NONE);
+  CHECK(binary_type(linked) == UR_PROGRAM_BINARY_TYPE_NONE);
+  FAILS(INVALID_PROGRAM_EXECUTABLE, launch(make_kernel(linked, "constant"), 1));
+}
+
+TEST_F(TwoDevices, EachHasItsOwnBinary) {
+  ur_program_handle_t program = make_program("state"), loaded;
+  for (uint32_t index : {0, 1}) {
+    ur_specialization_constant_info_t constant{7, sizeof index, &index};
+    OK(urProgramSetSpecializationConstants(program, 1, &constant));
+    OK(urProgramBuildExp(program, 1, parts + index, nullptr));
+  }
+  auto sizes = query_array<size_t>(urProgramGetInfo, program, UR_PROGRAM_INFO_BINARY_SIZES);
+  Bytes first(sizes.at(0)), second(sizes.at(1));
+  const uint8_t *binaries[] = {first.data(), second.data()};
+  OK(urProgramGetInfo(program, UR_PROGRAM_INFO_BINARIES, sizeof binaries, binaries, nullptr));
+  OK(urProgramCreateWithBinary(context, 2, parts, sizes.data(), binaries, nullptr, &loaded));
+  CHECK(binary_type(own(loaded, urProgramRelease)) == UR_PROGRAM_BINARY_TYPE_COMPILED_OBJECT);
+  OK(urProgramBuild(context, loaded, nullptr));
+  for (uint32_t index : {0, 1}) {
+    use(index);
+    CHECK(result_of(loaded, "constant") == index);
+  }
+  second.back() ^= 1;
+  FAILS(INVALID_BINARY,
+        urProgramCreateWithBinary(context, 2, parts, sizes.data(), binaries, nullptr, &loaded));
 }
 
 } // namespace test

@@ -7,6 +7,8 @@
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Mutex, PoisonError};
 
+use ursa_spirv::intrinsics::KERNEL;
+
 use super::Executable;
 use super::link::CALLABLE;
 use crate::kernel::{Artifact, Traits};
@@ -37,10 +39,12 @@ impl Callables {
         )
     }
 
-    /// The address of a function, by its number. Runs inside `isolated`.
+    /// The address of a function, by its number. The kernels are numbered after the functions.
+    /// Runs inside `isolated`.
     pub fn address(&self, program: &Executable, number: usize) -> Result<usize> {
         let mut compiled = self.compiled.lock().unwrap_or_else(PoisonError::into_inner);
-        let count = program.symbols().functions.places.len();
+        let functions = program.symbols().functions.places.len();
+        let count = functions + program.kernels().len();
         let compiled = match &mut *compiled {
             Some(compiled) => compiled,
             none => none.insert(Compiled {
@@ -56,7 +60,8 @@ impl Callables {
                     wanted.push(other);
                     Ok(compiled.table.address(other))
                 })?;
-                compiled.table.aim(next, image.symbol(CALLABLE)?);
+                let symbol = if next < functions { CALLABLE } else { KERNEL };
+                compiled.table.aim(next, image.symbol(symbol)?);
                 loaded.push((next, image));
             }
         }
@@ -72,10 +77,17 @@ impl Callables {
         number: usize,
         function_address: impl FnMut(usize) -> Result<usize>,
     ) -> Result<Image> {
-        let symbols = program.symbols();
-        let name = &symbols.function(number).symbol;
-        let (traits, artifact) = program.cached(name, &[b"function"], || {
-            let module = symbols.function_module(number, &program.settings().target)?;
+        let (symbols, target) = (program.symbols(), &program.settings().target);
+        let kernel = number.checked_sub(symbols.functions.places.len());
+        let (name, kind) = match kernel {
+            Some(kernel) => (&symbols.kernel(kernel).name, "entry"),
+            None => (&symbols.function(number).symbol, "function"),
+        };
+        let (traits, artifact) = program.cached(name, &[kind.as_bytes()], || {
+            let module = match kernel {
+                Some(kernel) => symbols.kernel_module(kernel, target)?,
+                None => symbols.function_module(number, target)?,
+            };
             let traits = Traits::of(&module);
             let object = reference::compile(module, program.settings())?;
             Ok((

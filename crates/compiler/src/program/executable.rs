@@ -1,6 +1,7 @@
 //! A linked program: its kernels, variables and functions, and the code loaded for them.
 
-use std::sync::{Arc, OnceLock};
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::Instant;
 
 use ursa_spirv::Variable;
@@ -25,14 +26,18 @@ pub struct Executable(Arc<Linked>);
 
 struct Linked {
     settings: Arc<Settings>,
-    symbols: Symbols,
-    kernels: Vec<KernelInfo>,
+    symbols: Arc<Symbols>,
+    kernels: Arc<[KernelInfo]>,
     states: Vec<KernelState>,
     globals: Globals,
     callables: Callables,
     /// Stands for the units in the keys of the disk cache.
     digest: OnceLock<blake3::Hash>,
+    artifacts: Arc<Artifacts>,
 }
+
+/// The cache entries that the copies of an executable have made for each other, by their keys.
+type Artifacts = Mutex<HashMap<Vec<Vec<u8>>, Vec<u8>>>;
 
 impl Executable {
     /// Runs inside `isolated`.
@@ -42,21 +47,39 @@ impl Executable {
             .enumerate()
             .map(|(position, unit)| unit.at(position, settings));
         let symbols = Symbols::resolve(units.collect::<Result<_>>()?)?;
-        let numbers = 0..symbols.kernels.places.len();
+        let kernels = (0..symbols.kernels.places.len()).map(|number| KernelInfo {
+            local_bytes: symbols.local_bytes(number),
+            ..symbols.kernel(number).clone()
+        });
+        Self::place(settings, kernels.collect(), symbols.into(), Arc::default())
+    }
+
+    /// The same program with variables of its own, at their first values. Without any, all is shared.
+    pub(super) fn for_another_device(&self) -> Result<Self> {
+        let linked = &*self.0;
+        let may_change = |it: &Variable| !it.constant || it.host_access_name.is_some();
+        if !linked.symbols.all_variables().any(may_change) {
+            return Ok(self.clone());
+        }
+        let (kernels, symbols) = (linked.kernels.clone(), linked.symbols.clone());
+        isolated(|| Self::place(&linked.settings, kernels, symbols, linked.artifacts.clone()))
+    }
+
+    fn place(
+        settings: &Arc<Settings>,
+        kernels: Arc<[KernelInfo]>,
+        symbols: Arc<Symbols>,
+        artifacts: Arc<Artifacts>,
+    ) -> Result<Self> {
         let program = Self(Arc::new(Linked {
             settings: settings.clone(),
-            kernels: numbers
-                .clone()
-                .map(|number| KernelInfo {
-                    local_bytes: symbols.local_bytes(number),
-                    ..symbols.kernel(number).clone()
-                })
-                .collect(),
-            states: numbers.map(|_| KernelState::default()).collect(),
+            states: kernels.iter().map(|_| KernelState::default()).collect(),
             globals: Globals::place(&symbols)?,
             callables: Callables::default(),
             digest: OnceLock::new(),
+            kernels,
             symbols,
+            artifacts,
         }));
         program.store_addresses()?;
         Ok(program)
@@ -79,7 +102,7 @@ impl Executable {
                 let bytes = target
                     .wrapping_add_signed(relocation.addend as isize)
                     .to_le_bytes();
-                // SAFETY: `link` has not returned yet.
+                // SAFETY: `place` has not returned yet.
                 unsafe { globals.initialise(number, relocation.offset as usize, &bytes) };
             }
         }
@@ -130,9 +153,18 @@ impl Executable {
         if symbols.kernels.number(name).is_some() {
             return Err(Error::KernelHasNoAddress(name.to_owned()));
         }
-        let number = symbols.functions.number(name);
+        let number = (symbols.functions.number(name)).or_else(|| symbols.function_named(name));
         let number = number.ok_or_else(|| Error::NoSuchFunction(name.to_owned()))?;
         isolated(|| self.0.callables.address(self, number))
+    }
+
+    /// The address of a kernel, as a C function that takes its argument block and runs as the only
+    /// work-item of a launch.
+    pub fn entry_point(&self, kernel: &str) -> Result<usize> {
+        let symbols = &self.0.symbols;
+        let number = symbols.kernels.number(kernel);
+        let number = number.ok_or_else(|| Error::NoSuchKernel(kernel.to_owned()))?;
+        isolated(|| (self.0.callables).address(self, symbols.functions.places.len() + number))
     }
 
     pub(crate) fn settings(&self) -> &Settings {
@@ -159,8 +191,28 @@ impl Executable {
         &self.0.symbols.units
     }
 
-    /// Code for the kernel or function `name`, from the disk cache or else from `compile`.
+    /// Code for the kernel or function `name`, from another device or the disk cache, or else from
+    /// `compile`. Runs inside `isolated`.
     pub(crate) fn cached(
+        &self,
+        name: &str,
+        variant: &[&[u8]],
+        compile: impl FnOnce() -> Result<(Traits, Artifact)>,
+    ) -> Result<(Traits, Artifact)> {
+        let artifacts = || (self.0.artifacts.lock()).unwrap_or_else(PoisonError::into_inner);
+        let parts = variant.iter().copied().chain([name.as_bytes()]);
+        let key: Vec<_> = parts.map(<[u8]>::to_vec).collect();
+        if let Some(entry) = artifacts().get(&key) {
+            return Artifact::decode(entry);
+        }
+        let (traits, artifact) = self.cached_on_disk(name, variant, compile)?;
+        if Arc::strong_count(&self.0.artifacts) > 1 {
+            artifacts().insert(key, artifact.encode(traits));
+        }
+        Ok((traits, artifact))
+    }
+
+    fn cached_on_disk(
         &self,
         name: &str,
         variant: &[&[u8]],

@@ -5,6 +5,7 @@ mod callables;
 mod executable;
 mod globals;
 mod link;
+mod names;
 mod symbols;
 
 use std::sync::Arc;
@@ -41,7 +42,8 @@ enum Origin {
     Spirv(Arc<[u8]>, ursa_spirv::Binary),
     OpenclC(Arc<[u8]>),
     Binary(BinaryType, Arc<[Input]>),
-    Link,
+    /// Holds the inputs only if the link is yet to be made.
+    Link(Arc<[Program]>),
 }
 
 /// A program and the result of its last build. Clones are cheap, and share the executable.
@@ -155,16 +157,44 @@ impl Program {
     /// Links compiled programs into an executable or, with `-create-library`, a library. The new
     /// program comes back even on a failure, since it holds the log.
     pub fn link(inputs: &[&Program], options: &str, settings: Arc<Settings>) -> (Self, Result<()>) {
-        let mut program = Self::new(Origin::Link, Vec::new(), settings);
+        let mut program = Self::unlinked(&[], settings);
         let result = program.step(options, Step::Link, |program, options| {
-            let units = inputs.iter().map(|input| input.linkable_units());
-            let units = units.collect::<Result<Vec<_>>>()?.concat();
+            let units = units_of(inputs.iter().copied())?;
             match options.create_library {
                 true => Ok(Built::Library(units)),
                 false => Executable::link(&units, &program.settings).map(Built::Executable),
             }
         });
         (program, result)
+    }
+
+    /// What a link leaves to a device that it was not for. A build links it.
+    pub fn unlinked(inputs: &[&Program], settings: Arc<Settings>) -> Self {
+        let inputs = inputs.iter().copied().cloned().collect();
+        Self::new(Origin::Link(inputs), Vec::new(), settings)
+    }
+
+    /// A clone whose executable has variables of its own, at their first values.
+    pub fn for_another_device(&self) -> Result<Self> {
+        let mut copy = self.clone();
+        if let Some(Built::Executable(executable)) = &mut copy.built {
+            *executable = executable.for_another_device()?;
+        }
+        Ok(copy)
+    }
+
+    /// For clones of one program, whether a step would do the same to both.
+    pub fn has_same_code(&self, other: &Self) -> bool {
+        let units = |program: &Self| -> Vec<_> {
+            let units = program.built.iter().flat_map(Built::units);
+            units.map(Arc::as_ptr).collect()
+        };
+        let same_origin = match (&self.origin, &other.origin) {
+            (Origin::Binary(_, ours), Origin::Binary(_, theirs)) => Arc::ptr_eq(ours, theirs),
+            (Origin::Link(ours), Origin::Link(theirs)) => Arc::ptr_eq(ours, theirs),
+            (ours, theirs) => std::mem::discriminant(ours) == std::mem::discriminant(theirs),
+        };
+        same_origin && units(self) == units(other)
     }
 
     /// Runs one step, and records how it went.
@@ -192,7 +222,8 @@ impl Program {
                 self.log += &format!("{}\n", error.to_string().trim_end());
                 self.status = Status::Error;
                 // A linked program has nothing else to be built from.
-                self.built.take_if(|_| !matches!(self.origin, Origin::Link));
+                self.built
+                    .take_if(|_| !matches!(self.origin, Origin::Link(_)));
                 Err(error)
             }
         }
@@ -206,7 +237,8 @@ impl Program {
                 self.log += &output.diagnostics;
                 (Format::Bitcode, output.bitcode.into())
             }
-            Origin::Binary(..) | Origin::Link => return self.linkable_units(),
+            Origin::Link(inputs) if !inputs.is_empty() => return units_of(inputs.iter()),
+            Origin::Binary(..) | Origin::Link(_) => return self.linkable_units(),
         };
         let (options, spec_values) = (self.options.clone(), self.spec_values.clone());
         let parsed = match &self.origin {
@@ -308,6 +340,11 @@ impl Built {
             Self::Executable(executable) => executable.units(),
         }
     }
+}
+
+fn units_of<'a>(inputs: impl Iterator<Item = &'a Program>) -> Result<Vec<Arc<Unit>>> {
+    let units = inputs.map(Program::linkable_units);
+    Ok(units.collect::<Result<Vec<_>>>()?.concat())
 }
 
 fn check_size(bytes: &[u8]) -> Result<()> {

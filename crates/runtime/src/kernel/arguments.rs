@@ -4,6 +4,7 @@ use std::sync::{Arc, Weak};
 
 use smallvec::SmallVec;
 
+use super::Code;
 use super::launch::LastLaunch;
 use crate::memory::Owner;
 use crate::{ArgumentKind, Buffer, Error, Image, KernelInfo, Result, Sampler, limits};
@@ -99,6 +100,8 @@ pub struct Arguments {
     pub block: Block,
     bindings: Box<[Binding]>,
     pub last_launch: LastLaunch,
+    /// The id of the code that `last_launch` is of.
+    last_code: u64,
 }
 
 impl Arguments {
@@ -107,6 +110,15 @@ impl Arguments {
             block: Block::zeroed(info.args_bytes),
             bindings: info.args.iter().map(|_| Binding::Unset).collect(),
             last_launch: LastLaunch::default(),
+            last_code: 0,
+        }
+    }
+
+    /// Call before preparing a launch, since each device may have code of its own.
+    #[inline]
+    pub fn turn_to(&mut self, code: &Code) {
+        if self.last_code != code.id {
+            (self.last_code, self.last_launch) = (code.id, LastLaunch::default());
         }
     }
 

@@ -79,7 +79,7 @@ fn local_arguments_get_aligned_places_of_their_own() {
         "two_locals",
         &[out.argument(), Argument::Local(7), Argument::Local(28)],
     );
-    assert_eq!(kernel.local_bytes(), 128 + 28);
+    assert_eq!(kernel.local_bytes(None), 128 + 28);
     let range = NdRange::new(&[700], Some(&[7]));
     rig.run(Command::launch(&kernel, &range, &rig.device));
     assert_eq!(
@@ -108,7 +108,7 @@ fn a_program_is_rebuilt_only_without_kernels() {
         assert_eq!(program.build(""), Err(Error::ProgramHasKernels));
         assert_eq!(program.state().status(), BuildStatus::Success);
         rig.run(Command::launch(&clone, &items(1), &rig.device));
-        let total = program.global("total").unwrap();
+        let total = program.global(&rig.device, "total").unwrap();
         assert_eq!(
             rig.read(total.span(0, 4).unwrap()),
             (start + 1).to_ne_bytes()

@@ -10,6 +10,7 @@ mod launching;
 mod memory;
 mod model;
 mod processes;
+mod programs;
 mod rig;
 mod tools;
 mod transfers;

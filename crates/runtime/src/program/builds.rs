@@ -1,0 +1,140 @@
+//! What a program is on each of its devices.
+//!
+//! A sub-device that has had no build of its own runs that of the nearest device that it was cut
+//! from, with its own variables.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Weak};
+
+use crate::kernel::Code;
+use crate::{BinaryType, BuildStatus, CompilerError, Device, ProgramState, Result, without_fork};
+
+/// Names a device without keeping it alive. `None` is the whole CPU.
+#[derive(Clone)]
+pub struct DeviceKey(Option<Weak<Device>>);
+
+impl DeviceKey {
+    pub fn of(device: &Arc<Device>) -> Self {
+        Self(device.parent().map(|_| Arc::downgrade(device)))
+    }
+
+    #[inline]
+    pub fn is(&self, device: &Device) -> bool {
+        match &self.0 {
+            None => device.parent().is_none(),
+            Some(part) => std::ptr::eq(part.as_ptr(), device),
+        }
+    }
+
+    fn is_alive(&self) -> bool {
+        self.0.as_ref().is_none_or(|part| part.strong_count() > 0)
+    }
+}
+
+pub struct Build {
+    device: DeviceKey,
+    pub state: Arc<ProgramState>,
+    /// Kernels of one name share their code and their measured cost.
+    code: HashMap<String, Arc<Code>>,
+}
+
+impl Build {
+    pub fn new(device: &Arc<Device>, state: ProgramState) -> Self {
+        Self {
+            device: DeviceKey::of(device),
+            state: Arc::new(state),
+            code: HashMap::new(),
+        }
+    }
+
+    pub fn is_for(&self, device: &Device) -> bool {
+        self.device.is(device)
+    }
+
+    /// Its device, unless that has been released. `any` leads to the whole CPU.
+    pub fn device(&self, any: &Arc<Device>) -> Option<Arc<Device>> {
+        let above = std::iter::successors(Some(any), |device| Some(device.parent()?.0));
+        (self.device.0.as_ref()).map_or_else(|| above.last().cloned(), Weak::upgrade)
+    }
+
+    fn has_begun(&self) -> bool {
+        self.state.status() != BuildStatus::None
+    }
+
+    pub fn code(&mut self, kernel: &str) -> Result<Arc<Code>> {
+        if let Some(code) = self.code.get(kernel) {
+            return Ok(code.clone());
+        }
+        let code = Code::new(self.state.executable()?.kernel(kernel)?);
+        without_fork(|| self.code.insert(kernel.to_owned(), code.clone()));
+        Ok(code)
+    }
+}
+
+/// Changed only inside [`without_fork`], so that a child finds a whole program.
+pub struct Builds {
+    /// Of the devices that the program was made or built for. Never empty.
+    pub own: Vec<Build>,
+    /// Of the sub-devices that have used another device's.
+    inherited: Vec<Build>,
+}
+
+impl Builds {
+    pub fn new(own: Vec<Build>) -> Self {
+        let inherited = Vec::new();
+        Self { own, inherited }
+    }
+
+    /// That of `device`, then those of the devices that it was cut from.
+    pub fn above<'a>(&'a self, device: &'a Device) -> impl Iterator<Item = &'a Build> {
+        let parent = |device: &&'a Device| device.parent().map(|(parent, _)| &**parent);
+        std::iter::successors(Some(device), parent)
+            .filter_map(|device| self.own.iter().find(|build| build.is_for(device)))
+    }
+
+    /// The one that decides what `device` runs.
+    pub fn nearest<'a>(&'a self, device: &'a Device) -> Option<&'a Build> {
+        self.above(device).find(|build| build.has_begun())
+    }
+
+    /// What a link for `device` takes from this program.
+    pub fn binary(&self, device: &Device) -> Option<Arc<ProgramState>> {
+        let has_binary = |build: &&Build| build.state.binary_type() != BinaryType::None;
+        let build = self
+            .above(device)
+            .find(|it| it.has_begun() || has_binary(it));
+        build.filter(has_binary).map(|build| build.state.clone())
+    }
+
+    /// The executable that `device` runs, whose variables are that device's alone.
+    pub fn executable(&mut self, device: &Arc<Device>) -> Result<&mut Build> {
+        let is_it = |build: &Build| build.is_for(device) && build.state.executable().is_ok();
+        if !self.own.iter().chain(&self.inherited).any(is_it) {
+            let source = self.nearest(device).ok_or(CompilerError::NotExecutable)?;
+            source.state.executable()?;
+            let build = Build::new(device, source.state.for_another_device()?);
+            without_fork(|| {
+                self.inherited.retain(|build| build.device.is_alive());
+                self.inherited.push(build);
+            });
+        }
+        let mut all = self.own.iter_mut().chain(&mut self.inherited);
+        Ok(all.find(|build| is_it(build)).expect("it was just added"))
+    }
+
+    /// Gives `device` a new build, which also ends those that its sub-devices had inherited.
+    pub fn replace(&mut self, device: &Arc<Device>, state: ProgramState) {
+        let build = Build::new(device, state);
+        match self.own.iter_mut().find(|old| old.is_for(device)) {
+            Some(old) => *old = build,
+            None => self.own.push(build),
+        }
+        self.own.retain(|build| build.device.is_alive());
+        let mut inherited = std::mem::take(&mut self.inherited);
+        inherited.retain(|build| {
+            let part = build.device.0.as_ref().and_then(Weak::upgrade);
+            part.is_some_and(|part| self.nearest(&part).is_some_and(|it| !it.is_for(device)))
+        });
+        self.inherited = inherited;
+    }
+}
