@@ -1,5 +1,6 @@
 //! Writes a generated kernel in each language that the compiler has a front end for.
 
+mod lower;
 mod opencl_c;
 mod spirv;
 

@@ -5,11 +5,11 @@ use crate::kernel::{
     Block, Collective, Expr, Id, Launch, Math, Op, Scalar, Scope, Space, Stmt, Type,
 };
 
-const BARRIER: Stmt = Stmt::Barrier(Scope::Group);
+pub const BARRIER: Stmt = Stmt::Barrier(Scope::Group);
 
 impl Generator {
     /// Builds something that the whole group has to reach, or else a plain statement.
-    fn together(&mut self, build: impl FnOnce(&mut Self, &mut Block)) -> Block {
+    pub(super) fn together(&mut self, build: impl FnOnce(&mut Self, &mut Block)) -> Block {
         if self.context.diverged {
             return self.assignment();
         }
@@ -78,7 +78,7 @@ impl Generator {
     }
 
     /// Some position below `count`, for the one at `own` to read from.
-    fn neighbour(&mut self, own: Expr, count: Expr) -> Expr {
+    pub(super) fn neighbour(&mut self, own: Expr, count: Expr) -> Expr {
         let ty = own.ty.scalar;
         match self.rng.u32(..4) {
             0 => count.apply_number(Math::Sub, 1).apply(Math::Sub, own),
@@ -126,7 +126,7 @@ impl Generator {
     }
 
     /// Where the code may run again, its next writes must wait for these reads.
-    fn end_of_sharing(&mut self, block: &mut Block) {
+    pub(super) fn end_of_sharing(&mut self, block: &mut Block) {
         if self.context.depth > 0 {
             block.push(BARRIER);
         }

@@ -10,8 +10,8 @@ const MANY_REGIONS: usize = 12;
 #[derive(Clone)]
 pub struct Slot {
     pub pointer: Expr,
-    element: Scalar,
-    bytes: u32,
+    pub element: Scalar,
+    pub bytes: u32,
 }
 
 impl Slot {
@@ -222,7 +222,7 @@ impl Generator {
         block
     }
 
-    fn touch(&mut self, pointer: Expr, ty: Type, writes: bool) -> Stmt {
+    pub(super) fn touch(&mut self, pointer: Expr, ty: Type, writes: bool) -> Stmt {
         if writes {
             let value = self.expr(ty, Shape::Varying, 0);
             return self.store(pointer, value);
@@ -280,7 +280,12 @@ impl Generator {
         [block, self.slot_access(), self.slot_access()].concat()
     }
 
-    fn initialised_slot(&mut self, element: Scalar, len: u32, block: &mut Block) -> Slot {
+    pub(super) fn initialised_slot(
+        &mut self,
+        element: Scalar,
+        len: u32,
+        block: &mut Block,
+    ) -> Slot {
         let bytes = element.bytes() * len;
         let pointer = match self.rng.u32(..100) {
             0..70 if self.context.function == 0 => self.region(Space::Private, element, bytes, 1),

@@ -7,13 +7,16 @@
 mod atomic;
 mod control;
 mod expr;
+mod graph;
 mod group;
 mod guard;
 mod index;
 mod launch;
 mod memory;
+mod pointer;
 mod repair;
 mod sparse;
+mod wait;
 
 use crate::kernel::{Block, Case, Expr, Function, Kernel, Launch, Math, Op, Scalar, Stmt, Type};
 use crate::model::Footprint;
@@ -26,7 +29,7 @@ const MAX_ARGS: usize = 10;
 type Recipe = fn(&mut Generator) -> Block;
 
 /// A recipe, its weight, and whether it needs work-groups.
-const RECIPES: [(Recipe, u32, bool); 24] = [
+const RECIPES: [(Recipe, u32, bool); 28] = [
     (Generator::assignment, 4, false),
     (Generator::branch, 6, false),
     (Generator::id_guard, 6, false),
@@ -34,6 +37,7 @@ const RECIPES: [(Recipe, u32, bool); 24] = [
     (Generator::switch, 2, false),
     (Generator::counted_loop, 5, false),
     (Generator::two_entry_loop, 1, false),
+    (Generator::graph, 7, false),
     (Generator::grid_stride_loop, 2, false),
     (Generator::gather_loop, 1, false),
     (Generator::rotating_loop, 1, false),
@@ -43,12 +47,15 @@ const RECIPES: [(Recipe, u32, bool); 24] = [
     (Generator::record, 4, false),
     (Generator::new_slot, 3, false),
     (Generator::copy, 2, false),
+    (Generator::overlapping_copy, 3, false),
+    (Generator::pointer_walk, 4, false),
     (Generator::atomic, 3, false),
     (Generator::uniform_store, 1, false),
     (Generator::barrier, 4, true),
     (Generator::exchange, 4, true),
     (Generator::tree_reduction, 1, true),
     (Generator::shared_table, 2, true),
+    (Generator::group_chain, 4, true),
     (Generator::group_collective, 3, true),
     (Generator::sub_group_operation, 3, true),
 ];
@@ -104,6 +111,8 @@ struct Context {
     lanes_unknown: bool,
     /// For each enclosing loop, whether its body is `diverged`.
     loops: Vec<bool>,
+    /// Whether work-items may take their own ways through the innermost graph.
+    in_divergent_graph: bool,
 }
 
 struct Generator {

@@ -59,7 +59,7 @@ pub enum Id {
     SubGroups,
 }
 
-/// Operations that work on each component by itself.
+/// Operations that work on each component by itself. `Eq` to `ULe` also compare pointers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[rustfmt::skip]
 pub enum Math {

@@ -4,10 +4,12 @@ mod expr;
 mod print;
 mod stmt;
 mod types;
+mod wait;
 
 pub use expr::{Expr, Id, Math, Op};
 pub use stmt::{Arm, Atomic, Block, Collective, OldValue, Scope, Stmt};
 pub use types::{Scalar, Space, Type};
+pub use wait::{Access, Lock, Locked, Primitive};
 
 use serde::{Deserialize, Serialize};
 

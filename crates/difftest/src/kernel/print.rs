@@ -1,6 +1,6 @@
 //! A C-like listing of a case, for people to read.
 
-use super::{Atomic, OldValue};
+use super::{Atomic, Locked, OldValue};
 use super::{Block, Case, Expr, Function, Op, Scalar, Stmt, Type};
 use std::fmt::{Display, Formatter, Result};
 
@@ -91,10 +91,18 @@ impl Display for Stmt {
                 unit,
                 as_struct,
             } => {
-                let name = if *as_struct { "copy_struct" } else { "memcpy" };
+                let name = if *as_struct { "copy_struct" } else { "memmove" };
                 write!(out, "{name}({to}, {from}, {unit} * {count})")
             }
             Self::Atomic(atomic) => write!(out, "{atomic}"),
+            Self::Locked(locked) => write!(out, "{locked}"),
+            Self::Publish { record, value } => write!(out, "publish({record}, {value})"),
+            Self::Await { var, record, poll } => write!(out, "v{var} = await.{poll:?}({record})"),
+            Self::Graph(blocks) => {
+                let labelled = blocks.iter().enumerate();
+                let labelled = labelled.map(|(index, block)| format!("{index}: {}", braces(block)));
+                write!(out, "graph {}", list(labelled))
+            }
             Self::If {
                 condition,
                 then,
@@ -189,6 +197,26 @@ impl Display for Atomic {
             "{form}.{:?}({}, {}, {order})",
             self.op, self.pointer, self.value
         )
+    }
+}
+
+impl Display for Locked {
+    fn fmt(&self, out: &mut Formatter) -> Result {
+        let Self {
+            form,
+            record,
+            op,
+            value,
+            sum,
+            ..
+        } = self;
+        let order = if self.seq_cst { "seq_cst" } else { "acq_rel" };
+        let [inside, after] = [&self.inside, &self.after].map(braces);
+        write!(
+            out,
+            "locked.{form:?}.{op:?}({record}, {value}, {order}) {inside} "
+        )?;
+        write!(out, "then {after} *{sum} += change in square")
     }
 }
 

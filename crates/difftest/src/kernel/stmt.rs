@@ -1,6 +1,6 @@
 //! Statements.
 
-use super::{Expr, Math, Scalar, Type};
+use super::{Access, Expr, Locked, Math, Primitive, Scalar, Type};
 use serde::{Deserialize, Serialize};
 
 pub type Block = Vec<Stmt>;
@@ -17,6 +17,7 @@ pub enum Stmt {
         align: u32,
     },
     /// Copies `count` pieces of `unit` bytes: as one struct value if `as_struct` and `count` is a constant.
+    /// The ranges may overlap.
     Copy {
         to: Expr,
         from: Expr,
@@ -25,6 +26,19 @@ pub enum Stmt {
         as_struct: bool,
     },
     Atomic(Atomic),
+    Locked(Box<Locked>),
+    /// Stores `value` in the second `i32` of `record`, and then releases `value | 1` in the first.
+    Publish {
+        record: Expr,
+        value: Expr,
+    },
+    /// Polls until an earlier group has published `record`, and gives the sum of its two words.
+    Await {
+        var: usize,
+        record: Expr,
+        poll: Access,
+    },
+    Primitive(Primitive),
     If {
         condition: Expr,
         then: Block,
@@ -47,6 +61,14 @@ pub enum Stmt {
         first: Block,
         second: Block,
         again: Expr,
+    },
+    /// Labelled blocks, each of which falls into the next.
+    Graph(Vec<Block>),
+    /// Goes to a block of the `Graph` that is so many levels out, or to its end if it has no such
+    /// block. Returns if there is no such graph.
+    Goto {
+        levels: usize,
+        block: usize,
     },
     /// Leaves the `Loop` that is so many levels out, or returns if there is none.
     Break(usize),
@@ -135,7 +157,11 @@ impl Stmt {
     pub fn parts(&mut self) -> (Vec<&mut Expr>, Vec<&mut Block>) {
         match self {
             Self::Assign { value, .. } => (vec![value], vec![]),
-            Self::Store { pointer, value, .. } => (vec![pointer, value], vec![]),
+            Self::Store { pointer, value, .. }
+            | Self::Publish {
+                record: pointer,
+                value,
+            } => (vec![pointer, value], vec![]),
             Self::Copy {
                 to, from, count, ..
             } => (vec![to, from, count], vec![]),
@@ -148,6 +174,15 @@ impl Stmt {
                 OldValue::Summed(sum) => (vec![pointer, value, sum], vec![]),
                 _ => (vec![pointer, value], vec![]),
             },
+            Self::Locked(locked) => (
+                vec![&mut locked.record, &mut locked.value, &mut locked.sum],
+                vec![&mut locked.inside, &mut locked.after],
+            ),
+            Self::Await { record, .. } => (vec![record], vec![]),
+            Self::Primitive(Primitive {
+                pointer, operands, ..
+            }) => (operands.iter_mut().chain([pointer]).collect(), vec![]),
+            Self::Graph(blocks) => (vec![], blocks.iter_mut().collect()),
             Self::If {
                 condition,
                 then,
@@ -176,6 +211,7 @@ impl Stmt {
                 (args.iter_mut().collect(), vec![])
             }
             Self::Break(_)
+            | Self::Goto { .. }
             | Self::Continue(_)
             | Self::Return
             | Self::Abort { .. }

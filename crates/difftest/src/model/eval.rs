@@ -37,6 +37,12 @@ impl Machine<'_> {
             Op::Arg(index) => smallvec![self.launch.args[*index]],
             Op::Region(region) => smallvec![memory::pointer(*region, 0)],
             Op::Id(id) => smallvec![self.id(*id, item)],
+            Op::Math(_)
+                if expr.args[0].ty.scalar.is_pointer()
+                    && !memory::in_one_region(args[0][0], args[1][0]) =>
+            {
+                return Err(Undefined::Operand);
+            }
             Op::Math(op) => {
                 let mut result = Value::new();
                 for component in 0..len {

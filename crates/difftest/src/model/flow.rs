@@ -12,7 +12,7 @@ pub struct Waiting {
     at_step: Items,
 }
 
-type Loops = Vec<Waiting>;
+pub type Loops = Vec<Waiting>;
 
 fn union(mut items: Items, more: Items) -> Items {
     items.extend(more);
@@ -84,6 +84,22 @@ impl Machine<'_> {
                 }
                 items.clear();
             }
+            Stmt::Graph(blocks) => return self.graph(blocks, items, loops),
+            Stmt::Goto { levels, block } => {
+                if let Some(graph) = self.graphs.iter_mut().rev().nth(*levels) {
+                    let end = graph.len() - 1;
+                    graph[end.min(*block)].append(&mut items);
+                }
+                items.clear();
+            }
+            Stmt::Locked(locked) => self.locked(locked, &items, loops)?,
+            Stmt::Publish { record, value } => items
+                .iter()
+                .try_for_each(|&item| self.publish(record, value, item))?,
+            Stmt::Await { var, record, .. } => items
+                .iter()
+                .try_for_each(|&item| self.wait(*var, record, item))?,
+            Stmt::Primitive(_) => return Err(Undefined::Race.into()),
             Stmt::Return => items.clear(),
             Stmt::Abort { .. } => return Err(Undefined::Abort.into()),
             Stmt::Barrier(scope) => self.barrier(*scope, &items)?,
@@ -218,6 +234,25 @@ impl Machine<'_> {
         Ok(done)
     }
 
+    /// Always runs the first block at which any work-item waits.
+    fn graph(
+        &mut self,
+        blocks: &[Block],
+        items: Items,
+        loops: &mut Loops,
+    ) -> Result<Items, Refusal> {
+        let (level, end) = (self.graphs.len(), blocks.len());
+        self.graphs.push(vec![Items::new(); end + 1]);
+        self.graphs[level][0] = items;
+        while let Some(at) = (0..end).find(|&at| !self.graphs[level][at].is_empty()) {
+            let items = union(std::mem::take(&mut self.graphs[level][at]), Items::new());
+            self.burn_fuel(&items)?;
+            let falling = self.block(&blocks[at], items, loops)?;
+            self.graphs[level][at + 1].extend(falling);
+        }
+        Ok(union(self.graphs.remove(level).remove(end), Items::new()))
+    }
+
     fn burn_fuel(&mut self, items: &Items) -> Result<(), Undefined> {
         self.fuel = self
             .fuel
@@ -245,7 +280,9 @@ impl Machine<'_> {
         }
         std::mem::swap(&mut self.vars, &mut frame);
         self.call_depth += 1;
+        let graphs = std::mem::take(&mut self.graphs);
         self.block(&callee.body, items.clone(), &mut Loops::new())?;
+        self.graphs = graphs;
         self.call_depth -= 1;
         std::mem::swap(&mut self.vars, &mut frame);
         for &item in items {

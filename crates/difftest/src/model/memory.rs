@@ -8,6 +8,8 @@ const LINE: i64 = 64;
 /// Keeps a buffer cheap to map.
 const MAX_LINES: usize = 1500;
 const MAX_GLOBAL_OFFSET: i128 = 1 << 41;
+/// How far outside an array a pointer may go. C allows less, but programs do it.
+const STRAY_BYTES: i128 = 64;
 const OFFSET_BITS: u32 = 48;
 const OFFSET_BIAS: i64 = 1 << (OFFSET_BITS - 1);
 /// In an `Actor`, stands for more than one.
@@ -53,6 +55,8 @@ impl Actor {
 pub enum Write {
     Plain,
     Atomic(Math, u8),
+    /// Later groups may wait for it.
+    Published,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -77,9 +81,13 @@ impl Cell {
     }
 
     fn write(&mut self, actor: Actor, how: Write, value: u8) -> Result<(), Undefined> {
+        // A group that waits is not among the readers, so nothing may follow what it waits for.
+        if matches!(self.writers, Some((_, Write::Published))) {
+            return Err(Undefined::Race);
+        }
         let writers = self.writers.map(|(writers, _)| writers);
         let commutes = self.writers.is_some_and(|(_, last)| last == how)
-            && (how != Write::Plain || self.value == Some(value));
+            && (matches!(how, Write::Atomic(..)) || self.value == Some(value));
         if !commutes {
             self.earlier_writers = writers;
         }
@@ -108,6 +116,10 @@ pub struct Memory<'a> {
 
 pub fn pointer(region: usize, offset: i64) -> u64 {
     ((region as u64) << OFFSET_BITS) | (offset + OFFSET_BIAS) as u64
+}
+
+pub fn in_one_region(a: u64, b: u64) -> bool {
+    split(a).0 == split(b).0
 }
 
 fn split(pointer: u64) -> (usize, i64) {
@@ -140,13 +152,13 @@ impl<'a> Memory<'a> {
         }
     }
 
-    /// Moves a pointer, which has to stay within its region or just past it.
+    /// Moves a pointer, which has to stay in or near its region.
     pub fn advance(&self, from: u64, bytes: i128) -> Result<u64, Undefined> {
         let (index, offset) = split(from);
         let (region, offset) = (&self.regions[index], i128::from(offset) + bytes);
         let inside = match region.space {
             Space::Global => offset.abs() < MAX_GLOBAL_OFFSET,
-            _ => (0..=region.bytes.into()).contains(&offset),
+            _ => (-STRAY_BYTES..=i128::from(region.bytes) + STRAY_BYTES).contains(&offset),
         };
         if inside {
             Ok(pointer(index, offset as i64))
@@ -176,6 +188,15 @@ impl<'a> Memory<'a> {
             .ok_or(Undefined::Uninitialised)
     }
 
+    /// Eight bytes that an earlier group has published. Groups start in order, so it will get there.
+    pub fn read_published(&mut self, actor: Actor, at: u64) -> Result<u64, Undefined> {
+        self.visit(actor, at, 8, |cell, _| match cell.writers {
+            Some((writer, Write::Published)) if writer.group < actor.group => Ok(()),
+            _ => Err(Undefined::Deadlock),
+        })?
+        .ok_or(Undefined::Uninitialised)
+    }
+
     pub fn write(
         &mut self,
         actor: Actor,
@@ -202,9 +223,12 @@ impl<'a> Memory<'a> {
         mut action: impl FnMut(&mut Cell, usize) -> Result<(), Undefined>,
     ) -> Result<Option<u64>, Undefined> {
         self.check_alignment(at, bytes)?;
-        self.advance(at, bytes.into())?;
         let (index, offset) = split(at);
         let (region, lines) = (&self.regions[index], &mut self.lines[index]);
+        let last = i64::from(region.bytes) - i64::from(bytes);
+        if region.space != Space::Global && !(0..=last).contains(&offset) {
+            return Err(Undefined::Address);
+        }
         let place = match region.space {
             Space::Private => {
                 offset + i64::from(actor.item) * i64::from(region.bytes.next_multiple_of(8))

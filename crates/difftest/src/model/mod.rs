@@ -10,6 +10,7 @@ mod flow;
 mod math;
 mod memory;
 mod update;
+mod wait;
 
 pub use memory::TouchedByte;
 
@@ -36,6 +37,8 @@ pub enum Undefined {
     NanBits,
     #[error("only part of a group reaches a barrier or collective")]
     Divergence,
+    #[error("a wait might never end, or a critical section is left by a jump")]
+    Deadlock,
     #[error("an abort is reached")]
     Abort,
     #[error("the launch takes too long or touches too much memory")]
@@ -79,6 +82,8 @@ struct Machine<'a> {
     sub_group_barriers: Vec<u16>,
     /// The running function's variables, by work-item.
     vars: Vec<Vec<Value>>,
+    /// For each enclosing graph, the work-items that wait at each block, and then at its end.
+    graphs: Vec<Vec<Items>>,
     call_depth: usize,
     fuel: usize,
 }
@@ -101,6 +106,7 @@ fn run(kernel: &Kernel, launch: &Launch) -> Result<Footprint, Refusal> {
         barriers: 0,
         sub_group_barriers: vec![0; group_items.div_ceil(kernel.sub_group_size())],
         vars: Vec::new(),
+        graphs: Vec::new(),
         call_depth: 0,
         fuel: FUEL,
     };

@@ -40,12 +40,15 @@ impl Machine<'_> {
     ) -> Result<(), Refusal> {
         let (to, from) = (self.scalar(to, item)?, self.scalar(from, item)?);
         let bytes = self.scalar(count, item)?.saturating_mul(unit.into());
-        if bytes > 1024 || to.abs_diff(from) < bytes {
+        if bytes > 1024 {
             return Err(Undefined::Address.into());
         }
         let actor = self.actor(item);
-        for offset in (0..bytes).step_by(unit as usize) {
-            let bits = self.memory.read(actor, from + offset, unit)?;
+        let offsets = (0..bytes).step_by(unit as usize);
+        let read = offsets
+            .clone()
+            .map(|offset| self.memory.read(actor, from + offset, unit));
+        for (offset, bits) in offsets.zip(read.collect::<Result<Vec<_>, _>>()?) {
             self.memory
                 .write(actor, Write::Plain, to + offset, unit, bits)?;
         }
@@ -61,17 +64,28 @@ impl Machine<'_> {
         if let OldValue::Kept(var) = atomic.old_value {
             self.vars[item][var] = smallvec![self.memory.read(self.actor(item), at, ty.bytes())?];
         }
-        let (old, new) = self.modify(atomic.op, ty, at, operand, item)?;
-        if let OldValue::Summed(sum) = &atomic.old_value {
-            let at = self.scalar(sum, item)?;
-            let change = new.wrapping_mul(new).wrapping_sub(old.wrapping_mul(old));
-            self.modify(Math::Add, ty, at, change, item)?;
+        let change = self.modify(atomic.op, ty, at, operand, item)?;
+        match &atomic.old_value {
+            OldValue::Summed(sum) => self.add_change(sum, ty, change, item),
+            _ => Ok(()),
         }
+    }
+
+    pub(super) fn add_change(
+        &mut self,
+        sum: &Expr,
+        ty: Scalar,
+        (old, new): (u64, u64),
+        item: usize,
+    ) -> Result<(), Refusal> {
+        let at = self.scalar(sum, item)?;
+        let change = new.wrapping_mul(new).wrapping_sub(old.wrapping_mul(old));
+        self.modify(Math::Add, ty, at, change, item)?;
         Ok(())
     }
 
     /// Gives the old and the new value.
-    fn modify(
+    pub(super) fn modify(
         &mut self,
         op: Math,
         ty: Scalar,

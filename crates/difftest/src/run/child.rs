@@ -8,11 +8,15 @@ use std::marker::PhantomData;
 use std::os::unix::process::ExitStatusExt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::process::ExitStatus;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-/// CPU time between two messages, so that a busy machine causes no false alarm.
-const CPU_SECONDS: libc::time_t = 10;
-/// For a child that hangs without computing.
-const WALL_SECONDS: u32 = 600;
+/// Seconds of CPU time, so that a busy machine causes no false alarm; and seconds on the clock, for
+/// a child that hangs without computing.
+type Limits = (libc::time_t, u32);
+const BETWEEN_MESSAGES: Limits = (10, 600);
+const FOR_A_LAUNCH: Limits = (2, 30);
+
+static IS_CHILD: AtomicBool = AtomicBool::new(false);
 
 pub struct Sender<T>(PipeWriter, PhantomData<T>);
 
@@ -23,20 +27,31 @@ impl<T: Serialize> Sender<T> {
         self.0
             .write_all(line.as_bytes())
             .expect("the parent is listening");
-        restart_timers();
+        restart_timers(BETWEEN_MESSAGES);
     }
 }
 
-fn restart_timers() {
+/// Runs compiled code. In a child, that counts as hung much sooner than the compiler does.
+pub fn briefly<T>(run: impl FnOnce() -> T) -> T {
+    restart_timers(FOR_A_LAUNCH);
+    let result = run();
+    restart_timers(BETWEEN_MESSAGES);
+    result
+}
+
+fn restart_timers((cpu_seconds, wall_seconds): Limits) {
+    if !IS_CHILD.load(Relaxed) {
+        return;
+    }
     let seconds = |tv_sec| libc::timeval { tv_sec, tv_usec: 0 };
     let timer = libc::itimerval {
         it_interval: seconds(0),
-        it_value: seconds(CPU_SECONDS),
+        it_value: seconds(cpu_seconds),
     };
     // SAFETY: `timer` is valid for the call, and the old value is not asked for.
     unsafe {
         libc::syscall(libc::SYS_setitimer, libc::ITIMER_PROF, &timer, 0usize);
-        libc::alarm(WALL_SECONDS);
+        libc::alarm(wall_seconds);
     }
 }
 
@@ -54,7 +69,8 @@ pub fn in_child<T: Serialize + DeserializeOwned>(
     }
     if child == 0 {
         drop(reader);
-        restart_timers();
+        IS_CHILD.store(true, Relaxed);
+        restart_timers(BETWEEN_MESSAGES);
         let outcome = catch_unwind(AssertUnwindSafe(|| work(&mut Sender(writer, PhantomData))));
         // SAFETY: leaves at once, without the parent's destructors and exit handlers.
         unsafe { libc::_exit(outcome.is_err().into()) };

@@ -81,17 +81,17 @@ impl Config {
     }
 
     pub fn settings(self) -> Result<Settings, Failure> {
-        let chosen = Settings::from_env()?.target;
+        let mut settings = Settings {
+            target: Settings::from_env()?.target,
+            verifies: true,
+            ..Settings::default()
+        };
         let Self::Fast {
             width,
             specialised,
             old_cpu,
         } = self
         else {
-            let mut settings = Settings {
-                target: chosen,
-                ..Settings::default()
-            };
             match self {
                 Self::Checked => settings.check = Some(Level::Full),
                 Self::MemoryChecked => {
@@ -105,14 +105,14 @@ impl Config {
         Ok(Settings {
             target: OLD_CPU
                 .filter(|_| old_cpu)
-                .map_or(Ok(chosen), Target::level)?,
+                .map_or(Ok(settings.target.clone()), Target::level)?,
             width,
             specialise: if specialised {
                 Specialise::Always
             } else {
                 Specialise::Never
             },
-            ..Settings::default()
+            ..settings
         })
     }
 }

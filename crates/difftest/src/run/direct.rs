@@ -1,5 +1,6 @@
 //! Launches a kernel through the compiler's own interface, on the calling thread.
 
+use super::child::briefly;
 use super::pages::Fenced;
 use std::cell::RefCell;
 use std::ops::Range;
@@ -43,7 +44,8 @@ impl Host for Watcher {
 
 /// Each of `args` is a scalar's bits, an address, or the size of a local argument.
 ///
-/// The work is cut up and ordered at random, as threads might have taken it.
+/// The work is cut up at random, as threads might have taken it. The pieces run last to first, unless
+/// the compiler says that one may wait for another.
 ///
 /// # Safety
 /// The kernel touches nothing through `args` but memory that is meant for it, or that faults.
@@ -84,9 +86,13 @@ pub unsafe fn launch(
         .collect();
     cuts.sort_unstable();
     cuts.dedup();
-    for piece in cuts.windows(2).rev() {
+    let mut pieces: Vec<_> = cuts.windows(2).collect();
+    if !launch.may_wait {
+        pieces.reverse();
+    }
+    for piece in pieces {
         // SAFETY: both blocks are aligned and of the size asked for, and the caller vouches for the rest.
-        unsafe {
+        briefly(|| unsafe {
             kernel.run_checked(
                 &launch,
                 block.start(),
@@ -94,7 +100,7 @@ pub unsafe fn launch(
                 piece[0]..piece[1],
                 watcher,
             )
-        }?;
+        })?;
     }
     Ok(launch)
 }

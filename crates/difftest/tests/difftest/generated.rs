@@ -2,6 +2,7 @@
 
 use std::path::Path;
 use std::process::Command;
+use ursa_difftest::{emit, generate};
 
 /// What the command prints. It has to succeed.
 fn difftest(args: &[&str]) -> String {
@@ -42,7 +43,17 @@ fn checked_mode_reports_nothing_in_generated_kernels() {
 }
 
 #[test]
-fn a_saved_case_is_valid_spirv_and_replays_as_its_seed_does() {
+fn generated_modules_are_valid_spirv() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    for seed in 0..100 {
+        std::fs::write(&file, emit::spirv(&generate::case(seed).0.kernel)).unwrap();
+        let status = Command::new("spirv-val").arg(file.path()).status().unwrap();
+        assert!(status.success(), "seed {seed}");
+    }
+}
+
+#[test]
+fn a_saved_case_replays_as_its_seed_does() {
     let folder = tempfile::tempdir().unwrap();
     let path = |name: &str| folder.path().join(name).to_str().unwrap().to_owned();
     let listing = difftest(&["show", "7", "--save", &path("")]);
@@ -51,12 +62,11 @@ fn a_saved_case_is_valid_spirv_and_replays_as_its_seed_does() {
         difftest(&["replay", &path("7.json"), "--on", "reference"]),
         "reference: right\n"
     );
-    assert!(
-        Command::new("spirv-val")
-            .arg(path("7.spv"))
-            .status()
-            .unwrap()
-            .success()
+    let kernel = generate::case(7).0.kernel;
+    assert_eq!(std::fs::read(path("7.spv")).unwrap(), emit::spirv(&kernel));
+    assert_eq!(
+        std::fs::read_to_string(path("7.cl")).unwrap(),
+        emit::opencl_c(&kernel)
     );
 }
 

@@ -2,7 +2,8 @@
 
 use ursa_difftest::emit::Language;
 use ursa_difftest::kernel::{
-    Block, Case, Expr, Function, Id, Kernel, Launch, Math, Op, Region, Scalar, Scope, Space, Stmt,
+    Access, Block, Case, Expr, Function, Id, Kernel, Launch, Math, Op, Region, Scalar, Scope,
+    Space, Stmt,
 };
 use ursa_difftest::model::{self, Undefined};
 use ursa_difftest::run::{self, Config, Failure};
@@ -18,7 +19,7 @@ fn case(body: Block) -> Case {
         bytes: 32,
         align: 8,
         passed_in: true,
-        contents: 1,
+        contents: 0,
     };
     let kernel = Kernel {
         dimensions: 1,
@@ -26,6 +27,7 @@ fn case(body: Block) -> Case {
         args: vec![],
         regions: vec![region(Space::Global), region(Space::Local)],
         functions: vec![Function {
+            vars: vec![Scalar::I32.into()],
             body,
             ..Function::default()
         }],
@@ -103,6 +105,48 @@ fn the_model_refuses_only_what_active_work_items_do() {
         refusal(vec![store(Space::Local, Id::Global(0), id())]),
         Some(Undefined::Address)
     );
+}
+
+#[test]
+fn a_pointer_may_leave_its_array_but_not_be_used_there() {
+    let below = || Expr::number(Scalar::I64, -1);
+    let is_below =
+        element(Space::Local, below()).compare(Math::ULt, element(Space::Local, Id::Local(0)));
+    let reached = |condition| {
+        refusal(vec![Stmt::when(
+            condition,
+            vec![Stmt::Abort { endless: false }],
+        )])
+    };
+    assert_eq!(reached(is_below), Some(Undefined::Abort));
+    let unrelated =
+        element(Space::Local, below()).compare(Math::ULt, element(Space::Global, below()));
+    assert_eq!(reached(unrelated), Some(Undefined::Operand));
+    assert_eq!(
+        refusal(vec![store(Space::Local, below(), below())]),
+        Some(Undefined::Address)
+    );
+}
+
+#[test]
+fn a_group_may_wait_only_for_an_earlier_one() {
+    let id = || Expr::from(Id::Global(0));
+    let publish = Stmt::Publish {
+        record: element(Space::Global, id()),
+        value: Expr::number(Scalar::I32, 6),
+    };
+    let wait_for = |distance| {
+        let wait = Stmt::Await {
+            var: 0,
+            record: element(Space::Global, id().apply_number(Math::Add, distance)),
+            poll: Access::Load,
+        };
+        let is_second = Expr::from(Id::Group(0)).compare_number(Math::Eq, 1);
+        refusal(vec![publish.clone(), Stmt::when(is_second, vec![wait])])
+    };
+    assert_eq!(wait_for(-4), None);
+    assert_eq!(wait_for(-1), Some(Undefined::Deadlock));
+    assert_eq!(wait_for(4), Some(Undefined::Deadlock));
 }
 
 #[test]

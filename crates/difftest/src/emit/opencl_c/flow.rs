@@ -29,6 +29,10 @@ impl Emitter<'_> {
                 as_struct,
             } => self.copy([to, from], count, *unit, *as_struct),
             Stmt::Atomic(atomic) => self.atomic(atomic),
+            Stmt::Primitive(primitive) => self.primitive(primitive),
+            Stmt::Locked(_) | Stmt::Publish { .. } | Stmt::Await { .. } => {
+                unreachable!("waits are lowered")
+            }
             Stmt::Barrier(scope) => super::sync::barrier(*scope),
             Stmt::Collective {
                 var,
@@ -84,6 +88,19 @@ impl Emitter<'_> {
                 let again = self.expr(again);
                 format!("if ({skip}) goto second{label};\ndo {body} while ({again});")
             }
+            Stmt::Graph(blocks) => {
+                let (label, mut text) = (self.label(), String::new());
+                self.frame.graphs.push((label, blocks.len()));
+                for (index, block) in blocks.iter().enumerate() {
+                    text += &format!("block{label}_{index}: {}\n", self.braced(block));
+                }
+                self.frame.graphs.pop();
+                format!("{text}block{label}_{}:;", blocks.len())
+            }
+            Stmt::Goto { levels, block } => match self.frame.graphs.iter().rev().nth(*levels) {
+                Some((label, end)) => format!("goto block{label}_{};", block.min(end)),
+                None => self.frame.leave.into(),
+            },
             Stmt::Break(levels) => self.leave_loop("after", *levels),
             Stmt::Continue(levels) => self.leave_loop("step", *levels),
             Stmt::Return => self.frame.leave.into(),

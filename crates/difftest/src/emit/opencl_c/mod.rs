@@ -9,6 +9,7 @@ mod memory;
 mod sync;
 
 use super::ENTRY;
+use super::lower::lower;
 use crate::kernel::{Function, Kernel, Region, Scalar, Space, Type};
 use std::collections::{BTreeSet, HashMap};
 
@@ -32,11 +33,14 @@ struct Frame {
     leave: &'static str,
     /// The number in the labels of each enclosing loop.
     loops: Vec<usize>,
+    /// The same for each enclosing graph, with the number of its blocks.
+    graphs: Vec<(usize, usize)>,
     /// The region that a pointer variable points into, if it is known.
     regions: HashMap<usize, Option<usize>>,
 }
 
 pub fn opencl_c(kernel: &Kernel) -> String {
+    let kernel = &lower(kernel);
     let args = kernel.args.iter().enumerate();
     let mut shared: Vec<_> = args
         .map(|(index, &scalar)| (name(scalar), format!("arg{index}")))

@@ -3,7 +3,8 @@
 use super::expr::math;
 use super::{Emitter, braces, list, name, qualifier, signed_name};
 use crate::kernel::{
-    Atomic, Collective, Expr, Kernel, Math, OldValue, Scalar, Scope, Space, Stmt, Type,
+    Access, Atomic, Collective, Expr, Kernel, Math, OldValue, Primitive, Scalar, Scope, Space,
+    Stmt, Type,
 };
 
 pub fn barrier(scope: Scope) -> String {
@@ -98,6 +99,39 @@ impl Emitter<'_> {
             }
         };
         braces(&lines)
+    }
+
+    pub(super) fn primitive(&mut self, primitive: &Primitive) -> String {
+        let Primitive { var, pointer, .. } = primitive;
+        let (at, scope) = (self.atomic_pointer(pointer, "uint"), memory_scope(pointer));
+        let args: Vec<_> = primitive
+            .operands
+            .iter()
+            .map(|arg| self.expr(arg))
+            .collect();
+        let call = |function: &str, operands: &[String], order| {
+            let order = if primitive.seq_cst { "seq_cst" } else { order };
+            let mut orders = format!("memory_order_{order}");
+            if operands.len() == 2 {
+                orders += ", memory_order_acquire";
+            }
+            let all = list([&[at], operands, &[orders]].concat());
+            format!("atomic_{function}_explicit({all}, {scope});")
+        };
+        let function = match primitive.access {
+            Access::Store => return call("store", &args, "release"),
+            Access::Load => return format!("v{var} = {}", call("load", &args, "acquire")),
+            Access::CompareExchange => {
+                let operands = [format!("&v{var}"), args[1].clone()];
+                let swap = call("compare_exchange_strong", &operands, "acq_rel");
+                return format!("v{var} = {};\n{swap}", args[0]);
+            }
+            Access::Exchange => "exchange",
+            Access::Add => "fetch_add",
+            Access::Or => "fetch_or",
+            Access::And => "fetch_and",
+        };
+        format!("v{var} = {}", call(function, &args, "acq_rel"))
     }
 
     pub(super) fn collective(

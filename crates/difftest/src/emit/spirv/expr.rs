@@ -16,6 +16,11 @@ impl Emitter<'_> {
             Kind::Const(bits) => return self.module.constant(ty, *bits),
             Kind::Arg(index) => return self.frame.shared[*index],
             Kind::Id(id) => return self.id(*id, ty),
+            Kind::Math(math) if expr.args[0].ty.scalar.is_pointer() => {
+                let addresses =
+                    [args[0], args[1]].map(|at| self.typed(Op::ConvertPtrToU, Scalar::I64, &[at]));
+                return self.math(*math, ty, &addresses);
+            }
             Kind::Math(math) => return self.math(*math, ty, &args),
             Kind::Offset { stride, in_bounds } => {
                 return self.offset(expr, &args, *stride, *in_bounds);

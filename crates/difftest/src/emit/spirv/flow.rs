@@ -1,7 +1,8 @@
 //! Statements and control flow.
 
 use super::Emitter;
-use super::module::literal;
+use super::module::{Section, literal};
+use super::order::Placed;
 use crate::kernel::{Arm, Block, Expr, Stmt};
 use spirv::{Op, Word};
 
@@ -29,6 +30,20 @@ impl Emitter<'_> {
                 as_struct,
             } => self.copy(to, from, count, *unit, *as_struct),
             Stmt::Atomic(atomic) => self.atomic(atomic),
+            Stmt::Primitive(primitive) => self.primitive(primitive),
+            Stmt::Locked(_) | Stmt::Publish { .. } | Stmt::Await { .. } => {
+                unreachable!("waits are lowered")
+            }
+            Stmt::Graph(blocks) => {
+                let labels: Vec<Word> = (0..=blocks.len()).map(|_| self.module.id()).collect();
+                self.jump(labels[0]);
+                self.frame.graphs.push(labels.clone());
+                for (block, labels) in blocks.iter().zip(labels.windows(2)) {
+                    self.labelled(labels[0], block, labels[1]);
+                }
+                self.frame.graphs.pop();
+                self.begin(labels[blocks.len()]);
+            }
             Stmt::Barrier(scope) => self.barrier(*scope),
             Stmt::Collective {
                 var,
@@ -81,7 +96,11 @@ impl Emitter<'_> {
                 self.branch(again, at_first, after);
                 self.begin(after);
             }
-            Stmt::Break(_) | Stmt::Continue(_) | Stmt::Return | Stmt::Abort { .. } => {
+            Stmt::Break(_)
+            | Stmt::Continue(_)
+            | Stmt::Goto { .. }
+            | Stmt::Return
+            | Stmt::Abort { .. } => {
                 self.jump_away(stmt);
                 self.begin_unnamed_block();
             }
@@ -93,6 +112,12 @@ impl Emitter<'_> {
         let target = match stmt {
             Stmt::Break(levels) => enclosing(levels).map(|[_, after]| after),
             Stmt::Continue(levels) => enclosing(levels).map(|[step, _]| step),
+            Stmt::Goto { levels, block } => {
+                let graph = self.frame.graphs.iter().rev().nth(*levels);
+                graph
+                    .and_then(|labels| labels.get(*block).or(labels.last()))
+                    .copied()
+            }
             Stmt::Abort { endless: false } => return self.push(Op::Unreachable, &[]),
             Stmt::Abort { endless: true } => Some(self.begin_loop()),
             _ => None,
@@ -125,7 +150,7 @@ impl Emitter<'_> {
             operands.extend(literal(selector.ty.scalar, arm.value));
             operands.push(label);
         }
-        self.push(Op::Switch, &operands);
+        self.end(Op::Switch, &operands, &labels);
         for (arm, labels) in arms.iter().zip(labels.windows(2)) {
             self.labelled(
                 labels[0],
@@ -153,7 +178,19 @@ impl Emitter<'_> {
     }
 
     pub(super) fn begin(&mut self, label: Word) {
+        self.blocks.push(Placed {
+            label,
+            start: self.module.section(Section::Code).len(),
+            successors: Vec::new(),
+        });
         self.push(Op::Label, &[label]);
+    }
+
+    pub(super) fn end(&mut self, branch: Op, operands: &[Word], successors: &[Word]) {
+        self.push(branch, operands);
+        if let Some(block) = self.blocks.last_mut() {
+            block.successors.extend(successors);
+        }
     }
 
     pub(super) fn begin_unnamed_block(&mut self) {
@@ -176,11 +213,11 @@ impl Emitter<'_> {
     }
 
     fn jump(&mut self, label: Word) {
-        self.push(Op::Branch, &[label]);
+        self.end(Op::Branch, &[label], &[label]);
     }
 
     fn branch(&mut self, condition: &Expr, yes: Word, no: Word) {
         let condition = self.expr(condition);
-        self.push(Op::BranchConditional, &[condition, yes, no]);
+        self.end(Op::BranchConditional, &[condition, yes, no], &[yes, no]);
     }
 }

@@ -3,9 +3,11 @@
 mod expr;
 mod flow;
 mod module;
+mod order;
 mod sync;
 
 use super::ENTRY;
+use super::lower::lower;
 use crate::kernel::{Function, Kernel, Region, Scalar, Space, Type};
 use module::{Module, Section, instruction, storage_class, string};
 use spirv::{Capability, Decoration, ExecutionMode, FunctionControl, Op, StorageClass, Word};
@@ -35,6 +37,7 @@ struct Emitter<'a> {
     functions: Vec<Word>,
     /// The variable of each region that is one at module scope.
     globals: Vec<Option<Word>>,
+    blocks: Vec<order::Placed>,
     frame: Frame,
 }
 
@@ -49,10 +52,12 @@ struct Frame {
     result: Option<Type>,
     /// The step and the exit of each enclosing loop.
     loops: Vec<[Word; 2]>,
+    /// The blocks of each enclosing graph, and then its end.
+    graphs: Vec<Vec<Word>>,
 }
 
 pub fn spirv(kernel: &Kernel) -> Vec<u8> {
-    let mut module = Module::default();
+    let (kernel, mut module) = (&lower(kernel), Module::default());
     CAPABILITIES
         .into_iter()
         .for_each(|capability| module.require(capability));
@@ -66,6 +71,7 @@ pub fn spirv(kernel: &Kernel) -> Vec<u8> {
             .map(|region| declare_region(&mut module, region))
             .collect(),
         module,
+        blocks: Vec::new(),
         frame: Frame::default(),
     };
     for (index, function) in kernel.functions.iter().enumerate() {
@@ -191,13 +197,15 @@ impl Emitter<'_> {
             regions,
             vars,
             result,
-            loops: Vec::new(),
+            ..Frame::default()
         };
         own.into_iter()
             .enumerate()
             .for_each(|(var, value)| self.assign(var, value));
         self.block(&function.body);
         self.leave_function();
+        let blocks = std::mem::take(&mut self.blocks);
+        order::sort(self.module.section(Section::Code), &blocks);
         self.push(Op::FunctionEnd, &[]);
     }
 

@@ -1,12 +1,15 @@
 //! Atomics, barriers and collectives.
 
 use super::Emitter;
-use crate::kernel::{Atomic, Collective, Expr, Math, OldValue, Scalar, Scope, Space};
+use crate::kernel::{
+    Access, Atomic, Collective, Expr, Math, OldValue, Primitive, Scalar, Scope, Space,
+};
 use spirv::{Capability, GroupOperation, MemorySemantics, Op, Word};
 
-const ALL_MEMORY_IN_ORDER: MemorySemantics = MemorySemantics::SEQUENTIALLY_CONSISTENT
-    .union(MemorySemantics::WORKGROUP_MEMORY)
-    .union(MemorySemantics::CROSS_WORKGROUP_MEMORY);
+const ALL_MEMORY: MemorySemantics =
+    MemorySemantics::WORKGROUP_MEMORY.union(MemorySemantics::CROSS_WORKGROUP_MEMORY);
+const ALL_MEMORY_IN_ORDER: MemorySemantics =
+    ALL_MEMORY.union(MemorySemantics::SEQUENTIALLY_CONSISTENT);
 
 impl Emitter<'_> {
     fn scope(&mut self, scope: Scope) -> Word {
@@ -68,6 +71,37 @@ impl Emitter<'_> {
         }
     }
 
+    pub(super) fn primitive(&mut self, primitive: &Primitive) {
+        let both = MemorySemantics::ACQUIRE_RELEASE;
+        let (op, order) = match primitive.access {
+            Access::Load => (Op::AtomicLoad, MemorySemantics::ACQUIRE),
+            Access::Store => (Op::AtomicStore, MemorySemantics::RELEASE),
+            Access::Exchange => (Op::AtomicExchange, both),
+            Access::CompareExchange => (Op::AtomicCompareExchange, both),
+            Access::Add => (Op::AtomicIAdd, both),
+            Access::Or => (Op::AtomicOr, both),
+            Access::And => (Op::AtomicAnd, both),
+        };
+        let mut operands = self
+            .atomic_target(&primitive.pointer, Scalar::I32, false)
+            .to_vec();
+        if !primitive.seq_cst {
+            operands[2] = self.module.int(ALL_MEMORY.union(order).bits());
+        }
+        if op == Op::AtomicCompareExchange {
+            operands.push(
+                self.module
+                    .int(ALL_MEMORY.union(MemorySemantics::ACQUIRE).bits()),
+            );
+        }
+        operands.extend(primitive.operands.iter().rev().map(|arg| self.expr(arg)));
+        if op == Op::AtomicStore {
+            return self.push(op, &operands);
+        }
+        let old = self.typed(op, Scalar::I32, &operands);
+        self.assign(primitive.var, old);
+    }
+
     fn enable_float_atomics(&mut self) {
         use Capability::*;
         self.module.extension("SPV_EXT_shader_atomic_float_add");
@@ -99,7 +133,11 @@ impl Emitter<'_> {
             &[pointer, scope, semantics, relaxed, new, old],
         );
         let swapped = self.typed(Op::IEqual, Scalar::Bool, &[found, old]);
-        self.push(Op::BranchConditional, &[swapped, after, retry]);
+        self.end(
+            Op::BranchConditional,
+            &[swapped, after, retry],
+            &[after, retry],
+        );
         self.begin(after);
         old
     }
