@@ -29,7 +29,7 @@ const MAX_ARGS: usize = 10;
 type Recipe = fn(&mut Generator) -> Block;
 
 /// A recipe, its weight, and whether it needs work-groups.
-const RECIPES: [(Recipe, u32, bool); 28] = [
+const RECIPES: [(Recipe, u32, bool); 29] = [
     (Generator::assignment, 4, false),
     (Generator::branch, 6, false),
     (Generator::id_guard, 6, false),
@@ -50,6 +50,7 @@ const RECIPES: [(Recipe, u32, bool); 28] = [
     (Generator::overlapping_copy, 3, false),
     (Generator::pointer_walk, 4, false),
     (Generator::atomic, 3, false),
+    (Generator::lock, 5, false),
     (Generator::uniform_store, 1, false),
     (Generator::barrier, 4, true),
     (Generator::exchange, 4, true),
