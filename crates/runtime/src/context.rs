@@ -75,18 +75,26 @@ impl Context {
 
     /// Events that end only after every command enqueued so far. Empty if all is quiet.
     pub(crate) fn in_flight(&self) -> Vec<Event> {
+        self.busy().iter().filter_map(|it| it.horizon()).collect()
+    }
+
+    /// The same for the commands enqueued since `time`.
+    pub(crate) fn in_flight_since(&self, time: u64) -> Vec<Event> {
+        self.busy()
+            .iter()
+            .flat_map(|it| it.horizon_since(time))
+            .collect()
+    }
+
+    fn busy(&self) -> Vec<Arc<Schedule>> {
         let mut schedules = self.schedules.lock();
         if !schedules.iter().all(Schedule::is_in_use) {
             without_fork(|| schedules.retain(Schedule::is_in_use));
         }
-        let busy: Vec<_> = schedules
+        schedules
             .iter()
             .filter(|it| !it.is_idle())
             .cloned()
-            .collect();
-        drop(schedules);
-        busy.iter()
-            .filter_map(|schedule| schedule.horizon())
             .collect()
     }
 }

@@ -327,6 +327,24 @@ impl Schedule {
         self.horizon_node().map(Event::scheduled)
     }
 
+    /// Events that end after every command enqueued since `time`, and if possible no older one.
+    pub fn horizon_since(&self, time: u64) -> Vec<Event> {
+        const MOST_EVENTS: usize = 64;
+        let most = if self.options.out_of_order {
+            MOST_EVENTS
+        } else {
+            1
+        };
+        let lane = self.lock();
+        let nodes = lane.timeline.in_flight_since(time).take(most).cloned();
+        let events: Vec<_> = nodes.map(Event::scheduled).collect();
+        drop(lane);
+        match events.len() {
+            MOST_EVENTS => self.horizon().into_iter().collect(),
+            _ => events,
+        }
+    }
+
     fn horizon_node(&self) -> Option<Arc<Node>> {
         let (node, is_new) = self.lock().timeline.horizon()?;
         if is_new {

@@ -160,7 +160,7 @@ impl Context {
 
     /// Frees USM. Its memory is reused only after the commands that may use it have ended.
     pub fn free(&self, address: *mut u8) -> Result<()> {
-        quarantine::hold(self.remove(address)?, self.in_flight());
+        quarantine::hold(self.remove(address)?, self);
         Ok(())
     }
 

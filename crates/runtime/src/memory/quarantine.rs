@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::allocation::Allocation;
 use crate::os::{self, thread};
-use crate::{Event, event, schedule};
+use crate::{Context, Event, event, schedule};
 
 /// Past this, memory no longer waits for commands that were enqueued before it was allocated. A
 /// kernel that runs for the program's life would hold all that is ever freed.
@@ -24,12 +24,13 @@ static HELD_BYTES: AtomicUsize = AtomicUsize::new(0);
 /// What was held when a wait last came to nothing, or 0 if some has been let go since.
 static STALLED_BYTES: AtomicUsize = AtomicUsize::new(0);
 
-/// Drops `allocation` when those of `in_flight` that may use it have ended.
-pub fn hold(allocation: Arc<Allocation>, mut in_flight: Vec<Event>) {
+/// Drops `allocation` when the commands that may use it have ended.
+pub fn hold(allocation: Arc<Allocation>, context: &Context) {
     let bytes = allocation.size() + OVERHEAD_BYTES;
-    if HELD_BYTES.load(Relaxed) + bytes > CAUTIOUS_BYTES {
-        in_flight.retain(|newest| newest.timestamps_so_far().queued >= allocation.made_at);
-    }
+    let in_flight = match HELD_BYTES.load(Relaxed) + bytes {
+        ..=CAUTIOUS_BYTES => context.in_flight(),
+        _ => context.in_flight_since(allocation.made_at),
+    };
     if in_flight.is_empty() {
         return;
     }

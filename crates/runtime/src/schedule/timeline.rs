@@ -112,6 +112,12 @@ impl Timeline {
         ))
     }
 
+    /// The nodes that were added at or after `time` and have not ended, newest first.
+    pub fn in_flight_since(&self, time: u64) -> impl Iterator<Item = &Arc<Node>> {
+        let open = self.open.iter().rev().filter(|node| !node.has_ended());
+        open.take_while(move |node| node.timestamps().queued >= time)
+    }
+
     /// The nodes up to `horizon` that have ended, but whose callbacks may still be running.
     pub fn unsettled_before(&mut self, horizon: &Node) -> Vec<Arc<Node>> {
         self.forget_settled();

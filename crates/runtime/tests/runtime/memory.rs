@@ -203,6 +203,25 @@ fn freed_memory_outlives_the_commands_in_flight() {
 }
 
 #[test]
+fn large_freed_memory_waits_only_for_the_commands_that_came_after_it() {
+    let rig = Rig::new(2);
+    let pool = UsmPool::new(UsmPoolOptions::default());
+    let queue = rig.another_queue(crate::rig::OUT_OF_ORDER);
+    let [earlier, later] = [[Event::user()], [Event::user()]];
+    queue.enqueue(Command::nothing(), &earlier).unwrap();
+    let pooled = AllocationRequest {
+        pool: Some(pool.clone()),
+        ..request(64 << 20)
+    };
+    let address = rig.context.allocate(pooled).unwrap();
+    queue.enqueue(Command::nothing(), &later).unwrap();
+    rig.context.free(address).unwrap();
+    assert_eq!(Arc::strong_count(&pool), 2);
+    later[0].set_status(Ok(())).unwrap();
+    assert_eq!(Arc::strong_count(&pool), 1);
+}
+
+#[test]
 fn a_pool_zeroes_and_limits_its_allocations_and_a_context_frees_them() {
     let rig = Rig::new(1);
     let pool = UsmPool::new(UsmPoolOptions {
