@@ -103,7 +103,8 @@ fn execution(device: &DeviceProperties, name: cl_device_info, info: &Info) -> An
         CL_DEVICE_EXECUTION_CAPABILITIES => info.value(CL_EXEC_KERNEL | CL_EXEC_NATIVE_KERNEL),
         CL_DEVICE_QUEUE_ON_HOST_PROPERTIES => info.value(queue::HOST_PROPERTIES),
         CL_DEVICE_PROFILING_TIMER_RESOLUTION => info.value(1_usize),
-        CL_DEVICE_PREFERRED_INTEROP_USER_SYNC => info.value(CL_TRUE),
+        CL_DEVICE_PREFERRED_INTEROP_USER_SYNC
+        | CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS => info.value(CL_TRUE),
         _ => return None,
     })
 }
@@ -231,7 +232,6 @@ fn absent(name: cl_device_info, info: &Info) -> Answer {
     Some(match name {
         CL_DEVICE_ERROR_CORRECTION_SUPPORT
         | CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT
-        | CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS
         | CL_DEVICE_PIPE_SUPPORT => info.value(CL_FALSE),
         CL_DEVICE_MAX_PIPE_ARGS
         | CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS

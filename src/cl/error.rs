@@ -163,7 +163,6 @@ fn compiler_code(error: &CompilerError) -> cl_int {
         E::InvalidSpirv(_)
         | E::SpecConstantSize { .. }
         | E::NoSuchFunction(_)
-        | E::KernelHasNoAddress(_)
         | E::NoSuchGlobal(_) => CL_INVALID_VALUE,
         E::InvalidBinary(_) => CL_INVALID_BINARY,
         E::InvalidOptions(_) => CL_INVALID_BUILD_OPTIONS,

@@ -1,5 +1,6 @@
 //! `ursa build` and `ursa explain`.
 
+use std::ffi::OsStr;
 use std::fs;
 use std::io::{self, Write};
 use std::path::Path;
@@ -33,7 +34,7 @@ pub fn explain(out: &mut dyn Write, input: &Path, options: &str, listings: Listi
 /// Builds the file as its extension says, and prints the log as a compiler would.
 fn build_file(input: &Path, options: &str, settings: Settings) -> Result<Program> {
     let contents = fs::read(input).map_err(Error::file("read", input))?;
-    let create = match input.extension() {
+    let create = match input.extension().map(OsStr::to_ascii_lowercase) {
         Some(extension) if extension == "cl" => Program::from_opencl_c,
         Some(extension) if extension == "spv" => Program::from_spirv,
         _ => Program::from_binary,

@@ -160,7 +160,6 @@ fn compiler_code(error: &CompilerError) -> ur_result_t {
         E::InvalidOperation(_) => UR_RESULT_ERROR_INVALID_OPERATION,
         E::NotExecutable => UR_RESULT_ERROR_INVALID_PROGRAM_EXECUTABLE,
         E::NoSuchKernel(_) | E::NoSuchFunction(_) => UR_RESULT_ERROR_INVALID_KERNEL_NAME,
-        E::KernelHasNoAddress(_) => UR_RESULT_ERROR_FUNCTION_ADDRESS_NOT_AVAILABLE,
         E::InvalidDimensions(_) => UR_RESULT_ERROR_INVALID_WORK_DIMENSION,
         E::InvalidGlobalSize(_) | E::InvalidGlobalOffset(_) => UR_RESULT_ERROR_INVALID_VALUE,
         E::InvalidItemSize(_) | E::InvalidLocalSize(_) => UR_RESULT_ERROR_INVALID_WORK_GROUP_SIZE,

@@ -2,8 +2,8 @@
 
 use std::ffi::c_void;
 use std::mem::MaybeUninit;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Weak};
 
 use ursa_runtime::{self as runtime, UsmPoolOptions};
 
@@ -19,6 +19,8 @@ pub(super) struct UsmPool {
     pub inner: Arc<runtime::UsmPool>,
     /// Not a `Ref`, since a context holds its devices' pools.
     context: Opaque,
+    /// Tells whether that handle still names the same context.
+    owner: Weak<runtime::Context>,
     release_threshold: AtomicUsize,
 }
 
@@ -27,6 +29,7 @@ impl UsmPool {
         Self {
             inner: runtime::UsmPool::new(options),
             context: Opaque::new(context.handle().cast()),
+            owner: Arc::downgrade(&context.inner),
             release_threshold: AtomicUsize::new(0),
         }
     }
@@ -90,7 +93,16 @@ fn answer_query(
     let usage = pool.inner.usage();
     match CEnum::decode(query)? {
         UR_USM_POOL_INFO_REFERENCE_COUNT => answer.value(pool.reference_count()),
-        UR_USM_POOL_INFO_CONTEXT => answer.value(pool.context.get()),
+        UR_USM_POOL_INFO_CONTEXT => {
+            let context = Context::get(pool.context.get().cast())?;
+            let is_owner = Arc::as_ptr(&context.inner) == pool.owner.as_ptr();
+            ensure(
+                is_owner,
+                UR_RESULT_ERROR_INVALID_CONTEXT,
+                "the pool's context has been released",
+            )?;
+            answer.value(context.handle())
+        }
         UR_USM_POOL_INFO_RELEASE_THRESHOLD_EXP => {
             answer.value(pool.release_threshold.load(Ordering::Relaxed))
         }

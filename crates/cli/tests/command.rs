@@ -198,6 +198,7 @@ fn a_build_fails_even_if_nobody_reads_its_log() {
 fn a_built_binary_loads_and_is_explained() {
     let tree = Tree::new();
     fs::write(tree.path("twice.cl"), DOUBLE).unwrap();
+    tree.prints("cp twice.cl LOUD.CL; bin/ursa build LOUD.CL --options -DFACTOR=77");
     tree.prints("bin/ursa build twice.cl --options -DFACTOR=77");
     let report = tree.prints("URSA_WIDTH=8 bin/ursa explain --ir twice.bin");
     assert!(report.starts_with("twice: runs "), "{report}");

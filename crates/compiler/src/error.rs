@@ -44,8 +44,6 @@ pub enum Error {
     NoSuchKernel(String),
     #[error("the program exports no function named `{0}`")]
     NoSuchFunction(String),
-    #[error("`{0}` is a kernel, which can be launched but has no address to call")]
-    KernelHasNoAddress(String),
     #[error("the program has no global variable named `{0}`")]
     NoSuchGlobal(String),
     #[error("a range has 1 to 3 dimensions, not {0}")]

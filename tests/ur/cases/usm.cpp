@@ -104,6 +104,24 @@ TEST_F(Usm, APoolZeroesItsMemoryAndIsFoundFromIt) {
   }
 }
 
+TEST_F(Usm, APoolNamesItsContextOnlyWhileThatLives) {
+  ur_usm_pool_desc_t description{UR_STRUCTURE_TYPE_USM_POOL_DESC, nullptr, 0};
+  ur_context_handle_t other, named;
+  ur_usm_pool_handle_t pool;
+  OK(urContextCreate(1, &device, nullptr, &other));
+  OK(urUSMPoolCreate(other, &description, &pool));
+  CHECK(query<ur_context_handle_t>(urUSMPoolGetInfo, own(pool, urUSMPoolRelease),
+                                   UR_USM_POOL_INFO_CONTEXT) == other);
+  // Enough for the handle to be given out again.
+  for (int round = 0; round < 600; ++round) {
+    OK(urContextRelease(other));
+    OK(urContextCreate(1, &device, nullptr, &other));
+    CHECK(urUSMPoolGetInfo(pool, UR_USM_POOL_INFO_CONTEXT, sizeof named, &named, nullptr) ==
+          UR_RESULT_ERROR_INVALID_CONTEXT);
+  }
+  OK(urContextRelease(other));
+}
+
 TEST_F(Usm, AsynchronousAllocationsAreChargedToTheDevicesPool) {
   ur_usm_pool_limits_desc_t limits{UR_STRUCTURE_TYPE_USM_POOL_LIMITS_DESC, nullptr, 1000, 16};
   ur_usm_pool_desc_t description{UR_STRUCTURE_TYPE_USM_POOL_DESC, &limits, 0};

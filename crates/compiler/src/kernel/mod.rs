@@ -14,7 +14,7 @@ pub use launch::Launch;
 pub(crate) use launch::{Code, Request};
 pub(crate) use traits::{Traits, synchronises};
 
-use crate::llvm::{Module, Value};
+use crate::llvm::Module;
 use crate::load::{Image, perf};
 use crate::{Error, Executable, Executor, KernelInfo, NdRange, Result, Settings};
 use crate::{check, fast, limits, reference};
@@ -159,8 +159,6 @@ impl Kernel {
             .program
             .symbols()
             .kernel_module(self.number, &self.settings().target)?;
-        // Programs step pointers outside their arrays, and compare them there.
-        (module.functions().flat_map(Value::instructions)).for_each(Value::allow_any_offset);
         self.state().traits.get_or_init(|| Traits::of(&module));
         Ok(module)
     }

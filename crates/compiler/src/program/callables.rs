@@ -22,6 +22,7 @@ pub struct Callables {
     frame_bytes: AtomicU64,
     /// Whether any has a barrier or a collective.
     synchronises: AtomicBool,
+    polls: AtomicBool,
 }
 
 struct Compiled {
@@ -31,11 +32,12 @@ struct Compiled {
 }
 
 impl Callables {
-    /// What a kernel must allow for when it calls through a pointer: stack, and waiting.
-    pub fn needs(&self) -> (u64, bool) {
+    /// What a kernel must allow for when it calls through a pointer: stack, barriers and polls.
+    pub fn needs(&self) -> (u64, bool, bool) {
         (
             self.frame_bytes.load(Ordering::Acquire),
             self.synchronises.load(Ordering::Acquire),
+            self.polls.load(Ordering::Acquire),
         )
     }
 
@@ -102,6 +104,7 @@ impl Callables {
             .fetch_max(artifact.object.frame_bytes, Ordering::Release);
         self.synchronises
             .fetch_or(traits.synchronises, Ordering::Release);
+        self.polls.fetch_or(traits.polls, Ordering::Release);
         program.load_with(&artifact.object.bytes, function_address)
     }
 }

@@ -146,25 +146,17 @@ impl Executable {
         variables.map(|variable| variable.size).sum()
     }
 
-    /// The address of a function that is exported or has its address taken. It has C's ABI, works
-    /// inside this program's kernels too, and stays the same while the executable lives.
+    /// The address of a kernel, or of a function that is exported or has its address taken. It has
+    /// C's ABI, and stays the same while the executable lives. A kernel takes its argument block.
     pub fn function_pointer(&self, name: &str) -> Result<usize> {
         let symbols = &self.0.symbols;
-        if symbols.kernels.number(name).is_some() {
-            return Err(Error::KernelHasNoAddress(name.to_owned()));
-        }
-        let number = (symbols.functions.number(name)).or_else(|| symbols.function_named(name));
+        let kernel =
+            (symbols.kernels.number(name)).map(|number| symbols.functions.places.len() + number);
+        let number = kernel
+            .or_else(|| symbols.functions.number(name))
+            .or_else(|| symbols.function_named(name));
         let number = number.ok_or_else(|| Error::NoSuchFunction(name.to_owned()))?;
         isolated(|| self.0.callables.address(self, number))
-    }
-
-    /// The address of a kernel, as a C function that takes its argument block and runs as the only
-    /// work-item of a launch.
-    pub fn entry_point(&self, kernel: &str) -> Result<usize> {
-        let symbols = &self.0.symbols;
-        let number = symbols.kernels.number(kernel);
-        let number = number.ok_or_else(|| Error::NoSuchKernel(kernel.to_owned()))?;
-        isolated(|| (self.0.callables).address(self, symbols.functions.places.len() + number))
     }
 
     pub(crate) fn settings(&self) -> &Settings {

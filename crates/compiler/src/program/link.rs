@@ -8,7 +8,7 @@ use ursa_spirv::intrinsics::{ADDRESS_PREFIX, KERNEL};
 use super::symbols::{Place, Symbols, aligned};
 use crate::front::Unit;
 use crate::kernel::synchronises;
-use crate::llvm::{Context, Module, Target};
+use crate::llvm::{Context, Module, Target, Value};
 use crate::{Error, Result};
 
 /// Followed by a variable's number, names its storage in object code.
@@ -99,6 +99,8 @@ impl Symbols {
         let mut module = self.translate(&self.units[unit], root, 0, &Context::default())?;
         self.link_imports(&mut module, self.units[unit].local_bytes(root))?;
         module.let_data_wrap();
+        // Programs step pointers outside their arrays, and compare them there.
+        (module.functions().flat_map(Value::instructions)).for_each(Value::allow_any_offset);
         let mut built_ins = module.undefined_functions();
         built_ins.retain(|name| ursa_builtins::defines(name));
         if !built_ins.is_empty() {

@@ -65,9 +65,9 @@ impl Compiled {
             Some(code) => code,
             None => isolated(|| self.compile(kernel))?,
         };
-        let (callee_bytes, callee_synchronises) = match traits.calls_pointers {
+        let (callee_bytes, callee_synchronises, callee_polls) = match traits.calls_pointers {
             true => kernel.executable().callables().needs(),
-            false => (0, false),
+            false => (0, false, false),
         };
         let (info, range) = (kernel.info(), &request.range);
         let preferred = PREFERRED_GROUP_SIZE.min(info.max_group_size);
@@ -81,9 +81,9 @@ impl Compiled {
         let plan_stacks = |count, seldom_stop| {
             Stacks::plan(count, frame_bytes, traits.unbounded_stack, seldom_stop)
         };
+        let may_wait = traits.may_wait && (traits.polls || callee_polls);
         // Items that cannot all be under way at once still run in turn.
-        let waiting = (traits.polls && traits.may_wait)
-            .then(|| plan_stacks(geometry.group_size(), true).ok());
+        let waiting = may_wait.then(|| plan_stacks(geometry.group_size(), true).ok());
         let stacks = match waiting.flatten() {
             _ if synchronises => plan_stacks(geometry.group_size(), false)?,
             Some(stacks) => stacks,
@@ -98,7 +98,7 @@ impl Compiled {
         };
         Ok(Launch {
             units: geometry.group_count(),
-            is_ordered: traits.may_wait,
+            is_ordered: may_wait,
             scratch_bytes: plan.local_bytes + plan.stacks.total_bytes(),
             stack_bytes: SCHEDULER_STACK_BYTES + crate::host::STACK_BYTES,
             ..Launch::new(geometry, Code::Reference(plan))

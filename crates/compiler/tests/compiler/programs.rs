@@ -130,10 +130,7 @@ fn the_host_kernels_and_c_callers_share_one_variable_per_program() {
             executable.function_pointer("total"),
             Err(Error::NoSuchFunction("total".into()))
         );
-        assert_eq!(
-            executable.function_pointer("count"),
-            Err(Error::KernelHasNoAddress("count".into()))
-        );
+        assert!(executable.function_pointer("count").is_ok());
     }
 }
 

@@ -160,7 +160,7 @@ impl<'a> Iteration<'a> {
                 return self.join(value, &inst.args[arms]);
             }
             Op::Compare(predicate) => {
-                let holds = !predicate.changes_at_bound() == predicate.is_less();
+                let holds = predicate.changes_at_bound() != predicate.is_less();
                 match predicate {
                     Predicate::Eq | Predicate::Ne => {
                         self.compare(value, *predicate == Predicate::Eq, true)

@@ -88,7 +88,11 @@ impl Run {
     pub fn claim(&self) -> (PathBuf, io::Result<File>) {
         let begin = |mut file: File| {
             let [before, after] = HEAD;
-            file.write_all(format!("{before}{} {}{after}", self.name, self.rank).as_bytes())?;
+            let head = format!("{before}{} {}{after}", self.name, self.rank);
+            if file.metadata()?.is_file() {
+                ursa_compiler::cache::check_file_size(head.len())?;
+            }
+            file.write_all(head.as_bytes())?;
             Ok(file)
         };
         if fs::metadata(&self.file).is_ok_and(|found| !found.is_file()) {

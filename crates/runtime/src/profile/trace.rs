@@ -11,6 +11,8 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
+use ursa_compiler::cache::check_file_size;
+
 use super::COMPILER;
 use super::files::Run;
 
@@ -83,7 +85,8 @@ impl Trace {
         let written = match &mut self.end {
             Some(end) => {
                 let at = std::mem::replace(end, *end + text.len() as u64);
-                file.write_all_at((text + TAIL).as_bytes(), at)
+                check_file_size(*end as usize + TAIL.len())
+                    .and_then(|()| file.write_all_at((text + TAIL).as_bytes(), at))
             }
             None => file.write_all(text.as_bytes()),
         };

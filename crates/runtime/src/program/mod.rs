@@ -292,11 +292,7 @@ impl Program {
     /// the program is rebuilt, or it or the device is released.
     pub fn function_pointer(&self, device: &Arc<Device>, name: &str) -> Result<*const u8> {
         let state = self.executable(device)?;
-        let address = match state.executable()?.entry_point(name) {
-            Err(CompilerError::NoSuchKernel(_)) => state.executable()?.function_pointer(name),
-            found => found,
-        };
-        Ok(address? as *const u8)
+        Ok(state.executable()?.function_pointer(name)? as *const u8)
     }
 
     pub(crate) fn code(&self, device: &Arc<Device>, kernel: &str) -> Result<Arc<Code>> {
