@@ -41,6 +41,10 @@ impl<'a> Buffer<'a> {
         } else {
             end - count as i64 * PAGE_BYTES
         };
+        // Checked mode is told that the buffer reaches offset 0, so nothing else may lie in between.
+        let below = (origin.max(0) as usize).div_ceil(PAGE);
+        let origin = origin - below as i64 * PAGE_BYTES;
+        let count = ((end.max(0) - origin) as usize).div_ceil(PAGE);
         let mut buffer = Self {
             region,
             touched,
