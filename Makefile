@@ -54,9 +54,9 @@ test-clients: dist wheel ## Run SYCL, Python and OpenCL clients; FULL=1 adds the
 test-cpus: ## Run the kernel tests at each older x86-64 level, and on AArch64 under qemu
 	@scripts/install-packages build test
 	for level in x86-64 x86-64-v2 x86-64-v3; do \
-		URSA_CPU=$$level cargo test --workspace --profile $(PROFILE) --test compiler --test difftest || exit; \
+		URSA_CPU=$$level cargo test --workspace --profile $(PROFILE) --test exec --test difftest || exit; \
 	done
-	scripts/test-aarch64 --package ursa-compiler
+	scripts/test-aarch64 --package ursa-exec
 
 bench: dist python-tools ## Time Ursa beside its rivals, and draw the chart; ONLY= picks benchmarks
 	@scripts/install-packages bench

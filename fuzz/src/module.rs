@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use ursa_compiler::check::Level;
-use ursa_compiler::llvm::Target;
-use ursa_compiler::{Error, Executor, NdRange, Program, Result, Settings, Specialise};
+use ursa_exec::Target;
+use ursa_exec::check::Level;
+use ursa_exec::{Error, Executor, NdRange, Program, Result, Settings, Specialise};
 
 /// The byte of the header that picks how a module is compiled. It is part of the generator's
 /// version, which means nothing to Ursa, so every input stays a plain module.

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use tempfile::TempDir;
-use ursa_compiler::{Program, Result, Settings};
+use ursa_exec::{Program, Result, Settings};
 
 use crate::module::builds;
 

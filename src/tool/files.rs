@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::sync::Arc;
 
-use ursa_compiler::{Listings, Program, Settings};
+use ursa_exec::{Listings, Program, Settings};
 
 use super::{Error, Result};
 

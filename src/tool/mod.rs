@@ -25,7 +25,7 @@ enum Error {
     #[error("cannot write the output: {0}")]
     Output(#[from] io::Error),
     #[error(transparent)]
-    Compiler(#[from] ursa_compiler::Error),
+    Compiler(#[from] ursa_exec::Error),
     #[error(transparent)]
     Runtime(#[from] ursa_runtime::Error),
 }
@@ -97,6 +97,6 @@ pub unsafe extern "C" fn ursaToolExplain(
 ) -> bool {
     // SAFETY: the caller's promise.
     let [input, options] = [input, options].map(|text| unsafe { os_str(text) });
-    let listings = ursa_compiler::Listings { ir, assembly };
+    let listings = ursa_exec::Listings { ir, assembly };
     serve(|out| files::explain(out, input.as_ref(), &options.to_string_lossy(), listings))
 }

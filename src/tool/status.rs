@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use ursa_compiler::{Executor, Settings, cache};
+use ursa_exec::{Executor, Settings, cache};
 use ursa_runtime::{Device, limits};
 
 use super::{Error, Result};

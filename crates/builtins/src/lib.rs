@@ -24,7 +24,7 @@ mod types;
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
-use ursa_spirv::intrinsics::Intrinsic;
+use ursa_ir::intrinsics::Intrinsic;
 
 /// What about a CPU decides how the built-ins compute.
 #[derive(Clone, Copy, Debug, Default)]

@@ -1,8 +1,8 @@
 //! The work that a function makes for the optimiser and the vectoriser, in plain instructions. A
 //! few words of a module can stand for a great deal of it.
 
-use crate::graph::order::side_entries;
-use crate::llvm::{Block, Module, Value};
+use ursa_ir::graph::order::side_entries;
+use ursa_llvm::{Block, Module, Value};
 
 /// No vector is larger. An array or struct that is moved as a value is split into its elements.
 const LARGEST_PLAIN_BYTES: u64 = 512;

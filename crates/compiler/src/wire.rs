@@ -1,7 +1,7 @@
-//! The byte encoding of program binaries and cache entries: little-endian integers, and byte
+//! The byte encoding of program binaries: little-endian integers, and byte
 //! strings that start with their length.
 
-use crate::{Error, Result};
+use ursa_ir::{Error, Result};
 
 #[derive(Default)]
 pub struct Writer(pub Vec<u8>);

@@ -12,7 +12,6 @@
 
 mod analysis;
 mod emit;
-mod frame;
 mod ir;
 mod own_vectors;
 mod passes;
@@ -24,7 +23,6 @@ mod sieve;
 mod tests;
 mod variant;
 
-pub use frame::{Field, Frame};
 pub use plan::State;
 pub use prelude::{needs_kernel, prelude, reveals_groups};
 pub use variant::{LocalSize, Loops, MARGIN, MAX_WIDTH, Machine, Scalar, Tier, Variant};
@@ -176,7 +174,7 @@ pub fn vectorise(module: &str, variant: &Variant, machine: &Machine) -> Result<V
     }
     let passes::Lowered {
         function,
-        flow,
+        cfg,
         shapes,
         ..
     } = &plan.kernel;
@@ -190,6 +188,6 @@ pub fn vectorise(module: &str, variant: &Variant, machine: &Machine) -> Result<V
         facts,
         can_be_tuned: plan.lockstep.iter().any(Option::is_some) || !plan.unrolled.is_empty(),
         unrolls: variant.tier == Tier::Tuned && !plan.unrolled.is_empty(),
-        scalars: analysis::scalars::worth_specialising(function, flow, shapes),
+        scalars: analysis::scalars::worth_specialising(function, cfg, shapes),
     })
 }

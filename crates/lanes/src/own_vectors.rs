@@ -6,7 +6,8 @@
 use std::fmt::Write;
 
 use crate::ir::{Function, Op};
-use crate::{Field, KERNEL, RUN, Variant, read};
+use crate::{KERNEL, RUN, Variant, read};
+use ursa_ir::Field;
 
 /// The share of its loads and float arithmetic that such a kernel does on whole vectors.
 const LEAST_SHARE: f32 = 0.75;

@@ -1,6 +1,6 @@
 //! Decides everything about a work-group function that the emitter then writes out.
 
-use crate::analysis::flow::{Flow, Node};
+use crate::analysis::cfg::{Cfg, Node};
 use crate::analysis::induction::Loops;
 use crate::analysis::regions::{self, Region};
 use crate::analysis::schedule::Schedule;
@@ -9,12 +9,12 @@ use crate::analysis::storage::{Saved, Storage};
 use crate::analysis::waiting::Waits;
 use crate::analysis::yields::Yield;
 use crate::analysis::{lockstep, progress, warps, width};
-use crate::ir::{Block, End, Exchange, Function, Op};
+use crate::ir::{Block, Exchange, Function, Op, Terminator};
 use crate::passes::{self, Lowered};
 use crate::{Declined, MARGIN, MAX_WIDTH, Machine, Result, Variant, WidthReason};
 
 /// The memory that a thread needs for private arrays, collectives and what lives across barriers.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct State {
     /// The size of each of the two arrays of a work-group collective; 0 if there is none.
     pub exchange_bytes: u64,
@@ -73,11 +73,11 @@ pub struct Plan {
 
 impl Plan {
     pub fn new(mut function: Function, variant: &Variant, machine: &Machine) -> Result<Plan> {
-        let flow = Flow::of(&function)?;
-        let waits = Waits::of(&function, &flow);
-        let is_warp_synchronous = warps::is_warp_synchronous(&function, &flow);
-        passes::separate_loads(&mut function, &flow, &waits);
-        let drifts = drifts_at_barriers(&function, &flow);
+        let cfg = Cfg::of(&function)?;
+        let waits = Waits::of(&function, &cfg);
+        let is_warp_synchronous = warps::is_warp_synchronous(&function, &cfg);
+        passes::separate_loads(&mut function, &cfg, &waits);
+        let drifts = drifts_at_barriers(&function, &cfg);
         let demands = Demands {
             waits: &waits,
             is_warp_synchronous,
@@ -86,16 +86,16 @@ impl Plan {
         let (kernel, reason) = lower_at_best_width(function, variant, machine, demands)?;
         let Lowered {
             function,
-            flow,
+            cfg,
             shapes,
             width,
             slots,
         } = &kernel;
-        let regions = regions::cut(function, flow, shapes)?;
-        let mut storage = Storage::new(function, flow, shapes);
+        let regions = regions::cut(function, cfg, shapes)?;
+        let mut storage = Storage::new(function, cfg, shapes);
         let (mut slots, mut gates, mut survivors) = (*slots, vec![Vec::new(); regions.len()], None);
         if function.has_barriers() {
-            let group = Shapes::of(function, flow, Scope::Group { drifts });
+            let group = Shapes::of(function, cfg, Scope::Group { drifts });
             storage.save_across_barriers(function, [shapes, &group], *width, &mut slots);
             if regions
                 .iter()
@@ -112,10 +112,10 @@ impl Plan {
         }
         let starts_masked = variant.has_tail(*width) || survivors.is_some();
         let mut lockstep: Vec<_> = (regions.iter())
-            .map(|Region { flow, schedule, .. }| {
+            .map(|Region { cfg, schedule, .. }| {
                 lockstep::schedule(
                     function,
-                    flow,
+                    cfg,
                     shapes,
                     schedule,
                     &storage.id_tests,
@@ -129,7 +129,7 @@ impl Plan {
             .spins
             .iter()
             .filter(|_| has_company)
-            .map(|&node| flow.blocks[node])
+            .map(|&node| cfg.blocks[node])
             .collect();
         let yields: Vec<_> = regions
             .iter()
@@ -144,10 +144,10 @@ impl Plan {
             .map(|point| point.bytes(function, *width))
             .max();
         let suspended = suspended.map(|bytes| slots.take(bytes, 8));
-        let loops = Loops::new(function, flow);
-        let unrolled = (flow.nodes())
+        let loops = Loops::new(function, cfg);
+        let unrolled = (cfg.nodes())
             .filter(|&node| *width > 1 && !function.has_barriers() && loops.rotates(node))
-            .map(|node| flow.blocks[node])
+            .map(|node| cfg.blocks[node])
             .collect();
         let items = variant
             .items()
@@ -190,19 +190,23 @@ impl Plan {
 
 /// Whether items might come to a barrier in different iterations of a loop around it. Nested loops
 /// that an optimiser has merged into one look like that.
-fn drifts_at_barriers(function: &Function, flow: &Flow) -> bool {
+fn drifts_at_barriers(function: &Function, cfg: &Cfg) -> bool {
     if !function.has_barriers() {
         return false;
     }
     let schedule =
-        Shapes::of(function, flow, Scope::Group { drifts: false }).schedule(function, flow);
-    let is_barrier =
-        |&node: &Node| matches!(function.blocks[flow.blocks[node]].end, End::Barrier(..));
-    flow.nodes().filter(is_barrier).any(|node| {
-        let (outermost, waiting) = (flow.loops(node).last(), schedule.next(node, &[]));
+        Shapes::of(function, cfg, Scope::Group { drifts: false }).schedule(function, cfg);
+    let is_barrier = |&node: &Node| {
+        matches!(
+            function.blocks[cfg.blocks[node]].terminator,
+            Terminator::Barrier(..)
+        )
+    };
+    cfg.nodes().filter(is_barrier).any(|node| {
+        let (outermost, waiting) = (cfg.loops(node).last(), schedule.next(node, &[]));
         outermost
             .zip(waiting)
-            .is_some_and(|(header, waiting)| flow.is_in(waiting, header))
+            .is_some_and(|(header, waiting)| cfg.is_in(waiting, header))
     })
 }
 
@@ -243,15 +247,15 @@ fn lower_at_best_width(
         let kernel = passes::lower(function.clone(), width)?;
         let Lowered {
             function,
-            flow,
+            cfg,
             shapes,
             ..
         } = &kernel;
         // In a warp no lane runs ahead, so a program written for one cannot need that.
         if waits.spins.is_empty()
-            || progress::lanes_leave_together(function, flow, shapes, &waits.spins)
+            || progress::lanes_leave_together(function, cfg, shapes, &waits.spins)
                 && (reason == WidthReason::Warps
-                    || !progress::bystanders_may_signal(function, flow, shapes, &waits.spins))
+                    || !progress::bystanders_may_signal(function, cfg, shapes, &waits.spins))
         {
             return Ok((kernel, reason));
         }

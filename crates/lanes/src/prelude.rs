@@ -5,7 +5,8 @@
 use std::fmt::Write;
 
 use crate::variant::{LocalSize, Loops, Variant};
-use crate::{Field, KERNEL, SCALAR_KERNEL};
+use crate::{KERNEL, SCALAR_KERNEL};
+use ursa_ir::Field;
 
 const PURE: &str = "memory(none) nounwind willreturn speculatable";
 

@@ -7,9 +7,9 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::analysis::flow::Flow;
+use crate::analysis::cfg::Cfg;
 use crate::analysis::shape::{Scope, Shapes};
-use crate::ir::{Block, End, Function, Op, Source, Type, Value};
+use crate::ir::{Block, Function, Op, Source, Terminator, Type, Value};
 use crate::plan::Plan;
 use crate::{Machine, Variant};
 
@@ -32,14 +32,14 @@ pub fn plan(function: &Function, variant: &Variant, machine: &Machine) -> Option
 
 /// The blocks from the entry to the one behind the first test of each item's own data.
 fn path_to_test(function: &Function, width: u32) -> Option<Vec<Block>> {
-    let flow = Flow::of(function).ok()?;
-    let shapes = Shapes::of(function, &flow, Scope::Chunk(width));
+    let cfg = Cfg::of(function).ok()?;
+    let shapes = Shapes::of(function, &cfg, Scope::Chunk(width));
     let (mut node, mut path, mut length) = (0, vec![Function::ENTRY], 0);
     let mut from_data = FxHashSet::<Value>::default();
     loop {
-        let block = &function.blocks[flow.blocks[node]];
+        let block = &function.blocks[cfg.blocks[node]];
         length += block.body.len();
-        if flow.predecessors[node].len() > 1 || !block.phis.is_empty() || length > LONGEST {
+        if cfg.predecessors[node].len() > 1 || !block.phis.is_empty() || length > LONGEST {
             return None;
         }
         for &value in &block.body {
@@ -54,14 +54,14 @@ fn path_to_test(function: &Function, width: u32) -> Option<Vec<Block>> {
                 from_data.insert(value);
             }
         }
-        let successors = flow.successors[node].iter();
-        let mut onward = successors.filter(|&&next| !only_returns(function, flow.blocks[next]));
+        let successors = cfg.successors[node].iter();
+        let mut onward = successors.filter(|&&next| !only_returns(function, cfg.blocks[next]));
         let (Some(&next), None) = (onward.next(), onward.next()) else {
             return None;
         };
         node = next;
-        path.push(flow.blocks[next]);
-        if (block.end.condition()).is_some_and(|condition| from_data.contains(&condition)) {
+        path.push(cfg.blocks[next]);
+        if (block.terminator.condition()).is_some_and(|condition| from_data.contains(&condition)) {
             return Some(path);
         }
     }
@@ -69,14 +69,14 @@ fn path_to_test(function: &Function, width: u32) -> Option<Vec<Block>> {
 
 fn only_returns(function: &Function, start: Block) -> bool {
     let data = |block: Block| &function.blocks[block];
-    let jumps = std::iter::successors(Some(start), |&block| match data(block).end {
-        End::Jump(next) => Some(next),
+    let jumps = std::iter::successors(Some(start), |&block| match data(block).terminator {
+        Terminator::Jump(next) => Some(next),
         _ => None,
     });
     // Bounded, since the jumps may be a loop.
     let idle = jumps.take(LONGEST).map(data);
     idle.take_while(|block| block.body.is_empty())
-        .any(|block| matches!(block.end, End::Return))
+        .any(|block| matches!(block.terminator, Terminator::Return))
 }
 
 /// The blocks of `path`, of which the last runs the item. All ways off the path return.
@@ -91,17 +91,17 @@ fn cut_after(function: &Function, path: &[Block]) -> Function {
             None => run,
         };
         let mut data = function.blocks[block].clone();
-        data.end = match data.end {
-            End::Branch(condition, targets) => End::Branch(
+        data.terminator = match data.terminator {
+            Terminator::Branch(condition, targets) => Terminator::Branch(
                 condition,
                 targets.map(|to| if to == next { onward } else { exit }),
             ),
-            _ => End::Jump(onward),
+            _ => Terminator::Jump(onward),
         };
         sieve.blocks.push(data);
     }
-    sieve.add_block(End::Return);
-    sieve.add_block(End::Jump(exit));
+    sieve.add_block(Terminator::Return);
+    sieve.add_block(Terminator::Jump(exit));
     let item = sieve.source(Source::Item, Type::I64);
     let whole = sieve.add(Op::RunItem, Type::Void, &[item]);
     sieve.blocks[run].body.push(whole);

@@ -73,7 +73,9 @@ pub enum Tier {
 }
 
 /// An integer in the argument block.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize, serde::Deserialize,
+)]
 pub struct Scalar {
     pub offset: u32,
     pub bytes: u32,

@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 use std::sync::Arc;
 
-use ursa_compiler::Settings;
+use ursa_exec::Settings;
 
 use crate::os::machine::{self, Machine};
 use crate::schedule::Pool;
@@ -11,7 +11,7 @@ use crate::{CompilerError, Error, LazyLock, Result, limits, log, process, withou
 
 /// The OpenCL extensions that both APIs report.
 pub static EXTENSIONS: LazyLock<Vec<&str>> =
-    LazyLock::new(|| [ursa_compiler::OPENCL_C_EXTENSIONS, SPIRV_EXTENSIONS].concat());
+    LazyLock::new(|| [ursa_exec::OPENCL_C_EXTENSIONS, SPIRV_EXTENSIONS].concat());
 
 const SPIRV_EXTENSIONS: &[&str] = &[
     "cl_khr_il_program",

@@ -41,9 +41,10 @@ pub use program::{Global, Program};
 pub use queue::{Queue, QueueOptions};
 pub use schedule::{Stage, Status, Timestamps};
 pub use sync::{Mutex, MutexGuard};
-pub use ursa_compiler::image::{Addressing, Filter, Format as ImageFormat, Sampler};
-pub use ursa_compiler::{
+pub use ursa_exec::image::{Addressing, Filter, Format as ImageFormat, Sampler};
+pub use ursa_exec::{
     Access, Argument as Parameter, ArgumentKind, BinaryType, Declaration, Error as CompilerError,
     Header, KernelInfo, NdRange, OPENCL_C_EXTENSIONS, OPENCL_C_FEATURES, Program as ProgramState,
-    Settings, Status as BuildStatus, without_fork,
+    Settings, Status as BuildStatus,
 };
+pub use ursa_os::without_fork;

@@ -1,6 +1,6 @@
 //! The limits that the device reports and enforces.
 
-pub use ursa_compiler::limits::*;
+pub use ursa_exec::limits::*;
 
 /// The largest alignment that an allocation may ask for.
 pub const MAX_ALIGNMENT: usize = 1 << 30;

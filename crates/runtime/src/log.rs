@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU8, Ordering};
 
 /// Prints a line on standard error whatever the level: for what the user asked for or must know.
-pub use ursa_compiler::print;
+pub use ursa_os::print;
 
 use crate::LazyLock;
 use crate::sync::Mutex;

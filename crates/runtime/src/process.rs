@@ -70,7 +70,7 @@ extern "C" fn watch_forks() {
     // SAFETY: the handlers live as long as the process, since the library is never unloaded.
     unsafe { libc::pthread_atfork(Some(before_fork), Some(after_fork), Some(in_child)) };
     // Second, so that a `fork` holds no table while it waits for a compilation.
-    ursa_compiler::watch_forks();
+    ursa_os::watch_forks();
 }
 
 static OTHER_TABLES: Mutex<Vec<&'static RawMutex>> = Mutex::new(Vec::new());

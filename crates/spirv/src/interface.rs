@@ -10,7 +10,7 @@ pub struct Options {
     pub math: MathOptions,
     /// The target fuses multiply-adds in hardware. Without it nothing is contracted.
     pub has_fma: bool,
-    /// Turns each source line's start into a call: see [`LINE_PREFIX`](crate::intrinsics::LINE_PREFIX).
+    /// Turns each source line's start into a call: see [`LINE_PREFIX`](ursa_ir::intrinsics::LINE_PREFIX).
     pub mark_lines: bool,
     /// Tells the symbols of this module's unnamed things from those of modules linked with it.
     pub unit: usize,
@@ -54,15 +54,6 @@ pub struct SpecConstant {
     pub id: u32,
     /// Bytes in its value; 1 for a boolean.
     pub size: usize,
-}
-
-/// Where a translation starts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Root {
-    /// An index into the module's kernels. The translation defines `@ursa.kernel`.
-    Kernel(usize),
-    /// An index into the module's functions. The translation defines its symbol, with C's ABI.
-    Function(usize),
 }
 
 /// An entry point.
@@ -121,73 +112,4 @@ pub enum ImageAccess {
     Read,
     Write,
     ReadWrite,
-}
-
-/// The name under which other modules may use a function or variable.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Export {
-    pub name: String,
-    pub linkage: Linkage,
-}
-
-/// What happens if other modules define a name too. The first of the greatest is exported.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Linkage {
-    /// It gives way to the exported one, in its own module too.
-    Weak,
-    /// It is like the others of its kind, and gives way to a strong one.
-    LinkOnce,
-    /// Its own module goes on using it.
-    Inline,
-    /// There is at most one.
-    Strong,
-}
-
-/// A function that is exported, or whose address is taken.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Function {
-    /// Its name in IR: the export's name, if it has one. Its address is the external symbol
-    /// [`ADDRESS_PREFIX`](crate::intrinsics::ADDRESS_PREFIX) followed by this.
-    pub symbol: String,
-    pub export: Option<Export>,
-    pub address_taken: bool,
-    /// Equal to the signature of each import that it can satisfy.
-    pub signature: String,
-}
-
-/// A function or variable that the module uses, and another must define.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Import {
-    /// `name` is its linkage name, and its symbol in IR.
-    Function { name: String, signature: String },
-    /// `name` is its linkage name, and its symbol in IR.
-    Variable { name: String, size: u64 },
-}
-
-/// A program-scope variable that the module defines.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Variable {
-    /// The external symbol that translations use for it: the export's name, if it has one.
-    pub symbol: String,
-    pub export: Option<Export>,
-    /// The name by which the host reads and writes it.
-    pub host_access_name: Option<String>,
-    /// Its name in the source, where the module keeps that.
-    pub debug_name: Option<String>,
-    pub size: u64,
-    pub align: u64,
-    /// Its first bytes; the rest are zero.
-    pub initial: Vec<u8>,
-    pub relocations: Vec<Relocation>,
-    /// It never changes, so translations may hold a copy of its value.
-    pub constant: bool,
-}
-
-/// Eight bytes of a variable, perhaps unaligned, that start as the address `symbol + addend`.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Relocation {
-    pub offset: u64,
-    /// A variable's symbol, an imported variable's name, or a function's address symbol.
-    pub symbol: String,
-    pub addend: i64,
 }

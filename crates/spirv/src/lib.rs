@@ -14,7 +14,6 @@ mod error;
 mod function;
 mod index;
 mod interface;
-pub mod intrinsics;
 mod ir;
 mod kernel;
 pub mod limits;
@@ -25,7 +24,6 @@ mod variable;
 pub use binary::Binary;
 pub use error::{Error, Problem};
 pub use interface::{
-    Argument, ArgumentKind, Export, Function, ImageAccess, ImageKind, Import, Kernel, Linkage,
-    MathOptions, Options, Relocation, Root, SpecConstant, Variable,
+    Argument, ArgumentKind, ImageAccess, ImageKind, Kernel, MathOptions, Options, SpecConstant,
 };
 pub use module::Module;

@@ -9,11 +9,12 @@ use crate::bodies;
 use crate::error::{Error, Problem, Result, require};
 use crate::function::{Uses, internal_name};
 use crate::index::{Index, Storage};
-use crate::interface::{Function, Import, Kernel, Options, Root, Variable};
+use crate::interface::{Kernel, Options};
 use crate::kernel::Modes;
 use crate::limits;
 use crate::translation::{self, LocalLayout};
 use crate::variable::Initialisers;
+use ursa_ir::{Function, Import, Root, Variable};
 
 /// A specialised module in which every function is known to translate.
 pub struct Module {

@@ -8,10 +8,11 @@ use crate::binary::Id;
 use crate::error::{Error, Result};
 use crate::function::{self, Context, Uses, internal_name};
 use crate::index::{FunctionInfo, Index, Storage};
-use crate::interface::{Argument, ArgumentKind, Kernel, Root, Variable};
-use crate::intrinsics::{BLOCK_ALIGN, Intrinsic, KERNEL, Scope};
+use crate::interface::{Argument, ArgumentKind, Kernel};
 use crate::ir::{Builder, Quoted, Ty, Value, emit, list};
 use crate::module::Module;
+use ursa_ir::intrinsics::{BLOCK_ALIGN, Intrinsic, KERNEL, Scope};
+use ursa_ir::{Root, Variable};
 
 /// A constant variable up to this size is copied into the IR, so that loads from it can fold.
 const FOLDED_BYTES: usize = 1 << 14;

@@ -3,9 +3,9 @@
 use crate::binary::Id;
 use crate::error::{Problem, Result};
 use crate::index::{Global, Index, Storage};
-use crate::interface::{Relocation, Variable};
 use crate::ir::{Class, Constant, Data};
 use crate::limits;
+use ursa_ir::{Relocation, Variable};
 
 /// Describes the variables that a module defines.
 pub(crate) struct Initialisers<'m> {

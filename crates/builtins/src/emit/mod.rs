@@ -8,7 +8,7 @@ mod flow;
 use std::cell::{Cell, RefCell};
 use std::fmt::{self, Write};
 
-use ursa_spirv::intrinsics::Intrinsic;
+use ursa_ir::intrinsics::Intrinsic;
 
 use crate::library;
 use crate::types::{Kind, Type};

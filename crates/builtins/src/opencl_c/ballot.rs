@@ -1,6 +1,6 @@
 //! The sub-group functions on masks of lanes. A `uint4` mask has its 64 lanes in `x` and `y`.
 
-use ursa_spirv::intrinsics::{Intrinsic, SubGroupQuery};
+use ursa_ir::intrinsics::{Intrinsic, SubGroupQuery};
 
 use super::Call;
 use super::work_item::sub_group;

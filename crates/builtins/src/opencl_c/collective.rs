@@ -1,8 +1,6 @@
 //! Barriers, and the work-group and sub-group functions that combine or move values.
 
-use ursa_spirv::intrinsics::{
-    Combiner, Element, Intrinsic, RangeQuery, Scan, Scope, SubGroupQuery,
-};
+use ursa_ir::intrinsics::{Combiner, Element, Intrinsic, RangeQuery, Scan, Scope, SubGroupQuery};
 
 use super::work_item::{linear_id, sub_group};
 use super::{Call, atomic, ballot};

@@ -1,6 +1,6 @@
 //! Asynchronous copies. The work-items share the copy out at once, and waiting is a barrier.
 
-use ursa_spirv::intrinsics::{Intrinsic, Scope};
+use ursa_ir::intrinsics::{Intrinsic, Scope};
 
 use super::Call;
 use super::work_item::{group_size, local_linear_id};

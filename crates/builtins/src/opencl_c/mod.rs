@@ -11,7 +11,7 @@ mod relational;
 mod standard;
 mod work_item;
 
-use ursa_spirv::intrinsics::{GLOBAL_SPACE, Intrinsic, LOCAL_SPACE, PRIVATE_SPACE};
+use ursa_ir::intrinsics::{GLOBAL_SPACE, Intrinsic, LOCAL_SPACE, PRIVATE_SPACE};
 
 use crate::emit::{Function, Value};
 use crate::types::Type;

@@ -1,6 +1,6 @@
 //! The work-item functions: ids and sizes.
 
-use ursa_spirv::intrinsics::{Intrinsic, RangeQuery, SubGroupQuery};
+use ursa_ir::intrinsics::{Intrinsic, RangeQuery, SubGroupQuery};
 
 use super::Call;
 use crate::emit::{Function, Value};

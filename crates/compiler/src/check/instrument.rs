@@ -12,17 +12,16 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use ursa_spirv::intrinsics::{Intrinsic, KERNEL, LINE_PREFIX, Scope};
+use ursa_ir::intrinsics::{Intrinsic, KERNEL, LINE_PREFIX, Scope};
 
-use super::Level;
-use super::hooks::{self, HELPER_PREFIX};
+use super::helpers::{HELPER_PREFIX, helpers};
 use super::origins::{self, base_of, checked_functions, helper};
 use super::sites::{Base, Origin, Site, Sites, Table};
-use crate::Result;
-use crate::kernel::synchronises;
-use crate::llvm::Operand::{self, Null, Number};
-use crate::llvm::{MemoryUse, Module, Target, Value};
-use crate::reference::Operation;
+use crate::config::Level;
+use crate::traits::synchronises;
+use ursa_ir::Result;
+use ursa_llvm::Operand::{self, Null, Number};
+use ursa_llvm::{MemoryUse, Module, Target, Value};
 
 /// A kernel with more would take longer to vectorise than it is likely to run.
 const MOST_VECTORISED_SITES: usize = 2000;
@@ -46,7 +45,7 @@ pub fn instrument(
         counts_by_groups: level == Level::Full || synchronises(module),
         ..Sites::default()
     };
-    module.link_ir(hooks::helpers(sites.counts_by_groups))?;
+    module.link_ir(helpers(sites.counts_by_groups))?;
     let is_inlined = origins::expose(module, &mut sites, target)?;
     for function in checked_functions(module) {
         let mut pass = Pass {
@@ -117,8 +116,8 @@ struct Access<'m> {
 impl<'m> Pass<'_, 'm> {
     fn visit(&mut self, instruction: Value<'m>, line: Rc<str>) {
         let callee = instruction.callee().map(Value::name).unwrap_or_default();
-        if let Some(operation) = Intrinsic::from_name(&callee).and_then(Operation::of) {
-            return self.watch_meeting(instruction, operation.scope(), &line);
+        if let Some(scope) = Intrinsic::from_name(&callee).and_then(Intrinsic::scope) {
+            return self.watch_meeting(instruction, scope, &line);
         }
         let uses = self.module.memory_uses(instruction).into_iter();
         let accesses: Vec<_> = uses

@@ -6,12 +6,12 @@
 
 use std::collections::{HashMap, HashSet};
 
-use ursa_spirv::intrinsics::{Intrinsic, KERNEL};
+use ursa_ir::intrinsics::{Intrinsic, KERNEL};
 
-use super::hooks::HELPER_PREFIX;
+use super::helpers::HELPER_PREFIX;
 use super::sites::{Base, Origin, Sites};
-use crate::Result;
-use crate::llvm::{MemoryUse, Module, Operand, Target, Value};
+use ursa_ir::Result;
+use ursa_llvm::{MemoryUse, Module, Operand, Target, Value};
 
 /// A kernel that would have more instructions keeps its calls.
 const MOST_INLINED: u64 = 500_000;

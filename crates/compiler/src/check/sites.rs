@@ -1,7 +1,6 @@
 //! What instrumenting a kernel leaves for its launches.
 
-use crate::Result;
-use crate::wire::{Reader, Writer};
+use serde::{Deserialize, Serialize};
 
 /// Checked code finds these words after its arguments: the addresses of the arrays in which items
 /// wait for their sub-group and for their group, and then a start and a size for each [`Base`].
@@ -26,7 +25,7 @@ impl Table {
 }
 
 /// A pointer that is known before any work-item runs.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum Base {
     /// The one at this offset in the argument block.
     Argument(usize),
@@ -37,7 +36,7 @@ pub enum Base {
 }
 
 /// What the address of an access is an offset from.
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub enum Origin {
     #[default]
     Unknown,
@@ -49,7 +48,7 @@ pub enum Origin {
 }
 
 /// An access, or a barrier or collective.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Site {
     /// `file:line`, or nothing.
     pub line: String,
@@ -72,7 +71,7 @@ pub struct Site {
     pub base_is_start: bool,
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Sites {
     pub all: Vec<Site>,
     pub bases: Vec<Base>,
@@ -90,95 +89,4 @@ impl Sites {
             self.bases.len() - 1
         })
     }
-
-    pub fn encode(&self, out: &mut Writer) {
-        let flags = [self.counts_by_groups, self.may_be_vectorised].map(usize::from);
-        write(out, flags);
-        write(out, [self.bases.len(), self.all.len()]);
-        for &base in &self.bases {
-            let numbers = match base {
-                Base::Argument(offset) => [0, offset],
-                Base::LocalArgument(offset) => [1, offset],
-                Base::LocalVariable(offset) => [2, offset],
-            };
-            write(out, numbers);
-        }
-        self.all.iter().for_each(|site| site.encode(out));
-    }
-
-    pub fn decode(reader: &mut Reader) -> Result<Self> {
-        let [counts_by_groups, may_be_vectorised] = read(reader)?.map(|flag| flag != 0);
-        let [bases, sites] = read(reader)?;
-        let base = |_| {
-            Ok(match read(reader)? {
-                [0, offset] => Base::Argument(offset),
-                [1, offset] => Base::LocalArgument(offset),
-                [_, offset] => Base::LocalVariable(offset),
-            })
-        };
-        Ok(Self {
-            bases: (0..bases).map(base).collect::<Result<_>>()?,
-            all: (0..sites)
-                .map(|_| Site::decode(reader))
-                .collect::<Result<_>>()?,
-            counts_by_groups,
-            may_be_vectorised,
-        })
-    }
-}
-
-impl Site {
-    fn encode(&self, out: &mut Writer) {
-        let origin = match self.origin {
-            Origin::Unknown => [0, 0],
-            Origin::Base(index) => [1, index],
-            Origin::Private(bytes) => [2, bytes],
-            Origin::Variable(bytes) => [3, bytes],
-        };
-        write(out, origin);
-        write(out, [self.bytes, self.align, self.grain]);
-        write(out, [self.reads, self.writes, self.fills].map(usize::from));
-        write(
-            out,
-            [self.is_atomic, self.observes, self.base_is_start].map(usize::from),
-        );
-        out.bytes(self.line.as_bytes());
-    }
-
-    fn decode(reader: &mut Reader) -> Result<Self> {
-        let origin = match read(reader)? {
-            [0, _] => Origin::Unknown,
-            [1, index] => Origin::Base(index),
-            [2, bytes] => Origin::Private(bytes),
-            [_, bytes] => Origin::Variable(bytes),
-        };
-        let [bytes, align, grain] = read(reader)?;
-        let [reads, writes, fills] = read(reader)?.map(|flag| flag != 0);
-        let [is_atomic, observes, base_is_start] = read(reader)?.map(|flag| flag != 0);
-        Ok(Self {
-            line: reader.text()?.to_owned(),
-            origin,
-            bytes,
-            align,
-            grain,
-            reads,
-            writes,
-            is_atomic,
-            observes,
-            fills,
-            base_is_start,
-        })
-    }
-}
-
-fn write<const N: usize>(out: &mut Writer, numbers: [usize; N]) {
-    numbers.iter().for_each(|&number| out.number(number as u64));
-}
-
-fn read<const N: usize>(reader: &mut Reader) -> Result<[usize; N]> {
-    let mut numbers = [0; N];
-    for number in &mut numbers {
-        *number = reader.number()? as usize;
-    }
-    Ok(numbers)
 }

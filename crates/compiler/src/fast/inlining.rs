@@ -5,8 +5,8 @@
 
 use std::collections::HashMap;
 
-use crate::llvm::{Module, Value};
 use crate::weight;
+use ursa_llvm::{Module, Value};
 
 /// The instructions that a kernel may have once all is inlined.
 const KERNEL_BUDGET: u64 = 60_000;

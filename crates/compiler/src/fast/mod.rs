@@ -1,44 +1,145 @@
-//! The fast path, in which work-items are SIMD lanes. `ursa_lanes` does the vectorising; this
-//! module runs LLVM before and after it, chooses a variant for each launch, and calls the code.
+//! Compiles a variant of a kernel for the fast path, in which work-items are SIMD lanes.
 
-mod code;
 mod inlining;
-mod key;
 mod pipeline;
-mod plan;
-mod variants;
 
-pub use code::assembly;
-pub use plan::Plan;
-pub use variants::Variants;
+use std::time::Instant;
 
-use crate::kernel::{Code, Request};
-use crate::{Kernel, Launch, Result};
+use serde::{Deserialize, Serialize};
+use ursa_ir::Result;
+use ursa_lanes::{Declined, Loops, Scalar, State, Variant, Vectorised};
+use ursa_llvm::{Effort, Module, Object, Target};
 
-impl Variants {
-    /// `None` leaves the launch to the reference executor.
-    pub fn prepare(&self, kernel: &Kernel, request: &Request) -> Result<Option<Launch>> {
-        let (entry, geometry) = self.select(kernel, request)?;
-        let Some(plan) = Plan::new(entry, &geometry, request.local_bytes)? else {
-            return Ok(None);
-        };
-        Ok(Some(Launch {
-            units: plan.grid(entry.key.loops, &geometry).iter().product(),
-            scratch_bytes: plan.scratch_bytes as usize,
-            stack_bytes: entry.code.frame_bytes as usize + crate::host::STACK_BYTES,
-            reuses: entry.reuses(),
-            is_ordered: entry.code.waits,
-            ..Launch::new(geometry, Code::Fast(plan))
-        }))
-    }
+use crate::traits::Traits;
 
-    /// The variant that runs a launch that this kernel has prepared, or that says why none does.
-    pub fn entry_for(&self, launch: &Launch) -> Option<&variants::Entry> {
-        match &launch.code {
-            Code::Fast(plan) => self.entries().find(|entry| plan.runs(entry)),
-            _ => self
-                .entries()
-                .find(|entry| entry.code.function.is_none() && !entry.code.waits),
+#[derive(Serialize, Deserialize)]
+pub struct Artifact {
+    /// `None` if the kernel was declined.
+    pub code: Option<Code>,
+    /// See [`Vectorised::waits`]. A flat variant then has no code.
+    pub waits: bool,
+    /// What the compiler did or could not do, a sentence each.
+    pub facts: Vec<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Code {
+    pub object: Object,
+    pub width: u32,
+    pub state: State,
+    /// The arguments that are worth specialising on.
+    pub scalars: Vec<Scalar>,
+    /// Whether the tuned tier would give other code even without them.
+    pub can_be_tuned: bool,
+}
+
+pub fn compile(
+    scalar: Module,
+    traits: Traits,
+    variant: &Variant,
+    target: &Target,
+) -> Result<Artifact> {
+    let start = Instant::now();
+    let verdict = match traits {
+        _ if traits.calls_pointers => Err(Declined::IndirectCall),
+        _ if traits.unbounded_stack => Err(Declined::UnboundedStack),
+        _ => pipeline::vectorise(scalar, variant, target)?,
+    };
+    let without_code = |facts, waits| {
+        Ok(Artifact {
+            code: None,
+            waits,
+            facts,
+        })
+    };
+    let vectorised = match verdict {
+        Ok(Vectorised { waits: true, .. }) if matches!(variant.loops, Loops::Flat { .. }) => {
+            return without_code(Vec::new(), true);
         }
+        Ok(vectorised) => vectorised,
+        Err(reason) => {
+            return without_code(
+                vec![format!("It is not vectorised because {reason}.")],
+                false,
+            );
+        }
+    };
+    let object =
+        pipeline::finish(&vectorised, variant, target)?.emit_object(target, effort(variant))?;
+    let mut facts = describe(&vectorised);
+    facts.push(format!("It compiled in {:.0?}.", start.elapsed()));
+    let Vectorised {
+        width,
+        state,
+        scalars,
+        can_be_tuned,
+        waits,
+        ..
+    } = vectorised;
+    Ok(Artifact {
+        code: Some(Code {
+            object,
+            width,
+            state,
+            scalars,
+            can_be_tuned,
+        }),
+        waits,
+        facts,
+    })
+}
+
+/// The variant's code as text.
+pub fn assembly(scalar: Module, variant: &Variant, target: &Target) -> Result<String> {
+    let Ok(vectorised) = pipeline::vectorise(scalar, variant, target)? else {
+        return Ok(String::new());
+    };
+    pipeline::finish(&vectorised, variant, target)?.emit_assembly(target, effort(variant))
+}
+
+fn effort(variant: &Variant) -> Effort {
+    if variant.is_hot() {
+        Effort::Default
+    } else {
+        Effort::Less
     }
+}
+
+fn describe(vectorised: &Vectorised) -> Vec<String> {
+    let Vectorised {
+        width,
+        reason,
+        regions,
+        state,
+        facts,
+        ..
+    } = vectorised;
+    let counts = [
+        (facts.gathers, "Loads that gather their lanes"),
+        (facts.scatters, "Stores that scatter their lanes"),
+        (
+            facts.divergent_loops,
+            "Loops that run until their slowest lane is done",
+        ),
+        (facts.streaming_stores, "Stores that bypass the cache"),
+        (facts.calls, "Calls made lane by lane"),
+        (*regions as u32 - 1, "Barriers"),
+    ];
+    let counted = counts.into_iter().filter(|&(count, _)| count > 0);
+    let mut sentences = vec![format!("The width is {width}: {reason}.")];
+    sentences.extend(counted.map(|(count, what)| format!("{what}: {count}.")));
+    if facts.defers_atomics {
+        sentences.push("Each thread adds up its atomic updates before it makes them.".into());
+    }
+    if vectorised.waits {
+        sentences
+            .push("An item may wait for another, so its groups start one by one, in order.".into());
+    }
+    if state.chunk_bytes > 0 {
+        let bytes = state.chunk_bytes.div_ceil(u64::from(*width));
+        sentences.push(format!(
+            "Private arrays and state across barriers: {bytes} bytes for each item."
+        ));
+    }
+    sentences
 }

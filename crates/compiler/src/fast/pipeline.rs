@@ -3,8 +3,8 @@
 use ursa_lanes::{Declined, KERNEL, Machine, Variant, Vectorised};
 
 use super::inlining;
-use crate::Result;
-use crate::llvm::{Module, Target};
+use ursa_ir::Result;
+use ursa_llvm::{Module, Target};
 
 /// Folds the ids and the known arguments into the kernel, and gets its private variables into
 /// registers. Nothing here widens induction variables or moves code into phis, either of which
@@ -60,8 +60,7 @@ pub fn vectorise(
     let Some(kernel) = scalar.function(KERNEL) else {
         return Ok(Err(Declined::NoKernel));
     };
-    let is_helper =
-        |function: &crate::llvm::Value| *function != kernel && !function.is_declaration();
+    let is_helper = |function: &ursa_llvm::Value| *function != kernel && !function.is_declaration();
     scalar
         .functions()
         .filter(is_helper)

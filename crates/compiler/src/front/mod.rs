@@ -1,16 +1,17 @@
 //! The front ends. Each turns its input into a [`Unit`], which gives scalar IR one root at a time.
 
-pub mod opencl_c;
 mod spirv;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use crate::config::Config;
 pub use spirv::parse as parse_spirv;
-use ursa_spirv::{Binary, Function, Import, Root, Variable};
-
-use crate::llvm::{Context, Module, Target};
-use crate::{Error, KernelInfo, Result, Settings, limits};
+use ursa_ir::{Error, KernelInfo, Result, limits};
+use ursa_ir::{Interface, Root};
+use ursa_llvm::{Context, Module};
+use ursa_opencl_c::Bitcode;
+use ursa_spirv::Binary;
 
 /// Little-endian values of specialisation constants, by id.
 pub type SpecValues = BTreeMap<u32, Vec<u8>>;
@@ -33,22 +34,9 @@ pub enum Format {
     Bitcode,
 }
 
-/// What a unit defines and needs.
-#[derive(Default)]
-pub struct Interface {
-    /// Their `local_bytes` is left to the link, which knows what else they call.
-    pub kernels: Vec<KernelInfo>,
-    /// The names of those that give way to another unit's.
-    pub weak_kernels: Vec<String>,
-    pub functions: Vec<Function>,
-    pub variables: Vec<Variable>,
-    pub imports: Vec<Import>,
-}
-
-trait Translator: Send + Sync {
-    fn local_bytes(&self, root: Root) -> u64;
-    fn body_name(&self, function: usize) -> String;
-    fn translate(&self, root: Root, local_offset: u64, context: &Context) -> Result<Module>;
+enum Translator {
+    Spirv(ursa_spirv::Module),
+    OpenclC(Bitcode),
 }
 
 /// A module that has been checked.
@@ -57,47 +45,70 @@ pub struct Unit {
     /// Its place among the units of a program, which keeps their private symbols apart.
     pub position: usize,
     pub interface: Interface,
-    pub target: Target,
-    translator: Box<dyn Translator>,
+    translator: Translator,
 }
 
 impl Unit {
-    pub fn check(input: Input, position: usize, settings: &Settings) -> Result<Arc<Self>> {
+    pub fn check(input: Input, position: usize, config: &Config) -> Result<Arc<Self>> {
         let (interface, translator) = match input.format {
-            Format::Spirv => spirv::check(&input, position, settings)?,
-            Format::Bitcode => opencl_c::check(&input, position, settings)?,
+            Format::Spirv => {
+                let (interface, module) = spirv::check(&input, position, config)?;
+                (interface, Translator::Spirv(module))
+            }
+            Format::Bitcode => {
+                let (interface, bitcode) = ursa_opencl_c::check(
+                    &input.code,
+                    position,
+                    &config.target,
+                    config.check.is_some(),
+                )?;
+                (interface, Translator::OpenclC(bitcode))
+            }
         };
         interface.kernels.iter().try_for_each(check_limits)?;
         Ok(Arc::new(Self {
             input,
             position,
             interface,
-            target: settings.target.clone(),
             translator,
         }))
     }
 
     /// The same unit, for another place in a program.
-    pub fn at(self: &Arc<Self>, position: usize, settings: &Settings) -> Result<Arc<Self>> {
+    pub fn at(self: &Arc<Self>, position: usize, config: &Config) -> Result<Arc<Self>> {
         match position == self.position {
             true => Ok(self.clone()),
-            false => Self::check(self.input.clone(), position, settings),
+            false => Self::check(self.input.clone(), position, config),
         }
     }
 
     /// The local memory that the variables of a root's translation take.
     pub fn local_bytes(&self, root: Root) -> u64 {
-        self.translator.local_bytes(root)
+        match &self.translator {
+            Translator::Spirv(module) => module.local_bytes(root),
+            Translator::OpenclC(bitcode) => bitcode.local_bytes(root),
+        }
     }
 
     /// The name under which translations define one of the interface's functions.
     pub fn body_name(&self, function: usize) -> String {
-        self.translator.body_name(function)
+        match &self.translator {
+            Translator::Spirv(module) => module.body_name(function),
+            Translator::OpenclC(bitcode) => bitcode.body_name(function),
+        }
     }
 
     /// The root and all that it calls within the unit, with local variables from `local_offset` on.
     pub fn translate(&self, root: Root, local_offset: u64, context: &Context) -> Result<Module> {
-        self.translator.translate(root, local_offset, context)
+        match &self.translator {
+            Translator::Spirv(module) => Module::parse_in(
+                context,
+                module
+                    .translate(root, local_offset)
+                    .map_err(spirv::failure)?,
+            ),
+            Translator::OpenclC(bitcode) => bitcode.translate(root, local_offset, context),
+        }
     }
 }
 

@@ -1,13 +1,12 @@
 //! The SPIR-V front end, as a unit.
 
-use ursa_spirv::{Binary, ImageAccess, MathOptions, Root};
+use ursa_spirv::{Binary, ImageAccess, MathOptions};
 
-use super::{Input, Interface, Translator};
-use crate::llvm::{Context, Module};
-use crate::options::{Options, Step};
-use crate::{
-    Access, Argument, ArgumentKind, Declaration, Error, KernelInfo, Result, Settings, limits,
-};
+use super::Input;
+use crate::config::Config;
+use ursa_ir::Interface;
+use ursa_ir::{Access, Argument, ArgumentKind, Declaration, Error, KernelInfo, Result, limits};
+use ursa_opencl_c::options::{Options, Step};
 
 pub fn parse(module: &[u8]) -> Result<Binary> {
     Binary::parse(module).map_err(|cause| Error::InvalidSpirv(cause.to_string()))
@@ -16,16 +15,16 @@ pub fn parse(module: &[u8]) -> Result<Binary> {
 pub(super) fn check(
     input: &Input,
     position: usize,
-    settings: &Settings,
-) -> Result<(Interface, Box<dyn Translator>)> {
+    config: &Config,
+) -> Result<(Interface, ursa_spirv::Module)> {
     let options = ursa_spirv::Options {
         spec_values: input.spec_values.clone(),
         math: math_options(&Options::parse(&input.options, Step::Compile)?),
-        has_fma: settings.target.has_fma(),
-        mark_lines: settings.is_checked(),
+        has_fma: config.target.has_fma(),
+        mark_lines: config.check.is_some(),
         unit: position,
         library_defines: ursa_builtins::defines,
-        on_threads: crate::threads::on_threads,
+        on_threads: config.on_threads,
     };
     let binary = input
         .parsed
@@ -39,27 +38,10 @@ pub(super) fn check(
         variables: module.variables().to_vec(),
         imports: module.imports().to_vec(),
     };
-    Ok((interface, Box::new(module)))
+    Ok((interface, module))
 }
 
-impl Translator for ursa_spirv::Module {
-    fn local_bytes(&self, root: Root) -> u64 {
-        self.local_bytes(root)
-    }
-
-    fn body_name(&self, function: usize) -> String {
-        self.body_name(function)
-    }
-
-    fn translate(&self, root: Root, local_offset: u64, context: &Context) -> Result<Module> {
-        Module::parse_in(
-            context,
-            self.translate(root, local_offset).map_err(failure)?,
-        )
-    }
-}
-
-fn failure(cause: ursa_spirv::Error) -> Error {
+pub(super) fn failure(cause: ursa_spirv::Error) -> Error {
     Error::Compile(format!("error: {cause}"))
 }
 

@@ -1,14 +1,10 @@
 //! Keeps recursion within a work-item's stack. Every cycle of calls passes a check, as does every
 //! array that is sized at run time, and a work-item that fails one is never resumed.
 
-use super::meeting;
-use crate::Result;
-use crate::graph::has_cycle;
-use crate::llvm::{Module, Operand, Value};
-
-/// `void (i64 count, i64 bytes)`: returns only if the stack has room for so many elements of that
-/// size, and then for any of the kernel's frames.
-pub const CHECK: &str = "ursa.reference.check_depth";
+use super::calls::CHECK;
+use ursa_ir::Result;
+use ursa_ir::graph::has_cycle;
+use ursa_llvm::{Module, Operand, Value};
 
 /// Comes after the optimiser, which so still turns recursion into loops where it can.
 pub fn insert_checks(module: &mut Module) -> Result<()> {
@@ -43,9 +39,4 @@ fn places(module: &Module) -> Vec<Value<'_>> {
     starts
         .chain(instructions.filter(|each| each.grows_stack()))
         .collect()
-}
-
-pub extern "C" fn check(count: usize, bytes: usize) {
-    let here = (&raw const count).addr();
-    meeting::leave_if_too_deep(here.saturating_sub(count.saturating_mul(bytes)));
 }

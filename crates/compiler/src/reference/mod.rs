@@ -1,162 +1,233 @@
-//! The reference executor: the front end's scalar IR, run one work-item at a time.
-//!
-//! It shares no pass with the fast path, so it is that path's oracle, and its fallback. Ids are
-//! calls into [`worker`]. If the kernel has barriers or collectives, or may wait, its work-items are
-//! coroutines that [`meeting`] brings together; otherwise they are calls in a loop. Either way they run on
-//! stacks in scratch memory that are sized from the compiled frames.
+//! Prepares scalar IR for the reference executor, and compiles it.
 
-mod collective;
+mod calls;
 mod depth;
-mod lower;
-mod meeting;
-mod stacks;
-mod worker;
 
-use std::ops::Range;
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::collections::{HashMap, HashSet};
 
-pub use collective::Operation;
-pub use lower::compile;
-use stacks::Stacks;
-use ursa_spirv::intrinsics::KERNEL;
-pub use worker::symbol;
-use worker::{Entry, Worker};
+use ursa_ir::intrinsics::{Element, Intrinsic, Scope};
 
-use crate::isolate::isolated;
-use crate::kernel::{Artifact, Code, Loaded, Request, Traits};
-use crate::{Geometry, Kernel, Launch, Result};
+use crate::weight;
+pub use calls::{CHECK, ENTER, LEAVE, MEET, Operation, POLL};
+use ursa_ir::Result;
+use ursa_ir::graph::closure;
+use ursa_ir::graph::order::{self, Part};
+use ursa_llvm::{Block, Effort, Module, Object, Target, Value};
 
-/// The group size that is aimed at when the caller leaves it open.
-const PREFERRED_GROUP_SIZE: u64 = 64;
-/// What the scheduler itself needs of the calling thread's stack.
-const SCHEDULER_STACK_BYTES: usize = 16 << 10;
+/// Where the executor stands in for the fast path, its code should be decent.
+const FALLBACK_PASSES: &str = "default<O1>";
+/// Above so many instructions the optimiser's time grows much faster than the module.
+const LARGEST_OPTIMISED: u64 = 100_000;
 
-/// A kernel's code, once a launch has needed it.
-#[derive(Default)]
-pub struct Compiled {
-    code: OnceLock<Function>,
-    compiling: Mutex<()>,
-}
-
-struct Function {
-    entry: Entry,
-    traits: Traits,
-    loaded: Loaded,
-}
-
-/// What a launch needs in order to run, besides its geometry.
-#[derive(Clone, Copy, Debug)]
-pub struct Plan {
-    entry: Entry,
-    sub_group_size: u32,
-    local_bytes: usize,
-    /// Whether the items of a group are coroutines.
-    interleaves: bool,
-    stacks: Stacks,
-}
-
-impl Compiled {
-    pub fn prepare(&self, kernel: &Kernel, request: &Request) -> Result<Launch> {
-        let Function {
-            entry,
-            traits,
-            loaded,
-        } = match self.code.get() {
-            Some(code) => code,
-            None => isolated(|| self.compile(kernel))?,
-        };
-        let (callee_bytes, callee_synchronises, callee_polls) = match traits.calls_pointers {
-            true => kernel.executable().callables().needs(),
-            false => (0, false, false),
-        };
-        let (info, range) = (kernel.info(), &request.range);
-        let preferred = PREFERRED_GROUP_SIZE.min(info.max_group_size);
-        let geometry = range.cut(
-            range
-                .local
-                .unwrap_or_else(|| range.dividing_local_size(preferred)),
-        );
-        let synchronises = traits.synchronises || callee_synchronises;
-        let frame_bytes = loaded.frame_bytes.saturating_add(callee_bytes);
-        let plan_stacks = |count, seldom_stop| {
-            Stacks::plan(count, frame_bytes, traits.unbounded_stack, seldom_stop)
-        };
-        let may_wait = traits.may_wait && (traits.polls || callee_polls);
-        // Items that cannot all be under way at once still run in turn.
-        let waiting = may_wait.then(|| plan_stacks(geometry.group_size(), true).ok());
-        let stacks = match waiting.flatten() {
-            _ if synchronises => plan_stacks(geometry.group_size(), false)?,
-            Some(stacks) => stacks,
-            None => plan_stacks(1, false)?,
-        };
-        let plan = Plan {
-            entry: *entry,
-            sub_group_size: info.sub_group_size,
-            local_bytes: request.local_bytes as usize,
-            interleaves: synchronises || stacks.count > 1,
-            stacks,
-        };
-        Ok(Launch {
-            units: geometry.group_count(),
-            is_ordered: may_wait,
-            scratch_bytes: plan.local_bytes + plan.stacks.total_bytes(),
-            stack_bytes: SCHEDULER_STACK_BYTES + crate::host::STACK_BYTES,
-            ..Launch::new(geometry, Code::Reference(plan))
-        })
+/// Compiles a verified module. Its ids stay calls of the intrinsics, which the loader binds. As
+/// an oracle it is not optimised.
+pub fn compile(mut module: Module, target: &Target, is_oracle: bool) -> Result<Object> {
+    let names = module.undefined_functions();
+    let intrinsics = names.iter().filter_map(|name| Intrinsic::from_name(name));
+    let meetings: Vec<_> = intrinsics
+        .filter_map(|each| Some((each, Operation::of(each)?)))
+        .collect();
+    let calls_pointers = module
+        .functions()
+        .flat_map(Value::instructions)
+        .any(Value::is_indirect_call);
+    if !meetings.is_empty() || calls_pointers {
+        let definitions: String = meetings
+            .iter()
+            .map(|&(each, operation)| define(each, operation))
+            .collect();
+        module.link_ir(prelude() + &definitions)?;
+        let of_sub_groups = meetings
+            .iter()
+            .filter(|(_, operation)| operation.scope() == Scope::SubGroup);
+        mark_positions(&module, of_sub_groups.map(|(each, _)| each.to_string()));
     }
-
-    /// The memory that holds the code and its constants, once there is any.
-    pub fn span(&self) -> Range<usize> {
-        self.code.get().map_or(0..0, |code| code.loaded.span())
+    announce_polls(&mut module)?;
+    // The host's arrays are often less aligned than the vectors that a kernel reads them as.
+    module
+        .functions()
+        .flat_map(Value::instructions)
+        .for_each(Value::forget_alignment);
+    let weights = module.functions().map(|each| weight::of(&module, each));
+    let size = weights.fold(0, u64::saturating_add);
+    if is_oracle || size > LARGEST_OPTIMISED {
+        // At this level LLVM mishandles loads that it may fold: it widens a selected float's to 16
+        // bytes, and can combine those of `<3 x i64>` for ever. It leaves volatile ones alone.
+        module
+            .functions()
+            .flat_map(Value::instructions)
+            .for_each(Value::make_volatile_if_load);
+        depth::insert_checks(&mut module)?;
+        return module.emit_object(target, Effort::None);
     }
+    // Forced inlining has no bound on its growth, and may be why the fast path declined.
+    module
+        .functions()
+        .for_each(|function| function.set_flag("alwaysinline", false));
+    module.run_passes(target, FALLBACK_PASSES)?;
+    depth::insert_checks(&mut module)?;
+    module.emit_object(target, Effort::Less)
+}
 
-    fn compile(&self, kernel: &Kernel) -> Result<&Function> {
-        let _alone = self
-            .compiling
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner);
-        if let Some(code) = self.code.get() {
-            return Ok(code);
+/// Lets an item that keeps reading what others write give way to them.
+fn announce_polls(module: &mut Module) -> Result<()> {
+    fn polls(module: &Module) -> impl Iterator<Item = Value<'_>> {
+        let instructions = module.functions().flat_map(Value::instructions);
+        instructions.filter(|each| each.observes_other_threads())
+    }
+    if polls(module).next().is_some() {
+        // The linker drops a declaration that nothing uses.
+        module.link_ir(format!(
+            "declare void @{POLL}() nounwind\n@{POLL}.use = constant ptr @{POLL}"
+        ))?;
+        let poll = module.function(POLL).expect("it has just been linked in");
+        polls(module).for_each(|each| _ = each.insert_call(poll, &[]));
+    }
+    Ok(())
+}
+
+/// Makes the lanes in a loop wait for each other, so that none starts an iteration early.
+const NEXT_ITERATION: &str = "ursa.reference.next_iteration";
+
+fn prelude() -> String {
+    let barrier = Operation::Barrier(Scope::SubGroup).code();
+    format!(
+        "declare i64 @{MEET}(i64, i64, i64) nounwind
+declare void @{ENTER}(i64) nounwind memory(inaccessiblemem: readwrite)
+declare void @{LEAVE}() nounwind memory(inaccessiblemem: readwrite)
+define void @{NEXT_ITERATION}(i64 %position) {{
+  call void @{ENTER}(i64 %position)
+  call i64 @{MEET}(i64 {barrier}, i64 0, i64 0)
+  call void @{LEAVE}()
+  ret void
+}}
+"
+    )
+}
+
+/// Defines an intrinsic as a call of the scheduler, through which all values pass as `i64`.
+fn define(intrinsic: Intrinsic, operation: Operation) -> String {
+    let (result, parameters) = intrinsic.signature();
+    let mut body = String::new();
+    let mut arguments = ["0".to_owned(), "0".to_owned()];
+    for (index, &kind) in parameters.iter().enumerate() {
+        let integer = integer_type(kind);
+        let widen = if integer == "i64" { "bitcast" } else { "zext" };
+        body += &format!("  %bits{index} = bitcast {kind} %{index} to {integer}\n");
+        body += &format!("  %wide{index} = {widen} {integer} %bits{index} to i64\n");
+        arguments[index] = format!("%wide{index}");
+    }
+    let ([value, source], code) = (arguments, operation.code());
+    body += &format!("  %wide = call i64 @{MEET}(i64 {code}, i64 {value}, i64 {source})\n");
+    if result == "void" {
+        body += "  ret void\n";
+    } else {
+        let integer = integer_type(result);
+        let narrow = if integer == "i64" { "bitcast" } else { "trunc" };
+        body += &format!("  %bits = {narrow} i64 %wide to {integer}\n");
+        body +=
+            &format!("  %result = bitcast {integer} %bits to {result}\n  ret {result} %result\n");
+    }
+    format!(
+        "define {result} @{intrinsic}({}) {{\n{body}}}\n",
+        parameters.join(", ")
+    )
+}
+
+fn integer_type(kind: &str) -> String {
+    let element = Element::ALL.iter().find(|element| element.name() == kind);
+    element.map_or_else(
+        || kind.to_owned(),
+        |&element| format!("i{}", element.bits()),
+    )
+}
+
+/// Has each work-item record where it is whenever it may stop for its sub-group. The positions are
+/// constants in the code, so no later optimisation changes which lanes meet.
+fn mark_positions(module: &Module, operations: impl Iterator<Item = String>) {
+    let [Some(enter), Some(leave), Some(next_iteration)] =
+        [ENTER, LEAVE, NEXT_ITERATION].map(|name| module.function(name))
+    else {
+        unreachable!("the prelude is linked in");
+    };
+    let operations = operations.filter_map(|name| module.function(&name));
+    let unknown = module
+        .functions()
+        .filter(|f| f.instructions().any(Value::is_indirect_call));
+    let mut callers: HashMap<_, Vec<_>> = HashMap::new();
+    for caller in module.functions() {
+        for callee in caller.callees() {
+            callers.entry(callee).or_default().push(caller);
         }
-        let loaded = kernel.load_variant(b"reference", || {
-            Ok(Artifact {
-                object: compile(kernel.scalar_module()?, kernel.settings())?,
-                ..Artifact::default()
-            })
-        })?;
-        // SAFETY: that is the type of a kernel's entry.
-        let entry = unsafe { std::mem::transmute::<usize, Entry>(loaded.symbol(KERNEL)?) };
-        let traits = kernel.traits()?;
-        Ok(self.code.get_or_init(|| Function {
-            entry,
-            traits,
-            loaded,
-        }))
+    }
+    let stopping = closure(operations.chain(unknown), |f| {
+        callers.get(&f).cloned().unwrap_or_default()
+    });
+    let mut marker = Marker {
+        enter,
+        leave,
+        next_iteration,
+        stopping: &stopping,
+        position: 0,
+    };
+    for function in module
+        .functions()
+        .filter(|function| stopping.contains(function))
+    {
+        // Lanes that called different functions through one pointer must not meet.
+        let name = blake3::hash(function.name().as_bytes());
+        let [a, b, c, d, ..] = *name.as_bytes();
+        marker.position = u64::from(u32::from_le_bytes([a, b, c, d])) << 32;
+        for entry in function.blocks().take(1) {
+            marker.mark(&order::parts(entry, &Block::successors));
+        }
     }
 }
 
-impl Plan {
-    /// # Safety
-    /// As for [`Launch::run`].
-    pub unsafe fn run(
-        &self,
-        geometry: &Geometry,
-        args: *const u8,
-        scratch: *mut u8,
-        groups: Range<u64>,
-    ) -> Result<()> {
-        // SAFETY: the stacks follow local memory in the scratch, which is this thread's alone.
-        let stacks = unsafe { self.stacks.place(scratch as usize + self.local_bytes) };
-        let worker = Worker::new(self, geometry, args, scratch, stacks.span());
-        worker.while_current(|| match self.interleaves {
-            // SAFETY: the caller vouches for the code and the arguments.
-            true => unsafe { meeting::run_groups(&worker, &stacks, groups) },
-            // SAFETY: likewise.
-            false => unsafe { meeting::run_in_turn(&worker, &stacks, groups) },
-        });
-        match worker.has_overflowed.get() {
-            true => Err(self.stacks.overflow()),
-            false => Ok(()),
+struct Marker<'a, 'm> {
+    enter: Value<'m>,
+    leave: Value<'m>,
+    next_iteration: Value<'m>,
+    /// The functions in which a work-item may stop for its sub-group.
+    stopping: &'a HashSet<Value<'m>>,
+    position: u64,
+}
+
+impl<'m> Marker<'_, 'm> {
+    fn mark(&mut self, parts: &[Part<Block<'m>>]) {
+        for part in parts {
+            match part {
+                Part::Block(block) => self.mark_block(*block),
+                Part::Loop(header, body) => {
+                    let before = self.position;
+                    self.mark_block(*header);
+                    self.mark(body);
+                    if let Some(start) = header.start().filter(|_| self.position != before) {
+                        // Behind the loop's exits, and ahead of all its body.
+                        start.insert_call(self.next_iteration, &[self.advance()]);
+                    }
+                }
+            }
         }
+    }
+
+    fn mark_block(&mut self, block: Block<'m>) {
+        let may_stop = |call: &Value<'m>| {
+            call.is_indirect_call()
+                || call
+                    .callee()
+                    .is_some_and(|callee| self.stopping.contains(&callee))
+        };
+        for call in block.instructions().filter(may_stop).collect::<Vec<_>>() {
+            call.insert_call(self.enter, &[self.advance()]);
+            if let Some(next) = call.next_instruction() {
+                next.insert_call(self.leave, &[]);
+            }
+        }
+    }
+
+    fn advance(&mut self) -> u64 {
+        self.position += 1;
+        self.position
     }
 }

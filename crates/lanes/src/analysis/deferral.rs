@@ -6,7 +6,7 @@
 //! interleaving of the items, unless one waits for another; so a kernel with any other atomic on
 //! global memory has none.
 
-use super::flow::Flow;
+use super::cfg::Cfg;
 use super::roots::Roots;
 use crate::ir::{Function, Op, Ordering, Source, Type, Update, Value};
 
@@ -19,15 +19,15 @@ pub struct Deferred {
 }
 
 /// If there is one, it describes every update of the kernel that is not of scratch memory.
-pub fn find(function: &Function, flow: &Flow) -> Option<Deferred> {
+pub fn find(function: &Function, cfg: &Cfg) -> Option<Deferred> {
     let (roots, uses) = (Roots::new(function), function.use_counts());
     let is_own = |access: Value| roots.is_scratch(function, function[access].args[0]);
-    let (mut found, mut follows) = (None, vec![false; flow.len()]);
+    let (mut found, mut follows) = (None, vec![false; cfg.len()]);
     // A node is visited again once it is known to follow an update.
-    let mut work: Vec<_> = flow.nodes().collect();
+    let mut work: Vec<_> = cfg.nodes().collect();
     while let Some(node) = work.pop() {
         let mut is_after = follows[node];
-        for &value in &function.blocks[flow.blocks[node]].body {
+        for &value in &function.blocks[cfg.blocks[node]].body {
             let inst = &function[value];
             match inst.op {
                 // These could tell another item, or the host, that the update has been made.
@@ -68,7 +68,7 @@ pub fn find(function: &Function, flow: &Flow) -> Option<Deferred> {
                 _ => {}
             }
         }
-        for &next in flow.successors[node].iter().filter(|_| is_after) {
+        for &next in cfg.successors[node].iter().filter(|_| is_after) {
             if !std::mem::replace(&mut follows[next], true) {
                 work.push(next);
             }

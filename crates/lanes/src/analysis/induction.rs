@@ -1,6 +1,6 @@
 //! How values change from one iteration of a loop to the next.
 
-use super::flow::{Flow, Node};
+use super::cfg::{Cfg, Node};
 use crate::ir::{Binary, Cast, Function, Op, PerValue, Value};
 
 const DEEPEST: u32 = 12;
@@ -18,21 +18,21 @@ pub enum Step {
 
 pub struct Loops<'a> {
     function: &'a Function,
-    flow: &'a Flow,
+    cfg: &'a Cfg,
     nodes: PerValue<Option<Node>>,
 }
 
 impl<'a> Loops<'a> {
-    pub fn new(function: &'a Function, flow: &'a Flow) -> Self {
+    pub fn new(function: &'a Function, cfg: &'a Cfg) -> Self {
         let mut nodes = function.per_value(None);
-        for node in flow.nodes() {
+        for node in cfg.nodes() {
             function
-                .contents(flow.blocks[node])
+                .contents(cfg.blocks[node])
                 .for_each(|value| nodes[value] = Some(node));
         }
         Loops {
             function,
-            flow,
+            cfg,
             nodes,
         }
     }
@@ -42,12 +42,12 @@ impl<'a> Loops<'a> {
     }
 
     pub fn is_inside(&self, value: Value, header: Node) -> bool {
-        self.nodes[value].is_some_and(|node| self.flow.is_in(node, header))
+        self.nodes[value].is_some_and(|node| self.cfg.is_in(node, header))
     }
 
     /// The step of an access's address in the innermost loop around it. Wrapping is ignored.
     pub fn address_step(&self, access: Value) -> Option<Step> {
-        let header = self.flow.header[self.nodes[access]?]?;
+        let header = self.cfg.header[self.nodes[access]?]?;
         self.step(self.function[access].args[0], header, DEEPEST)
     }
 
@@ -55,7 +55,7 @@ impl<'a> Loops<'a> {
     pub fn is_repeated(&self, access: Value) -> bool {
         let outer = self.nodes[access]
             .into_iter()
-            .flat_map(|node| self.flow.loops(node).skip(1));
+            .flat_map(|node| self.cfg.loops(node).skip(1));
         let mut steps =
             outer.map(|header| self.step(self.function[access].args[0], header, DEEPEST));
         steps.any(|step| step == Some(Step::Constant(0)))
@@ -78,7 +78,7 @@ impl<'a> Loops<'a> {
             // The counter of an inner loop moves as its start does.
             Op::Phi(_) => {
                 let inner =
-                    self.nodes[value].filter(|&node| self.flow.header[node] == Some(node))?;
+                    self.nodes[value].filter(|&node| self.cfg.header[node] == Some(node))?;
                 step(
                     inst.args
                         .iter()
@@ -122,25 +122,25 @@ impl<'a> Loops<'a> {
     /// Whether a small innermost loop hands values down a chain of variables, as hashes and sliding
     /// windows do. Each hand-over is a copy, unless the loop is unrolled.
     pub fn rotates(&self, header: Node) -> bool {
-        let (function, flow) = (self.function, self.flow);
-        let phis = &function.blocks[flow.blocks[header]].phis;
+        let (function, cfg) = (self.function, self.cfg);
+        let phis = &function.blocks[cfg.blocks[header]].phis;
         let is_handed = |&&phi: &&Value| {
             function[phi]
                 .args
                 .iter()
                 .any(|arg| *arg != phi && phis.contains(arg))
         };
-        let nodes = || flow.body(header);
-        let size = || nodes().map(|node| function.blocks[flow.blocks[node]].body.len());
-        flow.header[header] == Some(header)
+        let nodes = || cfg.body(header);
+        let size = || nodes().map(|node| function.blocks[cfg.blocks[node]].body.len());
+        cfg.header[header] == Some(header)
             && phis.iter().filter(is_handed).count() >= FEWEST_HANDED
-            && nodes().all(|node| flow.header[node] == Some(header))
+            && nodes().all(|node| cfg.header[node] == Some(header))
             && size().sum::<usize>() <= LARGEST_ROTATING
     }
 
     /// Whether a load's address depends on what it loaded in an earlier iteration, as in a search.
     pub fn chases(&self, load: Value) -> bool {
-        let Some(header) = self.nodes[load].and_then(|node| self.flow.header[node]) else {
+        let Some(header) = self.nodes[load].and_then(|node| self.cfg.header[node]) else {
             return false;
         };
         self.slice(self.function[load].args[0], header)

@@ -3,7 +3,7 @@
 use index_vec::{IndexVec, index_vec};
 use rustc_hash::FxHashSet;
 
-use super::flow::Flow;
+use super::cfg::Cfg;
 use crate::ir::{Block, Function, PerValue, Value};
 
 pub struct Liveness {
@@ -14,15 +14,11 @@ pub struct Liveness {
 
 impl Liveness {
     /// A use of a value that `is_transparent` accepts counts as a use of its operands instead.
-    pub fn of(
-        function: &Function,
-        flow: &Flow,
-        is_transparent: impl Fn(Value) -> bool,
-    ) -> Liveness {
+    pub fn of(function: &Function, cfg: &Cfg, is_transparent: impl Fn(Value) -> bool) -> Liveness {
         let mut defined_in = function.per_value(None);
         let mut used_in: PerValue<Vec<Block>> = function.per_value(Vec::new());
         let mut predecessors = index_vec![Vec::new(); function.blocks.len()];
-        for &block in &flow.blocks {
+        for &block in &cfg.blocks {
             let data = &function.blocks[block];
             function
                 .contents(block)
@@ -31,8 +27,8 @@ impl Liveness {
                 .body
                 .iter()
                 .flat_map(|&user| function[user].args.iter().copied());
-            let mut work: Vec<_> = operands.chain(data.end.condition()).collect();
-            for next in data.end.successors() {
+            let mut work: Vec<_> = operands.chain(data.terminator.condition()).collect();
+            for next in data.terminator.successors() {
                 let edge: &mut Vec<Block> = &mut predecessors[next];
                 edge.push(block);
                 let incoming = function.blocks[next]

@@ -4,7 +4,7 @@
 //! under a mask. The lockstep copy treats them as uniform branches. A chunk whose lanes do disagree
 //! leaves it at that branch and goes on in the masked copy, which uses the same variables.
 
-use super::flow::Flow;
+use super::cfg::Cfg;
 use super::schedule::Schedule;
 use super::shape::Shapes;
 use crate::ir::{Binary, Function, Op, PerValue, Type, Value};
@@ -13,9 +13,9 @@ use crate::ir::{Binary, Function, Op, PerValue, Type, Value};
 const LARGEST_TEST: u32 = 16;
 
 /// Which values are varying booleans that a few scalar operations can decide for a whole chunk.
-pub fn id_tests(function: &Function, flow: &Flow, shapes: &Shapes) -> PerValue<bool> {
+pub fn id_tests(function: &Function, cfg: &Cfg, shapes: &Shapes) -> PerValue<bool> {
     let mut sizes: PerValue<Option<u32>> = function.per_value(None);
-    for value in flow
+    for value in cfg
         .blocks
         .iter()
         .flat_map(|&block| function.contents(block))
@@ -57,28 +57,28 @@ pub fn id_tests(function: &Function, flow: &Flow, shapes: &Shapes) -> PerValue<b
 /// The schedule of the lockstep copy, if it would take the mask off any vector access.
 pub fn schedule(
     function: &Function,
-    flow: &Flow,
+    cfg: &Cfg,
     shapes: &Shapes,
     masked: &Schedule,
     id_tests: &PerValue<bool>,
     starts_masked: bool,
 ) -> Option<Schedule> {
-    let block = |node: usize| &function.blocks[flow.blocks[node]];
+    let block = |node: usize| &function.blocks[cfg.blocks[node]];
     let is_bet = |node| {
         block(node)
-            .end
+            .terminator
             .condition()
             .is_some_and(|condition| id_tests[condition])
     };
-    let mut divergent: Vec<_> = flow
+    let mut divergent: Vec<_> = cfg
         .nodes()
         .map(|n| masked.divergent[n] && !is_bet(n))
         .collect();
     // A chunk can change copies only while all of its lanes are together.
     let (lockstep, owners) = loop {
-        let lockstep = Schedule::new(flow, divergent.clone());
-        let owners = lockstep.mask_owners(flow);
-        let lost = flow
+        let lockstep = Schedule::new(cfg, divergent.clone());
+        let owners = lockstep.mask_owners(cfg);
+        let lost = cfg
             .nodes()
             .filter(|&node| masked.divergent[node] && owners[node] != 0);
         lost.for_each(|node| divergent[node] = true);
@@ -86,7 +86,7 @@ pub fn schedule(
             break (lockstep, owners);
         }
     };
-    let masked_owners = masked.mask_owners(flow);
+    let masked_owners = masked.mask_owners(cfg);
     let is_vector_access = |&value: &Value| {
         function[value].op.accesses_memory() && !shapes[function[value].args[0]].is_uniform()
     };
@@ -94,5 +94,5 @@ pub fn schedule(
         let loses_mask = owners[node] == 0 && (starts_masked || masked_owners[node] != 0);
         loses_mask && block(node).body.iter().any(is_vector_access)
     };
-    flow.nodes().any(gains).then_some(lockstep)
+    cfg.nodes().any(gains).then_some(lockstep)
 }

@@ -1,8 +1,8 @@
 //! Facts about a kernel. Nothing here changes it.
 
 pub mod address;
+pub mod cfg;
 pub mod deferral;
-pub mod flow;
 pub mod graph;
 pub mod induction;
 mod linear;

@@ -1,42 +1,41 @@
 //! Whether a kernel's waiting loops can run in lanes. They cannot if a lane may spin for one that is
 //! masked off, since that one runs only when the loop has ended.
 
-use super::flow::{Flow, Node};
+use super::cfg::{Cfg, Node};
 use super::shape::Shapes;
-use crate::ir::{Binary, End, Function, Op, Predicate, Value};
+use crate::ir::{Binary, Function, Op, Predicate, Terminator, Value};
 
 /// Whether all lanes that enter each of the loops leave it together.
 pub fn lanes_leave_together(
     function: &Function,
-    flow: &Flow,
+    cfg: &Cfg,
     shapes: &Shapes,
     spins: &[Node],
 ) -> bool {
-    let owners = shapes.schedule(function, flow).mask_owners(flow);
+    let owners = shapes.schedule(function, cfg).mask_owners(cfg);
     let stays_whole = |header: Node| owners[header] != header;
     (spins.iter())
-        .all(|&header| stays_whole(header) || lone_lane(function, flow, shapes, header).is_some())
+        .all(|&header| stays_whole(header) || lone_lane(function, cfg, shapes, header).is_some())
 }
 
 /// Whether lanes that pass one of the loops by may go on to signal, before all lanes meet again.
 pub fn bystanders_may_signal(
     function: &Function,
-    flow: &Flow,
+    cfg: &Cfg,
     shapes: &Shapes,
     spins: &[Node],
 ) -> bool {
-    let schedule = shapes.schedule(function, flow);
-    let owners = schedule.mask_owners(flow);
+    let schedule = shapes.schedule(function, cfg);
+    let owners = schedule.mask_owners(cfg);
     spins.iter().any(|&header| {
-        let spinner = lone_lane(function, flow, shapes, header);
+        let spinner = lone_lane(function, cfg, shapes, header);
         let (mut work, mut seen) = (
             Vec::from_iter(schedule.waiting(header)),
-            vec![false; flow.len()],
+            vec![false; cfg.len()],
         );
         'nodes: while let Some(node) = work.pop() {
-            let is_spinner =
-                spinner.is_some() && lone_lane(function, flow, shapes, node) == spinner;
-            let block = &function.blocks[flow.blocks[node]];
+            let is_spinner = spinner.is_some() && lone_lane(function, cfg, shapes, node) == spinner;
+            let block = &function.blocks[cfg.blocks[node]];
             if std::mem::replace(&mut seen[node], true) {
                 continue;
             }
@@ -51,8 +50,8 @@ pub fn bystanders_may_signal(
                     _ => {}
                 }
             }
-            if !matches!(block.end, End::Barrier(..)) {
-                work.extend(&flow.successors[node]);
+            if !matches!(block.terminator, Terminator::Barrier(..)) {
+                work.extend(&cfg.successors[node]);
             }
         }
         false
@@ -60,22 +59,17 @@ pub fn bystanders_may_signal(
 }
 
 /// The condition that lets only one lane come to `node`, if there is one.
-fn lone_lane(function: &Function, flow: &Flow, shapes: &Shapes, node: Node) -> Option<Value> {
+fn lone_lane(function: &Function, cfg: &Cfg, shapes: &Shapes, node: Node) -> Option<Value> {
     [node]
         .into_iter()
-        .chain(flow.dominators(node))
+        .chain(cfg.dominators(node))
         .find_map(|node| {
-            let &[from] = &flow.predecessors[node][..] else {
+            let &[from] = &cfg.predecessors[node][..] else {
                 return None;
             };
-            let condition = function.blocks[flow.blocks[from]].end.condition()?;
-            singles_out(
-                function,
-                shapes,
-                condition,
-                flow.successors[from][0] == node,
-            )
-            .then_some(condition)
+            let condition = function.blocks[cfg.blocks[from]].terminator.condition()?;
+            singles_out(function, shapes, condition, cfg.successors[from][0] == node)
+                .then_some(condition)
         })
 }
 

@@ -7,11 +7,11 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::flow::{Flow, Node};
+use super::cfg::{Cfg, Node};
 use super::graph::Edges;
 use super::schedule::Schedule;
 use super::shape::Shapes;
-use crate::ir::{Block, Cast, Combine, End, Function, Op, Predicate, Source, Value};
+use crate::ir::{Block, Cast, Combine, Function, Op, Predicate, Source, Terminator, Value};
 use crate::{Declined, Result};
 
 /// How many times the kernel's size its regions may have together, beyond a free allowance.
@@ -19,30 +19,30 @@ const MOST_GROWTH: usize = 16;
 const FREE_NODES: usize = 2000;
 
 pub struct Region {
-    pub flow: Flow,
+    pub cfg: Cfg,
     pub schedule: Schedule,
     /// The collective that the barrier before it finishes.
     pub combine: Option<Combine>,
 }
 
 /// The entry's region comes first.
-pub fn cut(function: &Function, whole: &Flow, shapes: &Shapes) -> Result<Vec<Region>> {
+pub fn cut(function: &Function, whole: &Cfg, shapes: &Shapes) -> Result<Vec<Region>> {
     let after_barriers =
-        whole
-            .nodes()
-            .filter_map(|node| match function.blocks[whole.blocks[node]].end {
-                End::Barrier(_, combine) => Some((whole.successors[node][0], combine)),
+        whole.nodes().filter_map(
+            |node| match function.blocks[whole.blocks[node]].terminator {
+                Terminator::Barrier(_, combine) => Some((whole.successors[node][0], combine)),
                 _ => None,
-            });
+            },
+        );
     let mut allowance = FREE_NODES + MOST_GROWTH * whole.len();
     let region = |(start, combine)| {
-        let flow = explore(function, whole, start)?;
+        let cfg = explore(function, whole, start)?;
         allowance = allowance
-            .checked_sub(flow.len())
+            .checked_sub(cfg.len())
             .ok_or(Declined::TooManyRegions)?;
         Ok(Region {
-            schedule: shapes.schedule(function, &flow),
-            flow,
+            schedule: shapes.schedule(function, &cfg),
+            cfg,
             combine,
         })
     };
@@ -53,13 +53,16 @@ pub fn cut(function: &Function, whole: &Flow, shapes: &Shapes) -> Result<Vec<Reg
         .collect()
 }
 
-fn explore(function: &Function, whole: &Flow, start: Node) -> Result<Flow> {
+fn explore(function: &Function, whole: &Cfg, start: Node) -> Result<Cfg> {
     // Each node is paired with the innermost loop whose first, partial iteration it is still in.
     let mut copies = vec![(start, whole.header[start])];
     let mut known = FxHashMap::from_iter([(copies[0], 0)]);
     let mut successors = Edges::new();
     while let Some(&(node, partial)) = copies.get(successors.len()) {
-        let stops = matches!(function.blocks[whole.blocks[node]].end, End::Barrier(..));
+        let stops = matches!(
+            function.blocks[whole.blocks[node]].terminator,
+            Terminator::Barrier(..)
+        );
         let targets = whole.successors[node]
             .iter()
             .filter(|_| !stops)
@@ -77,19 +80,19 @@ fn explore(function: &Function, whole: &Flow, start: Node) -> Result<Flow> {
         successors.push(targets.collect::<SmallVec<_>>());
     }
     let blocks: Vec<_> = copies.iter().map(|&(node, _)| whole.blocks[node]).collect();
-    Flow::new(&blocks, &successors)
+    Cfg::new(&blocks, &successors)
 }
 
 impl Region {
     pub fn entry(&self) -> Block {
-        self.flow.blocks[0]
+        self.cfg.blocks[0]
     }
 
     /// The blocks at which the group can go on, and `None` if it can return.
     pub fn exits(&self, function: &Function) -> Vec<Option<Block>> {
         let ends = self
             .last_nodes()
-            .map(|node| &function.blocks[self.flow.blocks[node]].end);
+            .map(|node| &function.blocks[self.cfg.blocks[node]].terminator);
         let mut exits: Vec<_> = ends.map(|end| end.successors().first().copied()).collect();
         exits.sort();
         exits.dedup();
@@ -97,14 +100,14 @@ impl Region {
     }
 
     fn last_nodes(&self) -> impl Iterator<Item = Node> + '_ {
-        self.flow
+        self.cfg
             .nodes()
-            .filter(|&node| self.flow.successors[node].is_empty())
+            .filter(|&node| self.cfg.successors[node].is_empty())
     }
 
     /// Whether each node runs for all of the group or for none of it.
     fn whole_group_nodes(&self, function: &Function, group: &Shapes) -> Vec<bool> {
-        let owners = group.schedule(function, &self.flow).mask_owners(&self.flow);
+        let owners = group.schedule(function, &self.cfg).mask_owners(&self.cfg);
         owners.into_iter().map(|owner| owner == 0).collect()
     }
 
@@ -124,19 +127,19 @@ impl Region {
         group: &Shapes,
         is_saved_per_item: impl Fn(Value) -> bool,
     ) -> Vec<Node> {
-        let (flow, whole_group) = (&self.flow, self.whole_group_nodes(function, group));
+        let (cfg, whole_group) = (&self.cfg, self.whole_group_nodes(function, group));
         let gate = |node: Node| {
-            let condition = function.blocks[flow.blocks[node]].end.condition()?;
-            let target = flow.successors[node][edge_of_first_items(function, group, condition)?];
-            (whole_group[node] && flow.predecessors[target].len() == 1).then_some(target)
+            let condition = function.blocks[cfg.blocks[node]].terminator.condition()?;
+            let target = cfg.successors[node][edge_of_first_items(function, group, condition)?];
+            (whole_group[node] && cfg.predecessors[target].len() == 1).then_some(target)
         };
-        let gates: Vec<_> = flow.nodes().filter_map(gate).collect();
+        let gates: Vec<_> = cfg.nodes().filter_map(gate).collect();
         let is_idle = |node: Node| {
             let matters = |value| function[value].op.has_effect() || is_saved_per_item(value);
-            !function.contents(flow.blocks[node]).any(matters)
+            !function.contents(cfg.blocks[node]).any(matters)
         };
-        let is_gated = |node| gates.iter().any(|&gate| flow.dominates(gate, node));
-        if flow.nodes().all(|node| is_idle(node) || is_gated(node)) {
+        let is_gated = |node| gates.iter().any(|&gate| cfg.dominates(gate, node));
+        if cfg.nodes().all(|node| is_idle(node) || is_gated(node)) {
             gates
         } else {
             Vec::new()

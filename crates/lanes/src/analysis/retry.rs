@@ -5,20 +5,20 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::flow::{Flow, Node};
+use super::cfg::{Cfg, Node};
 use super::induction::Loops;
 use crate::ir::{Arithmetic, Binary, Cast, Function, Op, Predicate, Type, Value};
 
-pub fn is_lock_free(function: &Function, flow: &Flow, loops: &Loops, header: Node) -> bool {
+pub fn is_lock_free(function: &Function, cfg: &Cfg, loops: &Loops, header: Node) -> bool {
     let is_own =
-        |&node: &Node| flow.header[node] == Some(header) && flow.runs_every_iteration(node, header);
-    let values = flow
+        |&node: &Node| cfg.header[node] == Some(header) && cfg.runs_every_iteration(node, header);
+    let values = cfg
         .body(header)
         .filter(is_own)
-        .flat_map(|node| function.contents(flow.blocks[node]));
+        .flat_map(|node| function.contents(cfg.blocks[node]));
     let mut swaps = values.filter(|&value| matches!(function[value].op, Op::CompareExchange(..)));
     swaps.any(|swap| {
-        let run = |outcome| Iteration::run(function, flow, header, swap, outcome);
+        let run = |outcome| Iteration::run(function, cfg, header, swap, outcome);
         let is_fixed = |index: usize| {
             let operand = without_casts(function, function[swap].args[index]);
             !loops.is_inside(operand, header)
@@ -29,7 +29,7 @@ pub fn is_lock_free(function: &Function, flow: &Flow, loops: &Loops, header: Nod
         let expected = failed.resolve(function[swap].args[1]);
         let mut carried = function
             .incoming(expected)
-            .filter(|&(from, _)| flow.latches(header).any(|l| flow.blocks[l] == from));
+            .filter(|&(from, _)| cfg.latches(header).any(|l| cfg.blocks[l] == from));
         let is_fresh = is_read(expected)
             || is_fixed(0) && carried.any(|(_, next)| is_read(failed.resolve(next)));
         let settles = || is_fixed(0) && is_fixed(2) && !run(Outcome::Settled).repeats;
@@ -66,13 +66,7 @@ struct Iteration<'a> {
 }
 
 impl<'a> Iteration<'a> {
-    fn run(
-        function: &'a Function,
-        flow: &Flow,
-        header: Node,
-        swap: Value,
-        outcome: Outcome,
-    ) -> Self {
+    fn run(function: &'a Function, cfg: &Cfg, header: Node, swap: Value, outcome: Outcome) -> Self {
         let mut this = Iteration {
             function,
             swap,
@@ -82,20 +76,20 @@ impl<'a> Iteration<'a> {
             repeats: false,
         };
         let mut edges = FxHashSet::default();
-        for node in flow.body(header) {
-            let block = flow.blocks[node];
+        for node in cfg.body(header) {
+            let block = cfg.blocks[node];
             let is_taken = |from| edges.contains(&(from, block));
             if node != header
-                && !flow.predecessors[node]
+                && !cfg.predecessors[node]
                     .iter()
-                    .any(|&from| is_taken(flow.blocks[from]))
+                    .any(|&from| is_taken(cfg.blocks[from]))
             {
                 continue;
             }
             for &phi in function.blocks[block]
                 .phis
                 .iter()
-                .filter(|_| flow.header[node] != Some(node))
+                .filter(|_| cfg.header[node] != Some(node))
             {
                 let operands = function.incoming(phi).filter(|&(from, _)| is_taken(from));
                 this.join(phi, &operands.map(|(_, value)| value).collect::<Vec<_>>());
@@ -105,13 +99,13 @@ impl<'a> Iteration<'a> {
                 .iter()
                 .for_each(|&value| this.evaluate(value));
             let answer = function.blocks[block]
-                .end
+                .terminator
                 .condition()
                 .and_then(|c| this.truth(c));
-            for (index, &next) in flow.successors[node].iter().enumerate() {
+            for (index, &next) in cfg.successors[node].iter().enumerate() {
                 if answer.is_none_or(|answer| answer == (index == 0)) {
                     this.repeats |= next == header;
-                    edges.insert((block, flow.blocks[next]));
+                    edges.insert((block, cfg.blocks[next]));
                 }
             }
         }

@@ -1,22 +1,22 @@
 //! The integer arguments that are worth compiling into a kernel: strides, divisors and trip counts.
 
-use super::flow::Flow;
+use super::cfg::Cfg;
 use super::shape::Shapes;
 use crate::ir::{Binary, Function, Op, Source, Type, Value};
 use crate::variant::Scalar;
 
-pub fn worth_specialising(function: &Function, flow: &Flow, shapes: &Shapes) -> Vec<Scalar> {
+pub fn worth_specialising(function: &Function, cfg: &Cfg, shapes: &Shapes) -> Vec<Scalar> {
     let mut work = Vec::new();
-    for node in flow.nodes() {
-        let block = &function.blocks[flow.blocks[node]];
-        let in_loop = flow.header[node];
+    for node in cfg.nodes() {
+        let block = &function.blocks[cfg.blocks[node]];
+        let in_loop = cfg.header[node];
         let leaves = |header| {
-            flow.successors[node]
+            cfg.successors[node]
                 .iter()
-                .any(|&next| !flow.is_in(next, header))
+                .any(|&next| !cfg.is_in(next, header))
         };
         let bound = block
-            .end
+            .terminator
             .condition()
             .filter(|_| in_loop.is_some_and(leaves));
         work.extend(bound.filter(|&condition| shapes[condition].is_uniform()));

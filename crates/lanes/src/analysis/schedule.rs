@@ -6,7 +6,7 @@
 
 use std::collections::BTreeSet;
 
-use super::flow::{Flow, Node};
+use super::cfg::{Cfg, Node};
 
 pub struct Schedule {
     /// Whether the lanes of each node can take different edges.
@@ -18,16 +18,16 @@ pub struct Schedule {
 }
 
 impl Schedule {
-    pub fn new(flow: &Flow, divergent: Vec<bool>) -> Schedule {
+    pub fn new(cfg: &Cfg, divergent: Vec<bool>) -> Schedule {
         let mut schedule = Schedule {
             divergent,
-            waiting: vec![BTreeSet::new(); flow.len()],
-            is_awaited: vec![false; flow.len()],
+            waiting: vec![BTreeSet::new(); cfg.len()],
+            is_awaited: vec![false; cfg.len()],
         };
         // Lanes that leave a loop wait through its later iterations, so sweep until that is known.
-        while flow
+        while cfg
             .nodes()
-            .fold(false, |again, node| schedule.visit(flow, node) | again)
+            .fold(false, |again, node| schedule.visit(cfg, node) | again)
         {}
         schedule
             .waiting
@@ -38,8 +38,8 @@ impl Schedule {
     }
 
     /// Passes the waiting lanes on to whatever runs next. True if an earlier node learnt of any.
-    fn visit(&mut self, flow: &Flow, node: Node) -> bool {
-        let successors = flow.successors[node].as_slice();
+    fn visit(&mut self, cfg: &Cfg, node: Node) -> bool {
+        let successors = cfg.successors[node].as_slice();
         let together = if self.divergent[node] { 2 } else { 1 };
         let skipped: &[Node] = &[];
         let mut again = false;
@@ -75,27 +75,27 @@ impl Schedule {
     }
 
     /// Whether lanes always come to `node` together, straight from the node before.
-    pub fn is_direct(&self, flow: &Flow, node: Node) -> bool {
+    pub fn is_direct(&self, cfg: &Cfg, node: Node) -> bool {
         !self.is_awaited[node]
-            && flow.predecessors[node]
+            && cfg.predecessors[node]
                 .iter()
                 .all(|&from| !self.divergent[from])
     }
 
     /// For each node, the earliest node that is known to run with the same lanes. Only those
     /// owners need a mask of their own, and what the entry owns runs with all of its lanes.
-    pub fn mask_owners(&self, flow: &Flow) -> Vec<Node> {
-        let twins: Vec<_> = flow.nodes().map(|node| twin(flow, node)).collect();
-        let mut loses_lanes = vec![false; flow.len()];
+    pub fn mask_owners(&self, cfg: &Cfg) -> Vec<Node> {
+        let twins: Vec<_> = cfg.nodes().map(|node| twin(cfg, node)).collect();
+        let mut loses_lanes = vec![false; cfg.len()];
         loop {
-            let mut owners = Vec::with_capacity(flow.len());
-            for node in flow.nodes() {
-                let earlier = flow.predecessors[node].iter().filter(|&&from| from < node);
+            let mut owners = Vec::with_capacity(cfg.len());
+            for node in cfg.nodes() {
+                let earlier = cfg.predecessors[node].iter().filter(|&&from| from < node);
                 let mut inherited = earlier.map(|&from| owners[from]);
                 let common = inherited
                     .next()
                     .filter(|&first| inherited.all(|o| o == first));
-                let inherits = self.is_direct(flow, node) && !loses_lanes[node];
+                let inherits = self.is_direct(cfg, node) && !loses_lanes[node];
                 let shared = twins[node]
                     .map(|twin| owners[twin])
                     .or(common.filter(|_| inherits));
@@ -103,10 +103,9 @@ impl Schedule {
             }
             // A loop is taken to keep its lanes, until its back edge shows that it does not.
             let is_wrong = |&header: &Node| {
-                owners[header] != header
-                    && flow.latches(header).any(|l| owners[l] != owners[header])
+                owners[header] != header && cfg.latches(header).any(|l| owners[l] != owners[header])
             };
-            let wrong: Vec<_> = flow.nodes().filter(is_wrong).collect();
+            let wrong: Vec<_> = cfg.nodes().filter(is_wrong).collect();
             if wrong.is_empty() {
                 return owners;
             }
@@ -114,19 +113,19 @@ impl Schedule {
             for (index, &header) in wrong.iter().enumerate() {
                 loses_lanes[header] = !wrong
                     .get(index + 1)
-                    .is_some_and(|&next| flow.is_in(next, header));
+                    .is_some_and(|&next| cfg.is_in(next, header));
             }
         }
     }
 }
 
 /// The dominator of `node` whose lanes all come to `node`, once each.
-pub fn twin(flow: &Flow, node: Node) -> Option<Node> {
-    let anchor = flow
+pub fn twin(cfg: &Cfg, node: Node) -> Option<Node> {
+    let anchor = cfg
         .anchor(node)
-        .filter(|&anchor| flow.header[anchor] == flow.header[node])?;
+        .filter(|&anchor| cfg.header[anchor] == cfg.header[node])?;
     let stays_between = |at: Node| {
-        let targets = &flow.successors[at];
+        let targets = &cfg.successors[at];
         !targets.is_empty()
             && targets
                 .iter()

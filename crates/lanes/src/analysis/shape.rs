@@ -5,7 +5,7 @@
 //! index that is widened, `i % n`, a clamped coordinate. These are *guarded*: a scalar test says,
 //! chunk by chunk, whether the linear form holds. Only memory accesses rely on it.
 
-use super::flow::{Flow, Node};
+use super::cfg::{Cfg, Node};
 use super::linear;
 use super::schedule::Schedule;
 use crate::ir::{Collective, Function, Op, PerValue, Scan, Source, Value};
@@ -130,7 +130,7 @@ impl std::ops::Index<Value> for Shapes {
 
 impl Shapes {
     /// Assumes that all branches are uniform, then weakens shapes until they are consistent.
-    pub fn of(function: &Function, flow: &Flow, scope: Scope) -> Shapes {
+    pub fn of(function: &Function, cfg: &Cfg, scope: Scope) -> Shapes {
         let mut this = Shapes {
             shapes: function.per_value(None),
             guards: function.per_value(None),
@@ -142,13 +142,13 @@ impl Shapes {
             }
         }
         let mut node_of = vec![0; function.blocks.len()];
-        flow.nodes()
-            .for_each(|node| node_of[flow.blocks[node].index()] = node);
-        let mut schedule = Schedule::new(flow, vec![false; flow.len()]);
+        cfg.nodes()
+            .for_each(|node| node_of[cfg.blocks[node].index()] = node);
+        let mut schedule = Schedule::new(cfg, vec![false; cfg.len()]);
         loop {
             let mut changed = false;
-            for node in flow.nodes() {
-                for value in function.contents(flow.blocks[node]) {
+            for node in cfg.nodes() {
+                for value in function.contents(cfg.blocks[node]) {
                     let merges = |from: usize| schedule.merges(node_of[from], node);
                     let shape = match function[value].op {
                         Op::Phi(_) => this.of_phi(function, value, merges),
@@ -160,20 +160,20 @@ impl Shapes {
             if !changed {
                 return this;
             }
-            let divergent = this.divergent_nodes(function, flow);
+            let divergent = this.divergent_nodes(function, cfg);
             if divergent != schedule.divergent {
-                schedule = Schedule::new(flow, divergent);
+                schedule = Schedule::new(cfg, divergent);
             }
         }
     }
 
-    pub fn schedule(&self, function: &Function, flow: &Flow) -> Schedule {
-        Schedule::new(flow, self.divergent_nodes(function, flow))
+    pub fn schedule(&self, function: &Function, cfg: &Cfg) -> Schedule {
+        Schedule::new(cfg, self.divergent_nodes(function, cfg))
     }
 
-    fn divergent_nodes(&self, function: &Function, flow: &Flow) -> Vec<bool> {
-        let condition = |node: Node| function.blocks[flow.blocks[node]].end.condition();
-        flow.nodes()
+    fn divergent_nodes(&self, function: &Function, cfg: &Cfg) -> Vec<bool> {
+        let condition = |node: Node| function.blocks[cfg.blocks[node]].terminator.condition();
+        cfg.nodes()
             .map(|node| condition(node).is_some_and(|c| !self[c].is_uniform()))
             .collect()
     }

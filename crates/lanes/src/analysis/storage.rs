@@ -5,10 +5,10 @@
 
 use rustc_hash::FxHashMap;
 
-use super::flow::Flow;
+use super::cfg::Cfg;
 use super::liveness::Liveness;
 use super::shape::Shapes;
-use crate::ir::{End, Function, Op, PerValue, Source, Type, Value};
+use crate::ir::{Function, Op, PerValue, Source, Terminator, Type, Value};
 
 /// The most operations that are repeated, wherever a value is used, to save keeping it.
 const MOST_RECOMPUTED: u32 = 16;
@@ -70,10 +70,10 @@ impl Slots {
 }
 
 impl Storage {
-    pub fn new(function: &Function, flow: &Flow, shapes: &Shapes) -> Storage {
-        let id_tests = super::lockstep::id_tests(function, flow, shapes);
-        let mut homes = recomputable(function, flow, shapes, &id_tests);
-        let liveness = Liveness::of(function, flow, |value| homes[value] != Home::Block);
+    pub fn new(function: &Function, cfg: &Cfg, shapes: &Shapes) -> Storage {
+        let id_tests = super::lockstep::id_tests(function, cfg, shapes);
+        let mut homes = recomputable(function, cfg, shapes, &id_tests);
+        let liveness = Liveness::of(function, cfg, |value| homes[value] != Home::Block);
         let phis = function.blocks.iter().flat_map(|block| &block.phis);
         liveness
             .live_in
@@ -99,7 +99,7 @@ impl Storage {
         slots: &mut Slots,
     ) {
         for block in &function.blocks {
-            let End::Barrier(next, _) = block.end else {
+            let Terminator::Barrier(next, _) = block.terminator else {
                 continue;
             };
             for &value in &self.liveness.live_in[next] {
@@ -124,7 +124,7 @@ impl Storage {
 /// Marks the values that need no home, and leaves [`Home::Block`] for the others.
 fn recomputable(
     function: &Function,
-    flow: &Flow,
+    cfg: &Cfg,
     shapes: &Shapes,
     id_tests: &PerValue<bool>,
 ) -> PerValue<Home> {
@@ -143,7 +143,7 @@ fn recomputable(
         .map(|&h| (h != Home::Block).then_some(0))
         .collect();
     let has_barriers = function.has_barriers();
-    for value in flow
+    for value in cfg
         .blocks
         .iter()
         .flat_map(|&block| function.contents(block))

@@ -6,12 +6,12 @@
 
 use rustc_hash::FxHashSet;
 
-use super::flow::{Flow, Node};
+use super::cfg::{Cfg, Node};
 use super::induction::{Loops, Step};
 use super::retry;
 use super::roots::Roots;
 use super::schedule::Schedule;
-use crate::ir::{End, Function, Op, Source, Type, Update, Value};
+use crate::ir::{Function, Op, Source, Terminator, Type, Update, Value};
 
 #[derive(Clone, Default)]
 pub struct Waits {
@@ -24,7 +24,7 @@ pub struct Waits {
 }
 
 impl Waits {
-    pub fn of(function: &Function, flow: &Flow) -> Waits {
+    pub fn of(function: &Function, cfg: &Cfg) -> Waits {
         let mut waits = Waits::default();
         if !function
             .placed()
@@ -32,28 +32,32 @@ impl Waits {
         {
             return waits;
         }
-        let (loops, roots) = (&Loops::new(function, flow), &Roots::new(function));
-        for header in flow.headers() {
+        let (loops, roots) = (&Loops::new(function, cfg), &Roots::new(function));
+        for header in cfg.headers() {
             let this = Loop {
                 function,
-                flow,
+                cfg,
                 loops,
                 roots,
                 header,
             };
             let polls = this.polls();
             if polls.is_empty()
-                || retry::is_lock_free(function, flow, loops, header)
+                || retry::is_lock_free(function, cfg, loops, header)
                 || !this.exit_depends_on(&polls)
             {
                 continue;
             }
             waits.any = true;
-            let is_barrier =
-                |node: Node| matches!(function.blocks[flow.blocks[node]].end, End::Barrier(..));
-            if !flow
+            let is_barrier = |node: Node| {
+                matches!(
+                    function.blocks[cfg.blocks[node]].terminator,
+                    Terminator::Barrier(..)
+                )
+            };
+            if !cfg
                 .body(header)
-                .any(|node| is_barrier(node) && flow.runs_every_iteration(node, header))
+                .any(|node| is_barrier(node) && cfg.runs_every_iteration(node, header))
             {
                 waits.spins.push(header);
                 waits.spins_on_local |=
@@ -88,7 +92,7 @@ enum Memory {
 
 struct Loop<'a> {
     function: &'a Function,
-    flow: &'a Flow,
+    cfg: &'a Cfg,
     loops: &'a Loops<'a>,
     roots: &'a Roots,
     header: Node,
@@ -96,11 +100,11 @@ struct Loop<'a> {
 
 impl Loop<'_> {
     fn contents(&self, node: Node) -> impl Iterator<Item = Value> {
-        self.function.contents(self.flow.blocks[node])
+        self.function.contents(self.cfg.blocks[node])
     }
 
     fn values(&self) -> impl Iterator<Item = Value> {
-        self.flow
+        self.cfg
             .body(self.header)
             .flat_map(|node| self.contents(node))
     }
@@ -140,10 +144,7 @@ impl Loop<'_> {
 
     /// Whether each iteration reads a new place.
     fn moves_on(&self, read: Value) -> bool {
-        self.loops
-            .node(read)
-            .and_then(|node| self.flow.header[node])
-            == Some(self.header)
+        self.loops.node(read).and_then(|node| self.cfg.header[node]) == Some(self.header)
             && matches!(self.loops.address_step(read), Some(Step::Constant(step)) if step != 0)
     }
 
@@ -174,8 +175,8 @@ impl Loop<'_> {
                 [counter, other] => counter == other,
             }
         };
-        let outermost = self.flow.loops(self.header).last().unwrap_or(self.header);
-        let mut later = (outermost..self.flow.len()).flat_map(|node| self.contents(node));
+        let outermost = self.cfg.loops(self.header).last().unwrap_or(self.header);
+        let mut later = (outermost..self.cfg.len()).flat_map(|node| self.contents(node));
         self.function.constant(amount) != Some(0)
             && !self.loops.is_inside(amount, self.header)
             && !later.any(sets_back)
@@ -198,25 +199,25 @@ impl Loop<'_> {
 
     /// Divergence analysis, in which the polls are what differs.
     fn exit_depends_on(&self, polls: &[Value]) -> bool {
-        let (function, flow) = (self.function, self.flow);
+        let (function, cfg) = (self.function, self.cfg);
         let mut depends = function.per_value(false);
         polls.iter().for_each(|&poll| depends[poll] = true);
         let mut memory = FxHashSet::default();
         loop {
-            let condition = |node: Node| function.blocks[flow.blocks[node]].end.condition();
+            let condition = |node: Node| function.blocks[cfg.blocks[node]].terminator.condition();
             let differs =
-                |node| flow.is_in(node, self.header) && condition(node).is_some_and(|c| depends[c]);
-            let schedule = Schedule::new(flow, flow.nodes().map(differs).collect());
+                |node| cfg.is_in(node, self.header) && condition(node).is_some_and(|c| depends[c]);
+            let schedule = Schedule::new(cfg, cfg.nodes().map(differs).collect());
             let mut has_changed = false;
-            for node in flow.body(self.header) {
+            for node in cfg.body(self.header) {
                 let is_controlled = schedule.next(node, &[]).is_some();
-                let leaves = flow.successors[node]
+                let leaves = cfg.successors[node]
                     .iter()
-                    .any(|&next| !flow.is_in(next, self.header));
+                    .any(|&next| !cfg.is_in(next, self.header));
                 if leaves && (is_controlled || schedule.divergent[node]) {
                     return true;
                 }
-                let merges = flow.predecessors[node]
+                let merges = cfg.predecessors[node]
                     .iter()
                     .any(|&from| schedule.merges(from, node));
                 for value in self.contents(node) {

@@ -1,13 +1,13 @@
 //! Finds warp-synchronous code, which hands values to its neighbours through `volatile` local memory
 //! with no barrier. It is right only if the items of a GPU's warp run in step.
 
-use super::flow::{Flow, Node};
+use super::cfg::{Cfg, Node};
 use super::roots::Roots;
 use crate::ir::{Function, Op, Source, Value};
 
 pub const WARP: u32 = 32;
 
-pub fn is_warp_synchronous(function: &Function, flow: &Flow) -> bool {
+pub fn is_warp_synchronous(function: &Function, cfg: &Cfg) -> bool {
     let is_volatile =
         |value: Value| matches!(function[value].op, Op::Load(a) | Op::Store(a) if a.volatile);
     let has_local = || {
@@ -21,7 +21,7 @@ pub fn is_warp_synchronous(function: &Function, flow: &Flow) -> bool {
     }
     let roots = Roots::new(function);
     let has = |node: Node, stores: bool, needs_volatile: bool| {
-        function.contents(flow.blocks[node]).any(|value| {
+        function.contents(cfg.blocks[node]).any(|value| {
             let inst = &function[value];
             let may_be_local = || match function[roots.of(inst.args[0])].op {
                 Op::Source(source) => source == Source::Local,
@@ -38,8 +38,8 @@ pub fn is_warp_synchronous(function: &Function, flow: &Flow) -> bool {
     [[false, false], [false, true], [true, false], [true, true]]
         .into_iter()
         .any(|[stores, volatile]| {
-            let first = flow.nodes().filter(|&node| has(node, stores, volatile));
-            flow.until_barrier(function, first)
+            let first = cfg.nodes().filter(|&node| has(node, stores, volatile));
+            cfg.until_barrier(function, first)
                 .any(|node| has(node, !stores, !volatile))
         })
 }

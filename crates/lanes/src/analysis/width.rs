@@ -4,7 +4,7 @@
 //! registers per value hide latency and share the scalar work, until they spill or the code grows
 //! too large. The weights are rough cycle counts.
 
-use super::flow::{Flow, Node};
+use super::cfg::{Cfg, Node};
 use super::induction::Loops;
 use super::roots::Roots;
 use super::shape::Shape;
@@ -29,7 +29,7 @@ const HUGE_PRIVATE_BYTES: u64 = 4 << 20;
 
 /// The best width for a kernel that was lowered at the machine's own.
 pub fn choose(kernel: &Lowered, machine: &Machine) -> (u32, WidthReason) {
-    let flow = &kernel.flow;
+    let cfg = &kernel.cfg;
     if kernel.slots.bytes > HUGE_PRIVATE_BYTES {
         return (1, WidthReason::PrivateMemory);
     }
@@ -40,7 +40,7 @@ pub fn choose(kernel: &Lowered, machine: &Machine) -> (u32, WidthReason) {
     let registers = loop_registers(kernel) + estimate.mask_registers;
     // In a loop a few spills cost less than the latency that the extra lanes hide. Straight code
     // overlaps with the next chunk anyway.
-    let has_loops = flow.header.iter().any(Option::is_some);
+    let has_loops = cfg.header.iter().any(Option::is_some);
     let available = machine.vector_registers * if has_loops { 3 } else { 2 } / 2;
     let fits = |factor: u32| {
         // A division in a loop leaves so much time to fill that a second register may spill.
@@ -87,15 +87,15 @@ impl Estimate {
     fn of(kernel: &Lowered, machine: &Machine) -> Estimate {
         let Lowered {
             function,
-            flow,
+            cfg,
             shapes,
             ..
         } = kernel;
-        let owners = shapes.schedule(function, flow).mask_owners(flow);
-        let (loops, roots) = (Loops::new(function, flow), Roots::new(function));
+        let owners = shapes.schedule(function, cfg).mask_owners(cfg);
+        let (loops, roots) = (Loops::new(function, cfg), Roots::new(function));
         let mut total = Estimate::default();
-        for node in flow.nodes() {
-            let (body, is_masked) = (&function.blocks[flow.blocks[node]].body, owners[node] != 0);
+        for node in cfg.nodes() {
+            let (body, is_masked) = (&function.blocks[cfg.blocks[node]].body, owners[node] != 0);
             // Checked code is costed as if its tests passed.
             if body
                 .iter()
@@ -111,8 +111,8 @@ impl Estimate {
             if is_masked && body.iter().any(|&v| matches!(function[v].op, Op::Call(_))) {
                 continue;
             }
-            let trips = TRIPS.powi(flow.loops(node).count().min(4) as i32);
-            let waits = flow.loops(node).any(|header| owners[header] == header);
+            let trips = TRIPS.powi(cfg.loops(node).count().min(4) as i32);
+            let waits = cfg.loops(node).any(|header| owners[header] == header);
             let chunk_trips = if waits { trips * DIVERGENCE } else { trips };
             total.scalar += trips * 0.5;
             total.vector += chunk_trips * if is_masked { 2.0 } else { 0.5 };
@@ -208,22 +208,19 @@ fn code_size(kernel: &Lowered, value: Value) -> u32 {
 fn loop_registers(kernel: &Lowered) -> u32 {
     let Lowered {
         function,
-        flow,
+        cfg,
         shapes,
         ..
     } = kernel;
-    let storage = Storage::new(function, flow, shapes);
-    let depth = |node| flow.loops(node).count();
-    let deepest = flow.nodes().map(depth).max().unwrap_or(0);
-    let hot: Vec<Node> = flow
-        .nodes()
-        .filter(|&node| depth(node) == deepest)
-        .collect();
+    let storage = Storage::new(function, cfg, shapes);
+    let depth = |node| cfg.loops(node).count();
+    let deepest = cfg.nodes().map(depth).max().unwrap_or(0);
+    let hot: Vec<Node> = cfg.nodes().filter(|&node| depth(node) == deepest).collect();
     // What merely passes through a loop waits on the stack at no cost.
     let mut is_touched = function.per_value(false);
     for value in hot
         .iter()
-        .flat_map(|&node| function.contents(flow.blocks[node]))
+        .flat_map(|&node| function.contents(cfg.blocks[node]))
     {
         is_touched[value] = true;
         function[value]
@@ -237,20 +234,20 @@ fn loop_registers(kernel: &Lowered) -> u32 {
     };
     let peaks = hot
         .iter()
-        .map(|&node| peak(function, flow, &storage, node, weight));
+        .map(|&node| peak(function, cfg, &storage, node, weight));
     peaks.max().unwrap_or(0).max(1)
 }
 
 fn peak(
     function: &Function,
-    flow: &Flow,
+    cfg: &Cfg,
     storage: &Storage,
     node: Node,
     weight: impl Fn(Value) -> u32,
 ) -> u32 {
-    let block = flow.blocks[node];
+    let block = cfg.blocks[node];
     let mut live = rustc_hash::FxHashSet::default();
-    for next in function.blocks[block].end.successors() {
+    for next in function.blocks[block].terminator.successors() {
         let incoming = function.blocks[next]
             .phis
             .iter()

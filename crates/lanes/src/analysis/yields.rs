@@ -1,6 +1,6 @@
 //! What a chunk must keep when it gives way in a waiting loop.
 
-use super::flow::Node;
+use super::cfg::Node;
 use super::regions::Region;
 use super::storage::{Storage, stored_type};
 use crate::ir::{Block, Function, Value};
@@ -25,19 +25,19 @@ impl Yield {
         region: &Region,
         spins: &[Block],
     ) -> Vec<Yield> {
-        let Region { flow, schedule, .. } = region;
+        let Region { cfg, schedule, .. } = region;
         let is_defined = |value: &Value| {
-            storage.liveness.defined_in[*value].is_some_and(|block| flow.blocks.contains(&block))
+            storage.liveness.defined_in[*value].is_some_and(|block| cfg.blocks.contains(&block))
         };
-        let headers = flow
+        let headers = cfg
             .headers()
-            .filter(|&header| spins.contains(&flow.blocks[header]));
+            .filter(|&header| spins.contains(&cfg.blocks[header]));
         let at = |header: Node, latch: Node| {
-            let owners = schedule.mask_owners(flow);
+            let owners = schedule.mask_owners(cfg);
             let blocks = schedule
                 .waiting(latch)
                 .chain([header])
-                .map(|node| flow.blocks[node]);
+                .map(|node| cfg.blocks[node]);
             let live = blocks.flat_map(|block| {
                 function.blocks[block]
                     .phis
@@ -50,11 +50,11 @@ impl Yield {
             Yield {
                 latch,
                 values,
-                masks: flow.nodes().filter(|&node| owners[node] == node).collect(),
+                masks: cfg.nodes().filter(|&node| owners[node] == node).collect(),
             }
         };
         headers
-            .flat_map(|header| flow.latches(header).map(move |latch| at(header, latch)))
+            .flat_map(|header| cfg.latches(header).map(move |latch| at(header, latch)))
             .collect()
     }
 

@@ -3,11 +3,11 @@
 use super::masks::Mask;
 use super::writer::{Label, Reg, Ty};
 use super::{Emitter, Purpose};
-use crate::analysis::flow::{Flow, Node};
+use crate::analysis::cfg::{Cfg, Node};
 use crate::analysis::schedule::{Schedule, twin};
 use crate::analysis::shape::Shape;
 use crate::analysis::yields::Yield;
-use crate::ir::{End, Type, Value};
+use crate::ir::{Terminator, Type, Value};
 use crate::{Facts, Tier};
 
 /// A block of at most this many vector instructions runs rather than be tested for active lanes.
@@ -15,7 +15,7 @@ const MOST_SPECULATED: usize = 10;
 
 /// One copy of a region's code.
 struct Walk<'a> {
-    flow: &'a Flow,
+    cfg: &'a Cfg,
     schedule: &'a Schedule,
     /// In a lockstep copy, the masked copy.
     fallback: Option<&'a Walk<'a>>,
@@ -44,7 +44,7 @@ impl<'a> Emitter<'a> {
     pub(super) fn chunk(&mut self, index: usize, done: Label) {
         let (plan, entry_mask) = (self.plan, self.place.mask.clone());
         let masked = self.walk(index, &plan.regions[index].schedule, entry_mask, done);
-        let flow = masked.flow;
+        let cfg = masked.cfg;
         if let (Mask::Partial(lanes), [_, ..]) = (&masked.entry_mask, masked.yields) {
             let variable = self.mask_variable(0);
             self.out.set(&variable, lanes);
@@ -74,8 +74,8 @@ impl<'a> Emitter<'a> {
                 };
             }
         }
-        let loses_lanes = |&n: &Node| flow.header[n] == Some(n) && masked.owners[n] == n;
-        self.facts.divergent_loops += flow.nodes().filter(loses_lanes).count() as u32;
+        let loses_lanes = |&n: &Node| cfg.header[n] == Some(n) && masked.owners[n] == n;
+        self.facts.divergent_loops += cfg.nodes().filter(loses_lanes).count() as u32;
         self.nodes(&masked);
     }
 
@@ -86,17 +86,17 @@ impl<'a> Emitter<'a> {
         entry_mask: Mask,
         done: Label,
     ) -> Walk<'a> {
-        let (flow, gates) = (&self.plan.regions[index].flow, &self.plan.gates[index]);
-        let mut clears = vec![Vec::new(); flow.len()];
-        for node in flow.nodes().filter(|&node| schedule.is_awaited[node]) {
-            clears[flow.anchor(node).unwrap_or(0)].push(node);
+        let (cfg, gates) = (&self.plan.regions[index].cfg, &self.plan.gates[index]);
+        let mut clears = vec![Vec::new(); cfg.len()];
+        for node in cfg.nodes().filter(|&node| schedule.is_awaited[node]) {
+            clears[cfg.anchor(node).unwrap_or(0)].push(node);
         }
         let mut walk = Walk {
-            owners: schedule.mask_owners(flow),
+            owners: schedule.mask_owners(cfg),
             is_tested: Vec::new(),
-            labels: flow.nodes().map(|_| self.out.label()).collect(),
+            labels: cfg.nodes().map(|_| self.out.label()).collect(),
             fallback: None,
-            flow,
+            cfg,
             schedule,
             gates,
             yields: &self.plan.yields[index],
@@ -109,14 +109,14 @@ impl<'a> Emitter<'a> {
     }
 
     fn nodes(&mut self, walk: &Walk) {
-        walk.flow
+        walk.cfg
             .nodes()
             .for_each(|node| self.scoped(|this| this.node(walk, node)));
     }
 
     /// Moves the chunk, all of whose lanes are at the branch that ends `node`, to the masked copy.
-    fn fall_back(&mut self, masked: &Walk, node: Node, end: &End) {
-        for passed in masked.flow.dominators(node).chain([node]) {
+    fn fall_back(&mut self, masked: &Walk, node: Node, terminator: &Terminator) {
+        for passed in masked.cfg.dominators(node).chain([node]) {
             let ahead = masked.clears[passed].iter().filter(|&&later| later > node);
             ahead.for_each(|&later| self.clear(masked, later));
             if masked.owners[passed] == passed {
@@ -124,18 +124,24 @@ impl<'a> Emitter<'a> {
                 self.out.set(&mask, &mask.ty.int(-1));
             }
         }
-        self.end(masked, node, end);
+        self.terminator(masked, node, terminator);
     }
 
     /// The condition of a branch that `walk` takes as uniform.
-    fn uniform_condition(&mut self, walk: &Walk, node: Node, end: &End, condition: Value) -> Reg {
+    fn uniform_condition(
+        &mut self,
+        walk: &Walk,
+        node: Node,
+        terminator: &Terminator,
+        condition: Value,
+    ) -> Reg {
         let mut agree = Vec::new();
         let answer = self.common_answer(condition, &mut agree);
         if let Some((agree, masked)) = self.out.all_of(agree).zip(walk.fallback) {
             let [together, apart] = [(); 2].map(|()| self.out.label());
             self.out.likely_branch(&agree, together, apart);
             self.out.start(apart);
-            self.scoped(|this| this.fall_back(masked, node, end));
+            self.scoped(|this| this.fall_back(masked, node, terminator));
             self.out.start(together);
         }
         answer
@@ -143,13 +149,13 @@ impl<'a> Emitter<'a> {
 
     /// The nodes that might be reached with no lanes, and must not or should not run then.
     fn tested_nodes(&self, walk: &Walk) -> Vec<bool> {
-        let (flow, schedule) = (walk.flow, walk.schedule);
+        let (cfg, schedule) = (walk.cfg, walk.schedule);
         let (mut is_tested, mut runs_empty) = (Vec::new(), Vec::<bool>::new());
-        for node in flow.nodes() {
-            let mut earlier = flow.predecessors[node].iter().filter(|&&from| from < node);
-            let may_be_empty = match twin(flow, node) {
+        for node in cfg.nodes() {
+            let mut earlier = cfg.predecessors[node].iter().filter(|&&from| from < node);
+            let may_be_empty = match twin(cfg, node) {
                 Some(twin) => runs_empty[twin],
-                None => !schedule.is_direct(flow, node) || earlier.any(|&from| runs_empty[from]),
+                None => !schedule.is_direct(cfg, node) || earlier.any(|&from| runs_empty[from]),
             };
             let speculates =
                 may_be_empty && !walk.gates.contains(&node) && self.can_run_empty(walk, node);
@@ -160,13 +166,15 @@ impl<'a> Emitter<'a> {
     }
 
     fn can_run_empty(&self, walk: &Walk, node: Node) -> bool {
-        let (flow, block) = (walk.flow, &self.function.blocks[walk.flow.blocks[node]]);
-        let ends_harmlessly = match block.end {
+        let (cfg, block) = (walk.cfg, &self.function.blocks[walk.cfg.blocks[node]]);
+        let ends_harmlessly = match block.terminator {
             // A loop without lanes might never end, so it is neither entered nor repeated.
-            End::Jump(_) => flow.header[flow.successors[node][0]] != Some(flow.successors[node][0]),
-            End::Branch(..) => walk.schedule.divergent[node],
-            End::Barrier(..) => false,
-            End::Return => true,
+            Terminator::Jump(_) => {
+                cfg.header[cfg.successors[node][0]] != Some(cfg.successors[node][0])
+            }
+            Terminator::Branch(..) => walk.schedule.divergent[node],
+            Terminator::Barrier(..) => false,
+            Terminator::Return => true,
         };
         let ops = || block.body.iter().map(|&value| &self.function[value].op);
         let vector_work = block
@@ -183,9 +191,9 @@ impl<'a> Emitter<'a> {
     }
 
     fn node(&mut self, walk: &Walk, node: Node) {
-        let flow = walk.flow;
+        let cfg = walk.cfg;
         self.out.start(walk.labels[node]);
-        self.place.is_in_loop = flow.header[node].is_some();
+        self.place.is_in_loop = cfg.header[node].is_some();
         self.place.mask = match walk.owners[node] {
             // A chunk that has given way does not pass the entry again.
             0 if walk.yields.is_empty() || matches!(walk.entry_mask, Mask::Full) => {
@@ -208,7 +216,7 @@ impl<'a> Emitter<'a> {
             let busy = self.variable(Purpose::Busy, Type::BOOL);
             self.out.set(&busy, &Ty::from(Type::BOOL).int(1));
         }
-        let block = &self.function.blocks[flow.blocks[node]];
+        let block = &self.function.blocks[cfg.blocks[node]];
         for &value in &block.body {
             self.instruction(value);
             if self.function[value].op.has_effect() {
@@ -216,7 +224,7 @@ impl<'a> Emitter<'a> {
             }
         }
         self.place.loaded_from.clear();
-        self.end(walk, node, &block.end);
+        self.terminator(walk, node, &block.terminator);
     }
 
     /// Prepares a node at which lanes gather: none is there yet, and its phis hold nothing.
@@ -225,25 +233,25 @@ impl<'a> Emitter<'a> {
             let mask = self.mask_variable(node);
             self.out.set(&mask, &mask.ty.zero());
         }
-        for &phi in &self.function.blocks[walk.flow.blocks[node]].phis {
+        for &phi in &self.function.blocks[walk.cfg.blocks[node]].phis {
             let variable = self.variable_of(phi);
             // A peeled iteration may still be using the phi of another copy of the block.
-            if walk.flow.is_only_copy(node) && !self.plan.storage.saved.contains_key(&phi) {
+            if walk.cfg.is_only_copy(node) && !self.plan.storage.saved.contains_key(&phi) {
                 self.out.set(&variable, &variable.ty.named("undef"));
             }
         }
     }
 
-    fn end(&mut self, walk: &Walk, node: Node, end: &End) {
-        let targets = walk.flow.successors[node].as_slice();
-        match *end {
-            End::Return => self.out.jump(walk.label_after(node, &[])),
-            End::Barrier(next, _) => {
+    fn terminator(&mut self, walk: &Walk, node: Node, terminator: &Terminator) {
+        let targets = walk.cfg.successors[node].as_slice();
+        match *terminator {
+            Terminator::Return => self.out.jump(walk.label_after(node, &[])),
+            Terminator::Barrier(next, _) => {
                 self.arrive(next);
                 self.out.jump(walk.label_after(node, &[]));
             }
-            End::Jump(_) => self.take_edge(walk, node, targets[0]),
-            End::Branch(condition, _) if walk.schedule.divergent[node] => {
+            Terminator::Jump(_) => self.take_edge(walk, node, targets[0]),
+            Terminator::Branch(condition, _) if walk.schedule.divergent[node] => {
                 let yes = self.vector(condition);
                 let no = self.out.with_int("xor", &yes, -1);
                 for (condition, &target) in [yes, no].iter().zip(targets) {
@@ -252,8 +260,8 @@ impl<'a> Emitter<'a> {
                 }
                 self.out.jump(walk.label_after(node, targets));
             }
-            End::Branch(condition, _) => {
-                let condition = self.uniform_condition(walk, node, end, condition);
+            Terminator::Branch(condition, _) => {
+                let condition = self.uniform_condition(walk, node, terminator, condition);
                 let edges = [(); 2].map(|()| self.out.label());
                 self.out.branch(&condition, edges[0], edges[1]);
                 for (edge, &target) in edges.into_iter().zip(targets) {
@@ -271,7 +279,7 @@ impl<'a> Emitter<'a> {
         if let Some(point) = walk.yields.iter().find(|point| point.latch == node) {
             return self.repeat_or_yield(point, next, walk.done);
         }
-        let is_unrolled = target <= node && self.plan.unrolled.contains(&walk.flow.blocks[target]);
+        let is_unrolled = target <= node && self.plan.unrolled.contains(&walk.cfg.blocks[target]);
         match is_unrolled && self.variant.tier == Tier::Tuned {
             true => self.out.repeat_unrolled(next),
             false => self.out.jump(next),
@@ -280,14 +288,14 @@ impl<'a> Emitter<'a> {
 
     /// Adds `lanes` to those that will run `target`, and sets its phis for them.
     fn send(&mut self, walk: &Walk, node: Node, target: Node, lanes: &Reg) {
-        let (function, flow) = (self.function, walk.flow);
+        let (function, cfg) = (self.function, walk.cfg);
         let merges = walk.schedule.merges(node, target);
         // Phis change all at once: read every operand before setting any.
         let mut updates = Vec::new();
-        for &phi in &function.blocks[flow.blocks[target]].phis {
+        for &phi in &function.blocks[cfg.blocks[target]].phis {
             let operand = function
                 .incoming(phi)
-                .find(|&(from, _)| from == flow.blocks[node]);
+                .find(|&(from, _)| from == cfg.blocks[node]);
             let Some((_, operand)) = operand else {
                 continue;
             };

@@ -7,7 +7,8 @@ use super::writer::{Label, Reg, Ty, Variable, long};
 use super::{Emitter, PARAMETERS, Purpose, parameter};
 use crate::analysis::storage::{Home, Saved};
 use crate::ir::{Block, Cast, Type};
-use crate::{Field, Loops, RUN};
+use crate::{Loops, RUN};
+use ursa_ir::Field;
 
 /// Stands for "return" among the indices of regions. No barrier leads to the entry's.
 const RETURNED: usize = 0;
@@ -102,7 +103,7 @@ impl Emitter<'_> {
         self.place.shared = self.out.bytes(self.plan.storage.shared.bytes);
         let [first, end] = [Field::OuterFirst, Field::OuterEnd].map(|field| self.field(field));
         let (counter, finished) = (self.out.variable_with(&first), self.out.label());
-        self.hide_loop(self.plan.kernel.flow.len(), finished);
+        self.hide_loop(self.plan.kernel.cfg.len(), finished);
         let header = self.out.start_loop();
         self.place.outer = self.out.get(&counter);
         body(self, finished);
@@ -190,7 +191,7 @@ impl Emitter<'_> {
         let (region, gates) = (&self.plan.regions[index], &self.plan.gates[index]);
         self.place.blocks = vec![false; self.function.blocks.len()];
         region
-            .flow
+            .cfg
             .blocks
             .iter()
             .for_each(|block| self.place.blocks[block.index()] = true);
@@ -217,7 +218,7 @@ impl Emitter<'_> {
         let passes = (!self.plan.yields[index].is_empty()).then(|| self.begin_passes());
         let counter = self.out.variable_with(first);
         let [done, after] = [(); 2].map(|()| self.out.label());
-        self.hide_loop(region.flow.len(), done);
+        self.hide_loop(region.cfg.len(), done);
         let header = self.out.start_loop();
         self.place.item = self.out.get(&counter);
         self.place.state = self.chunk_state();

@@ -184,7 +184,7 @@ impl<'a> Emitter<'a> {
             width: plan.kernel.width,
             mask_element: mask_element(plan, machine),
             roots: Roots::new(function),
-            induction: Loops::new(function, &plan.kernel.flow),
+            induction: Loops::new(function, &plan.kernel.cfg),
             uses: function.use_counts(),
             plan,
             variant,

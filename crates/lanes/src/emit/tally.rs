@@ -26,7 +26,7 @@ impl Emitter<'_> {
     /// Starts an empty table, if the kernel has updates to defer.
     pub(super) fn open_tally(&mut self) {
         let function = self.function;
-        let kind = deferral::find(function, &self.plan.kernel.flow);
+        let kind = deferral::find(function, &self.plan.kernel.cfg);
         let Some(kind) = kind.filter(|_| self.variant.is_hot() && !self.variant.is_lone_item())
         else {
             return;

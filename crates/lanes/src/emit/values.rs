@@ -4,10 +4,10 @@ use rustc_hash::FxHashMap;
 
 use super::writer::{Reg, Ty, Variable, long};
 use super::{Emitter, Purpose, parameter};
-use crate::Field;
 use crate::analysis::shape::Shape;
 use crate::analysis::storage::{Home, Saved, stored_type};
 use crate::ir::{Cast, Op, Source, Type, Value};
+use ursa_ir::Field;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Form {

@@ -1,6 +1,6 @@
 //! Appends instructions to a block, folding the cases that lowering makes most often.
 
-use super::{Binary, Block, Cast, End, Function, NoWrap, Op, Predicate, Type, Value};
+use super::{Binary, Block, Cast, Function, NoWrap, Op, Predicate, Terminator, Type, Value};
 
 pub struct Builder<'a> {
     pub function: &'a mut Function,
@@ -22,10 +22,10 @@ impl Builder<'_> {
         self.function[value].ty
     }
 
-    /// Ends the block with `end(next)`, and goes on in the new block `next`.
-    pub fn split(&mut self, end: impl FnOnce(Block) -> End) -> Block {
-        let next = self.function.add_block(End::Return);
-        self.function.blocks[self.block].end = end(next);
+    /// Ends the block with `terminator(next)`, and goes on in the new block `next`.
+    pub fn split(&mut self, terminator: impl FnOnce(Block) -> Terminator) -> Block {
+        let next = self.function.add_block(Terminator::Return);
+        self.function.blocks[self.block].terminator = terminator(next);
         self.block = next;
         next
     }

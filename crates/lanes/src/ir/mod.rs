@@ -76,7 +76,7 @@ pub struct Inst {
 
 /// How a block ends.
 #[derive(Clone, Debug)]
-pub enum End {
+pub enum Terminator {
     Jump(Block),
     Branch(Value, [Block; 2]),
     /// Waits for the whole group, which then finishes the collective, if there is one.
@@ -84,18 +84,18 @@ pub enum End {
     Return,
 }
 
-impl End {
+impl Terminator {
     pub fn successors(&self) -> SmallVec<[Block; 2]> {
         match self {
-            End::Jump(next) | End::Barrier(next, _) => smallvec![*next],
-            End::Branch(_, targets) => SmallVec::from_buf(*targets),
-            End::Return => SmallVec::new(),
+            Terminator::Jump(next) | Terminator::Barrier(next, _) => smallvec![*next],
+            Terminator::Branch(_, targets) => SmallVec::from_buf(*targets),
+            Terminator::Return => SmallVec::new(),
         }
     }
 
     pub fn condition(&self) -> Option<Value> {
         match self {
-            End::Branch(condition, _) => Some(*condition),
+            Terminator::Branch(condition, _) => Some(*condition),
             _ => None,
         }
     }
@@ -105,7 +105,7 @@ impl End {
 pub struct BlockData {
     pub phis: Vec<Value>,
     pub body: Vec<Value>,
-    pub end: End,
+    pub terminator: Terminator,
 }
 
 /// Constants and sources belong to no block, and equal ones are the same value.
@@ -141,11 +141,11 @@ impl Function {
         })
     }
 
-    pub fn add_block(&mut self, end: End) -> Block {
+    pub fn add_block(&mut self, terminator: Terminator) -> Block {
         self.blocks.push(BlockData {
             phis: Vec::new(),
             body: Vec::new(),
-            end,
+            terminator,
         })
     }
 
@@ -216,12 +216,15 @@ impl Function {
     pub fn has_barriers(&self) -> bool {
         self.blocks
             .iter()
-            .any(|block| matches!(block.end, End::Barrier(..)))
+            .any(|block| matches!(block.terminator, Terminator::Barrier(..)))
     }
 
     pub fn use_counts(&self) -> PerValue<u32> {
         let mut counts = self.per_value(0);
-        let conditions = self.blocks.iter().filter_map(|block| block.end.condition());
+        let conditions = self
+            .blocks
+            .iter()
+            .filter_map(|block| block.terminator.condition());
         let operands = self
             .placed()
             .flat_map(|user| self[user].args.iter().copied());
@@ -249,7 +252,7 @@ impl Function {
         let mut replacements = FxHashMap::default();
         for block in self.blocks.indices() {
             let body = std::mem::take(&mut self.blocks[block].body);
-            let end = self.blocks[block].end.clone();
+            let terminator = self.blocks[block].terminator.clone();
             let mut builder = Builder {
                 function: self,
                 block,
@@ -262,10 +265,10 @@ impl Function {
                 }
             }
             let last = builder.block;
-            for successor in end.successors() {
+            for successor in terminator.successors() {
                 self.retarget_phis(successor, block, last);
             }
-            self.blocks[last].end = end;
+            self.blocks[last].terminator = terminator;
         }
         self.replace_uses(&replacements);
         self.check();
@@ -276,8 +279,8 @@ impl Function {
         let conditions = self
             .blocks
             .iter_mut()
-            .filter_map(|block| match &mut block.end {
-                End::Branch(condition, _) => Some(condition),
+            .filter_map(|block| match &mut block.terminator {
+                Terminator::Branch(condition, _) => Some(condition),
                 _ => None,
             });
         for used in operands.chain(conditions) {

@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use super::{Block, Type};
-use crate::Field;
 use crate::read::Layout;
+use ursa_ir::Field;
 
 /// An enum whose variants are spelt as keywords in LLVM IR.
 macro_rules! keywords {

@@ -2,7 +2,7 @@
 
 use std::fmt::{Display, Formatter, Result};
 
-use super::{End, Function, Op, Type, Value};
+use super::{Function, Op, Terminator, Type, Value};
 
 impl Display for Type {
     fn fmt(&self, f: &mut Formatter) -> Result {
@@ -52,11 +52,11 @@ impl Display for Function {
                 let (ty, opcode) = (self[value].ty, self.opcode(value));
                 writeln!(f, "  {value}: {ty} = {opcode} {}", operands.join(", "))?;
             }
-            match &data.end {
-                End::Jump(next) => writeln!(f, "  jump {next}")?,
-                End::Branch(test, [yes, no]) => writeln!(f, "  if {test} {yes} else {no}")?,
-                End::Barrier(next, _) => writeln!(f, "  barrier {next}")?,
-                End::Return => writeln!(f, "  return")?,
+            match &data.terminator {
+                Terminator::Jump(next) => writeln!(f, "  jump {next}")?,
+                Terminator::Branch(test, [yes, no]) => writeln!(f, "  if {test} {yes} else {no}")?,
+                Terminator::Barrier(next, _) => writeln!(f, "  barrier {next}")?,
+                Terminator::Return => writeln!(f, "  return")?,
             }
         }
         Ok(())

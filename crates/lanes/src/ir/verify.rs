@@ -7,7 +7,7 @@
 //! - A phi has one operand for each predecessor, and operands have the types that their users need.
 
 use super::{Block, Function, Op, PerValue, Type, Value};
-use crate::analysis::flow::{Flow, Node};
+use crate::analysis::cfg::{Cfg, Node};
 
 /// A node, and a position among its contents.
 type Place = (Node, usize);
@@ -27,23 +27,23 @@ impl Function {
     }
 
     pub fn verify(&self) -> Result<(), String> {
-        let flow = Flow::of(self).map_err(|declined| declined.to_string())?;
-        if flow.len() != self.blocks.len() {
+        let cfg = Cfg::of(self).map_err(|declined| declined.to_string())?;
+        if cfg.len() != self.blocks.len() {
             return Err("a block is unreachable".into());
         }
         let mut places = self.per_value(None);
-        for node in flow.nodes() {
-            for (position, value) in self.contents(flow.blocks[node]).enumerate() {
+        for node in cfg.nodes() {
+            for (position, value) in self.contents(cfg.blocks[node]).enumerate() {
                 let is_first = places[value].replace((node, position)).is_none();
                 require(is_first, value, "is placed twice")?;
             }
         }
         let verifier = Verifier {
             function: self,
-            flow: &flow,
+            cfg: &cfg,
             places,
         };
-        flow.nodes().try_for_each(|node| verifier.node(node))
+        cfg.nodes().try_for_each(|node| verifier.node(node))
     }
 }
 
@@ -55,15 +55,15 @@ fn require(holds: bool, value: Value, fault: &str) -> Result<(), String> {
 
 struct Verifier<'a> {
     function: &'a Function,
-    flow: &'a Flow,
+    cfg: &'a Cfg,
     places: PerValue<Option<Place>>,
 }
 
 impl Verifier<'_> {
     fn node(&self, node: Node) -> Result<(), String> {
         let function = self.function;
-        let block = &function.blocks[self.flow.blocks[node]];
-        for (position, value) in function.contents(self.flow.blocks[node]).enumerate() {
+        let block = &function.blocks[self.cfg.blocks[node]];
+        for (position, value) in function.contents(self.cfg.blocks[node]).enumerate() {
             require(
                 self.is_well_typed(value),
                 value,
@@ -76,7 +76,7 @@ impl Verifier<'_> {
                 args.try_for_each(|&arg| self.reaches(arg, (node, position)))?;
             }
         }
-        block.end.condition().map_or(Ok(()), |condition| {
+        block.terminator.condition().map_or(Ok(()), |condition| {
             require(
                 function[condition].ty == Type::BOOL,
                 condition,
@@ -88,13 +88,13 @@ impl Verifier<'_> {
 
     fn phi(&self, phi: Value, node: Node) -> Result<(), String> {
         let incoming: Vec<(Block, Value)> = self.function.incoming(phi).collect();
-        let predecessors = &self.flow.predecessors[node];
+        let predecessors = &self.cfg.predecessors[node];
         let mismatch = "does not match its block's predecessors";
         require(incoming.len() == predecessors.len(), phi, mismatch)?;
         predecessors.iter().try_for_each(|&from| {
             match incoming
                 .iter()
-                .find(|(block, _)| *block == self.flow.blocks[from])
+                .find(|(block, _)| *block == self.cfg.blocks[from])
             {
                 Some(&(_, value)) => self.reaches(value, (from, usize::MAX)),
                 None => require(false, phi, mismatch),
@@ -108,9 +108,9 @@ impl Verifier<'_> {
             let is_leaf = matches!(op, Op::Int(_) | Op::Literal(_) | Op::Source(_));
             return require(is_leaf, value, "is used, but is in no block");
         };
-        let dominates = home < user && self.flow.dominates(home.0, user.0);
+        let dominates = home < user && self.cfg.dominates(home.0, user.0);
         require(dominates, value, "does not dominate a use")?;
-        let stays = self.flow.header[home.0].is_none_or(|header| self.flow.is_in(user.0, header));
+        let stays = self.cfg.header[home.0].is_none_or(|header| self.cfg.is_in(user.0, header));
         require(stays, value, "leaves its loop without a phi")
     }
 

@@ -1,9 +1,9 @@
 //! Answers which address space a generic pointer is in: from its origin where that is known, else
 //! by comparing it with the bounds of local and private memory.
 
-use crate::Field;
 use crate::analysis::roots::Roots;
 use crate::ir::{Binary, Builder, Cast, Function, Op, Predicate, Rewrite, Source, Type, Value};
+use ursa_ir::Field;
 
 const PRIVATE: i64 = 0;
 const GLOBAL: i64 = 1;

@@ -3,18 +3,18 @@
 //! Under a lock, each item reads another value from the same address. A plain load's would be kept
 //! only once across a barrier.
 
-use crate::analysis::flow::Flow;
+use crate::analysis::cfg::Cfg;
 use crate::analysis::shape::{Scope, Shapes};
 use crate::analysis::waiting::Waits;
 use crate::ir::{Function, Op};
 
-pub fn separate_loads(function: &mut Function, flow: &Flow, waits: &Waits) {
+pub fn separate_loads(function: &mut Function, cfg: &Cfg, waits: &Waits) {
     if waits.spins.is_empty() || !function.has_barriers() {
         return;
     }
-    let group = Shapes::of(function, flow, Scope::Group { drifts: false });
-    for node in flow.until_barrier(function, waits.spins.iter().copied()) {
-        for &value in &function.blocks[flow.blocks[node]].body {
+    let group = Shapes::of(function, cfg, Scope::Group { drifts: false });
+    for node in cfg.until_barrier(function, waits.spins.iter().copied()) {
+        for &value in &function.blocks[cfg.blocks[node]].body {
             if let Op::Load(access) = &mut function.values[value].op {
                 access.volatile |= group[value].is_uniform();
             }

@@ -5,14 +5,14 @@
 //! depend on the width. After the barrier every item loads its result.
 
 use crate::ir::{
-    Access, Builder, Collective, Combine, End, Exchange, Function, Op, Rewrite, Scan, Source, Type,
-    Value,
+    Access, Builder, Collective, Combine, Exchange, Function, Op, Rewrite, Scan, Source,
+    Terminator, Type, Value,
 };
 
 pub fn cut_blocks(function: &mut Function) {
     function.rewrite(|builder, value| match builder.function[value].op {
         Op::Barrier => {
-            builder.split(|next| End::Barrier(next, None));
+            builder.split(|next| Terminator::Barrier(next, None));
             Rewrite::Remove
         }
         Op::Group(collective) => Rewrite::Replace(exchange(builder, value, collective)),
@@ -33,7 +33,7 @@ fn exchange(builder: &mut Builder, call: Value, collective: Collective) -> Value
     if collective == Collective::Pick {
         builder.push(Op::Store(Access::plain(8)), Type::Void, &[sender, args[1]]);
     }
-    builder.split(|next| End::Barrier(next, Some(Combine { collective, ty })));
+    builder.split(|next| Terminator::Barrier(next, Some(Combine { collective, ty })));
     let result = match collective {
         Collective::Pick | Collective::Scan(Scan::Reduce, _) => output,
         Collective::Scan(..) => own(builder, output),

@@ -9,7 +9,7 @@ pub fn remove(function: &mut Function) {
     let conditions = function
         .blocks
         .iter()
-        .filter_map(|block| block.end.condition());
+        .filter_map(|block| block.terminator.condition());
     let mut work: Vec<_> = effects.chain(conditions).collect();
     let mut is_live = function.per_value(false);
     while let Some(value) = work.pop() {

@@ -4,19 +4,19 @@
 //! the lanes that go round again are gathered and the header's phis are set.
 
 use crate::Result;
-use crate::analysis::flow::Flow;
-use crate::ir::{End, Function};
+use crate::analysis::cfg::Cfg;
+use crate::ir::{Function, Terminator};
 
 pub fn isolate(function: &mut Function) -> Result<()> {
-    let flow = Flow::of(function)?;
-    for node in flow.nodes() {
-        for latch in flow.latches(node) {
-            let (header, old) = (flow.blocks[node], flow.blocks[latch]);
-            let new = function.add_block(End::Jump(header));
-            let targets = match &mut function.blocks[old].end {
-                End::Jump(next) | End::Barrier(next, _) => std::slice::from_mut(next),
-                End::Branch(_, targets) => targets,
-                End::Return => &mut [],
+    let cfg = Cfg::of(function)?;
+    for node in cfg.nodes() {
+        for latch in cfg.latches(node) {
+            let (header, old) = (cfg.blocks[node], cfg.blocks[latch]);
+            let new = function.add_block(Terminator::Jump(header));
+            let targets = match &mut function.blocks[old].terminator {
+                Terminator::Jump(next) | Terminator::Barrier(next, _) => std::slice::from_mut(next),
+                Terminator::Branch(_, targets) => targets,
+                Terminator::Return => &mut [],
             };
             targets
                 .iter_mut()

@@ -9,7 +9,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::roots::Roots;
 use crate::ir::{
-    Access, Binary, Builder, Callee, Cast, End, Function, Inst, Op, Predicate, Rewrite, Type, Value,
+    Access, Binary, Builder, Callee, Cast, Function, Inst, Op, Predicate, Rewrite, Terminator,
+    Type, Value,
 };
 use crate::read::Layout;
 
@@ -135,7 +136,7 @@ impl Mover<'_> {
 
     fn looped(&self, builder: &mut Builder, length: i64) {
         let before = builder.block;
-        let header = builder.split(End::Jump);
+        let header = builder.split(Terminator::Jump);
         let [start, end] = [0, length].map(|bound| builder.function.int(Type::I64, bound));
         let offset = builder
             .function
@@ -146,7 +147,7 @@ impl Mover<'_> {
         let next = builder.with_constant(Binary::Add, offset, self.ty.bytes().into());
         builder.function.values[offset].args.push(next);
         let more = builder.compare(Predicate::Ult, next, end);
-        builder.split(|after| End::Branch(more, [header, after]));
+        builder.split(|after| Terminator::Branch(more, [header, after]));
     }
 }
 

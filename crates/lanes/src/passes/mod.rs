@@ -17,7 +17,7 @@ pub use dead::remove as remove_dead;
 pub use fields::{MOST_FIELDS, ROW_BYTES};
 
 use crate::Result;
-use crate::analysis::flow::Flow;
+use crate::analysis::cfg::Cfg;
 use crate::analysis::shape::{Scope, Shapes};
 use crate::analysis::storage::Slots;
 use crate::ir::Function;
@@ -25,7 +25,7 @@ use crate::ir::Function;
 /// A kernel that is ready to be emitted at one width.
 pub struct Lowered {
     pub function: Function,
-    pub flow: Flow,
+    pub cfg: Cfg,
     pub shapes: Shapes,
     pub width: u32,
     /// The private memory of one chunk.
@@ -47,8 +47,8 @@ pub fn prepare(function: &mut Function) -> Result<()> {
 
 /// The rewrites for one width. Each needs the shapes of what the one before it made.
 pub fn lower(mut function: Function, width: u32) -> Result<Lowered> {
-    let flow = Flow::of(&function)?;
-    let shapes = |function: &Function| Shapes::of(function, &flow, Scope::Chunk(width));
+    let cfg = Cfg::of(&function)?;
+    let shapes = |function: &Function| Shapes::of(function, &cfg, Scope::Chunk(width));
     let slots = private::lay_out(&mut function, width)?;
     if width > 1 {
         let before_widening = shapes(&function);
@@ -65,7 +65,7 @@ pub fn lower(mut function: Function, width: u32) -> Result<Lowered> {
     Ok(Lowered {
         shapes,
         function,
-        flow,
+        cfg,
         width,
         slots,
     })

@@ -13,7 +13,8 @@ use crate::ir::{
     Binary, Callee, Cast, Collective, Intrinsic, NoWrap, Op, Operator, Predicate, Scan, Source,
     Type, Value,
 };
-use crate::{Declined, Field, REDIRECT, Result};
+use crate::{Declined, REDIRECT, Result};
+use ursa_ir::Field;
 
 /// Intrinsics that have a vector form.
 const ELEMENTWISE: &[&str] = &[

@@ -16,7 +16,7 @@ use smallvec::{SmallVec, smallvec};
 pub use layout::Layout;
 
 use crate::analysis::graph::reverse_postorder;
-use crate::ir::{Block, Builder, End, Function, Op, Source, Type, Value};
+use crate::ir::{Block, Builder, Function, Op, Source, Terminator, Type, Value};
 use crate::{Declined, KERNEL, Result};
 use cursor::Cursor;
 use layout::Types;
@@ -49,7 +49,7 @@ pub fn kernel(module: &str) -> Result<(Function, String)> {
         .names
         .insert(parameter.ok_or(Declined::NoKernel)?, smallvec![arguments]);
     for text in &blocks {
-        let block = reader.function.add_block(End::Return);
+        let block = reader.function.add_block(Terminator::Return);
         reader.labels.insert(text.label, block);
     }
     for (index, text) in blocks.iter().enumerate() {
@@ -180,15 +180,15 @@ impl<'a> Reader<'a> {
 
     fn branch(&mut self, mut cursor: Cursor<'a>) -> Result<()> {
         let end = if cursor.peek() == "label" {
-            End::Jump(self.label(&mut cursor)?)
+            Terminator::Jump(self.label(&mut cursor)?)
         } else {
             let condition = self.scalar(&mut cursor)?;
             match [self.label(&mut cursor)?, self.label(&mut cursor)?] {
-                [yes, no] if yes == no => End::Jump(yes),
-                targets => End::Branch(condition, targets),
+                [yes, no] if yes == no => Terminator::Jump(yes),
+                targets => Terminator::Branch(condition, targets),
             }
         };
-        self.function.blocks[self.block].end = end;
+        self.function.blocks[self.block].terminator = end;
         Ok(())
     }
 

@@ -10,7 +10,7 @@ mod schedule {
 
     fn owners(body: &str) -> Vec<usize> {
         let region = &planned(body).regions[0];
-        region.schedule.mask_owners(&region.flow)
+        region.schedule.mask_owners(&region.cfg)
     }
 
     #[test]
@@ -44,9 +44,9 @@ mod regions {
     #[test]
     fn the_rest_of_an_iteration_is_peeled() {
         let plan = planned(&repeated("%n", &when("icmp eq i64 %k, 3", BARRIER)));
-        let flow = &plan.regions[1].flow;
-        assert!(flow.nodes().any(|node| !flow.is_only_copy(node)));
-        assert_eq!(flow.header[0], None);
+        let cfg = &plan.regions[1].cfg;
+        assert!(cfg.nodes().any(|node| !cfg.is_only_copy(node)));
+        assert_eq!(cfg.header[0], None);
     }
 
     #[test]

@@ -121,7 +121,7 @@ fn the_loops_around_many_blocks_get_a_second_entry() {
             .replace("then", &format!("then{k}"))
             .replace("after", &format!("after{k}"))
     };
-    let never_taken = format!("%frame, i64 {}\n", 8 * crate::Field::WorkDim.index());
+    let never_taken = format!("%frame, i64 {}\n", 8 * ursa_ir::Field::WorkDim.index());
     for (branches, entries) in [(8, 0), (68, 2)] {
         let body = (0..branches).map(branch).collect::<Vec<_>>().join("\n");
         assert_counts(emitted(&body), &[(&never_taken, entries)]);

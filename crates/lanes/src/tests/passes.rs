@@ -1,5 +1,5 @@
 use super::*;
-use crate::ir::End;
+use crate::ir::Terminator;
 
 /// A private array `%p` of 64 `i32`s, of which element `%n` is stored to `%own` after `body`.
 fn with_array(body: &str) -> String {
@@ -105,9 +105,9 @@ mod barriers {
 #[test]
 fn a_back_edge_gets_an_empty_block_of_its_own() {
     let kernel = lowered(&repeated("%n", STORE), 8);
-    let latch = kernel.flow.latches(1).next().unwrap();
-    let latch = &kernel.function.blocks[kernel.flow.blocks[latch]];
-    assert!(latch.body.is_empty() && matches!(latch.end, End::Jump(_)));
+    let latch = kernel.cfg.latches(1).next().unwrap();
+    let latch = &kernel.function.blocks[kernel.cfg.blocks[latch]];
+    assert!(latch.body.is_empty() && matches!(latch.terminator, Terminator::Jump(_)));
 }
 
 mod widen {

@@ -1,5 +1,5 @@
 use super::*;
-use crate::analysis::flow::Flow;
+use crate::analysis::cfg::Cfg;
 use crate::analysis::shape::{Scope, Shapes};
 
 #[derive(Debug, PartialEq)]
@@ -14,7 +14,7 @@ use Expected::*;
 #[track_caller]
 fn assert_shape(body: &str, ty: &str, expected: Expected) {
     let function = read(&format!("{body}\nstore {ty} %x, ptr %a, align 1"));
-    let shapes = Shapes::of(&function, &Flow::of(&function).unwrap(), Scope::Chunk(8));
+    let shapes = Shapes::of(&function, &Cfg::of(&function).unwrap(), Scope::Chunk(8));
     let shape = shapes[last_store(&function)[1]];
     let found = match shape.linear() {
         Some(linear) if shape.is_guarded() => Guarded(linear.stride),

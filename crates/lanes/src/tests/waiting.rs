@@ -1,5 +1,5 @@
 use super::*;
-use crate::analysis::flow::Flow;
+use crate::analysis::cfg::Cfg;
 
 /// Whether a loop that goes round while `%again` holds is taken to wait. `%old` is 0 at first, and
 /// then the last iteration's `%got`.
@@ -14,7 +14,7 @@ fn waits(body: &str) -> bool {
         br i1 %again, label %loop, label %exit
         exit:"
     ));
-    crate::analysis::waiting::Waits::of(&function, &Flow::of(&function).unwrap()).any
+    crate::analysis::waiting::Waits::of(&function, &Cfg::of(&function).unwrap()).any
 }
 
 const UNTIL_ZERO: &str = "%again = icmp ne i32 %got, 0";

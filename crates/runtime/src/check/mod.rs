@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 pub use objects::{HostRange, OBJECTS, Watched};
 pub use report::FINDINGS;
-use ursa_compiler::check::{Fault, Host, Inspector, Object};
+use ursa_exec::check::{Fault, Host, Inspector, Object};
 
 use crate::memory::virtual_memory;
 

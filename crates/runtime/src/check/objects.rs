@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::ops::Range;
 
-use ursa_compiler::check::{Object, ObjectKind};
+use ursa_exec::check::{Object, ObjectKind};
 
 use crate::memory::block::Block;
 use crate::sync::Mutex;

@@ -5,8 +5,8 @@ use std::fs::File;
 use std::io::Write;
 use std::path::PathBuf;
 
-use ursa_compiler::check::{Fault, FaultKind};
-use ursa_compiler::readable_name;
+use ursa_exec::check::{Fault, FaultKind};
+use ursa_exec::readable_name;
 
 use crate::sync::Mutex;
 use crate::{LazyLock, log};

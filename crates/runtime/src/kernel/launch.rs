@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::{Arc, RwLock};
 
-use ursa_compiler::check::Inspector;
+use ursa_exec::check::Inspector;
 
 use super::Code;
 use super::arguments::{Arguments, Block, Owners};
@@ -20,7 +20,7 @@ use crate::{Device, Error, NdRange, Result, check, profile};
 pub struct Launch<A, C> {
     arguments: A,
     code: C,
-    compiled: ursa_compiler::Launch,
+    compiled: ursa_exec::Launch,
     signature: Signature,
     inspector: Inspector,
     /// After `arguments`, so that a destructor callback finds the kernel unlocked.
@@ -54,7 +54,7 @@ impl<'a> Request<'a> {
         self,
         code: &Code,
         arguments: &mut Arguments,
-    ) -> Result<ursa_compiler::Launch> {
+    ) -> Result<ursa_exec::Launch> {
         let Code { compiled, .. } = code;
         let local_bytes = arguments.place_local(compiled.info());
         let (block, threads) = (
@@ -88,7 +88,7 @@ type Asked = (NdRange, u64, usize, bool);
 
 /// The launch that was prepared last. A copy is empty, since it may go to other code.
 #[derive(Default)]
-pub struct LastLaunch(Option<(Asked, ursa_compiler::Launch)>);
+pub struct LastLaunch(Option<(Asked, ursa_exec::Launch)>);
 
 impl Clone for LastLaunch {
     fn clone(&self) -> Self {

@@ -23,12 +23,12 @@ const SUB_DEVICES: usize = 8;
 /// What all kernels of one name share on one device.
 pub struct Code {
     id: u64,
-    compiled: ursa_compiler::Kernel,
+    compiled: ursa_exec::Kernel,
     cost: Cost,
 }
 
 impl Code {
-    pub fn new(compiled: ursa_compiler::Kernel) -> Arc<Self> {
+    pub fn new(compiled: ursa_exec::Kernel) -> Arc<Self> {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         Arc::new(Self {
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),

@@ -160,9 +160,7 @@ fn allocate<T>(size: usize, attempt: impl Fn() -> Option<T>) -> Result<T> {
 }
 
 /// Calls the compiler, and again without the freed mappings if it lacks memory.
-pub fn making_room<T>(
-    mut attempt: impl FnMut() -> ursa_compiler::Result<T>,
-) -> ursa_compiler::Result<T> {
+pub fn making_room<T>(mut attempt: impl FnMut() -> ursa_exec::Result<T>) -> ursa_exec::Result<T> {
     attempt().or_else(|failure| retry_with_room(failure, attempt))
 }
 
@@ -170,8 +168,8 @@ pub fn making_room<T>(
 #[cold]
 pub fn retry_with_room<T>(
     failure: CompilerError,
-    attempt: impl FnOnce() -> ursa_compiler::Result<T>,
-) -> ursa_compiler::Result<T> {
+    attempt: impl FnOnce() -> ursa_exec::Result<T>,
+) -> ursa_exec::Result<T> {
     let CompilerError::OutOfMemory(_) = failure else {
         return Err(failure);
     };

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ursa_compiler::image::{Descriptor, Extent, Format};
+use ursa_exec::image::{Descriptor, Extent, Format};
 
 use super::buffer::{Buffer, HostData};
 use super::span::{Rect, Span};

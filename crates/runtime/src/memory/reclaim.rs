@@ -74,7 +74,7 @@ fn run() {
 fn release_before(tick: Tick) -> bool {
     let has_launched = scratch::release_before(tick);
     if !has_launched {
-        ursa_compiler::check::release_spare_records();
+        ursa_exec::check::release_spare_records();
     }
     has_launched | block::release_before(tick) | heap::release_before(tick)
 }

@@ -104,7 +104,7 @@ impl Drop for PhysicalMemory {
 }
 
 fn memory_file(size: usize) -> std::io::Result<File> {
-    ursa_compiler::cache::check_file_size(size)?;
+    ursa_os::check_file_size(size)?;
     // SAFETY: the name is a C string, and a new descriptor has no other owner.
     let file = unsafe {
         match libc::memfd_create(c"ursa".as_ptr(), libc::MFD_CLOEXEC) {

@@ -7,7 +7,7 @@ use std::os::unix::thread::JoinHandleExt;
 use std::sync::Arc;
 use std::time::Duration;
 
-use ursa_compiler::with_signals_blocked;
+use ursa_os::with_signals_blocked;
 
 use crate::OnceLock;
 

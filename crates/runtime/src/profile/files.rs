@@ -90,7 +90,7 @@ impl Run {
             let [before, after] = HEAD;
             let head = format!("{before}{} {}{after}", self.name, self.rank);
             if file.metadata()?.is_file() {
-                ursa_compiler::cache::check_file_size(head.len())?;
+                ursa_os::check_file_size(head.len())?;
             }
             file.write_all(head.as_bytes())?;
             Ok(file)

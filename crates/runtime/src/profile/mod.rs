@@ -8,7 +8,7 @@ use std::fmt::Write as _;
 
 use files::Run;
 use trace::Trace;
-use ursa_compiler::readable_name;
+use ursa_exec::readable_name;
 
 use crate::os::{self, float_mode::KernelFloatMode};
 use crate::sync::Mutex;

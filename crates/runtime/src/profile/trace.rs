@@ -11,7 +11,7 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use ursa_compiler::cache::check_file_size;
+use ursa_os::check_file_size;
 
 use super::COMPILER;
 use super::files::Run;

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 pub(crate) use builds::DeviceKey;
 use builds::{Build, Builds};
-use ursa_compiler::Settings;
+use ursa_exec::Settings;
 
 use crate::kernel::Code;
 use crate::memory::{Address, block};
@@ -29,7 +29,7 @@ fn settings(context: &Context) -> Arc<Settings> {
     context.devices()[0].settings.clone()
 }
 
-type Outcome = (ProgramState, ursa_compiler::Result<()>);
+type Outcome = (ProgramState, ursa_exec::Result<()>);
 
 /// Gives what `work` makes of each input. It runs once for inputs that are the `same`.
 fn share<T>(
@@ -234,7 +234,7 @@ impl Program {
         &self,
         step: &'static str,
         devices: &[Arc<Device>],
-        action: impl Fn(&mut ProgramState) -> ursa_compiler::Result<()>,
+        action: impl Fn(&mut ProgramState) -> ursa_exec::Result<()>,
     ) -> Result<()> {
         let mut builds = self.builds.lock();
         let state_before = |device: &Arc<Device>| {

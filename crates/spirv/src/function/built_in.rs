@@ -8,8 +8,8 @@ use spirv::BuiltIn;
 use super::Translator;
 use crate::error::{Problem, Result};
 use crate::index::Global;
-use crate::intrinsics::{Intrinsic, RangeQuery, SubGroupQuery};
 use crate::ir::{Class, Ty, Value, emit};
+use ursa_ir::intrinsics::{Intrinsic, RangeQuery, SubGroupQuery};
 
 impl<'m> Translator<'_, 'm> {
     pub(super) fn range(&mut self, query: RangeQuery, dimension: u32) -> Value<'m> {

@@ -5,8 +5,8 @@ use spirv::Op;
 use super::{Translator, internal_name};
 use crate::error::{Result, require};
 use crate::index::{FunctionInfo, Index, Signature};
-use crate::intrinsics::HOST_ASSERT_FAIL;
 use crate::ir::{Class, Quoted, Ty, Value};
+use ursa_ir::intrinsics::HOST_ASSERT_FAIL;
 
 /// SYCL's device library defines it only to record a failure, for runtimes that cannot report one.
 const ASSERT_FAIL: &str = "__devicelib_assert_fail";

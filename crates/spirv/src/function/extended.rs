@@ -8,8 +8,8 @@ use super::Translator;
 use super::convert::rounding_suffix;
 use crate::error::{Problem, Result, require};
 use crate::index::InstructionSet;
-use crate::intrinsics::HOST_PRINTF;
 use crate::ir::{Class, Ty, Value, emit};
+use ursa_ir::intrinsics::HOST_PRINTF;
 
 impl<'m> Translator<'_, 'm> {
     /// Calls the overload of a built-in function that has these types.

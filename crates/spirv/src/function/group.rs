@@ -4,8 +4,8 @@ use spirv::{GroupOperation, Op, StorageClass};
 
 use super::Translator;
 use crate::error::{Problem, Result, require};
-use crate::intrinsics::{Combiner, Element, Intrinsic, RangeQuery, Scan, Scope, SubGroupQuery};
 use crate::ir::{Builder, Class, Kind, Ty, Value};
+use ursa_ir::intrinsics::{Combiner, Element, Intrinsic, RangeQuery, Scan, Scope, SubGroupQuery};
 
 /// How a reduction or scan combines values, and the class of those values.
 pub(super) fn combiner(op: Op) -> Option<(Combiner, Class)> {

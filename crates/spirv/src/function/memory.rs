@@ -8,8 +8,8 @@ use super::Translator;
 use crate::binary::Id;
 use crate::error::{Problem, Result, require};
 use crate::index::Step;
-use crate::intrinsics::{GLOBAL_SPACE, Intrinsic, LOCAL_SPACE, PRIVATE_SPACE};
 use crate::ir::{Class, Data, Ty, Value, emit, sign_extend};
+use ursa_ir::intrinsics::{GLOBAL_SPACE, Intrinsic, LOCAL_SPACE, PRIVATE_SPACE};
 
 /// What memory operands say of an access.
 #[derive(Clone, Copy, Default)]

@@ -30,11 +30,11 @@ use spirv::Op;
 use crate::binary::{Id, Instruction, Operands};
 use crate::error::{Error, Problem, Result, require};
 use crate::index::{Decorations, FunctionInfo, Index, Signature};
-use crate::intrinsics::LINE_PREFIX;
 use crate::ir::{Builder, Kind, Quoted, Ty, Value, list};
 use crate::translation::LocalLayout;
 use dispatch::Handler;
 use flow::Flow;
+use ursa_ir::intrinsics::LINE_PREFIX;
 
 /// About as many as a body has for each value that it defines.
 const WORDS_PER_VALUE: usize = 6;

@@ -4,9 +4,9 @@ use super::Translator;
 use crate::binary::Id;
 use crate::error::{Problem, Result};
 use crate::index::Storage;
-use crate::intrinsics::Intrinsic;
 use crate::ir::{Class, Constant, Data, Kind, Repr, Ty, Value, emit};
 use crate::limits;
+use ursa_ir::intrinsics::Intrinsic;
 
 impl<'m> Translator<'_, 'm> {
     /// The next operand, of any type.

@@ -5,8 +5,8 @@ use spirv::{BuiltIn, Op};
 use super::Translator;
 use super::group::collective;
 use crate::error::{Problem, Result, require};
-use crate::intrinsics::{Intrinsic, Scan, Scope, SubGroupQuery};
 use crate::ir::{Class, Ty, Value, emit};
+use ursa_ir::intrinsics::{Intrinsic, Scan, Scope, SubGroupQuery};
 
 /// A ballot as SPIR-V holds it. Here it is 64 bits, and the upper two words are zero.
 const BALLOT: Ty = Ty {

@@ -8,8 +8,8 @@ use std::sync::Arc;
 
 use crate::binary::{Id, Operands};
 use crate::error::{Problem, Result, require};
-use crate::interface::{Export, Linkage};
 use crate::limits;
+use ursa_ir::{Export, Linkage};
 
 /// `HostAccessINTEL`, as numbered by the draft extension that DPC++ emits.
 const DRAFT_HOST_ACCESS: u32 = 6147;

@@ -6,8 +6,8 @@ use super::types::Pointer;
 use super::{Decorations, Index};
 use crate::binary::{Id, Instruction};
 use crate::error::{Problem, Result, require};
-use crate::intrinsics::BLOCK_ALIGN;
 use crate::ir::{Constant, Data};
+use ursa_ir::intrinsics::BLOCK_ALIGN;
 
 /// The largest alignment that a variable may ask for.
 const MOST_ALIGNED: u64 = 1 << 16;

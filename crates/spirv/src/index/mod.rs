@@ -20,8 +20,8 @@ pub(crate) use types::{Signature, Step, Types};
 use crate::binary::{Binary, Id, Instruction, Operands};
 use crate::error::{Error, Problem, Result, require};
 use crate::interface::Options;
-use crate::intrinsics::ADDRESS_PREFIX;
 use crate::ir::Constant;
+use ursa_ir::intrinsics::ADDRESS_PREFIX;
 
 pub(crate) struct Index {
     pub binary: Binary,

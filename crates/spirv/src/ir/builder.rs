@@ -5,8 +5,8 @@ use std::fmt::{self, Display, Write};
 
 use super::{Class, Kind, Repr, Ty, Value};
 use crate::error::Result;
-use crate::intrinsics::Intrinsic;
 use crate::limits;
+use ursa_ir::intrinsics::Intrinsic;
 
 /// Writes an instruction that gives a value of the stated type, which may be void.
 macro_rules! emit {

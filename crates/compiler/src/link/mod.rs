@@ -1,0 +1,202 @@
+//! Gathers one root's scalar IR from the units of a program and the built-in library.
+
+mod names;
+mod symbols;
+
+use std::collections::BTreeSet;
+
+use ursa_ir::Root;
+use ursa_ir::intrinsics::{ADDRESS_PREFIX, KERNEL};
+
+use crate::front::Unit;
+use crate::traits::synchronises;
+pub use symbols::Linked;
+use symbols::{Place, aligned};
+use ursa_ir::{Error, Result};
+use ursa_llvm::{Context, Module, Value};
+
+/// Followed by a variable's number, names its storage in object code.
+pub const VARIABLE_PREFIX: &str = "ursa.variable.";
+/// The one symbol that the module of a function exports.
+pub const CALLABLE: &str = "ursa.callable";
+
+/// Removes the code that a compiler can tell never runs.
+const PRUNE: &str = "function(sroa,early-cse,simplifycfg),ipsccp,\
+    cgscc(inline,function(sroa,early-cse,sccp,simplifycfg,adce)),globaldce";
+
+impl Linked {
+    /// A verified module that exports only `@ursa.kernel`. It imports only intrinsics, host
+    /// helpers, variables and the addresses of functions.
+    pub fn kernel_module(&self, number: usize) -> Result<Module> {
+        let Place { unit, index } = self.kernels.places[number];
+        self.module(unit, Root::Kernel(index), [KERNEL; 2])
+    }
+
+    /// The same for a function, which it exports as [`CALLABLE`].
+    pub fn function_module(&self, number: usize) -> Result<Module> {
+        let Place { unit, index } = self.functions.places[number];
+        let names = [&self.function(number).symbol, CALLABLE];
+        self.module(unit, Root::Function(index), names)
+    }
+
+    /// The local memory of a kernel's variables, with room for those of the functions that other
+    /// units may give it.
+    pub fn local_bytes(&self, kernel: usize) -> u64 {
+        let Place { unit, index } = self.kernels.places[kernel];
+        let own = self.units[unit].local_bytes(Root::Kernel(index));
+        match self.imported_local_bytes {
+            0 => own,
+            imported => aligned(own).saturating_add(imported),
+        }
+    }
+
+    /// Fails if a kernel, an initial value or a function whose address is taken needs a name that
+    /// nothing defines.
+    pub(super) fn check_undefined(&self) -> Result<()> {
+        if self.undefined.is_empty() {
+            return Ok(());
+        }
+        let kernels = (0..self.kernels.places.len()).map(|n| self.kernel_module(n));
+        let functions = (self.units.iter().flat_map(|unit| &unit.interface.functions))
+            .filter(|function| function.address_taken)
+            .filter_map(|function| self.functions.number(&function.symbol))
+            .map(|n| self.function_module(n));
+        let pointers = self.all_variables().flat_map(|v| &v.relocations);
+        let targets = self.refuse_undefined(pointers.map(|pointer| pointer.symbol.clone()));
+        let mut lines = BTreeSet::new();
+        for result in kernels
+            .chain(functions)
+            .map(|r| r.map(drop))
+            .chain([targets])
+        {
+            match result {
+                Err(Error::Link(log)) => lines.extend(log.split_inclusive('\n').map(String::from)),
+                other => other?,
+            }
+        }
+        match lines.is_empty() {
+            true => Ok(()),
+            false => Err(Error::Link(lines.into_iter().collect())),
+        }
+    }
+
+    fn refuse_undefined(&self, symbols: impl Iterator<Item = String>) -> Result<()> {
+        let line = |symbol: String| {
+            let name = symbol.strip_prefix(ADDRESS_PREFIX).unwrap_or(&symbol);
+            let kind = self.undefined.get(name)?;
+            Some(format!("error: undefined {kind} `{name}`\n"))
+        };
+        match symbols.filter_map(line).collect::<String>() {
+            log if log.is_empty() => Ok(()),
+            log => Err(Error::Link(log)),
+        }
+    }
+
+    /// `symbol` is the root's name in its unit, and `export` its name in the result.
+    fn module(&self, unit: usize, root: Root, [symbol, export]: [&str; 2]) -> Result<Module> {
+        let target = &self.config.target;
+        let mut module = self.translate(&self.units[unit], root, 0, &Context::default())?;
+        self.link_imports(&mut module, self.units[unit].local_bytes(root))?;
+        module.let_data_wrap();
+        // Programs step pointers outside their arrays, and compare them there.
+        (module.functions().flat_map(Value::instructions)).for_each(Value::allow_any_offset);
+        let mut built_ins = module.undefined_functions();
+        built_ins.retain(|name| ursa_builtins::defines(name));
+        if !built_ins.is_empty() {
+            module.link_ir(ursa_builtins::module(
+                built_ins.iter().map(String::as_str),
+                ursa_builtins::Cpu {
+                    has_fma: target.has_fma(),
+                    divides_slowly: target.vector_bits() == 512 && !target.is_zen(),
+                },
+            ))?;
+        }
+        self.hide_all_but(&module, symbol, export);
+        if synchronises(&module) {
+            // `restrict` speaks for one work-item. LLVM would take it that no other writes through
+            // the same pointer during a barrier.
+            module
+                .functions()
+                .filter(|f| !f.is_declaration())
+                .for_each(|f| f.remove_from_parameters("noalias"));
+        }
+        module.verify()?;
+        let check = |module: &Module| {
+            let globals = module.functions().chain(module.variables());
+            self.refuse_undefined(globals.filter(|g| g.is_declaration()).map(|g| g.name()))
+        };
+        if !self.undefined.is_empty() && check(&module).is_err() {
+            module.run_passes(target, PRUNE)?;
+            check(&module)?;
+        }
+        Ok(module)
+    }
+
+    /// A root of `unit`, without the definitions that those of other units replace.
+    fn translate(&self, unit: &Unit, root: Root, offset: u64, context: &Context) -> Result<Module> {
+        let mut module = unit.translate(root, offset, context)?;
+        let functions = (unit.interface.functions.iter().enumerate())
+            .filter(|(_, function)| self.functions.replaces(unit, &function.export))
+            .filter_map(|(index, f)| Some((module.function(&unit.body_name(index))?, &f.symbol)));
+        let variables = (unit.interface.variables.iter())
+            .filter(|variable| self.variables.replaces(unit, &variable.export))
+            .filter_map(|v| {
+                Some((
+                    module.variables().find(|g| g.name() == v.symbol)?,
+                    &v.symbol,
+                ))
+            });
+        let replaced: Vec<_> = functions.chain(variables).collect();
+        if !replaced.is_empty() {
+            replaced
+                .into_iter()
+                .for_each(|(old, name)| old.give_way_to(name));
+            module.run_passes(&self.config.target, "globaldce")?;
+        }
+        Ok(module)
+    }
+
+    /// Brings in functions from other units, placing their local variables after `local_bytes`.
+    fn link_imports(&self, module: &mut Module, mut local_bytes: u64) -> Result<()> {
+        let mut linked = vec![false; self.functions.places.len()];
+        while let Some(number) = (module.undefined_functions().iter()).find_map(|name| {
+            self.functions
+                .number(name)
+                .filter(|&number| !linked[number])
+        }) {
+            linked[number] = true;
+            let Place { unit, index } = self.functions.places[number];
+            let (unit, root, offset) = (
+                &self.units[unit],
+                Root::Function(index),
+                aligned(local_bytes),
+            );
+            local_bytes = offset.saturating_add(unit.local_bytes(root));
+            module.link(self.translate(unit, root, offset, &module.context().clone())?)?;
+        }
+        Ok(())
+    }
+
+    /// A program may use a name such as `floorf` or `memcpy`, to which LLVM gives a meaning and
+    /// generates calls. So no symbol keeps a name that C's library could have.
+    fn hide_all_but(&self, module: &Module, root: &str, export: &str) {
+        for global in module.functions().chain(module.variables()) {
+            let name = global.name();
+            let variable = self
+                .variables
+                .number(&name)
+                .filter(|_| global.is_imported_variable());
+            if let Some(number) = variable {
+                global.set_name(&format!("{VARIABLE_PREFIX}{number}"));
+            } else if name == root {
+                global.set_name(export);
+                global.make_external();
+            } else if !global.is_declaration() {
+                global.make_internal();
+                if !name.is_empty() && !name.contains('.') && !name.starts_with("_Z") {
+                    global.set_name(&format!("{name}.own"));
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,61 @@
+//! What must be known of a kernel before code is chosen for it.
+
+use serde::{Deserialize, Serialize};
+use ursa_ir::Result;
+use ursa_llvm::Module;
+
+use crate::check::{self, Sites, Table};
+use crate::link::Linked;
+use crate::traits::Traits;
+
+#[derive(Serialize, Deserialize)]
+pub struct Outline {
+    pub traits: Traits,
+    /// Whether the kernel can tell one group from another.
+    pub sees_groups: bool,
+    pub checked: Option<Instrumented>,
+}
+
+/// A kernel with its checks, from which all of its variants are compiled.
+#[derive(Serialize, Deserialize)]
+pub struct Instrumented {
+    pub sites: Sites,
+    bitcode: Vec<u8>,
+}
+
+impl Outline {
+    /// Also gives the [scalar IR](Self::scalar_ir), which it has had to make.
+    pub fn of(program: &Linked, kernel: usize) -> Result<(Self, Module)> {
+        let mut module = program.kernel_module(kernel)?;
+        let (traits, table) = (
+            Traits::of(&module),
+            Table::after(program.kernel(kernel).args_bytes),
+        );
+        let instrument = |level| -> Result<_> {
+            let sites = check::instrument(&mut module, level, &table, &program.config.target)?;
+            Ok(Instrumented {
+                sites,
+                bitcode: module.to_bitcode(),
+            })
+        };
+        let checked = program.config.check.map(instrument).transpose()?;
+        let sees_groups =
+            (module.functions()).any(|f| f.is_used() && ursa_lanes::reveals_groups(&f.name()));
+        Ok((
+            Self {
+                traits,
+                sees_groups,
+                checked,
+            },
+            module,
+        ))
+    }
+
+    /// What both executors start from.
+    pub fn scalar_ir(&self, program: &Linked, kernel: usize) -> Result<Module> {
+        match &self.checked {
+            Some(checked) => Module::parse(&checked.bitcode),
+            None => program.kernel_module(kernel),
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! Turns what a session finds into faults, for the host.
+
+use super::bounds::Pointer;
+use super::inspection::Inspection;
+use super::shadow::Mark;
+use super::{Fault, FaultKind, Host, Object, Party};
+use crate::range::Geometry;
+use ursa_compiler::check::Sites;
+use ursa_os::large_stack;
+
+pub struct Reporter<'a> {
+    pub geometry: Geometry,
+    pub sites: &'a Sites,
+    pub inspection: &'a Inspection,
+    pub host: &'a dyn Host,
+}
+
+/// A work-item's access.
+#[derive(Clone, Copy)]
+pub struct Deed {
+    pub item: u64,
+    pub site: usize,
+    pub pointer: Pointer,
+}
+
+impl Reporter<'_> {
+    #[cold]
+    pub fn access(&self, kind: FaultKind, deed: Deed, object: Option<Object>) {
+        self.report(kind, deed.site, || Fault {
+            object,
+            ..self.fault(kind, deed)
+        });
+    }
+
+    /// The later work-item is the culprit, whichever ran first, so that reports do not vary.
+    #[cold]
+    pub fn race(&self, deed: Deed, earlier: Mark, object: Object) {
+        let item = self.inspection.numbering.item(earlier).unwrap_or(0);
+        let turned = earlier.site().map(|site| {
+            let bytes = self.sites.all[site].bytes;
+            let pointer = Pointer {
+                bytes,
+                ..deed.pointer
+            };
+            Deed {
+                item,
+                site,
+                pointer,
+            }
+        });
+        let (culprit, item, site, wrote) = match turned {
+            Some(turned) if item > deed.item && turned.pointer.bytes > 0 => (
+                turned,
+                deed.item,
+                Some(deed.site),
+                self.sites.all[deed.site].writes,
+            ),
+            _ => (deed, item, earlier.site(), earlier.writes()),
+        };
+        let words = if wrote { "wrote there" } else { "read there" };
+        self.report(FaultKind::Race, culprit.site, || Fault {
+            object: Some(object),
+            other: Some(self.party(item, site, words.into())),
+            ..self.fault(FaultKind::Race, culprit)
+        });
+    }
+
+    /// `other` is an item of the same group, which waits elsewhere or not at all.
+    #[cold]
+    pub fn barrier(&self, item: u64, site: usize, other: u64, elsewhere: Option<usize>) {
+        let words = elsewhere.map_or("has returned", |_| "waits at another");
+        self.report(FaultKind::DivergentBarrier, site, || Fault {
+            kind: FaultKind::DivergentBarrier,
+            culprit: self.party(item, Some(site), "waits at a barrier".into()),
+            address: None,
+            object: None,
+            other: Some(self.party(other, elsewhere, words.into())),
+        });
+    }
+
+    fn fault(&self, kind: FaultKind, deed: Deed) -> Fault {
+        let writes = self.sites.all[deed.site].writes && kind != FaultKind::Uninitialised;
+        let verb = if writes { "writes" } else { "reads" };
+        let words = format!("{verb} {} bytes", deed.pointer.bytes);
+        Fault {
+            kind,
+            culprit: self.party(deed.item, Some(deed.site), words),
+            address: Some(deed.pointer.address),
+            object: None,
+            other: None,
+        }
+    }
+
+    fn report(&self, kind: FaultKind, site: usize, fault: impl FnOnce() -> Fault) {
+        if self.inspection.is_news(kind, site) {
+            let tell = || self.host.report(&fault());
+            // A work-item's stack is small, and the host may have a long name to demangle.
+            match large_stack() {
+                Ok(stack) => corosensei::on_stack(stack, tell),
+                Err(_) => tell(),
+            }
+        }
+    }
+
+    fn party(&self, item: u64, site: Option<usize>, deed: String) -> Party {
+        let Geometry {
+            global,
+            local,
+            groups,
+            offset,
+            dims,
+        } = self.geometry;
+        let size = self.geometry.group_size();
+        let id = |d: usize| {
+            let coordinate = |linear: u64, shape: [u64; 3]| {
+                linear / shape[..d].iter().product::<u64>() % shape[d]
+            };
+            match self.sites.counts_by_groups {
+                true => coordinate(item / size, groups) * local[d] + coordinate(item % size, local),
+                false => coordinate(item, global),
+            }
+        };
+        let line = site.map(|site| &self.sites.all[site].line);
+        Party {
+            global_id: (0..dims as usize).map(|d| offset[d] + id(d)).collect(),
+            group_id: (0..dims as usize).map(|d| id(d) / local[d]).collect(),
+            site: site.map_or(u32::MAX, |site| site as u32),
+            line: line.filter(|line| !line.is_empty()).cloned(),
+            deed,
+        }
+    }
+}

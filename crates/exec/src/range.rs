@@ -1,0 +1,133 @@
+//! The index space of a launch, and the rules that it must meet.
+
+use ursa_ir::{Error, KernelInfo, Result, limits};
+
+/// The index space that a caller asks for. Entries past `dims` are ignored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct NdRange {
+    pub dims: u32,
+    pub global: [u64; 3],
+    pub offset: [u64; 3],
+    /// `None` leaves the work-group size to the compiler.
+    pub local: Option<[u64; 3]>,
+}
+
+/// An index space cut into work-groups. Unused dimensions have size 1 and offset 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(C)]
+pub struct Geometry {
+    pub global: [u64; 3],
+    pub offset: [u64; 3],
+    pub local: [u64; 3],
+    pub groups: [u64; 3],
+    pub dims: u32,
+}
+
+impl NdRange {
+    /// A range with one dimension for each entry of `global`, and no offset.
+    pub fn new(global: &[u64], local: Option<&[u64]>) -> Self {
+        let padded = |sizes: &[u64]| std::array::from_fn(|d| sizes.get(d).copied().unwrap_or(1));
+        Self {
+            dims: global.len() as u32,
+            global: padded(global),
+            offset: [0; 3],
+            local: local.map(padded),
+        }
+    }
+
+    /// Checks the range against the kernel. The result has its unused dimensions filled in, and
+    /// the kernel's required local size, if it has one.
+    pub fn validate(&self, kernel: &KernelInfo) -> Result<Self> {
+        if !(1..=3).contains(&self.dims) {
+            return Err(Error::InvalidDimensions(self.dims));
+        }
+        let used = |values: [u64; 3], unused: u64| {
+            std::array::from_fn(|d| {
+                if d < self.dims as usize {
+                    values[d]
+                } else {
+                    unused
+                }
+            })
+        };
+        let local = self.local.map(|local| used(local, 1));
+        let range = Self {
+            dims: self.dims,
+            global: used(self.global, 1),
+            offset: used(self.offset, 0),
+            local: local.or(kernel.required_local_size),
+        };
+        range.check_global()?;
+        if let Some(local) = range.local {
+            range.check_local(local, kernel)?;
+        }
+        Ok(range)
+    }
+
+    fn check_global(&self) -> Result<()> {
+        let items = self.global.into_iter().fold(1, u64::saturating_mul);
+        if items > limits::GLOBAL_SIZE {
+            let (global, limit) = (self.global, limits::GLOBAL_SIZE);
+            let cause = format!("{global:?} is more than {limit} work-items");
+            return Err(Error::InvalidGlobalSize(cause));
+        }
+        match (0..3).find(|&d| self.offset[d].checked_add(self.global[d]).is_none()) {
+            Some(dimension) => Err(Error::InvalidGlobalOffset(dimension)),
+            None => Ok(()),
+        }
+    }
+
+    fn check_local(&self, local: [u64; 3], kernel: &KernelInfo) -> Result<()> {
+        let refuse = |why: String| Err(Error::InvalidLocalSize(format!("{local:?} {why}")));
+        if let Some(required) = kernel.required_local_size.filter(|&size| size != local) {
+            return refuse(format!("is not the {required:?} that the kernel requires"));
+        }
+        if local.iter().any(|&size| size > limits::WORK_GROUP_SIZE) {
+            let cause = format!("{local:?} has a side above {}", limits::WORK_GROUP_SIZE);
+            return Err(Error::InvalidItemSize(cause));
+        }
+        if local.iter().product::<u64>() > kernel.max_group_size {
+            return refuse(format!("is more than {} work-items", kernel.max_group_size));
+        }
+        if (0..3).any(|d| self.global[d].checked_rem(local[d]) != Some(0)) {
+            return refuse(format!("does not divide the global size {:?}", self.global));
+        }
+        Ok(())
+    }
+
+    /// Cuts a validated range into groups of `local`, which divides it.
+    pub fn cut(&self, local: [u64; 3]) -> Geometry {
+        Geometry {
+            global: self.global,
+            offset: self.offset,
+            local,
+            groups: std::array::from_fn(|d| self.global[d] / local[d]),
+            dims: self.dims,
+        }
+    }
+
+    /// A local size of at most `items` work-items that divides a validated range, as long as
+    /// possible along the first dimension.
+    pub fn dividing_local_size(&self, mut items: u64) -> [u64; 3] {
+        self.global.map(|size| {
+            let mut candidates = (1..=items.min(size)).rev();
+            let side = candidates
+                .find(|&side| size.is_multiple_of(side))
+                .unwrap_or(1);
+            items /= side;
+            side
+        })
+    }
+}
+
+impl Geometry {
+    /// The work-items in one group.
+    pub fn group_size(&self) -> u64 {
+        self.local.iter().product()
+    }
+
+    /// The groups in the launch.
+    pub fn group_count(&self) -> u64 {
+        self.groups.into_iter().fold(1, u64::saturating_mul)
+    }
+}

@@ -1,0 +1,146 @@
+//! A kernel's scalar IR, from which either executor gets its code.
+
+use std::fmt::{self, Write};
+use std::sync::{Arc, OnceLock};
+
+use ursa_compiler::Outline;
+use ursa_ir::{KernelInfo, Result};
+use ursa_lanes::Variant;
+use ursa_llvm::{Module, Object};
+
+use crate::instance::Instance;
+use crate::load::{Image, perf};
+use crate::settings::{Listings, Settings};
+
+/// Its methods that reach LLVM or the cache run inside `isolated`.
+pub struct Source {
+    pub instance: Arc<Instance>,
+    number: usize,
+    pub outline: OnceLock<Outline>,
+}
+
+/// The scalar IR that was made for the outline, and that the first variant can use.
+pub type Spare = Option<Module>;
+
+/// How a kernel runs.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Report {
+    /// The work-items that run at once in SIMD lanes, or `None` on the reference executor.
+    pub width: Option<u32>,
+    /// What the compiler did or could not do, a sentence each.
+    pub facts: Vec<String>,
+}
+
+impl Source {
+    pub fn new(instance: Arc<Instance>, number: usize) -> Self {
+        Self {
+            instance,
+            number,
+            outline: OnceLock::new(),
+        }
+    }
+
+    #[inline]
+    pub fn info(&self) -> &KernelInfo {
+        &self.instance.shared.kernels[self.number]
+    }
+
+    #[inline]
+    pub fn settings(&self) -> &Settings {
+        &self.instance.shared.settings
+    }
+
+    #[inline]
+    pub fn outline(&self, spare: &mut Spare) -> Result<&Outline> {
+        if let Some(outline) = self.outline.get() {
+            return Ok(outline);
+        }
+        let outline = self.cached("outline", || {
+            let (outline, module) = Outline::of(&self.instance.shared.linked, self.number)?;
+            *spare = Some(module);
+            Ok(outline)
+        })?;
+        Ok(self.outline.get_or_init(|| outline))
+    }
+
+    pub fn scalar_ir(&self, spare: &mut Spare) -> Result<Module> {
+        let outline = self.outline(spare)?;
+        spare.take().map_or_else(
+            || outline.scalar_ir(&self.instance.shared.linked, self.number),
+            Ok,
+        )
+    }
+
+    /// The program, its options, the kernel, the settings and Ursa's build are part of the key too.
+    pub fn cached<T>(&self, variant: &str, compile: impl FnOnce() -> Result<T>) -> Result<T>
+    where
+        T: serde::Serialize + serde::de::DeserializeOwned,
+    {
+        self.instance
+            .shared
+            .cached(&self.info().name, variant, compile)
+    }
+
+    pub fn load(&self, object: &Object) -> Result<Image> {
+        let image = self.instance.load(&object.bytes)?;
+        if self.settings().names_code
+            && let Err(cause) = perf::name_code(image.span(), &readable_name(&self.info().name))
+        {
+            self.settings()
+                .note(format_args!("cannot name the code for perf: {cause}"));
+        }
+        Ok(image)
+    }
+
+    /// Text that starts with the kernel's name.
+    pub fn describe(
+        &self,
+        purpose: &str,
+        report: &Report,
+        variant: Option<&Variant>,
+        listings: Listings,
+    ) -> Result<String> {
+        let mut text = format!("{}{purpose}: {report}", readable_name(&self.info().name));
+        if listings.ir {
+            let _ = writeln!(text, "\n{}", self.scalar_ir(&mut None)?);
+        }
+        if let Some(variant) = variant.filter(|_| listings.assembly && report.width.is_some()) {
+            let assembly = ursa_compiler::fast::assembly(
+                self.scalar_ir(&mut None)?,
+                variant,
+                &self.settings().target,
+            )?;
+            let _ = writeln!(text, "\n{assembly}");
+        }
+        Ok(text)
+    }
+}
+
+/// A SYCL kernel is named after its type's `typeinfo name`.
+pub fn readable_name(name: &str) -> String {
+    let demangled = cpp_demangle::Symbol::new(name)
+        .ok()
+        .filter(|_| name.starts_with("_Z"));
+    let demangled = demangled.and_then(|symbol| symbol.demangle().ok());
+    demangled
+        .as_deref()
+        .unwrap_or(name)
+        .trim_start_matches("typeinfo name for ")
+        .to_owned()
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self.width {
+            None => writeln!(
+                formatter,
+                "runs on the reference executor, one work-item at a time"
+            )?,
+            Some(1) => writeln!(formatter, "runs as scalar code")?,
+            Some(width) => writeln!(formatter, "runs vectorised, {width} work-items at a time")?,
+        }
+        self.facts
+            .iter()
+            .try_for_each(|fact| writeln!(formatter, "  {fact}"))
+    }
+}

@@ -1,0 +1,78 @@
+//! Edits that give one result where clang's IR would give poison. Each leaves other instructions
+//! alone, and what it replaces in place but unused.
+
+use std::ffi::c_char;
+
+use llvm_sys::LLVMIntPredicate::LLVMIntULT;
+use llvm_sys::core::*;
+
+use crate::Value;
+
+const UNNAMED: *const c_char = c"".as_ptr();
+
+impl Value<'_> {
+    fn calls(self, prefix: &str) -> bool {
+        self.callee().is_some_and(|f| f.name().starts_with(prefix))
+    }
+
+    /// For a cast of floats to integers, whether those are signed.
+    pub fn truncates_float(self) -> Option<bool> {
+        let signed = self.is(LLVMIsAFPToSIInst) || self.calls("llvm.fptosi.sat.");
+        (signed || self.is(LLVMIsAFPToUIInst) || self.calls("llvm.fptoui.sat.")).then_some(signed)
+    }
+
+    /// Replaces an instruction with a call of `name` on its first operand.
+    pub fn replace_with_call(self, name: &str) {
+        let (start, length) = (name.as_ptr().cast(), name.len());
+        let mut operand = self.operands().next().expect("it has an operand").raw();
+        // SAFETY: this is an instruction, and the call has its type and that of its operand.
+        self.insert(|builder| unsafe {
+            let block = LLVMGetInstructionParent(self.raw());
+            let module = LLVMGetGlobalParent(LLVMGetBasicBlockParent(block));
+            let kind = LLVMFunctionType(LLVMTypeOf(self.raw()), &mut LLVMTypeOf(operand), 1, 0);
+            let mut function = LLVMGetNamedFunctionWithLength(module, start, length);
+            if function.is_null() {
+                function = LLVMAddFunction(module, UNNAMED, kind);
+                LLVMSetValueName2(function, start, length);
+            }
+            let call = LLVMBuildCall2(builder, kind, function, &mut operand, 1, UNNAMED);
+            LLVMReplaceAllUsesWith(self.raw(), call);
+            call
+        });
+    }
+
+    /// Defines a count of zero bits for 0, and `abs` for the least integer.
+    pub fn define_for_all_operands(self) {
+        if self.calls("llvm.ctlz.") || self.calls("llvm.cttz.") || self.calls("llvm.abs.") {
+            // SAFETY: the second operand of these is the `i1` that allows poison.
+            unsafe {
+                let allows = LLVMGetOperand(self.raw(), 1);
+                LLVMSetOperand(self.raw(), 1, LLVMConstNull(LLVMTypeOf(allows)));
+            }
+        }
+    }
+
+    /// Makes an index outside a vector stand for its first component.
+    pub fn guard_component(self) {
+        if !self.is(LLVMIsAExtractElementInst) && !self.is(LLVMIsAInsertElementInst) {
+            return;
+        }
+        let operands: Vec<_> = self.operands().collect();
+        let (index, last) = (operands[operands.len() - 1], operands.len() as u32 - 1);
+        let lanes = operands[0].kind().vector().map_or(0, |(_, lanes)| lanes);
+        if index
+            .integer()
+            .is_some_and(|n| (0..lanes.into()).contains(&n))
+        {
+            return;
+        }
+        // SAFETY: the last operand of both is an integer, and is replaced by one of its type.
+        self.insert(|builder| unsafe {
+            let constant = |n: u32| LLVMConstInt(LLVMTypeOf(index.raw()), n.into(), 0);
+            let inside = LLVMBuildICmp(builder, LLVMIntULT, index.raw(), constant(lanes), UNNAMED);
+            let safe = LLVMBuildSelect(builder, inside, index.raw(), constant(0), UNNAMED);
+            LLVMSetOperand(self.raw(), last, safe);
+            safe
+        });
+    }
+}

@@ -1,0 +1,188 @@
+//! Compiles OpenCL C with clang.
+
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+use std::process::Command;
+
+use crate::options::Options;
+use crate::process::{Output, execute, find, identity, no_compiler};
+use crate::{OPENCL_C_EXTENSIONS, OPENCL_C_FEATURES, overloads};
+use ursa_ir::{Error, Result};
+use ursa_os::check_file_size;
+
+/// The compiler proper is run directly, so no configuration file or variable of the driver counts.
+const ARGUMENTS: &[&str] = &[
+    "-cc1",
+    "-triple=spir64-unknown-unknown",
+    "-emit-llvm-bc",
+    // Gives aliasing facts and lifetimes, and leaves optimising until ids are ours.
+    "-O2",
+    "-disable-llvm-passes",
+    "-no-enable-noundef-analysis",
+    // Or clang would fold a cast out of range to poison.
+    "-fno-strict-float-cast-overflow",
+    // Free for what becomes registers, where LLVM would delete a branch on an unset value.
+    "-ftrivial-auto-var-init=zero",
+    "-ftrivial-auto-var-init-max-size=32",
+    "-discard-value-names",
+    "-finclude-default-header",
+    "-fdeclare-opencl-builtins",
+    "-cl-kernel-arg-info",
+    "-cl-uniform-work-group-size",
+    "-ffp-contract=on",
+    // An `inline` function is defined, as on other devices, whether or not it is inlined.
+    "-fgnu89-inline",
+    "-ferror-limit",
+    "50",
+    "-Wno-error=incompatible-pointer-types",
+    "-D__OPENCL_VERSION__=300",
+    "-D__IMAGE_SUPPORT__=1",
+    "-o",
+    "-",
+];
+
+/// Source with one of these may mean something else tomorrow, so clang's output is not kept.
+const OUTSIDE_INPUTS: [&str; 5] = ["include", "import", "embed", "__DATE", "__TIME"];
+
+/// A file that the source may `#include` by name.
+#[derive(Clone, Copy, Debug)]
+pub struct Header<'a> {
+    pub name: &'a str,
+    pub source: &'a [u8],
+}
+
+/// One compilation, ready to run.
+pub struct Clang<'a> {
+    path: PathBuf,
+    arguments: Vec<String>,
+    source: &'a [u8],
+    headers: &'a [Header<'a>],
+    options: &'a Options,
+    has_outside_inputs: bool,
+    has_overloads: bool,
+}
+
+impl<'a> Clang<'a> {
+    pub fn new(
+        source: &'a [u8],
+        headers: &'a [Header],
+        options: &'a Options,
+        has_fma: bool,
+        keeps_lines: bool,
+    ) -> Result<Self> {
+        let mut arguments = arguments(options, has_fma, keeps_lines);
+        let text = searchable([source, options.for_clang.concat().as_bytes()]);
+        let has_outside_inputs = OUTSIDE_INPUTS.iter().any(|word| text.contains(word));
+        let text = text + &searchable(headers.iter().map(|header| header.source));
+        if text.contains("extern") {
+            // Or an `extern inline` function would be left out, unless this unit calls it.
+            arguments.push("-femit-all-decls".into());
+        }
+        let has_overloads = text.contains("overloadable");
+        Ok(Self {
+            path: find()?,
+            arguments,
+            source,
+            headers,
+            options,
+            has_outside_inputs,
+            has_overloads,
+        })
+    }
+
+    /// All that decides the output, if that may be cached. Other releases of Ursa share the entries.
+    pub fn cache_key(&self) -> Option<[Vec<u8>; 5]> {
+        const FORMAT: &str = "clang's bitcode and diagnostics in postcard, with no built-in hidden";
+        let identity = (!self.has_outside_inputs).then(|| identity(&self.path))??;
+        let (fixed, given) = (ARGUMENTS.join("\0"), self.arguments.join("\0"));
+        Some([
+            FORMAT.into(),
+            identity.into(),
+            fixed.into(),
+            given.into(),
+            self.source.into(),
+        ])
+    }
+
+    pub fn run(&self) -> Result<Output> {
+        let folder = (!self.headers.is_empty())
+            .then(|| write_headers(self.headers))
+            .transpose()?;
+        overloads::compile(self.source, self.options, self.has_overloads, |source| {
+            let mut command = Command::new(&self.path);
+            command.args(ARGUMENTS);
+            if let Some(folder) = &folder {
+                command.arg("-I").arg(folder.path());
+            }
+            command.args(&self.arguments).args(["-x", "cl", "-"]);
+            let broken = |fault: &str| no_compiler(&format!("at {} {fault}", self.path.display()));
+            let (bitcode, diagnostics) = execute(command, source)
+                .map_err(|cause| broken(&format!("does not run: {cause}")))?;
+            match bitcode.starts_with(b"BC") {
+                true => Ok(Output {
+                    bitcode,
+                    diagnostics,
+                }),
+                false if diagnostics.contains("error: ") => Err(Error::Compile(diagnostics)),
+                false => Err(broken(&format!("gave no code: {diagnostics:?}"))),
+            }
+        })
+    }
+}
+
+fn arguments(options: &Options, has_fma: bool, keeps_lines: bool) -> Vec<String> {
+    let standard = options.standard.unwrap_or("CL1.2");
+    let features = OPENCL_C_FEATURES.iter().filter(|_| standard >= "CL2.0");
+    let names: Vec<&str> = OPENCL_C_EXTENSIONS
+        .iter()
+        .chain(features)
+        .copied()
+        .collect();
+    let mut arguments = vec![
+        format!("-cl-std={standard}"),
+        format!("-cl-ext=-all,+{}", names.join(",+")),
+    ];
+    // Clang defines only the names that change its language.
+    arguments.extend(names.iter().map(|name| format!("-D{name}=1")));
+
+    if has_fma {
+        arguments.extend(["-DFP_FAST_FMAF=1", "-DFP_FAST_FMA=1"].map(String::from));
+    }
+    if keeps_lines {
+        arguments.push("-debug-info-kind=line-tables-only".into());
+    }
+    arguments.extend(options.for_clang.iter().cloned());
+    arguments
+}
+
+/// Text in which to look for a word, though a line may be continued in the middle of one.
+fn searchable<'a>(texts: impl IntoIterator<Item = &'a [u8]>) -> String {
+    let bytes = texts.into_iter().flatten();
+    let kept = bytes.filter(|&&byte| byte != b'\\' && byte.is_ascii_graphic());
+    kept.map(|&byte| char::from(byte)).collect()
+}
+
+fn write_headers(headers: &[Header]) -> Result<tempfile::TempDir> {
+    let failure = |cause| {
+        Error::Compile(format!(
+            "error: cannot write the program's headers: {cause}"
+        ))
+    };
+    let folder = tempfile::tempdir().map_err(failure)?;
+    // Of two headers with one name, the first counts.
+    for Header { name, source } in headers.iter().rev() {
+        let inside = |part| matches!(part, Component::Normal(_) | Component::CurDir);
+        if !Path::new(name).components().all(inside) {
+            return Err(Error::Compile(format!(
+                "error: the header name `{name}` is absolute or holds `..`"
+            )));
+        }
+        let path = folder.path().join(name);
+        let parent = path.parent().map_or(Ok(()), fs::create_dir_all);
+        parent
+            .and_then(|()| check_file_size(source.len()))
+            .and_then(|()| fs::write(path, source))
+            .map_err(failure)?;
+    }
+    Ok(folder)
+}
