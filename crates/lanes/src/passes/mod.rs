@@ -1,4 +1,6 @@
 //! Rewrites that bring a kernel into the form that the emitter takes.
+//!
+//! The pipeline is the two tables below, in which `ursa-opt` also finds a pass by its name.
 
 mod address_space;
 mod after_waits;
@@ -20,6 +22,7 @@ use crate::Result;
 use crate::analysis::cfg::Cfg;
 use crate::analysis::shape::{Scope, Shapes};
 use crate::analysis::storage::Slots;
+use crate::analysis::waiting::Waits;
 use crate::ir::Function;
 
 /// A kernel that is ready to be emitted at one width.
@@ -32,41 +35,99 @@ pub struct Lowered {
     pub slots: Slots,
 }
 
+/// A pass, by what it needs to know.
+pub enum Pass {
+    Plain(fn(&mut Function)),
+    /// Takes the shapes of what the pass before it made. Skipped at width 1.
+    InLanes(fn(&mut Function, &Shapes)),
+    General(fn(&mut Function, &mut Chunk) -> Result<()>),
+}
+
 /// The rewrites that are the same at every width.
-pub fn prepare(function: &mut Function) -> Result<()> {
-    address_space::resolve(function);
-    memory_calls::expand(function);
-    barriers::cut_blocks(function);
-    // Last, since the others add loops and move the ends of blocks.
-    latches::isolate(function)?;
-    function.check();
-    dead::remove(function);
-    function.check();
+pub const PREPARE: &[(&str, Pass)] = &[
+    ("address-space", Pass::Plain(address_space::resolve)),
+    ("memory-calls", Pass::Plain(memory_calls::expand)),
+    ("barriers", Pass::Plain(barriers::cut_blocks)),
+    // After the others, since they add loops and move the ends of blocks.
+    ("latches", Pass::General(|f, _| latches::isolate(f))),
+    ("dead", Pass::Plain(dead::remove)),
+];
+
+/// The rewrites for one width.
+pub const LOWER: &[(&str, Pass)] = &[
+    ("private", Pass::General(lay_out_private)),
+    ("widen", Pass::InLanes(widen::distribute_extensions)),
+    ("fields", Pass::InLanes(fields::bundle)),
+    ("indexed", Pass::InLanes(indexed::split_addresses)),
+    ("dead", Pass::Plain(dead::remove)),
+    ("batches", Pass::General(order_chains)),
+];
+
+/// What runs between the two tables, once the facts that it would change have been gathered.
+#[expect(dead_code)]
+pub const BETWEEN: &[(&str, Pass)] = &[("after-waits", Pass::General(separate_after_waits))];
+
+/// The items that run side by side.
+pub struct Chunk {
+    pub width: u32,
+    /// Their private memory.
+    pub slots: Slots,
+}
+
+impl Chunk {
+    pub fn new(width: u32) -> Chunk {
+        let slots = Slots::EMPTY;
+        Chunk { width, slots }
+    }
+
+    pub fn shapes(&self, function: &Function) -> Result<Shapes> {
+        let scope = Scope::Chunk(self.width);
+        Ok(Shapes::of(function, &Cfg::of(function)?, scope))
+    }
+}
+
+pub fn run(passes: &[(&str, Pass)], function: &mut Function, chunk: &mut Chunk) -> Result<()> {
+    for (_, pass) in passes {
+        match pass {
+            Pass::Plain(run) => run(function),
+            Pass::InLanes(_) if chunk.width == 1 => continue,
+            Pass::InLanes(run) => run(function, &chunk.shapes(function)?),
+            Pass::General(run) => run(function, chunk)?,
+        }
+        function.check();
+    }
     Ok(())
 }
 
-/// The rewrites for one width. Each needs the shapes of what the one before it made.
+pub fn prepare(function: &mut Function) -> Result<()> {
+    run(PREPARE, function, &mut Chunk::new(1))
+}
+
 pub fn lower(mut function: Function, width: u32) -> Result<Lowered> {
+    let mut chunk = Chunk::new(width);
+    run(LOWER, &mut function, &mut chunk)?;
     let cfg = Cfg::of(&function)?;
-    let shapes = |function: &Function| Shapes::of(function, &cfg, Scope::Chunk(width));
-    let slots = private::lay_out(&mut function, width)?;
-    if width > 1 {
-        let before_widening = shapes(&function);
-        widen::distribute_extensions(&mut function, &before_widening);
-        let before_fields = shapes(&function);
-        fields::bundle(&mut function, &before_fields);
-        let before_indexed = shapes(&function);
-        indexed::split_addresses(&mut function, &before_indexed);
-    }
-    dead::remove(&mut function);
-    let shapes = shapes(&function);
-    batches::order_chains(&mut function, &shapes);
-    function.check();
     Ok(Lowered {
-        shapes,
+        shapes: Shapes::of(&function, &cfg, Scope::Chunk(width)),
         function,
         cfg,
         width,
-        slots,
+        slots: chunk.slots,
     })
+}
+
+fn lay_out_private(function: &mut Function, chunk: &mut Chunk) -> Result<()> {
+    chunk.slots = private::lay_out(function, chunk.width)?;
+    Ok(())
+}
+
+fn order_chains(function: &mut Function, chunk: &mut Chunk) -> Result<()> {
+    batches::order_chains(function, &chunk.shapes(function)?);
+    Ok(())
+}
+
+fn separate_after_waits(function: &mut Function, _: &mut Chunk) -> Result<()> {
+    let cfg = Cfg::of(function)?;
+    separate_loads(function, &cfg, &Waits::of(function, &cfg));
+    Ok(())
 }
