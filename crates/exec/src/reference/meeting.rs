@@ -215,6 +215,7 @@ impl<'a> Lane<'a> {
     }
 }
 
+/// The address of a function that the executor's code imports.
 pub fn symbol(name: &str) -> Option<usize> {
     Some(match name {
         MEET => meet as *const (),
@@ -222,7 +223,7 @@ pub fn symbol(name: &str) -> Option<usize> {
         LEAVE => leave as *const (),
         POLL => poll as *const (),
         CHECK => check_depth as *const (),
-        _ => return None,
+        _ => return super::worker::symbol(name),
     } as usize)
 }
 

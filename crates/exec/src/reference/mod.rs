@@ -13,9 +13,9 @@ mod worker;
 use std::ops::Range;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
+pub use meeting::symbol;
 use stacks::Stacks;
 use ursa_ir::intrinsics::KERNEL;
-pub use worker::symbol;
 use worker::{Entry, Worker};
 
 use ursa_compiler::Traits;

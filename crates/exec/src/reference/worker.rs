@@ -6,7 +6,7 @@ use std::ops::Range;
 use ursa_ir::intrinsics::{GLOBAL_SPACE, LOCAL_SPACE, PRIVATE_SPACE};
 use ursa_ir::intrinsics::{Intrinsic, RangeQuery, SubGroupQuery};
 
-use super::{Dispatch, meeting};
+use super::Dispatch;
 use crate::range::Geometry;
 use ursa_ir::limits;
 
@@ -154,7 +154,7 @@ macro_rules! query {
     }};
 }
 
-/// The address of a function that the executor's code imports.
+/// The address of a function that answers a query.
 pub fn symbol(name: &str) -> Option<usize> {
     if !name.starts_with("ursa.") {
         return None;
@@ -168,7 +168,7 @@ pub fn symbol(name: &str) -> Option<usize> {
         Some(Intrinsic::AddressSpace) => {
             query!(|w, address: usize| -> u32, w.address_space(address), else GLOBAL_SPACE)
         }
-        _ => return meeting::symbol(name),
+        _ => return None,
     })
 }
 

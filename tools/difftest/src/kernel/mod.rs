@@ -7,9 +7,9 @@ mod types;
 mod wait;
 
 pub use expr::{Expr, Id, Math, Op};
-pub use stmt::{Arm, Atomic, Block, Collective, OldValue, Scope, Stmt};
+pub use stmt::{Arm, Atomic, Block, Collective, Locked, OldValue, Scope, Stmt};
 pub use types::{Scalar, Space, Type};
-pub use wait::{Access, Lock, Locked, Primitive};
+pub use wait::{Access, Lock, Primitive};
 
 use serde::{Deserialize, Serialize};
 

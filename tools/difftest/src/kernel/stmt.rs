@@ -1,6 +1,6 @@
 //! Statements.
 
-use super::{Access, Expr, Locked, Math, Primitive, Scalar, Type};
+use super::{Access, Expr, Lock, Math, Primitive, Scalar, Type};
 use serde::{Deserialize, Serialize};
 
 pub type Block = Vec<Stmt>;
@@ -226,4 +226,26 @@ impl Stmt {
             otherwise: vec![],
         }
     }
+}
+
+/// A critical section whose outcome does not depend on the order in which work-items enter it.
+///
+/// Under the lock, a work-item combines `value` into the record's number with a plain load and
+/// store, and runs `inside`. It unlocks, runs `after`, and then adds to `sum` as
+/// [`OldValue::Summed`] does, so the number it saw is kept until then.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Locked {
+    pub form: Lock,
+    pub seq_cst: bool,
+    /// Points to two `i32` for the lock, and then the number that it guards.
+    pub record: Expr,
+    pub op: Math,
+    pub value: Expr,
+    pub sum: Expr,
+    pub inside: Block,
+    pub after: Block,
+}
+
+impl Locked {
+    pub const NUMBER_OFFSET: u32 = 8;
 }

@@ -1,29 +1,7 @@
-//! Statements in which a work-item waits for another. The model knows only their outcome.
+//! The ways in which a work-item waits for another. The model knows only their outcome.
 
-use super::{Block, Expr, Math};
+use super::Expr;
 use serde::{Deserialize, Serialize};
-
-/// A critical section whose outcome does not depend on the order in which work-items enter it.
-///
-/// Under the lock, a work-item combines `value` into the record's number with a plain load and
-/// store, and runs `inside`. It unlocks, runs `after`, and then adds to `sum` as
-/// [`OldValue::Summed`](super::OldValue::Summed) does, so the number it saw is kept until then.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Locked {
-    pub form: Lock,
-    pub seq_cst: bool,
-    /// Points to two `i32` for the lock, and then the number that it guards.
-    pub record: Expr,
-    pub op: Math,
-    pub value: Expr,
-    pub sum: Expr,
-    pub inside: Block,
-    pub after: Block,
-}
-
-impl Locked {
-    pub const NUMBER_OFFSET: u32 = 8;
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Lock {
