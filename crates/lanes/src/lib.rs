@@ -1,8 +1,8 @@
 //! Turns a scalar kernel into a work-group function whose SIMD lanes are work-items.
 //!
-//! LLVM IR comes in as text and goes out as text; in between it is our own small SSA form. The
-//! caller links the [`prelude`] to the kernel, has LLVM inline and clean it up, and passes the
-//! printed module to [`vectorise`]. The function that comes back, [`RUN`], is
+//! An LLVM module comes in and text goes out; in between the kernel is in our own small SSA form.
+//! The caller links the [`prelude`] to the kernel, has LLVM inline and clean it up, and passes the
+//! module to [`vectorise`]. The function that comes back, [`RUN`], is
 //!
 //! ```c
 //! void run(const void *args, const Frame *frame, void *local, void *state);
@@ -12,16 +12,19 @@
 
 mod analysis;
 mod emit;
+mod import;
 mod ir;
 mod own_vectors;
 mod passes;
 mod plan;
 mod prelude;
-mod read;
 mod sieve;
 #[cfg(test)]
 mod tests;
 mod variant;
+mod verify;
+
+use ursa_llvm::Module;
 
 pub use plan::State;
 pub use prelude::{needs_kernel, prelude, reveals_groups};
@@ -111,8 +114,8 @@ pub struct Facts {
 }
 
 pub struct Vectorised {
-    /// The module, with [`RUN`] in place of [`KERNEL`].
-    pub module: String,
+    /// The definition of [`RUN`], for [`Module::append`].
+    pub text: String,
     pub width: u32,
     pub reason: WidthReason,
     pub regions: usize,
@@ -129,8 +132,8 @@ pub struct Vectorised {
     pub waits: bool,
 }
 
-pub fn vectorise(module: &str, variant: &Variant, machine: &Machine) -> Result<Vectorised> {
-    let (mut function, rest) = read::kernel(module)?;
+pub fn vectorise(module: &mut Module, variant: &Variant, machine: &Machine) -> Result<Vectorised> {
+    let mut function = import::kernel(module)?;
     function.verifies = variant.verifies;
     function.check();
     let has_own_vectors = own_vectors::is_candidate(&function, variant);
@@ -147,7 +150,7 @@ pub fn vectorise(module: &str, variant: &Variant, machine: &Machine) -> Result<V
         && analysis::width::mostly_shuffles(&plan.kernel, machine)
     {
         return Ok(Vectorised {
-            module: rest + &own_vectors::wrap(module),
+            text: own_vectors::wrap(module),
             width: 1,
             reason: WidthReason::OwnVectors,
             regions: 1,
@@ -179,7 +182,7 @@ pub fn vectorise(module: &str, variant: &Variant, machine: &Machine) -> Result<V
         ..
     } = &plan.kernel;
     Ok(Vectorised {
-        module: rest + &text,
+        text,
         width: outermost.kernel.width,
         reason,
         regions: plan.regions.len(),

@@ -6,7 +6,7 @@
 use std::fmt::Write;
 
 use crate::ir::{Function, Op};
-use crate::{KERNEL, RUN, Variant, read};
+use crate::{KERNEL, RUN, Variant, import};
 use ursa_ir::Field;
 
 /// The share of its loads and float arithmetic that such a kernel does on whole vectors.
@@ -45,10 +45,11 @@ pub fn is_candidate(function: &Function, variant: &Variant) -> bool {
 }
 
 /// The kernel with the loop counters as parameters, and [`RUN`] as the two loops around a call of it.
-pub fn wrap(module: &str) -> String {
-    let definition = read::split_module(module).map_or("", |(_, definition, _)| definition);
+pub fn wrap(module: &mut ursa_llvm::Module) -> String {
+    let module = &module.to_string();
+    let definition = import::split_module(module).map_or("", |(_, definition, _)| definition);
     let mut text = format!(
-        "define internal void @{KERNEL}(ptr noalias %args, ptr %ursa.frame, ptr %ursa.local, \
+        "define internal void @{KERNEL}.one(ptr noalias %args, ptr %ursa.frame, ptr %ursa.local, \
          i64 %ursa.item, i64 %ursa.outer) alwaysinline {{\n"
     );
     for (number, line) in definition.lines().enumerate().skip(1) {
@@ -73,7 +74,7 @@ row:
   br label %one
 one:
   %item = phi i64 [%item.first, %row], [%item.next, %one]
-  call void @{KERNEL}(ptr %args, ptr %frame, ptr %local, i64 %item, i64 %outer)
+  call void @{KERNEL}.one(ptr %args, ptr %frame, ptr %local, i64 %item, i64 %outer)
   %item.next = add nuw i64 %item, 1
   %more.items = icmp ult i64 %item.next, %item.end
   br i1 %more.items, label %one, label %row.done

@@ -121,6 +121,20 @@ impl Module {
         self.link(Self::parse_in(&self.context, ir)?)
     }
 
+    /// Adds definitions, whose text may name any symbol of this module without declaring it.
+    pub fn append(&mut self, definitions: &str) -> Result<()> {
+        *self = Self::parse(self.to_string() + definitions)?;
+        Ok(())
+    }
+
+    /// Deletes the function `name`, unless it is used.
+    pub fn discard(&mut self, name: &str) {
+        if let Some(function) = self.function(name).filter(|function| !function.is_used()) {
+            // SAFETY: nothing uses the function, and no other handle borrows the module.
+            unsafe { LLVMDeleteFunction(function.raw()) };
+        }
+    }
+
     /// Runs a pipeline, written as for `opt -passes=`, on a module that verifies.
     pub fn run_passes(&mut self, target: &Target, pipeline: &str) -> Result<()> {
         let (raw, pipeline) = (self.raw(), c_string(pipeline)?);

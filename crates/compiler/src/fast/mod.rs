@@ -34,7 +34,7 @@ pub struct Code {
 }
 
 pub fn compile(
-    scalar: Module,
+    mut scalar: Module,
     traits: Traits,
     variant: &Variant,
     target: &Target,
@@ -43,7 +43,7 @@ pub fn compile(
     let verdict = match traits {
         _ if traits.calls_pointers => Err(Declined::IndirectCall),
         _ if traits.unbounded_stack => Err(Declined::UnboundedStack),
-        _ => pipeline::vectorise(scalar, variant, target)?,
+        _ => pipeline::vectorise(&mut scalar, variant, target)?,
     };
     let without_code = |facts, waits| {
         Ok(Artifact {
@@ -64,8 +64,8 @@ pub fn compile(
             );
         }
     };
-    let object =
-        pipeline::finish(&vectorised, variant, target)?.emit_object(target, effort(variant))?;
+    let object = pipeline::finish(scalar, &vectorised, variant, target)?
+        .emit_object(target, effort(variant))?;
     let mut facts = describe(&vectorised);
     facts.push(format!("It compiled in {:.0?}.", start.elapsed()));
     let Vectorised {
@@ -90,11 +90,11 @@ pub fn compile(
 }
 
 /// The variant's code as text.
-pub fn assembly(scalar: Module, variant: &Variant, target: &Target) -> Result<String> {
-    let Ok(vectorised) = pipeline::vectorise(scalar, variant, target)? else {
+pub fn assembly(mut scalar: Module, variant: &Variant, target: &Target) -> Result<String> {
+    let Ok(vectorised) = pipeline::vectorise(&mut scalar, variant, target)? else {
         return Ok(String::new());
     };
-    pipeline::finish(&vectorised, variant, target)?.emit_assembly(target, effort(variant))
+    pipeline::finish(scalar, &vectorised, variant, target)?.emit_assembly(target, effort(variant))
 }
 
 fn effort(variant: &Variant) -> Effort {

@@ -52,7 +52,7 @@ pub fn machine(target: &Target) -> Machine {
 
 /// The vectoriser's verdict on the kernel, which `scalar` holds.
 pub fn vectorise(
-    mut scalar: Module,
+    scalar: &mut Module,
     variant: &Variant,
     target: &Target,
 ) -> Result<std::result::Result<Vectorised, Declined>> {
@@ -65,7 +65,7 @@ pub fn vectorise(
         .functions()
         .filter(is_helper)
         .for_each(|function| function.make_internal());
-    if !inlining::mark(&scalar, kernel) {
+    if !inlining::mark(scalar, kernel) {
         return Ok(Err(Declined::TooLarge));
     }
     // LLVM would count a `float16` operation as one when it unrolls, and we make sixteen of it.
@@ -75,18 +75,20 @@ pub fn vectorise(
         scalar.verify()?;
     }
     scalar.run_passes(target, STRUCTURE)?;
-    Ok(ursa_lanes::vectorise(
-        &scalar.to_string(),
-        variant,
-        &machine(target),
-    ))
+    Ok(ursa_lanes::vectorise(scalar, variant, &machine(target)))
 }
 
-/// The vectoriser's output, ready for the code generator.
-pub fn finish(vectorised: &Vectorised, variant: &Variant, target: &Target) -> Result<Module> {
-    let mut module = Module::parse(&vectorised.module)?;
+/// The module that [`vectorise`] left, with its output, ready for the code generator.
+pub fn finish(
+    mut module: Module,
+    vectorised: &Vectorised,
+    variant: &Variant,
+    target: &Target,
+) -> Result<Module> {
+    module.append(&vectorised.text)?;
+    module.discard(KERNEL);
     module.verify()?;
-    let is_short = vectorised.module.len() <= LONGEST_POLISHED;
+    let is_short = vectorised.text.len() <= LONGEST_POLISHED;
     let is_scalar = vectorised.width == 1 && variant.is_hot() && is_short;
     let passes = if is_scalar {
         FINISH_SCALAR

@@ -32,7 +32,7 @@ impl Sum {
         };
         for _ in 0..DEEPEST {
             let inst = &function[sum.root];
-            let Op::Offset = inst.op else { break };
+            let Op::PtrAdd = inst.op else { break };
             sum.root = inst.args[0];
             sum.add(
                 function,

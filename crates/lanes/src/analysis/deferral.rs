@@ -8,12 +8,12 @@
 
 use super::cfg::Cfg;
 use super::roots::Roots;
-use crate::ir::{Function, Op, Ordering, Source, Type, Update, Value};
+use crate::ir::{Function, Op, Ordering, RmwOp, Source, Type, Value};
 
 /// What all of a kernel's deferred updates are, so that they commute.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Deferred {
-    pub update: Update,
+    pub update: RmwOp,
     pub ordering: Ordering,
     pub ty: Type,
 }
@@ -32,14 +32,14 @@ pub fn find(function: &Function, cfg: &Cfg) -> Option<Deferred> {
             match inst.op {
                 // These could tell another item, or the host, that the update has been made.
                 Op::Fence(_) | Op::CompareExchange(..) if is_after => return None,
-                Op::Update(_, ordering)
+                Op::AtomicRmw(_, ordering)
                     if is_after && (is_own(value) || ordering != Ordering::Relaxed) =>
                 {
                     return None;
                 }
                 Op::Store(access) if is_after && !access.is_plain() => return None,
                 ref op if op.accesses_memory() && is_own(value) => {}
-                Op::Update(update, ordering) => {
+                Op::AtomicRmw(update, ordering) => {
                     let ty = inst.ty;
                     let this = Deferred {
                         update,

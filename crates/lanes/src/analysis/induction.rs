@@ -86,7 +86,7 @@ impl<'a> Loops<'a> {
                 )
             }
             Op::Cast(Cast::SExt | Cast::ZExt | Cast::Trunc) => step(0),
-            Op::Offset | Op::Binary(Binary::Add, _) => Some(match (step(0)?, step(1)?) {
+            Op::PtrAdd | Op::Binary(Binary::Add, _) => Some(match (step(0)?, step(1)?) {
                 (Step::Constant(a), Step::Constant(b)) => Step::Constant(a.wrapping_add(b)),
                 _ => Step::Steady,
             }),
@@ -108,7 +108,7 @@ impl<'a> Loops<'a> {
             .iter()
             .find(|&&arg| self.is_inside(arg, header))?;
         let next = &self.function[*next];
-        let (Op::Offset | Op::Binary(Binary::Add, _), &[a, b]) = (&next.op, &next.args[..]) else {
+        let (Op::PtrAdd | Op::Binary(Binary::Add, _), &[a, b]) = (&next.op, &next.args[..]) else {
             return None;
         };
         let (_, amount) = [(a, b), (b, a)].into_iter().find(|&(own, _)| own == phi)?;

@@ -179,7 +179,7 @@ fn step(inst: &Inst, operands: &[Operand]) -> Option<Step> {
                 || no_wrap.signed && left.linear.no_wrap && right.linear.no_wrap;
             Some(step)
         }
-        (Op::Offset, &[base, bytes]) => binary_step(Binary::Add, base, bytes),
+        (Op::PtrAdd, &[base, bytes]) => binary_step(Binary::Add, base, bytes),
         (Op::Cast(Cast::Trunc | Cast::PtrToInt | Cast::IntToPtr), &[from])
             if inst.ty.bits() <= from.ty.bits() && inst.ty != Type::BOOL =>
         {

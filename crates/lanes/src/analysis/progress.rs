@@ -46,7 +46,7 @@ pub fn bystanders_may_signal(
                     }
                     _ if is_spinner => {}
                     Op::Store(access) if !access.is_plain() => return true,
-                    Op::Update(..) | Op::CompareExchange(..) => return true,
+                    Op::AtomicRmw(..) | Op::CompareExchange(..) => return true,
                     _ => {}
                 }
             }

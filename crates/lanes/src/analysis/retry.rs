@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cfg::{Cfg, Node};
 use super::induction::Loops;
-use crate::ir::{Arithmetic, Binary, Cast, Function, Op, Predicate, Type, Value};
+use crate::ir::{Binary, Cast, FloatOp, Function, Op, Predicate, Type, Value};
 
 pub fn is_lock_free(function: &Function, cfg: &Cfg, loops: &Loops, header: Node) -> bool {
     let is_own =
@@ -46,7 +46,7 @@ enum Outcome {
 }
 
 fn without_casts(function: &Function, mut value: Value) -> Value {
-    while let Op::Freeze | Op::Cast(Cast::Bits | Cast::PtrToInt | Cast::IntToPtr) =
+    while let Op::Freeze | Op::Cast(Cast::BitCast | Cast::PtrToInt | Cast::IntToPtr) =
         function[value].op
     {
         value = function[value].args[0];
@@ -163,7 +163,7 @@ impl<'a> Iteration<'a> {
                 }
             }
             // As if no value were NaN, with which such a loop never ends, however it is run.
-            Op::Float(Arithmetic::Compare, modifiers) => match &modifiers[modifiers.len() - 2..] {
+            Op::Float(FloatOp::Compare, modifiers) => match &modifiers[modifiers.len() - 2..] {
                 ending @ ("eq" | "ne") => self.compare(value, ending == "eq", true),
                 ending @ ("lt" | "le" | "gt" | "ge") => {
                     self.compare(value, ending.ends_with('e'), false)

@@ -236,7 +236,7 @@ impl Shapes {
             (_, Scope::Group { .. }) => false,
             (Op::Inside(_), _) => true,
             (Op::Load(_), _) => is_uniform(0),
-            (Op::SubGroup(Collective::Pick), _) => is_uniform(0) || is_uniform(1),
+            (Op::SubGroup(Collective::Shuffle), _) => is_uniform(0) || is_uniform(1),
             (Op::SubGroup(Collective::Scan(Scan::Reduce, _)) | Op::Ballot, _) => true,
             _ => false,
         };

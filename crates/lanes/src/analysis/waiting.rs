@@ -11,7 +11,7 @@ use super::induction::{Loops, Step};
 use super::retry;
 use super::roots::Roots;
 use super::schedule::Schedule;
-use crate::ir::{Function, Op, Source, Terminator, Type, Update, Value};
+use crate::ir::{Function, Op, RmwOp, Source, Terminator, Type, Value};
 
 #[derive(Clone, Default)]
 pub struct Waits {
@@ -71,12 +71,12 @@ impl Waits {
 fn observes(op: &Op) -> bool {
     match op {
         Op::Load(access) => !access.is_plain(),
-        _ => matches!(op, Op::Update(..) | Op::CompareExchange(..)),
+        _ => matches!(op, Op::AtomicRmw(..) | Op::CompareExchange(..)),
     }
 }
 
 fn is_fence(op: &Op) -> bool {
-    matches!(op, Op::Fence(_) | Op::Order)
+    matches!(op, Op::Fence(_) | Op::CompilerFence)
 }
 
 /// What a pointer points into.
@@ -151,7 +151,7 @@ impl Loop<'_> {
     /// Whether it steps a counter that nothing in or after the loop sets back.
     fn hands_out_work(&self, update: Value) -> bool {
         let step = |value: Value| match self.function[value].op {
-            Op::Update(how @ (Update::Add | Update::Sub), _) => {
+            Op::AtomicRmw(how @ (RmwOp::Add | RmwOp::Sub), _) => {
                 Some((how, self.function[value].args[1]))
             }
             _ => None,
@@ -163,7 +163,7 @@ impl Loop<'_> {
             let inst = &self.function[write];
             let is_plain = match inst.op {
                 Op::Store(access) => access.is_plain(),
-                Op::Update(..) | Op::CompareExchange(..) if step(write) != step(update) => false,
+                Op::AtomicRmw(..) | Op::CompareExchange(..) if step(write) != step(update) => false,
                 _ => return false,
             };
             match [update, write].map(|access| self.memory(access)) {

@@ -2,7 +2,7 @@
 
 use super::Emitter;
 use super::writer::{Reg, list, long};
-use crate::ir::{Arithmetic, Binary, Cast, Indexed, Inst, Op, Predicate, Type, Value};
+use crate::ir::{Binary, Cast, FloatOp, Indexed, Inst, Op, Predicate, Type, Value};
 
 impl Emitter<'_> {
     /// Applies a pure instruction to scalars, or to vectors whose booleans are single bits.
@@ -22,9 +22,7 @@ impl Emitter<'_> {
                 }
             }
             Op::Compare(predicate) => self.out.compare(predicate, first, &operands[1]),
-            Op::Float(Arithmetic::Neg, flags) => {
-                self.out.op(ty, format_args!("fneg{flags} {first}"))
-            }
+            Op::Float(FloatOp::Neg, flags) => self.out.op(ty, format_args!("fneg{flags} {first}")),
             Op::Float(arithmetic, modifiers) => self.out.op(
                 ty,
                 format_args!("{arithmetic}{modifiers} {first}, {}", operands[1].name),
@@ -46,7 +44,7 @@ impl Emitter<'_> {
                 self.out
                     .op(ty, format_args!("call{flags} {ty} @llvm.{name}({args})"))
             }
-            Op::Offset => self.out.offset(first, &operands[1]),
+            Op::PtrAdd => self.out.offset(first, &operands[1]),
             Op::Indexed(indexed) => self.indexed(*indexed, first, &operands[1], &long(0)),
             // Nothing that we emit is poison.
             Op::Freeze => first.clone(),

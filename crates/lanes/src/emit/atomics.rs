@@ -3,10 +3,10 @@
 
 use super::Emitter;
 use super::writer::{Reg, Ty};
-use crate::ir::{Cast, Ordering, Scan, Type, Update, Value};
+use crate::ir::{Cast, Ordering, RmwOp, Scan, Type, Value};
 
 impl Emitter<'_> {
-    pub(super) fn update(&mut self, value: Value, update: Update, ordering: Ordering) -> Vec<Reg> {
+    pub(super) fn update(&mut self, value: Value, update: RmwOp, ordering: Ordering) -> Vec<Reg> {
         let inst = &self.function[value];
         let (address, operand, is_used) = (inst.args[0], inst.args[1], self.uses[value] > 0);
         let is_own = self.roots.is_scratch(self.function, address);
@@ -35,7 +35,7 @@ impl Emitter<'_> {
                 let earlier = self.over_active_lanes(Scan::Exclusive, operator, &operands);
                 vec![self.updated(update, &old, &earlier)]
             }
-            None if is_shared && update == Update::FAdd && !is_used && !is_own => {
+            None if is_shared && update == RmwOp::FAdd && !is_used && !is_own => {
                 self.add_floats_together(address, operand, ordering);
                 Vec::new()
             }
@@ -65,7 +65,7 @@ impl Emitter<'_> {
 
     pub(super) fn atomic_update(
         &mut self,
-        update: Update,
+        update: RmwOp,
         address: &Reg,
         operand: &Reg,
         ordering: Ordering,
@@ -76,10 +76,10 @@ impl Emitter<'_> {
         )
     }
 
-    fn updated(&mut self, update: Update, old: &Reg, operand: &Reg) -> Reg {
+    fn updated(&mut self, update: RmwOp, old: &Reg, operand: &Reg) -> Reg {
         match (update, update.operator()) {
-            (Update::Sub | Update::FAdd | Update::FSub, _) => self.out.binary(update, old, operand),
-            (Update::Nand, _) => {
+            (RmwOp::Sub | RmwOp::FAdd | RmwOp::FSub, _) => self.out.binary(update, old, operand),
+            (RmwOp::Nand, _) => {
                 let both = self.out.binary("and", old, operand);
                 self.out.with_int("xor", &both, -1)
             }
@@ -99,11 +99,11 @@ impl Emitter<'_> {
             bits.bytes()
         );
         let expected = self.out.op(bits, load);
-        let old = self.out.cast(Cast::Bits, &expected, float);
+        let old = self.out.cast(Cast::BitCast, &expected, float);
         let sum = self
             .out
             .intrinsic(float, "vector.reduce.fadd", &[&old, &operands]);
-        let new = self.out.cast(Cast::Bits, &sum, bits);
+        let new = self.out.cast(Cast::BitCast, &sum, bits);
         let found = self.exchange_if(
             &[address, expected.clone(), new],
             [ordering, Ordering::Relaxed],

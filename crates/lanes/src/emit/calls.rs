@@ -3,8 +3,7 @@
 use super::writer::{Reg, list};
 use super::{Emitter, PARAMETERS};
 use crate::RUN;
-use crate::ir::{Callee, Type, Value};
-use crate::read::Layout;
+use crate::ir::{AbiType, Callee, Type, Value};
 
 impl Emitter<'_> {
     pub(super) fn call(&mut self, call: Value, callee: &Callee) -> Vec<Reg> {
@@ -17,7 +16,7 @@ impl Emitter<'_> {
             .collect();
         self.lanewise(&self.function[call].args, &results, |this, scalars| {
             let mut scalars = scalars.iter();
-            let argument = |(layout, attributes): &(Layout, String)| {
+            let argument = |(layout, attributes): &(AbiType, String)| {
                 format!(
                     "{layout} {attributes} {}",
                     this.assemble(layout, &mut scalars)
@@ -31,7 +30,7 @@ impl Emitter<'_> {
                 ..
             } = callee;
             let text = format_args!("call {convention} {result} {name}({arguments})");
-            if let Layout::Scalar(Type::Void) = result {
+            if let AbiType::Scalar(Type::Void) = result {
                 this.out.line(text);
                 return Vec::new();
             }
@@ -52,8 +51,8 @@ impl Emitter<'_> {
     }
 
     /// Builds a value of any type from its scalars, and gives its name.
-    fn assemble(&mut self, layout: &Layout, scalars: &mut std::slice::Iter<Reg>) -> String {
-        if let Layout::Scalar(_) = layout {
+    fn assemble(&mut self, layout: &AbiType, scalars: &mut std::slice::Iter<Reg>) -> String {
+        if let AbiType::Scalar(_) = layout {
             return scalars
                 .next()
                 .map_or_else(String::new, |scalar| scalar.name.to_string());
@@ -69,12 +68,12 @@ impl Emitter<'_> {
         })
     }
 
-    fn disassemble(&mut self, layout: &Layout, whole: &str) -> Vec<Reg> {
-        if let Layout::Scalar(ty) = layout {
+    fn disassemble(&mut self, layout: &AbiType, whole: &str) -> Vec<Reg> {
+        if let AbiType::Scalar(ty) = layout {
             return vec![super::writer::Ty::from(*ty).named(whole)];
         }
         let (opcode, index_type) = member_words(layout);
-        let member = |(index, (_, member)): (usize, (u64, Layout))| {
+        let member = |(index, (_, member)): (usize, (u64, AbiType))| {
             let text = format_args!("extract{opcode} {layout} {whole}, {index_type}{index}");
             let part = self.out.op(Type::Void, text);
             self.disassemble(&member, &part.name)
@@ -89,8 +88,8 @@ impl Emitter<'_> {
 }
 
 /// What the instructions on a member are called, and what goes before its index.
-fn member_words(layout: &Layout) -> (&'static str, &'static str) {
-    if let Layout::Vector(..) = layout {
+fn member_words(layout: &AbiType) -> (&'static str, &'static str) {
+    if let AbiType::Vector(..) = layout {
         ("element", "i32 ")
     } else {
         ("value", "")

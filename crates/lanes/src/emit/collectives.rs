@@ -86,13 +86,13 @@ impl Emitter<'_> {
         let last_lane = i64::from(self.width - 1);
         match collective {
             Collective::Scan(scan, operator) => self.over_active_lanes(scan, operator, &vector),
-            Collective::Pick if self.shapes[args[0]].is_uniform() => self.first(args[0]),
-            Collective::Pick if self.shapes[args[1]].is_uniform() => {
+            Collective::Shuffle if self.shapes[args[0]].is_uniform() => self.first(args[0]),
+            Collective::Shuffle if self.shapes[args[1]].is_uniform() => {
                 let lane = self.first(args[1]);
                 let lane = self.out.with_int("and", &lane, last_lane);
                 self.out.extract(&vector, &lane)
             }
-            Collective::Pick => {
+            Collective::Shuffle => {
                 let lanes = self.vector(args[1]);
                 let lanes = self.out.with_int("and", &lanes, last_lane);
                 self.permute_x86(&vector, &lanes)

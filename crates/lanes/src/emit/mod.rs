@@ -290,7 +290,7 @@ impl<'a> Emitter<'a> {
             Op::Load(access) => self.load(value, self.needed(value, *access), 1),
             Op::LoadFields(access, _, count) => self.load(value, *access, *count),
             Op::Store(access) => return self.store(value, self.needed(value, *access)),
-            Op::Update(update, ordering) => self.update(value, *update, *ordering),
+            Op::AtomicRmw(update, ordering) => self.update(value, *update, *ordering),
             Op::CompareExchange(success, failure) => {
                 self.compare_exchange(value, [*success, *failure])
             }
@@ -302,8 +302,8 @@ impl<'a> Emitter<'a> {
             Op::SubGroup(collective) => vec![self.sub_group(value, *collective)],
             Op::Ballot => vec![self.ballot(value)],
             // The lanes run in step, so their accesses are in program order already.
-            Op::Order | Op::SubGroupBarrier => return,
-            Op::Result(index) => vec![self.cache.result(self.function[value].args[0], *index)],
+            Op::CompilerFence | Op::SubGroupBarrier => return,
+            Op::Extract(index) => vec![self.cache.result(self.function[value].args[0], *index)],
             _ => return self.pure_instruction(value),
         };
         match results.first() {

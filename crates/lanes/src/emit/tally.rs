@@ -32,7 +32,7 @@ impl Emitter<'_> {
             return;
         };
         let is_fixed = |value| {
-            let Op::Update(..) = function[value].op else {
+            let Op::AtomicRmw(..) = function[value].op else {
                 return true;
             };
             let address = function[value].args[0];

@@ -20,7 +20,9 @@ impl Emitter<'_> {
             return None;
         }
         let element = vector.ty.element;
-        let whole = self.out.cast(Cast::Bits, vector, Type::Int(element.bits()));
+        let whole = self
+            .out
+            .cast(Cast::BitCast, vector, Type::Int(element.bits()));
         let low = self.out.resize(Cast::ZExt, &whole, Type::I32);
         let low = self.permute_words(&low, lanes);
         let mut result = self.out.resize(Cast::ZExt, &low, whole.ty.element);
@@ -32,7 +34,7 @@ impl Emitter<'_> {
             let high = self.out.with_int("shl", &high, 32);
             result = self.out.binary("or", &result, &high);
         }
-        Some(self.out.cast(Cast::Bits, &result, element))
+        Some(self.out.cast(Cast::BitCast, &result, element))
     }
 
     fn permute_words(&mut self, vector: &Reg, lanes: &Reg) -> Reg {

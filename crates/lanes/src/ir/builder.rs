@@ -84,13 +84,13 @@ impl Builder<'_> {
             (from, to) if from == to => value,
             (Type::Ptr, _) => {
                 let bits = self.cast(Cast::PtrToInt, value, Type::I64);
-                self.cast(Cast::Bits, bits, ty)
+                self.cast(Cast::BitCast, bits, ty)
             }
             (_, Type::Ptr) => {
-                let bits = self.cast(Cast::Bits, value, Type::I64);
+                let bits = self.cast(Cast::BitCast, value, Type::I64);
                 self.cast(Cast::IntToPtr, bits, ty)
             }
-            _ => self.cast(Cast::Bits, value, ty),
+            _ => self.cast(Cast::BitCast, value, ty),
         }
     }
 
@@ -127,7 +127,7 @@ impl Builder<'_> {
     pub fn offset(&mut self, pointer: Value, bytes: Value) -> Value {
         match self.function.constant(bytes) {
             Some(0) => pointer,
-            _ => self.push(Op::Offset, Type::Ptr, &[pointer, bytes]),
+            _ => self.push(Op::PtrAdd, Type::Ptr, &[pointer, bytes]),
         }
     }
 

@@ -3,15 +3,16 @@
 //! Invariants: the control flow is reducible, every block is reachable, and a value that is used
 //! outside the loop that defines it passes through a phi at the loop's exit.
 
+mod abi;
 mod builder;
 mod op;
 mod print;
-mod verify;
 
 use index_vec::IndexVec;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
 
+pub use abi::{AbiType, Struct};
 pub use builder::Builder;
 pub use op::*;
 
@@ -271,7 +272,6 @@ impl Function {
             self.blocks[last].terminator = terminator;
         }
         self.replace_uses(&replacements);
-        self.check();
     }
 
     fn replace_uses(&mut self, replacements: &FxHashMap<Value, Value>) {

@@ -2,8 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{Block, Type};
-use crate::read::Layout;
+use super::{AbiType, Block, Type};
 use ursa_ir::Field;
 
 /// An enum whose variants are spelt as keywords in LLVM IR.
@@ -99,7 +98,7 @@ impl Predicate {
     }
 }
 
-keywords!(Arithmetic {
+keywords!(FloatOp {
     Add = "fadd", Sub = "fsub", Mul = "fmul", Div = "fdiv", Rem = "frem", Neg = "fneg",
     Compare = "fcmp",
 });
@@ -107,7 +106,7 @@ keywords!(Arithmetic {
 keywords!(Cast {
     Trunc = "trunc", ZExt = "zext", SExt = "sext", FpTrunc = "fptrunc", FpExt = "fpext",
     FpToUi = "fptoui", FpToSi = "fptosi", UiToFp = "uitofp", SiToFp = "sitofp",
-    PtrToInt = "ptrtoint", IntToPtr = "inttoptr", Bits = "bitcast",
+    PtrToInt = "ptrtoint", IntToPtr = "inttoptr", BitCast = "bitcast",
 });
 
 keywords!(
@@ -121,27 +120,27 @@ keywords!(
 
 keywords!(Scan { Reduce = "reduce", Inclusive = "inclusive", Exclusive = "exclusive" });
 
-keywords!(Update {
+keywords!(RmwOp {
     Exchange = "xchg", Add = "add", Sub = "sub", And = "and", Nand = "nand", Or = "or",
     Xor = "xor", SMax = "max", SMin = "min", UMax = "umax", UMin = "umin", FAdd = "fadd",
     FSub = "fsub", FMax = "fmax", FMin = "fmin",
 });
 
-impl Update {
+impl RmwOp {
     /// How the operands of several updates join into one, if the order does not matter.
     pub fn operator(self) -> Option<Operator> {
         match self {
-            Update::Add | Update::Sub => Some(Operator::Add),
-            Update::And => Some(Operator::And),
-            Update::Or => Some(Operator::Or),
-            Update::Xor => Some(Operator::Xor),
-            Update::SMax => Some(Operator::SMax),
-            Update::SMin => Some(Operator::SMin),
-            Update::UMax => Some(Operator::UMax),
-            Update::UMin => Some(Operator::UMin),
-            Update::FMax => Some(Operator::FMax),
-            Update::FMin => Some(Operator::FMin),
-            Update::Exchange | Update::Nand | Update::FAdd | Update::FSub => None,
+            RmwOp::Add | RmwOp::Sub => Some(Operator::Add),
+            RmwOp::And => Some(Operator::And),
+            RmwOp::Or => Some(Operator::Or),
+            RmwOp::Xor => Some(Operator::Xor),
+            RmwOp::SMax => Some(Operator::SMax),
+            RmwOp::SMin => Some(Operator::SMin),
+            RmwOp::UMax => Some(Operator::UMax),
+            RmwOp::UMin => Some(Operator::UMin),
+            RmwOp::FMax => Some(Operator::FMax),
+            RmwOp::FMin => Some(Operator::FMin),
+            RmwOp::Exchange | RmwOp::Nand | RmwOp::FAdd | RmwOp::FSub => None,
         }
     }
 }
@@ -184,7 +183,7 @@ pub enum Exchange {
 pub enum Collective {
     Scan(Scan, Operator),
     /// Takes the value of the item or lane that the second operand names.
-    Pick,
+    Shuffle,
 }
 
 /// The step that turns a collective's input array into its output array.
@@ -237,9 +236,9 @@ pub struct Callee {
     pub name: String,
     /// The calling convention and the result's attributes.
     pub convention: String,
-    pub result: Layout,
+    pub result: AbiType,
     /// Each parameter's type and attributes.
-    pub parameters: Vec<(Layout, String)>,
+    pub parameters: Vec<(AbiType, String)>,
 }
 
 /// The address `base + lane * lane_stride + extend(index) * scale`, of operands base and index.
@@ -263,30 +262,30 @@ pub enum Op {
     Binary(Binary, NoWrap),
     Compare(Predicate),
     /// With its fast-math flags and, for a comparison, its predicate.
-    Float(Arithmetic, Rc<str>),
+    Float(FloatOp, Rc<str>),
     Cast(Cast),
     Select,
     Freeze,
     Intrinsic(Rc<Intrinsic>),
     /// A pointer plus a number of bytes.
-    Offset,
+    PtrAdd,
     Indexed(Indexed),
 
     Load(Access),
-    /// Loads this many neighbours of one type, which [`Op::Result`] picks from.
+    /// Loads this many neighbours of one type, which [`Op::Extract`] picks from.
     LoadFields(Access, Type, u32),
     /// Of an address and one value, or several of one type that go side by side.
     Store(Access),
-    Update(Update, Ordering),
+    AtomicRmw(RmwOp, Ordering),
     /// Of an address, the expected value and the new one. Gives the old value.
     CompareExchange(Ordering, Ordering),
     Fence(Ordering),
     /// Keeps memory accesses on their side, and costs nothing.
-    Order,
+    CompilerFence,
     SubGroupBarrier,
     Call(Rc<Callee>),
     /// One scalar of the result of its operand.
-    Result(usize),
+    Extract(usize),
     SubGroup(Collective),
     Ballot,
     /// In a sieve, runs the whole kernel for the item that is its operand.
@@ -302,11 +301,11 @@ pub enum Op {
         align: u32,
     },
     /// Of a destination, a byte and a length.
-    Fill {
+    MemSet {
         align: u32,
     },
     /// Of a destination, a source and a length. The ranges may overlap.
-    Copy {
+    MemMove {
         align: u32,
     },
     AddressSpace,
@@ -329,7 +328,7 @@ impl Op {
                 | Op::Select
                 | Op::Freeze
                 | Op::Intrinsic(_)
-                | Op::Offset
+                | Op::PtrAdd
                 | Op::Indexed(_)
         )
     }
@@ -338,7 +337,7 @@ impl Op {
     pub fn has_effect(&self) -> bool {
         match self {
             Op::Load(access) => !access.is_plain(),
-            Op::Phi(_) | Op::Result(_) | Op::SubGroup(_) | Op::Ballot | Op::Inside(_) => false,
+            Op::Phi(_) | Op::Extract(_) | Op::SubGroup(_) | Op::Ballot | Op::Inside(_) => false,
             Op::LoadFields(..) | Op::Alloca { .. } | Op::AddressSpace => false,
             _ => !self.is_pure(),
         }
@@ -351,7 +350,7 @@ impl Op {
             Op::Load(_)
                 | Op::LoadFields(..)
                 | Op::Store(_)
-                | Op::Update(..)
+                | Op::AtomicRmw(..)
                 | Op::CompareExchange(..)
         )
     }
@@ -360,7 +359,7 @@ impl Op {
     pub fn is_slow(&self) -> bool {
         match self {
             Op::Binary(binary, _) => binary.divides(),
-            Op::Float(arithmetic, _) => matches!(arithmetic, Arithmetic::Div | Arithmetic::Rem),
+            Op::Float(arithmetic, _) => matches!(arithmetic, FloatOp::Div | FloatOp::Rem),
             Op::Intrinsic(intrinsic) => intrinsic.name == "sqrt",
             _ => false,
         }

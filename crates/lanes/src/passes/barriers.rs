@@ -30,12 +30,12 @@ fn exchange(builder: &mut Builder, call: Value, collective: Collective) -> Value
 
     let slot = own(builder, input);
     builder.push(Op::Store(access), Type::Void, &[slot, args[0]]);
-    if collective == Collective::Pick {
+    if collective == Collective::Shuffle {
         builder.push(Op::Store(Access::plain(8)), Type::Void, &[sender, args[1]]);
     }
     builder.split(|next| Terminator::Barrier(next, Some(Combine { collective, ty })));
     let result = match collective {
-        Collective::Pick | Collective::Scan(Scan::Reduce, _) => output,
+        Collective::Shuffle | Collective::Scan(Scan::Reduce, _) => output,
         Collective::Scan(..) => own(builder, output),
     };
     builder.push(Op::Load(access), ty, &[result])

@@ -246,7 +246,7 @@ impl Bundle {
             let op = Op::LoadFields(access, ty, self.count() as u32);
             let load = builder.push(op, Type::Void, &[start]);
             (0..self.count())
-                .map(|field| builder.push(Op::Result(field), ty, &[load]))
+                .map(|field| builder.push(Op::Extract(field), ty, &[load]))
                 .collect()
         };
         let replacement = |member: &Member| {

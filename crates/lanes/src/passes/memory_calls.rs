@@ -1,7 +1,7 @@
 //! Turns `memset` and `memcpy` into loads and stores, which vectorise.
 //!
 //! Short ones are unrolled, and long ones on private arrays become loops. The others stay calls,
-//! made lane by lane. Afterwards there is no [`Op::Fill`] or [`Op::Copy`].
+//! made lane by lane. Afterwards there is no [`Op::MemSet`] or [`Op::MemMove`].
 
 use std::rc::Rc;
 
@@ -9,10 +9,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::roots::Roots;
 use crate::ir::{
-    Access, Binary, Builder, Callee, Cast, Function, Inst, Op, Predicate, Rewrite, Terminator,
-    Type, Value,
+    AbiType, Access, Binary, Builder, Callee, Cast, Function, Inst, Op, Predicate, Rewrite,
+    Terminator, Type, Value,
 };
-use crate::read::Layout;
 
 const MOST_UNROLLED: i64 = 16;
 
@@ -23,8 +22,8 @@ pub fn expand(function: &mut Function) {
     function.rewrite(|builder, value| {
         let call = builder.function[value].clone();
         let (align, pointers) = match call.op {
-            Op::Fill { align } => (align, &call.args[..1]),
-            Op::Copy { align } => (align, &call.args[..2]),
+            Op::MemSet { align } => (align, &call.args[..1]),
+            Op::MemMove { align } => (align, &call.args[..2]),
             _ => return Rewrite::Keep,
         };
         let is_private = |root: &Value| matches!(builder.function[*root].op, Op::Alloca { .. });
@@ -67,7 +66,7 @@ pub fn expand(function: &mut Function) {
 /// The roots whose addresses are kept in memory, passed on, or mixed with others.
 fn escaped(function: &Function, roots: &Roots) -> FxHashSet<Value> {
     let kept = |user: Value| match &function[user].op {
-        Op::Fill { .. } | Op::Copy { .. } | Op::Compare(_) => &[],
+        Op::MemSet { .. } | Op::MemMove { .. } | Op::Compare(_) => &[],
         op if op.accesses_memory() => &function[user].args[1..],
         _ if roots.of(user) != user => &[],
         _ => &function[user].args[..],
@@ -101,7 +100,7 @@ struct Mover<'a> {
 impl Mover<'_> {
     fn read(&self, builder: &mut Builder, offset: Value) -> Value {
         let source = self.call.args[1];
-        if let Op::Fill { .. } = self.call.op {
+        if let Op::MemSet { .. } = self.call.op {
             let byte = builder.cast(Cast::ZExt, source, self.ty);
             return builder.with_constant(Binary::Mul, byte, 0x0101_0101_0101_0101);
         }
@@ -152,7 +151,7 @@ impl Mover<'_> {
 }
 
 fn library_call(builder: &mut Builder, call: &Inst) -> Rewrite {
-    let name = if let Op::Fill { .. } = call.op {
+    let name = if let Op::MemSet { .. } = call.op {
         "@llvm.memset"
     } else {
         "@llvm.memmove"
@@ -166,9 +165,9 @@ fn library_call(builder: &mut Builder, call: &Inst) -> Rewrite {
     let callee = Callee {
         name: name.to_owned(),
         convention: String::new(),
-        result: Layout::Scalar(Type::Void),
+        result: AbiType::Scalar(Type::Void),
         parameters: args
-            .map(|arg| (Layout::Scalar(builder.ty(arg)), String::new()))
+            .map(|arg| (AbiType::Scalar(builder.ty(arg)), String::new()))
             .to_vec(),
     };
     builder.push(Op::Call(Rc::new(callee)), Type::Void, &args);

@@ -144,7 +144,7 @@ impl Interleaved {
 
     fn offset_of(&self, builder: &mut Builder, mut pointer: Value) -> Value {
         let mut sum = builder.function.int(Type::I64, 0);
-        while let (Op::Offset, &[base, bytes]) = (
+        while let (Op::PtrAdd, &[base, bytes]) = (
             &builder.function[pointer].op,
             &builder.function[pointer].args[..],
         ) {

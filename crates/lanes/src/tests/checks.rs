@@ -24,7 +24,7 @@ fn checked_load(address: &str) -> String {
 #[test]
 fn a_contiguous_access_is_tested_at_its_ends_and_needs_no_mask() {
     let body = checked_load("getelementptr i32, ptr %b, i64 %id");
-    let code = vectorised(&body, &variant(Some(8))).module;
+    let code = vectorised(&body, &variant(Some(8))).text;
     assert_counts(
         code,
         &[("masked", 0), ("ptrtoint <", 0), ("ptrtoint ptr", 2)],

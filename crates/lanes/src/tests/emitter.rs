@@ -1,7 +1,7 @@
 use super::*;
 
 fn emitted(body: &str) -> String {
-    vectorised(body, &variant(Some(8))).module
+    vectorised(body, &variant(Some(8))).text
 }
 
 const SOME_ITEMS: &str = "icmp ult i32 %i, %m";
@@ -56,7 +56,9 @@ fn hot_code_gathers_and_scatters_whole_words_where_the_cpu_can() {
             ..variant(Some(16))
         };
         let text = module(&when(SOME_ITEMS, &body));
-        let text = crate::vectorise(&text, &variant, machine).unwrap().module;
+        let text = crate::vectorise(&mut parse(&text), &variant, machine)
+            .unwrap()
+            .text;
         ["masked.gather", "masked.scatter"].map(|call| text.contains(call))
     };
     assert_eq!(moved("i32", Tier::Hot, &AVX_512), [true; 2]);
@@ -71,7 +73,7 @@ fn a_constant_expression_can_be_a_mask() {
     let body = "%test = icmp ult i32 %i, %m
         %both = and i1 %test, trunc (i64 ptrtoint (ptr @g to i64) to i1)
         store i1 %both, ptr %own, align 1";
-    assert_counts(emitted(body), &[("sext i1 trunc (", 1)]);
+    assert_counts(emitted(body), &[("sext i1 ptrtoint (", 1)]);
 }
 
 #[test]
@@ -118,6 +120,7 @@ fn a_long_run_of_barriers_is_split_among_functions() {
 fn the_loops_around_many_blocks_get_a_second_entry() {
     let branch = |k| {
         when("icmp eq i32 %m, 1", STORE)
+            .replace("%test", &format!("%test{k}"))
             .replace("then", &format!("then{k}"))
             .replace("after", &format!("after{k}"))
     };
@@ -166,7 +169,7 @@ fn tuned_code_unrolls_a_loop_that_hands_values_on() {
         tier: Tier::Tuned,
         ..hot
     };
-    assert_counts(vectorised(&body, &tuned).module, &[(", !llvm.loop", 1)]);
+    assert_counts(vectorised(&body, &tuned).text, &[(", !llvm.loop", 1)]);
 }
 
 #[test]
@@ -180,7 +183,7 @@ fn a_large_launch_prefetches_every_line_of_its_structs() {
             ..variant(Some(16))
         };
         assert_counts(
-            vectorised(body, &variant).module,
+            vectorised(body, &variant).text,
             &[("@llvm.prefetch", lines)],
         );
     }

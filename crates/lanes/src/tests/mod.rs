@@ -55,6 +55,18 @@ fn module(body: &str) -> String {
     text.lines().flat_map(|line| [line.trim(), "\n"]).collect()
 }
 
+/// Declares the symbols that `text` only uses.
+fn parse(text: &str) -> ursa_llvm::Module {
+    let names = text.split('@').skip(1);
+    let names = names.filter_map(|rest| rest.split([' ', '(', ')', ',', '\n']).next());
+    let is_defined = |name| text.contains(&format!("define void @{name}("));
+    let declarations: std::collections::BTreeSet<_> = names
+        .filter(|&name| !name.starts_with("llvm.") && !is_defined(name))
+        .map(|name| format!("declare void @{name}()\n"))
+        .collect();
+    ursa_llvm::Module::parse(String::from_iter(declarations) + text).unwrap()
+}
+
 /// Groups of 64 items, at a width of our choice.
 fn variant(width: Option<u32>) -> Variant {
     Variant {
@@ -71,7 +83,7 @@ fn variant(width: Option<u32>) -> Variant {
 }
 
 fn unverified(body: &str) -> Function {
-    crate::read::kernel(&module(body)).unwrap().0
+    crate::import::kernel(&parse(&module(body))).unwrap()
 }
 
 fn read(body: &str) -> Function {
@@ -98,7 +110,7 @@ fn planned(body: &str) -> Plan {
 }
 
 fn vectorised(body: &str, variant: &Variant) -> Vectorised {
-    crate::vectorise(&module(body), variant, &AVX2).unwrap()
+    crate::vectorise(&mut parse(&module(body)), variant, &AVX2).unwrap()
 }
 
 /// The operands of the last store: its address, then its values.

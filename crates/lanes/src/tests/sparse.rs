@@ -26,7 +26,7 @@ fn frontier(start: &str) -> Vectorised {
 fn a_test_of_own_data_is_made_in_lanes() {
     let sieved = frontier(READ_FLAG);
     assert_eq!((sieved.width, sieved.reason), (16, WidthReason::Sieve));
-    assert_counts(sieved.module, &[("@ursa.run.item(", 2)]);
+    assert_counts(sieved.text, &[("@ursa.run.item(", 2)]);
 }
 
 #[test]
@@ -39,7 +39,7 @@ fn a_start_with_an_effect_is_not_run_twice() {
 fn a_lone_item_prefetches_its_list_for_those_after_it() {
     let scalar = frontier("%flag = add i32 %i, 0");
     assert_eq!(scalar.reason, WidthReason::Gathers);
-    assert_counts(scalar.module, &[("@llvm.prefetch", 2)]);
+    assert_counts(scalar.text, &[("@llvm.prefetch", 2)]);
 }
 
 fn defers(body: &str) -> bool {
@@ -87,7 +87,7 @@ fn reads_in_place(access: &str) -> bool {
         {access}"
     );
     !vectorised(&body, &variant(Some(8)))
-        .module
+        .text
         .contains("alloca <8 x i32>")
 }
 

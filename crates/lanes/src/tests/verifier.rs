@@ -25,7 +25,10 @@ fn a_phi_must_cover_its_predecessors() {
 
 #[test]
 fn operands_must_have_the_right_types() {
-    assert_fault(&unverified("%x = add i32 %i, %n"), "wrong type");
+    let mut function = unverified("%x = add i32 %i, %m");
+    let sum = function.placed().last().unwrap();
+    function.values[sum].ty = crate::ir::Type::I64;
+    assert_fault(&function, "wrong type");
 }
 
 #[test]

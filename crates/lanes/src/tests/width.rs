@@ -68,7 +68,7 @@ fn a_kernel_that_moves_its_own_vectors_keeps_them() {
     let vectorised = vectorised(body, &variant(None));
     assert_eq!(vectorised.reason, WidthReason::OwnVectors);
     assert_counts(
-        vectorised.module,
+        vectorised.text,
         &[("load <8 x float>", 1), ("@ursa.item()", 0)],
     );
 }
@@ -95,7 +95,7 @@ fn a_loop_that_divides_takes_a_second_register_even_if_it_spills() {
 }
 
 fn width_with_avx_512(body: &str) -> u32 {
-    let vectorised = crate::vectorise(&module(body), &variant(None), &AVX_512);
+    let vectorised = crate::vectorise(&mut parse(&module(body)), &variant(None), &AVX_512);
     vectorised.unwrap().width
 }
 

@@ -37,9 +37,13 @@ fn vectorised(ty: &str, vector_bits: u32, width: u32, tier: Tier) -> String {
     let text = include_str!("any_type.ll")
         .replace("ARITHMETIC", &arithmetic)
         .replace("TYPE", ty);
-    ursa_lanes::vectorise(&text, &variant, &machine(vector_bits))
-        .unwrap()
-        .module
+    ursa_lanes::vectorise(
+        &mut Module::parse(text).unwrap(),
+        &variant,
+        &machine(vector_bits),
+    )
+    .unwrap()
+    .text
 }
 
 #[test]

@@ -6,8 +6,8 @@
 //! - A value that leaves its loop does so through a phi.
 //! - A phi has one operand for each predecessor, and operands have the types that their users need.
 
-use super::{Block, Function, Op, PerValue, Type, Value};
 use crate::analysis::cfg::{Cfg, Node};
+use crate::ir::{Block, Function, Op, PerValue, Type, Value};
 
 /// A node, and a position among its contents.
 type Place = (Node, usize);
@@ -121,7 +121,7 @@ impl Verifier<'_> {
             Op::Phi(_) | Op::Binary(..) | Op::Freeze => types.iter().all(|&ty| ty == inst.ty),
             Op::Compare(_) => types[0] == types[1] && inst.ty == Type::BOOL,
             Op::Select => types == [Type::BOOL, inst.ty, inst.ty],
-            Op::Offset => types == [Type::Ptr, Type::I64],
+            Op::PtrAdd => types == [Type::Ptr, Type::I64],
             op if op.accesses_memory() => {
                 types[0] == Type::Ptr && types[1..].iter().all(|&ty| ty == types[1])
             }

@@ -8,7 +8,7 @@ use super::cursor::Cursor;
 use super::instruction::fast_math;
 use super::layout::Types;
 use super::operand::starts_operand;
-use super::{Layout, Parts, Reader};
+use super::{AbiType, Parts, Reader};
 use crate::ir::{
     Binary, Callee, Cast, Collective, Intrinsic, NoWrap, Op, Operator, Predicate, Scan, Source,
     Type, Value,
@@ -71,7 +71,7 @@ const HINTS: &[&str] = &[
 ];
 
 struct Argument {
-    layout: Layout,
+    layout: AbiType,
     attributes: String,
     parts: Parts,
 }
@@ -147,7 +147,7 @@ impl<'a> Reader<'a> {
         &mut self,
         name: &str,
         convention: String,
-        result: Layout,
+        result: AbiType,
         arguments: Vec<Argument>,
     ) -> Parts {
         let args: Parts = arguments
@@ -171,7 +171,7 @@ impl<'a> Reader<'a> {
         }
         let call = builder.push(Op::Call(Rc::new(callee)), Type::Void, &args);
         scalars
-            .map(|(index, (_, ty))| builder.push(Op::Result(index), ty, &[call]))
+            .map(|(index, (_, ty))| builder.push(Op::Extract(index), ty, &[call]))
             .collect()
     }
 
@@ -179,7 +179,7 @@ impl<'a> Reader<'a> {
         &mut self,
         name: &str,
         flags: String,
-        result: &Layout,
+        result: &AbiType,
         arguments: &[Argument],
     ) -> Option<Parts> {
         let mut operands: Vec<Parts> = arguments.iter().map(|a| a.parts.clone()).collect();
@@ -209,12 +209,12 @@ impl<'a> Reader<'a> {
         let (stem, suffix) = name.split_once('.')?;
         let op = match stem {
             "expect" => return operands.into_iter().next(),
-            "memset" => Op::Fill {
+            "memset" => Op::MemSet {
                 align: arguments[0].align(),
             },
             "memcpy" | "memmove" => {
                 let align = arguments[0].align().min(arguments[1].align());
-                Op::Copy { align }
+                Op::MemMove { align }
             }
             _ if has_stem(suffix, "with.overflow") => return self.with_overflow(stem, &operands),
             _ => return None,
@@ -254,7 +254,7 @@ impl<'a> Reader<'a> {
     fn ursa_intrinsic(
         &mut self,
         name: &str,
-        result: &Layout,
+        result: &AbiType,
         arguments: &[Argument],
     ) -> Option<Parts> {
         let mut args: Vec<Value> = arguments
@@ -272,8 +272,8 @@ impl<'a> Reader<'a> {
             ["barrier"] => Op::Barrier,
             ["sub_group_barrier"] => Op::SubGroupBarrier,
             ["sub_group", "ballot"] => Op::Ballot,
-            ["sub_group", "shuffle", _] => Op::SubGroup(Collective::Pick),
-            ["group", "broadcast", _] => Op::Group(Collective::Pick),
+            ["sub_group", "shuffle", _] => Op::SubGroup(Collective::Shuffle),
+            ["group", "broadcast", _] => Op::Group(Collective::Shuffle),
             [scope, scan, operator, _] => {
                 let collective = Collective::Scan(Scan::parse(scan)?, Operator::parse(operator)?);
                 match scope {

@@ -3,10 +3,10 @@
 use smallvec::smallvec;
 
 use super::cursor::Cursor;
-use super::{Layout, Parts, Reader};
+use super::{AbiType, Parts, Reader};
 use crate::Result;
 use crate::ir::{
-    Access, Arithmetic, Binary, Cast, NoWrap, Op, Ordering, Predicate, Source, Type, Update, Value,
+    Access, Binary, Cast, FloatOp, NoWrap, Op, Ordering, Predicate, RmwOp, Source, Type, Value,
 };
 
 pub const FAST_MATH: &[&str] = &[
@@ -29,7 +29,7 @@ impl<'a> Reader<'a> {
         if let Some(binary) = Binary::parse(opcode) {
             return self.binary(binary, cursor);
         }
-        if let Some(arithmetic) = Arithmetic::parse(opcode) {
+        if let Some(arithmetic) = FloatOp::parse(opcode) {
             return self.arithmetic(arithmetic, cursor);
         }
         if let Some(cast) = Cast::parse(opcode) {
@@ -54,7 +54,7 @@ impl<'a> Reader<'a> {
                 cursor.skip_parentheses();
                 let ordering = cursor.parse(Ordering::parse)?;
                 let op = if one_thread {
-                    Op::Order
+                    Op::CompilerFence
                 } else {
                     Op::Fence(ordering)
                 };
@@ -105,9 +105,9 @@ impl<'a> Reader<'a> {
         self.same_typed(op, None, cursor)
     }
 
-    fn arithmetic(&mut self, arithmetic: Arithmetic, cursor: &mut Cursor<'a>) -> Result<Parts> {
+    fn arithmetic(&mut self, arithmetic: FloatOp, cursor: &mut Cursor<'a>) -> Result<Parts> {
         let mut modifiers = fast_math(cursor);
-        let compares = arithmetic == Arithmetic::Compare;
+        let compares = arithmetic == FloatOp::Compare;
         if compares {
             modifiers = format!("{modifiers} {}", cursor.next());
         }
@@ -126,7 +126,7 @@ impl<'a> Reader<'a> {
             .ok_or_else(|| cursor.unsupported())?;
         // The signed forms keep the link to `nsw`, and convert to floats in one instruction.
         let cast = match cast {
-            Cast::Bits => return Ok(self.builder().repack(&parts, ty).into()),
+            Cast::BitCast => return Ok(self.builder().repack(&parts, ty).into()),
             Cast::ZExt if non_negative => Cast::SExt,
             Cast::UiToFp if non_negative => Cast::SiToFp,
             _ => cast,
@@ -146,23 +146,23 @@ impl<'a> Reader<'a> {
 
     fn element_pointer(&mut self, cursor: &mut Cursor<'a>) -> Result<Parts> {
         cursor.flags(&["inbounds", "nusw", "nuw"]);
-        let mut layout = Layout::Array(0, self.types.parse(cursor)?.into());
+        let mut layout = AbiType::Array(0, self.types.parse(cursor)?.into());
         let mut pointer = self.scalar(cursor)?;
         while cursor.another_operand() {
             let index = self.scalar(cursor)?;
             let constant = self.function.constant(index);
             let mut builder = self.builder();
             layout = match &layout {
-                Layout::Struct(record) => {
+                AbiType::Struct(record) => {
                     let field = constant.and_then(|index| record.fields.get(index as usize));
                     let (offset, field) = field.ok_or_else(|| cursor.unsupported())?;
                     pointer = builder.offset_by(pointer, *offset as i64);
                     layout = field.clone();
                     continue;
                 }
-                Layout::Array(_, element) => Layout::clone(element),
-                Layout::Vector(_, ty) => Layout::Scalar(*ty),
-                Layout::Scalar(_) => return Err(cursor.unsupported()),
+                AbiType::Array(_, element) => AbiType::clone(element),
+                AbiType::Vector(_, ty) => AbiType::Scalar(*ty),
+                AbiType::Scalar(_) => return Err(cursor.unsupported()),
             };
             let index = builder.resize(Cast::SExt, index, Type::I64);
             pointer = builder.element(pointer, index, layout.bytes() as i64);
@@ -193,7 +193,7 @@ impl<'a> Reader<'a> {
         &mut self,
         cursor: &mut Cursor<'a>,
         flags: &[&str],
-        layout: &Layout,
+        layout: &AbiType,
     ) -> Result<Vec<(Value, Access, Type)>> {
         let pointer = self.scalar(cursor)?;
         let ordering = flags
@@ -238,7 +238,7 @@ impl<'a> Reader<'a> {
         let inst = &self.function[address];
         match inst.op {
             Op::Source(Source::Arguments) => Some(0),
-            Op::Offset => {
+            Op::PtrAdd => {
                 let bytes = self.function.constant(inst.args[1])?;
                 self.argument_offset(inst.args[0])?
                     .checked_add_signed(bytes)
@@ -263,10 +263,10 @@ impl<'a> Reader<'a> {
 
     fn update(&mut self, cursor: &mut Cursor<'a>) -> Result<Parts> {
         cursor.eat("volatile");
-        let update = cursor.parse(Update::parse)?;
+        let update = cursor.parse(RmwOp::parse)?;
         let args = [self.scalar(cursor)?, self.scalar(cursor)?];
         let (op, ty) = (
-            Op::Update(update, ordering(cursor)?),
+            Op::AtomicRmw(update, ordering(cursor)?),
             self.function[args[1]].ty,
         );
         Ok(smallvec![self.builder().push(op, ty, &args)])

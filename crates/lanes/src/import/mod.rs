@@ -13,10 +13,8 @@ mod operand;
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
-pub use layout::Layout;
-
 use crate::analysis::graph::reverse_postorder;
-use crate::ir::{Block, Builder, Function, Op, Source, Terminator, Type, Value};
+use crate::ir::{AbiType, Block, Builder, Function, Op, Source, Terminator, Type, Value};
 use crate::{Declined, KERNEL, Result};
 use cursor::Cursor;
 use layout::Types;
@@ -24,8 +22,8 @@ use layout::Types;
 /// The scalars that make up one LLVM value.
 type Parts = SmallVec<[Value; 4]>;
 
-/// Returns the kernel, and the text of the rest of the module.
-pub fn kernel(module: &str) -> Result<(Function, String)> {
+pub fn kernel(module: &ursa_llvm::Module) -> Result<Function> {
+    let module = &module.to_string();
     let (before, definition, after) = split_module(module).ok_or(Declined::NoKernel)?;
     let rest = [before, after].concat();
     if let Some(intrinsic) = call::outlined_intrinsic(&rest) {
@@ -59,7 +57,7 @@ pub fn kernel(module: &str) -> Result<(Function, String)> {
             .try_for_each(|line| reader.line(Cursor::new(line)))?;
     }
     reader.close_phis()?;
-    Ok((reader.function, rest))
+    Ok(reader.function)
 }
 
 /// The text before the kernel's definition, that definition, and the text after it.
@@ -133,7 +131,7 @@ struct Reader<'a> {
     names: FxHashMap<&'a str, Parts>,
     labels: FxHashMap<&'a str, Block>,
     /// Phis whose operands wait until every value is known.
-    open_phis: Vec<(Parts, Layout, Cursor<'a>)>,
+    open_phis: Vec<(Parts, AbiType, Cursor<'a>)>,
 }
 
 impl<'a> Reader<'a> {

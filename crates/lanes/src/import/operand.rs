@@ -3,7 +3,7 @@
 use smallvec::smallvec;
 
 use super::cursor::Cursor;
-use super::{Layout, Parts, Reader};
+use super::{AbiType, Parts, Reader};
 use crate::Result;
 use crate::ir::{Op, Type, Value};
 
@@ -40,7 +40,7 @@ pub fn starts_operand(token: &str) -> bool {
 
 impl<'a> Reader<'a> {
     /// The type of a value that is held in registers.
-    pub(super) fn value_type(&mut self, cursor: &mut Cursor<'a>) -> Result<Layout> {
+    pub(super) fn value_type(&mut self, cursor: &mut Cursor<'a>) -> Result<AbiType> {
         let layout = self.types.parse(cursor)?;
         if layout.scalar_count() > MOST_SCALARS {
             Err(cursor.unsupported())
@@ -49,7 +49,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    pub(super) fn typed(&mut self, cursor: &mut Cursor<'a>) -> Result<(Layout, Parts)> {
+    pub(super) fn typed(&mut self, cursor: &mut Cursor<'a>) -> Result<(AbiType, Parts)> {
         let layout = self.value_type(cursor)?;
         let parts = self.operand(cursor, &layout)?;
         Ok((layout, parts))
@@ -70,7 +70,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    pub(super) fn operand(&mut self, cursor: &mut Cursor<'a>, layout: &Layout) -> Result<Parts> {
+    pub(super) fn operand(&mut self, cursor: &mut Cursor<'a>, layout: &AbiType) -> Result<Parts> {
         let start = *cursor;
         let token = cursor.next();
         match (token, layout) {
@@ -84,14 +84,14 @@ impl<'a> Reader<'a> {
                 .into_iter()
                 .map(|(_, ty)| self.zero(ty))
                 .collect()),
-            (_, Layout::Scalar(ty)) => {
+            (_, AbiType::Scalar(ty)) => {
                 if EXPRESSIONS.contains(&token) {
                     cursor.flags(&["inbounds", "nusw", "nuw", "nsw"]);
                     cursor.skip_parentheses();
                 }
                 Ok(smallvec![self.scalar_constant(cursor.since(start), *ty)])
             }
-            ("splat", Layout::Vector(count, _)) => {
+            ("splat", AbiType::Vector(count, _)) => {
                 cursor.expect("(")?;
                 let element = self.scalar(cursor)?;
                 cursor.expect(")")?;

@@ -5,7 +5,7 @@ use std::ops::Range;
 use smallvec::smallvec;
 
 use super::cursor::Cursor;
-use super::{Layout, Parts, Reader};
+use super::{AbiType, Parts, Reader};
 use crate::Result;
 use crate::ir::{Predicate, Value};
 
@@ -61,7 +61,7 @@ impl<'a> Reader<'a> {
 }
 
 /// Which scalars belong to the member that the following indices name.
-fn member_range(mut layout: Layout, cursor: &mut Cursor) -> Result<Range<usize>> {
+fn member_range(mut layout: AbiType, cursor: &mut Cursor) -> Result<Range<usize>> {
     let mut start = 0;
     while cursor.another_operand() {
         let (index, members): (usize, _) = (cursor.number()?, layout.members());
