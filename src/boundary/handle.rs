@@ -12,11 +12,11 @@ use std::ops::Deref;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicPtr, AtomicU64, Ordering};
 
-use super::vacancies::Vacancies;
+use ursa_os::fork::Shared;
 
-/// Slots in a slab's first chunk; each later chunk doubles.
-const FIRST_CHUNK: usize = 512;
-const CHUNKS: usize = 24;
+/// Slots in a slab's first segment; each later segment doubles.
+const FIRST_SEGMENT: usize = 512;
+const SEGMENTS: usize = 24;
 /// A released slot waits behind this many others, so that a stale handle stays detectable.
 const QUARANTINE: usize = 256;
 
@@ -123,21 +123,22 @@ unsafe impl<T: Send + Sync> Sync for Slot<T> {}
 /// The storage of every object of one type.
 pub struct Slab<T: 'static> {
     /// Set under the lock of `vacant`, and so never half set at a `fork`.
-    chunks: [OnceLock<Box<[Slot<T>]>>; CHUNKS],
-    vacant: Vacancies,
+    segments: [OnceLock<Box<[Slot<T>]>>; SEGMENTS],
+    /// The addresses of the vacant slots, the next to be used first.
+    vacant: Shared<VecDeque<usize>>,
 }
 
 impl<T: Object> Slab<T> {
     pub const fn new() -> Self {
         Self {
-            chunks: [const { OnceLock::new() }; CHUNKS],
-            vacant: Vacancies::new(),
+            segments: [const { OnceLock::new() }; SEGMENTS],
+            vacant: Shared::new(VecDeque::new()),
         }
     }
 
     /// Every object, including those that only Ursa holds.
     pub fn live(&'static self) -> impl Iterator<Item = Ref<T>> {
-        let slots = self.chunks.iter().map_while(OnceLock::get).flatten();
+        let slots = self.segments.iter().map_while(OnceLock::get).flatten();
         slots.filter_map(|slot| T::get(slot.handle()).ok())
     }
 
@@ -148,10 +149,10 @@ impl<T: Object> Slab<T> {
 
     #[inline]
     fn find(&'static self, address: usize) -> Option<&'static Slot<T>> {
-        let mut chunks = self.chunks.iter().map_while(OnceLock::get);
-        chunks.find_map(|chunk| {
-            let offset = address.wrapping_sub(chunk.as_ptr().addr());
-            let slot = chunk.get(offset / size_of::<Slot<T>>());
+        let mut segments = self.segments.iter().map_while(OnceLock::get);
+        segments.find_map(|segment| {
+            let offset = address.wrapping_sub(segment.as_ptr().addr());
+            let slot = segment.get(offset / size_of::<Slot<T>>());
             slot.filter(|_| offset.is_multiple_of(size_of::<Slot<T>>()))
         })
     }
@@ -167,14 +168,14 @@ impl<T: Object> Slab<T> {
 
     #[cold]
     fn grow(&'static self, vacant: &mut VecDeque<usize>) {
-        let index = self.chunks.iter().map_while(OnceLock::get).count();
+        let index = self.segments.iter().map_while(OnceLock::get).count();
         let new_slot = |_| Slot {
             dispatch_table: AtomicPtr::new(T::dispatch_table().cast_mut()),
             counts: AtomicU64::new(0),
             value: UnsafeCell::new(MaybeUninit::uninit()),
         };
-        let new_chunk = || (0..FIRST_CHUNK << index).map(new_slot).collect();
-        for slot in self.chunks[index].get_or_init(new_chunk).iter().rev() {
+        let new_segment = || (0..FIRST_SEGMENT << index).map(new_slot).collect();
+        for slot in self.segments[index].get_or_init(new_segment).iter().rev() {
             vacant.push_front(slot.handle().addr());
         }
     }
@@ -274,7 +275,7 @@ mod tests {
             }
             .into_handle()
         };
-        let handles: Vec<_> = (0..8 * FIRST_CHUNK).map(new).collect();
+        let handles: Vec<_> = (0..8 * FIRST_SEGMENT).map(new).collect();
         for (number, &handle) in handles.iter().enumerate() {
             assert!(Token::get(handle.wrapping_add(8)).is_err());
             assert_eq!(*Token::release(handle).unwrap().number, number);

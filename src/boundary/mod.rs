@@ -6,7 +6,6 @@ mod handle;
 mod info;
 mod pointers;
 mod storage;
-mod vacancies;
 
 pub use guard::{Failure, Panic, guard, last_error};
 pub use handle::{BadHandle, Object, Ref, Slab};

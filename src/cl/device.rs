@@ -4,7 +4,8 @@ use std::iter::once;
 use std::sync::Arc;
 
 use opencl_sys::*;
-use ursa_runtime::{self as runtime, OnceLock, Partition};
+use ursa_os::OnceLock;
+use ursa_runtime::{self as runtime, Partition};
 
 use super::Platform;
 use super::error::{Error, Result, require, status, store};
@@ -207,7 +208,7 @@ pub unsafe extern "C" fn clGetHostTimer(device: cl_device_id, host_time: *mut cl
 /// Each of `targets` is null or writable.
 unsafe fn read_clock(device: cl_device_id, targets: &[*mut cl_ulong]) -> Result {
     Device::get(device)?;
-    let now = runtime::now();
+    let now = ursa_os::now();
     for &target in targets {
         // SAFETY: the caller's promise.
         *unsafe { target.as_mut() }.ok_or_else(|| Error::null("a timestamp"))? = now;

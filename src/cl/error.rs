@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ffi::c_void;
 
 use opencl_sys::*;
-use ursa_runtime::log::{self, Level};
+use ursa_os::log::{self, Level};
 use ursa_runtime::{self as runtime, CompilerError};
 
 use crate::boundary::{BadHandle, Failure, Panic, ShortBuffer, guard, write_array};

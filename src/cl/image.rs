@@ -4,7 +4,7 @@ use std::ffi::c_void;
 use std::ptr::{null, null_mut};
 
 use opencl_sys::*;
-use ursa_runtime::{Image, ImageFormat, ImageKind, ImageShape};
+use ursa_runtime::{Image, ImageFormat, ImageKind, ImageLayout};
 
 use super::error::{Error, Result, create, require, status, store};
 use super::flags::MemoryFlags;
@@ -69,14 +69,14 @@ fn image_format(given: Option<&cl_image_format>, kind: ImageKind) -> Result<Imag
     })
 }
 
-fn image_shape(description: &cl_image_desc) -> Result<ImageShape> {
+fn image_layout(description: &cl_image_desc) -> Result<ImageLayout> {
     let is_plain = description.num_mip_levels == 0 && description.num_samples == 0;
     require(
         is_plain,
         CL_INVALID_IMAGE_DESCRIPTOR,
         "images have neither mip levels nor samples",
     )?;
-    Ok(ImageShape {
+    Ok(ImageLayout {
         kind: image_kind(description.image_type, CL_INVALID_IMAGE_DESCRIPTOR)?,
         width: description.image_width,
         height: description.image_height,
@@ -130,9 +130,9 @@ unsafe fn new_image(
     let mut flags = MemoryFlags::new(flags)?;
     let missing = || Error::null("image_desc").with_code(CL_INVALID_IMAGE_DESCRIPTOR);
     let description = description.ok_or_else(missing)?;
-    let shape = image_shape(description)?;
-    let format = image_format(format, shape.kind)?;
-    let parent = parent_buffer(description.buffer, shape.kind, &context)?;
+    let layout = image_layout(description)?;
+    let format = image_format(format, layout.kind)?;
+    let parent = parent_buffer(description.buffer, layout.kind, &context)?;
     let image = if let Some(parent) = &parent {
         flags = parent.flags.for_child(flags.bits())?;
         require(
@@ -140,17 +140,17 @@ unsafe fn new_image(
             CL_INVALID_HOST_PTR,
             "an image over a buffer takes no host_ptr",
         )?;
-        Image::over_buffer(parent.buffer()?, flags.access(), format, shape)?
+        Image::over_buffer(parent.buffer()?, flags.access(), format, layout)?
     } else {
         let data = flags.host_data(host)?;
-        let is_packed = shape.row_pitch == 0 && shape.slice_pitch == 0;
+        let is_packed = layout.row_pitch == 0 && layout.slice_pitch == 0;
         require(
             is_packed || !host.is_null(),
             CL_INVALID_IMAGE_DESCRIPTOR,
             "pitches need a host_ptr",
         )?;
         // SAFETY: the caller's promise.
-        unsafe { Image::new(&context.inner, flags.access(), format, shape, data) }
+        unsafe { Image::new(&context.inner, flags.access(), format, layout, data) }
             .map_err(too_large)?
     };
     Ok(Memory {
@@ -312,16 +312,16 @@ pub unsafe extern "C" fn clGetImageInfo(
     status("clGetImageInfo", || {
         let memory = Memory::get(image)?;
         let image = memory.image()?;
-        let (format, shape) = (image.format(), image.shape());
+        let (format, layout) = (image.format(), image.layout());
         Ok(match name {
             CL_IMAGE_FORMAT => info.value(describe(format)),
             CL_IMAGE_ELEMENT_SIZE => info.value(format.pixel_bytes()),
-            CL_IMAGE_ROW_PITCH => info.value(shape.row_pitch),
-            CL_IMAGE_SLICE_PITCH => info.value(shape.slice_pitch),
-            CL_IMAGE_WIDTH => info.value(shape.width),
-            CL_IMAGE_HEIGHT => info.value(shape.height),
-            CL_IMAGE_DEPTH => info.value(shape.depth),
-            CL_IMAGE_ARRAY_SIZE => info.value(shape.layers),
+            CL_IMAGE_ROW_PITCH => info.value(layout.row_pitch),
+            CL_IMAGE_SLICE_PITCH => info.value(layout.slice_pitch),
+            CL_IMAGE_WIDTH => info.value(layout.width),
+            CL_IMAGE_HEIGHT => info.value(layout.height),
+            CL_IMAGE_DEPTH => info.value(layout.depth),
+            CL_IMAGE_ARRAY_SIZE => info.value(layout.layers),
             CL_IMAGE_BUFFER => {
                 info.value(memory.parent.as_ref().map(Ref::handle).unwrap_or_default())
             }

@@ -194,7 +194,12 @@ pub unsafe extern "C" fn clEnqueueFillImage(
                 CL_DEPTH => [color.cast::<u32>().read_unaligned(); 4],
                 _ => color.cast::<[u32; 4]>().read_unaligned(),
             };
-            Ok(image.fill(triple("origin", origin)?, region_of(region)?, color)?)
+            Ok(Command::fill_image(
+                image,
+                triple("origin", origin)?,
+                region_of(region)?,
+                color,
+            )?)
         })
     }
 }
@@ -221,12 +226,12 @@ pub unsafe extern "C" fn clEnqueueMapImage(
             .mapping(code, |queue| {
                 let memory = Memory::for_host(image, &queue.context, flags)?;
                 let image = memory.image()?;
-                let shape = image.shape();
-                if row_pitch.is_null() || (slice_pitch.is_null() && shape.slice_pitch != 0) {
+                let layout = image.layout();
+                if row_pitch.is_null() || (slice_pitch.is_null() && layout.slice_pitch != 0) {
                     return Err(Error::null("the place for one of the image's pitches"));
                 }
-                store(row_pitch, shape.row_pitch);
-                store(slice_pitch, shape.slice_pitch);
+                store(row_pitch, layout.row_pitch);
+                store(slice_pitch, layout.slice_pitch);
                 let address = image.map(triple("origin", origin)?, region_of(region)?)?;
                 Ok((image.pixels().clone(), address))
             })

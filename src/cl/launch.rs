@@ -54,7 +54,8 @@ fn launch(
     queue
         .context
         .check_same(&kernel.program.context, "the kernel")?;
-    Ok(queue.inner.launch(&kernel.inner, range, waits)?)
+    // SAFETY: as on any device, the application answers for what its kernels do.
+    Ok(unsafe { queue.inner.launch(&kernel.inner, [], range, waits) }?)
 }
 
 pub unsafe extern "C" fn clEnqueueNDRangeKernel(

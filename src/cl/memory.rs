@@ -87,7 +87,7 @@ impl Memory {
     fn kind(&self) -> cl_mem_object_type {
         match &self.storage {
             Storage::Buffer(_) => CL_MEM_OBJECT_BUFFER,
-            Storage::Image(image) => image::object_type(image.shape().kind),
+            Storage::Image(image) => image::object_type(image.layout().kind),
         }
     }
 

@@ -4,7 +4,8 @@ use std::ffi::{c_char, c_void};
 use std::iter::once;
 
 use opencl_sys::*;
-use ursa_runtime::{EXTENSIONS, LazyLock};
+use ursa_os::LazyLock;
+use ursa_runtime::EXTENSIONS;
 
 use super::error::{Error, Result, require, status};
 use super::lists::give_all;

@@ -4,9 +4,9 @@ use std::ffi::{CString, c_char, c_void};
 use std::mem::MaybeUninit;
 use std::sync::Arc;
 
-use ursa_runtime::log::{self, Level};
+use ursa_os::log::{self, Level};
 
-use ursa_runtime::LazyLock;
+use ursa_os::LazyLock;
 
 use super::arguments::{Answer, enumerate};
 use super::error::entry;

@@ -5,7 +5,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use ursa_runtime::without_fork;
+use ursa_os::without_fork;
 
 use super::error::Result;
 use super::library::{Library, file_name};

@@ -4,8 +4,8 @@ use std::ffi::c_void;
 use std::mem::MaybeUninit;
 use std::sync::Arc;
 
+use ursa_os::Mutex;
 use ursa_runtime as runtime;
-use ursa_runtime::Mutex;
 
 use super::arguments::{Answer, check_flags, objects};
 use super::client;

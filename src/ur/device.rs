@@ -3,7 +3,8 @@
 use std::mem::MaybeUninit;
 use std::sync::Arc;
 
-use ursa_runtime::{self as runtime, OnceLock, Partition};
+use ursa_os::OnceLock;
+use ursa_runtime::{self as runtime, Partition};
 
 use super::arguments::{check_not_empty, enumerate, list, write_optional};
 use super::error::{Error, Result, ensure, entry, reject};
@@ -264,7 +265,7 @@ pub extern "C" fn urDeviceGetGlobalTimestamps(
 ) -> ur_result_t {
     entry(|| {
         Device::get(hDevice)?;
-        let now = runtime::now();
+        let now = ursa_os::now();
         write_optional(pDeviceTimestamp, now);
         write_optional(pHostTimestamp, now);
         Ok(())

@@ -4,7 +4,8 @@ use std::ffi::c_void;
 use std::mem::MaybeUninit;
 use std::ptr::null_mut;
 
-use ursa_runtime::{self as runtime, DeviceProperties, LazyLock, limits};
+use ursa_os::LazyLock;
+use ursa_runtime::{self as runtime, DeviceProperties, limits};
 
 use super::arguments::Answer;
 use super::device::{Device, partition_entries};

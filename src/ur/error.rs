@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fmt::{self, Debug, Display};
 use std::marker::PhantomData;
 
-use ursa_runtime::log::{self, Level};
+use ursa_os::log::{self, Level};
 use ursa_runtime::{self as runtime, CompilerError};
 
 use super::loader;

@@ -5,7 +5,7 @@ use std::mem::MaybeUninit;
 use std::ptr::null_mut;
 
 use smallvec::SmallVec;
-use ursa_runtime::Mutex;
+use ursa_os::Mutex;
 use ursa_runtime::{self as runtime, Stage, Status, Timestamps};
 
 use super::arguments::{Answer, list};

@@ -3,7 +3,7 @@
 use std::ffi::c_void;
 use std::mem::MaybeUninit;
 
-use ursa_runtime::{Access, Image, ImageFormat, ImageKind, ImageShape};
+use ursa_runtime::{Access, Image, ImageFormat, ImageKind, ImageLayout};
 
 use super::arguments::Answer;
 use super::buffer::{Memory, Storage, access, host_data};
@@ -43,7 +43,7 @@ fn api_format(format: ImageFormat) -> Option<ur_image_format_t> {
     })
 }
 
-fn shape(description: &ur_image_desc_t, has_host_data: bool) -> Result<ImageShape> {
+fn layout(description: &ur_image_desc_t, has_host_data: bool) -> Result<ImageLayout> {
     let &ur_image_desc_t {
         stype,
         width,
@@ -81,7 +81,7 @@ fn shape(description: &ur_image_desc_t, has_host_data: bool) -> Result<ImageShap
             ));
         }
     };
-    Ok(ImageShape {
+    Ok(ImageLayout {
         kind,
         width,
         height,
@@ -106,10 +106,10 @@ pub unsafe extern "C" fn urMemImageCreate(
         let handle = required!(phMem);
         let context = Context::get(hContext)?;
         let access = access(flags)?.unwrap_or(Access::ReadWrite);
-        let shape = shape(description, !pHost.is_null())?;
+        let layout = layout(description, !pHost.is_null())?;
         let (data, format) = (host_data(flags, pHost)?, runtime_format(format)?);
         // SAFETY: the host's memory holds the image, for as long as the flags say.
-        let image = unsafe { Image::new(&context.inner, access, format, shape, data) }?;
+        let image = unsafe { Image::new(&context.inner, access, format, layout, data) }?;
         handle.write(
             Memory {
                 storage: Storage::Image(image),
@@ -137,7 +137,7 @@ pub unsafe extern "C" fn urMemImageGetInfo(
         let memory = Memory::get(hMemory)?;
         let query = CEnum::decode(propName)?;
         let image = memory.image()?;
-        let shape = image.shape();
+        let layout = image.layout();
         match query {
             UR_IMAGE_INFO_FORMAT => answer.value(api_format(image.format()).ok_or_else(|| {
                 reject(
@@ -146,12 +146,12 @@ pub unsafe extern "C" fn urMemImageGetInfo(
                 )
             })?),
             UR_IMAGE_INFO_ELEMENT_SIZE => answer.value(image.format().pixel_bytes()),
-            UR_IMAGE_INFO_ROW_PITCH => answer.value(shape.row_pitch),
-            UR_IMAGE_INFO_SLICE_PITCH => answer.value(shape.slice_pitch),
-            UR_IMAGE_INFO_WIDTH => answer.value(shape.width),
-            UR_IMAGE_INFO_HEIGHT => answer.value(shape.height),
-            UR_IMAGE_INFO_DEPTH => answer.value(shape.depth),
-            UR_IMAGE_INFO_ARRAY_SIZE => answer.value(shape.layers),
+            UR_IMAGE_INFO_ROW_PITCH => answer.value(layout.row_pitch),
+            UR_IMAGE_INFO_SLICE_PITCH => answer.value(layout.slice_pitch),
+            UR_IMAGE_INFO_WIDTH => answer.value(layout.width),
+            UR_IMAGE_INFO_HEIGHT => answer.value(layout.height),
+            UR_IMAGE_INFO_DEPTH => answer.value(layout.depth),
+            UR_IMAGE_INFO_ARRAY_SIZE => answer.value(layout.layers),
             UR_IMAGE_INFO_NUM_MIP_LEVELS | UR_IMAGE_INFO_NUM_SAMPLES => answer.value(0_u32),
         }
     })

@@ -5,7 +5,8 @@ use std::ffi::{c_char, c_void};
 use std::mem::MaybeUninit;
 use std::sync::Arc;
 
-use ursa_runtime::{self as runtime, Argument, Mutex, OnceLock};
+use ursa_os::{Mutex, OnceLock};
+use ursa_runtime::{self as runtime, Argument};
 
 use super::arguments::{Answer, check_flags, optional, string};
 use super::buffer::Memory;

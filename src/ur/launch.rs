@@ -114,10 +114,12 @@ pub(super) fn launch<'a>(
         arguments
             .into_iter()
             .try_for_each(|(index, value)| kernel.set_argument(index, value))?;
-        let command = Command::cooperative_launch(&kernel, range, queue.device())?;
+        // SAFETY: as on any device, the application answers for what its kernels do.
+        let command = unsafe { Command::cooperative_launch(&kernel, range, queue.device()) }?;
         return submission.enqueue(UR_COMMAND_KERNEL_LAUNCH, command);
     }
-    let event = queue.launch_with(&kernel.inner(), arguments, range, &submission.waits)?;
+    // SAFETY: as on any device, the application answers for what its kernels do.
+    let event = unsafe { queue.launch(&kernel.inner(), arguments, range, &submission.waits) }?;
     submission.conclude(UR_COMMAND_KERNEL_LAUNCH, event)
 }
 

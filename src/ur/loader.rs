@@ -4,8 +4,8 @@ use std::ffi::{c_char, c_void};
 use std::mem::MaybeUninit;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use ursa_runtime::Mutex;
-use ursa_runtime::log::{self, Level};
+use ursa_os::Mutex;
+use ursa_os::log::{self, Level};
 
 use super::arguments::{Answer, check_flags, optional, string};
 use super::error::{Error, Result, ensure, entry, reject};

@@ -3,7 +3,7 @@
 use std::ffi::{c_char, c_void};
 use std::mem::MaybeUninit;
 
-use ursa_runtime::LazyLock;
+use ursa_os::LazyLock;
 
 use super::adapter::{ADAPTER, Adapter, BACKEND};
 use super::arguments::{Answer, enumerate, string};

@@ -6,7 +6,8 @@ use std::mem::MaybeUninit;
 use std::ptr::null_mut;
 use std::sync::Arc;
 
-use ursa_runtime::{self as runtime, BinaryType, BuildStatus, Global, Mutex};
+use ursa_os::Mutex;
+use ursa_runtime::{self as runtime, BinaryType, BuildStatus, Global};
 
 use super::arguments::{Answer, check_not_empty, list, objects, string, write_optional};
 use super::context::Context;
@@ -64,7 +65,7 @@ impl Program {
 fn extend(devices: &mut Vec<Ref<Device>>, more: &[Ref<Device>]) {
     for device in more {
         if !devices.contains(device) {
-            runtime::without_fork(|| devices.push(device.clone()));
+            ursa_os::without_fork(|| devices.push(device.clone()));
         }
     }
 }

@@ -6,7 +6,7 @@ use std::ptr::null;
 
 use strum::VariantArray;
 
-use ursa_runtime::LazyLock;
+use ursa_os::LazyLock;
 
 use super::types::*;
 use crate::boundary::last_error;

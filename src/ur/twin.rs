@@ -4,7 +4,7 @@ use std::ffi::c_void;
 
 use opencl_sys::*;
 
-use ursa_runtime::OnceLock;
+use ursa_os::OnceLock;
 
 use super::buffer::Memory;
 use super::client::expose_opencl_to_sycl;

@@ -169,7 +169,7 @@ pub extern "C" fn urPhysicalMemCreate(
         let device = context.device(hDevice)?;
         let flags = pProperties.map_or(0, |it| it.flags);
         check_flags(flags, UR_PHYSICAL_MEM_FLAGS_MASK)?;
-        let inner = virtual_memory::PhysicalMemory::new(&context.inner, size)?;
+        let inner = virtual_memory::PhysicalMemory::new(&device.inner, size)?;
         handle.write(
             PhysicalMemory {
                 inner,

@@ -23,7 +23,6 @@ const ORDER: [&str; 11] = [
 const EXEMPT: &[&str] = &[
     "crates/builtins",
     ".",
-    "crates/runtime",
     "crates/lanes",
     "crates/spirv",
     "crates/opencl-c",

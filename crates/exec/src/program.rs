@@ -230,7 +230,7 @@ impl Program {
                 let slot = key.and_then(|key| {
                     Slot::for_any_build(settings, &key.each_ref().map(Vec::as_slice))
                 });
-                let output = Slot::fill(slot, settings, || clang.run())?;
+                let output = Slot::fill(slot, || clang.run())?;
                 self.log += &output.diagnostics;
                 (Format::Bitcode, output.bitcode.into())
             }

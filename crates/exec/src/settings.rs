@@ -1,13 +1,12 @@
-//! The user's settings.
+//! What the user's settings mean to the compiler and the executors.
 
-use std::env;
-use std::ffi::OsString;
 use std::path::PathBuf;
 
 use ursa_compiler::{Config, Level};
-use ursa_ir::{Error, Result};
+use ursa_ir::Result;
 use ursa_lanes::MAX_WIDTH;
 use ursa_llvm::Target;
+use ursa_os::settings::{Variable, Variables};
 
 /// How programs are compiled. The default is the host's CPU, the fast path and no disk cache.
 #[derive(Clone, Debug, Default)]
@@ -24,9 +23,7 @@ pub struct Settings {
     pub specialise: Specialise,
     /// The folder of the disk cache (`URSA_CACHE_DIR`), or `None` for no cache.
     pub cache_dir: Option<PathBuf>,
-    /// Whether to say on standard error what is compiled and loaded (`URSA_LOG`).
-    pub log: bool,
-    /// Whether to say there how each kernel runs, and with what code (`URSA_EXPLAIN`).
+    /// Whether to say on standard error how each kernel runs, and with what code (`URSA_EXPLAIN`).
     pub explain: Option<Listings>,
     /// Whether to tell `perf` the names of kernels (`URSA_PROFILE`).
     pub names_code: bool,
@@ -64,42 +61,25 @@ pub struct Listings {
 }
 
 impl Settings {
-    /// Reads the `URSA_*` variables of this process.
+    /// As the `URSA_*` variables of this process ask.
     pub fn from_env() -> Result<Self> {
-        Self::from_variables(|name| env::var_os(name))
+        Self::from_variables(Variables::read())
     }
 
-    /// Reads the `URSA_*` variables through `lookup`.
-    pub fn from_variables(lookup: impl Fn(&str) -> Option<OsString>) -> Result<Self> {
-        let set = |name: &str| lookup(name).filter(|value| !value.is_empty());
-        let text = |name: &str| set(name).map(|value| value.to_string_lossy().into_owned());
-        let choice = |name: &str| text(name).filter(|value| value != "0");
-        let switch = |name: &str| choice(name).is_some();
-        let user_cache = || {
-            let home = || set("HOME").map(|home| PathBuf::from(home).join(".cache"));
-            let base = set("XDG_CACHE_HOME").map(PathBuf::from);
-            let base = base.filter(|path| path.is_absolute()).or_else(home)?;
-            Some(base.join("ursa"))
-        };
+    pub fn from_variables(variables: Variables) -> Result<Self> {
+        let cpu = variables.cpu.text();
         Ok(Self {
-            target: text("URSA_CPU")
-                .map_or_else(|| Ok(Target::host()), |cpu| Target::level(&cpu))?,
-            executor: match switch("URSA_REFERENCE") {
-                true => Executor::Reference,
-                false => Executor::Fast,
+            target: cpu.map_or_else(|| Ok(Target::host()), |cpu| Target::level(&cpu))?,
+            executor: match variables.reference.choice() {
+                Some(_) => Executor::Reference,
+                None => Executor::Fast,
             },
-            check: choice("URSA_CHECK").map(parse_level).transpose()?,
-            width: text("URSA_WIDTH").map(parse_width).transpose()?,
+            check: check(&variables.check)?,
+            width: width(&variables.width)?,
             specialise: Specialise::Auto,
-            cache_dir: match lookup("URSA_CACHE_DIR") {
-                Some(folder) if folder.is_empty() => None,
-                // The process may change its working directory later.
-                Some(folder) => std::path::absolute(folder).ok(),
-                None => user_cache(),
-            },
-            log: switch("URSA_LOG"),
-            explain: choice("URSA_EXPLAIN").map(parse_listings).transpose()?,
-            names_code: set("URSA_PROFILE").is_some(),
+            cache_dir: variables.cache_dir,
+            explain: listings(&variables.explain)?,
+            names_code: variables.profile.value.is_some(),
             verifies: false,
         })
     }
@@ -108,59 +88,44 @@ impl Settings {
         Config {
             target: self.target.clone(),
             check: self.check,
-            on_threads: ursa_os::on_threads,
+            on_threads: ursa_os::thread::on_threads,
         }
     }
 
     pub fn is_checked(&self) -> bool {
         self.check.is_some()
     }
+}
 
-    /// Prints one line on standard error, if the user asked for a log.
-    pub(crate) fn note(&self, line: std::fmt::Arguments) {
-        if self.log {
-            ursa_os::print(line);
+fn listings(variable: &Variable) -> Result<Option<Listings>> {
+    let Some(text) = variable.choice() else {
+        return Ok(None);
+    };
+    let mut listings = Listings::default();
+    for word in text.split(',') {
+        match word {
+            "1" => {}
+            "ir" => listings.ir = true,
+            "assembly" => listings.assembly = true,
+            _ => Err(variable.invalid("0, 1, ir, assembly or ir,assembly"))?,
         }
     }
+    Ok(Some(listings))
 }
 
-fn parse_listings(value: String) -> Result<Listings> {
-    let has = |word| value.split(',').any(|part| part == word);
-    match value
-        .split(',')
-        .all(|part| ["1", "ir", "assembly"].contains(&part))
-    {
-        true => Ok(Listings {
-            ir: has("ir"),
-            assembly: has("assembly"),
-        }),
-        false => Err(Error::InvalidSetting {
-            name: "URSA_EXPLAIN",
-            value,
-            expected: "it must be 0, 1, ir, assembly or ir,assembly".into(),
-        }),
+fn check(variable: &Variable) -> Result<Option<Level>> {
+    match variable.choice().as_deref() {
+        None => Ok(None),
+        Some("1") => Ok(Some(Level::Full)),
+        Some("memory") => Ok(Some(Level::Memory)),
+        Some(_) => Err(variable.invalid("0, 1 or memory").into()),
     }
 }
 
-fn parse_level(value: String) -> Result<Level> {
-    match value.as_str() {
-        "1" => Ok(Level::Full),
-        "memory" => Ok(Level::Memory),
-        _ => Err(Error::InvalidSetting {
-            name: "URSA_CHECK",
-            value,
-            expected: "it must be 0, 1 or memory".into(),
-        }),
-    }
-}
-
-fn parse_width(value: String) -> Result<u32> {
-    match value.parse::<u32>() {
-        Ok(width) if width.is_power_of_two() && width <= MAX_WIDTH => Ok(width),
-        _ => Err(Error::InvalidSetting {
-            name: "URSA_WIDTH",
-            value,
-            expected: format!("it must be a power of two from 1 to {MAX_WIDTH}"),
-        }),
+fn width(variable: &Variable) -> Result<Option<u32>> {
+    match variable.text().map(|text| text.parse::<u32>()) {
+        None => Ok(None),
+        Some(Ok(width)) if width.is_power_of_two() && width <= MAX_WIDTH => Ok(Some(width)),
+        Some(_) => Err(variable.invalid(format!("a power of two from 1 to {MAX_WIDTH}")))?,
     }
 }

@@ -86,8 +86,7 @@ impl Source {
         if self.settings().names_code
             && let Err(cause) = perf::name_code(image.span(), &readable_name(&self.info().name))
         {
-            self.settings()
-                .note(format_args!("cannot name the code for perf: {cause}"));
+            ursa_os::log::note(format_args!("cannot name the code for perf: {cause}"));
         }
         Ok(image)
     }

@@ -1,5 +1,7 @@
 //! Everything that can go wrong between a program's bytes and a launch.
 
+use ursa_os::settings::InvalidSetting;
+
 /// The result of any step from a program to a launch.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -72,5 +74,15 @@ pub enum Error {
 impl From<ursa_os::OutOfMemory> for Error {
     fn from(cause: ursa_os::OutOfMemory) -> Self {
         Self::OutOfMemory(cause.0)
+    }
+}
+
+impl From<InvalidSetting> for Error {
+    fn from(setting: InvalidSetting) -> Self {
+        Self::InvalidSetting {
+            name: setting.name,
+            value: setting.value,
+            expected: setting.expected,
+        }
     }
 }

@@ -2,13 +2,12 @@
 
 use std::fs::File;
 use std::io::{self, Read, Seek, Write};
-use std::os::fd::FromRawFd;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use ursa_ir::{Error, Result};
-use ursa_os::check_file_size;
+use ursa_os::{check_file_size, memory_file};
 
 /// LLVM reads the bitcode of its own release and of older ones, but never of a newer.
 const RELEASE: &str = "22";
@@ -70,7 +69,8 @@ pub fn no_compiler(fault: &str) -> Error {
 /// The child's streams are files in memory. With pipes, a child that died early would raise
 /// SIGPIPE in the host, and one that the host's other children held open would never end.
 pub fn execute(mut command: Command, source: &[u8]) -> io::Result<(Vec<u8>, String)> {
-    let [mut input, bitcode, diagnostics] = [memory_file()?, memory_file()?, memory_file()?];
+    let file = || memory_file(c"ursa-clang");
+    let [mut input, bitcode, diagnostics] = [file()?, file()?, file()?];
     check_file_size(source.len())?;
     input.write_all(source)?;
     input.rewind()?;
@@ -93,16 +93,6 @@ pub fn execute(mut command: Command, source: &[u8]) -> io::Result<(Vec<u8>, Stri
         printed,
         String::from_utf8_lossy(&contents(diagnostics)?).into_owned(),
     ))
-}
-
-fn memory_file() -> io::Result<File> {
-    // SAFETY: the name is a C string, and a new descriptor has no other owner.
-    unsafe {
-        match libc::memfd_create(c"ursa-clang".as_ptr(), libc::MFD_CLOEXEC) {
-            -1 => Err(io::Error::last_os_error()),
-            descriptor => Ok(File::from_raw_fd(descriptor)),
-        }
-    }
 }
 
 fn contents(mut file: File) -> io::Result<Vec<u8>> {

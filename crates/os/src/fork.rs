@@ -1,11 +1,22 @@
 //! Keeps `fork` out of work that a child could neither finish nor undo.
+//!
+//! A `fork` first waits until no thread is inside [`without_fork`], and then locks every
+//! [`Shared`] value. So it holds none of those while it waits for a compilation.
 
 use std::cell::{Cell, RefCell};
 use std::mem::ManuallyDrop;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
+use crate::generation::begin_generation;
+pub use crate::generation::generation;
+use crate::sync::{Mutex, MutexGuard, RawMutex};
+
 static GATE: RwLock<()> = RwLock::new(());
+/// The lock of each [`Shared`] value that has been used, and what a child then does.
+static SHARED: Mutex<Vec<Registration>> = Mutex::new(Vec::new());
+
+type Registration = (&'static RawMutex, fn());
 
 thread_local! {
     static INSIDE: Cell<bool> = const { Cell::new(false) };
@@ -28,7 +39,6 @@ struct Pass {
 
 impl Pass {
     fn new() -> Self {
-        watch_forks();
         let _open = GATE.read().unwrap_or_else(PoisonError::into_inner);
         INSIDE.set(true);
         Self { _open }
@@ -41,26 +51,82 @@ impl Drop for Pass {
     }
 }
 
-/// Registers the handlers, unless that is done. A `fork` waits for [`without_fork`] before it runs
-/// the handlers that were registered earlier.
-pub fn watch_forks() {
-    // Not a `Once`: a child forked in the middle of one would wait for it for ever.
-    static WATCHING: AtomicBool = AtomicBool::new(false);
-    if !WATCHING.load(Ordering::Acquire) {
-        // SAFETY: the handlers are plain functions, and harmless if a race registers them twice.
-        unsafe { libc::pthread_atfork(Some(close_gate), Some(open_gate), Some(open_gate)) };
-        WATCHING.store(true, Ordering::Release);
+/// A static value that a child goes on using, so a `fork` must not catch it in mid-change.
+///
+/// Its holder must neither lock another such value nor call [`without_fork`].
+pub struct Shared<T> {
+    value: Mutex<T>,
+    is_registered: AtomicBool,
+    in_child: fn(),
+}
+
+impl<T> Shared<T> {
+    pub const fn new(value: T) -> Self {
+        Self::with_reset(value, || {})
+    }
+
+    /// A child calls `in_child`, with nothing locked, if the value has ever been used.
+    pub const fn with_reset(value: T, in_child: fn()) -> Self {
+        Self {
+            value: Mutex::new(value),
+            is_registered: AtomicBool::new(false),
+            in_child,
+        }
+    }
+
+    #[inline]
+    pub fn lock(&'static self) -> MutexGuard<'static, T> {
+        if !self.is_registered.load(Ordering::Acquire) {
+            self.register();
+        }
+        self.value.lock()
+    }
+
+    #[cold]
+    fn register(&'static self) {
+        let mut shared = SHARED.lock();
+        if !self.is_registered.load(Ordering::Relaxed) {
+            // SAFETY: only the handlers below use it, and they unlock just what they locked.
+            shared.push((unsafe { self.value.raw() }, self.in_child));
+            self.is_registered.store(true, Ordering::Release);
+        }
     }
 }
 
-extern "C" fn close_gate() {
+/// Done as the library is loaded, since a `fork` that has begun ignores new handlers.
+#[used]
+#[unsafe(link_section = ".init_array")]
+static ON_LOAD: extern "C" fn() = watch_forks;
+
+extern "C" fn watch_forks() {
+    // SAFETY: the handlers live as long as the process, since the library is never unloaded.
+    unsafe { libc::pthread_atfork(Some(before_fork), Some(after_fork), Some(in_child)) };
+}
+
+extern "C" fn before_fork() {
     // A fork from the inside is only ever followed by an exec of clang.
-    if !INSIDE.get() && CLOSED.with(|closed| closed.borrow().is_none()) {
+    if !INSIDE.get() {
         let guard = GATE.write().unwrap_or_else(PoisonError::into_inner);
         CLOSED.with(|closed| closed.replace(Some(guard)));
     }
+    for (lock, _) in MutexGuard::leak(SHARED.lock()) {
+        lock_api::RawMutex::lock(*lock);
+    }
 }
 
-extern "C" fn open_gate() {
+extern "C" fn after_fork() {
+    // SAFETY: `before_fork` locked all these on this thread, and leaked the guard.
+    unsafe {
+        for (lock, _) in SHARED.make_guard_unchecked().iter() {
+            lock_api::RawMutex::unlock(*lock);
+        }
+    }
     CLOSED.with(|closed| closed.take());
+}
+
+extern "C" fn in_child() {
+    begin_generation();
+    after_fork();
+    let shared = SHARED.lock().clone();
+    shared.iter().for_each(|(_, reset)| reset());
 }

@@ -11,7 +11,7 @@ use crate::fork::without_fork;
 use crate::mapping::{Mapping, OutOfMemory};
 
 /// Address space only: a page costs memory when it is first touched.
-pub(crate) const STACK_BYTES: usize = 32 << 20;
+pub const STACK_BYTES: usize = 32 << 20;
 /// More heap than all but huge kernels need to compile.
 const HEAP_BYTES: usize = 32 << 20;
 

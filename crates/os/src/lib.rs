@@ -1,15 +1,26 @@
 //! What Ursa asks of Linux, as a guest in another program's process.
 
-mod file_size;
-mod fork;
+mod clock;
+mod cpus;
+mod file;
+pub mod float_mode;
+pub mod fork;
+pub mod futex;
+mod generation;
 mod isolate;
+pub mod log;
+pub mod machine;
 mod mapping;
-pub mod stderr;
-mod threads;
+mod once;
+pub mod settings;
+pub mod sync;
+pub mod thread;
 
-pub use file_size::check_file_size;
-pub use fork::{watch_forks, without_fork};
+pub use clock::now;
+pub use cpus::CpuSet;
+pub use file::{check_file_size, memory_file};
+pub use fork::without_fork;
 pub use isolate::{check_room, isolated, large_stack};
 pub use mapping::{Mapping, OutOfMemory, page_size};
-pub use stderr::print;
-pub use threads::{on_threads, with_signals_blocked};
+pub use once::{LazyLock, OnceLock};
+pub use sync::{Mutex, MutexGuard};

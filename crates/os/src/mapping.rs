@@ -1,6 +1,7 @@
 //! Pages of memory that a program owns, and gives back when it is released.
 
 use std::io;
+use std::ops::Range;
 use std::ptr::null_mut;
 
 /// What the memory was for, and why there was none.
@@ -29,6 +30,33 @@ impl Mapping {
         Self::with_flags(length, libc::MAP_NORESERVE, purpose)
     }
 
+    /// Starts at a multiple of `alignment`, which is itself a multiple of the page size.
+    pub fn aligned(length: usize, alignment: usize, purpose: &str) -> Result<Self, OutOfMemory> {
+        let mut whole = Self::new(length.saturating_add(alignment), purpose)?;
+        let Range { start, end } = whole.span();
+        whole.address = start.next_multiple_of(alignment);
+        whole.length = length.next_multiple_of(page_size());
+        for spare in [start..whole.address, whole.span().end..end] {
+            // SAFETY: these are the ends of the new mapping.
+            unsafe { libc::munmap(spare.start as *mut _, spare.len()) };
+        }
+        Ok(whole)
+    }
+
+    /// Asks for huge pages for the first `bytes`, and against them for the rest.
+    pub fn advise_huge(&self, bytes: usize) {
+        let (start, bytes) = (self.address, bytes.min(self.length));
+        // SAFETY: advice changes no contents, and both ranges lie in the mapping.
+        unsafe {
+            libc::madvise(start as *mut _, bytes, libc::MADV_HUGEPAGE);
+            libc::madvise(
+                (start + bytes) as *mut _,
+                self.length - bytes,
+                libc::MADV_NOHUGEPAGE,
+            );
+        }
+    }
+
     fn with_flags(length: usize, flags: libc::c_int, purpose: &str) -> Result<Self, OutOfMemory> {
         let length = length.max(1);
         let access = libc::PROT_READ | libc::PROT_WRITE;
@@ -50,7 +78,7 @@ impl Mapping {
         self.address
     }
 
-    pub fn span(&self) -> std::ops::Range<usize> {
+    pub fn span(&self) -> Range<usize> {
         self.address..self.address + self.length
     }
 

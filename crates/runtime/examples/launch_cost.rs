@@ -64,7 +64,8 @@ impl Bench {
             for _ in 0..batch {
                 count += 1;
                 kernel.set_argument(1, Argument::Value(&value.at(count).to_ne_bytes()))?;
-                self.queue.launch(&kernel, &range, &[])?;
+                // SAFETY: each item touches its own word of the array.
+                unsafe { self.queue.launch(&kernel, [], &range, &[]) }?;
             }
             self.queue.finish()
         })?;

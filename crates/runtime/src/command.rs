@@ -6,27 +6,10 @@ use std::sync::Arc;
 use crate::kernel::{Cooperative, Request};
 use crate::memory::Owner;
 use crate::memory::transfer::Transfer;
-use crate::schedule::{self, Order, Shape};
-use crate::sync::Mutex;
-use crate::{Device, Error, Kernel, NdRange, Result, Span};
-
-/// The work of a command, in independent units.
-pub(crate) trait Task {
-    /// What a profile calls it.
-    fn name(&self) -> &str;
-
-    fn shape(&self) -> Shape;
-
-    /// Whether the contents of memory could make it far slower than predicted.
-    fn may_surprise(&self) -> bool {
-        false
-    }
-
-    fn run(&self, units: Range<u64>) -> Result<()>;
-
-    /// Told how long all the units took, added up over threads.
-    fn measured(&self, _nanos: u64) {}
-}
+use crate::os::Mutex;
+use crate::schedule::{self, Order, Workload};
+use crate::task::Task;
+use crate::{Device, Error, Image, Kernel, NdRange, Result, Span};
 
 /// A checked command, which keeps its memory objects alive. It may be enqueued any number of times.
 #[derive(Clone)]
@@ -109,33 +92,37 @@ impl Command {
         )?)))
     }
 
+    /// Fills a region with four floats or, for an integer format, four integers.
+    pub fn fill_image(
+        image: &Image,
+        origin: [usize; 3],
+        region: [usize; 3],
+        color: [u32; 4],
+    ) -> Result<Self> {
+        Self::fill(image.span(origin, region)?, &image.format().encode(color))
+    }
+
     /// A launch with the kernel's present arguments. To launch just once, [`crate::Queue::launch`]
     /// is cheaper.
-    pub fn launch(kernel: &Kernel, range: &NdRange, device: &Arc<Device>) -> Result<Self> {
-        let code = kernel.code(device)?;
-        Ok(Self::of(
-            kernel
-                .launch(&code, [], Request::new(range, device))?
-                .snapshot(),
-        ))
+    ///
+    /// # Safety
+    /// As for [`crate::Queue::launch`], each time that the command runs.
+    pub unsafe fn launch(kernel: &Kernel, range: &NdRange, device: &Arc<Device>) -> Result<Self> {
+        kernel.snapshot(Request::new(range, device)).map(Self::of)
     }
 
     /// A launch whose work-groups all run at once, and so may wait for one another.
-    pub fn cooperative_launch(
+    ///
+    /// # Safety
+    /// As for [`Command::launch`].
+    pub unsafe fn cooperative_launch(
         kernel: &Kernel,
         range: &NdRange,
         device: &Arc<Device>,
     ) -> Result<Self> {
-        let code = kernel.code(device)?;
-        let request = Request {
-            range,
-            device,
-            cooperative: true,
-        };
-        Ok(Self::of(Cooperative::new(
-            kernel.launch(&code, [], request)?.snapshot(),
-            device,
-        )?))
+        let mut request = Request::new(range, device);
+        request.cooperative = true;
+        Cooperative::new(kernel.snapshot(request)?, device).map(Self::of)
     }
 
     /// Calls the host's function, on any thread, the first time that the command runs.
@@ -156,13 +143,13 @@ impl Task for HostTask {
         "[host task]"
     }
 
-    fn shape(&self) -> Shape {
+    fn workload(&self) -> Workload {
         const STACK_BYTES: usize = 1 << 20;
-        Shape {
+        Workload {
             units: 0..1,
             may_wait: true,
             stack_bytes: STACK_BYTES,
-            ..Shape::default()
+            ..Workload::default()
         }
     }
 
@@ -183,8 +170,8 @@ impl Task for Holding {
         "[release]"
     }
 
-    fn shape(&self) -> Shape {
-        Shape::default()
+    fn workload(&self) -> Workload {
+        Workload::default()
     }
 
     fn run(&self, _: Range<u64>) -> Result<()> {

@@ -1,13 +1,14 @@
 //! The host's CPU as a device, and parts of it as sub-devices.
 
-use std::ffi::OsStr;
 use std::sync::Arc;
 
 use ursa_exec::Settings;
 
-use crate::os::machine::{self, Machine};
+use crate::os::machine::{self, MACHINE};
+use crate::os::settings::Variables;
+use crate::os::{LazyLock, log, without_fork};
 use crate::schedule::Pool;
-use crate::{CompilerError, Error, LazyLock, Result, limits, log, process, without_fork};
+use crate::{CompilerError, Error, Result, limits, pools};
 
 /// The OpenCL extensions that both APIs report.
 pub static EXTENSIONS: LazyLock<Vec<&str>> =
@@ -56,36 +57,20 @@ pub struct Device {
 }
 
 static ROOT: LazyLock<Result<Arc<Device>>> = LazyLock::new(|| {
-    let from_environment = || {
-        let mut settings = Settings::from_env()?;
-        settings.log = log::enabled(log::Level::Info);
-        let threads = std::env::var_os("URSA_THREADS").filter(|value| !value.is_empty());
-        Ok(Device::with_settings(
-            settings,
-            threads.as_deref().map(parse_threads).transpose()?,
-        ))
-    };
     without_fork(from_environment).inspect_err(|error| log::print(format_args!("{error}")))
 });
 
-static MACHINE: LazyLock<Machine> = LazyLock::new(Machine::probe);
-
-fn parse_threads(value: &OsStr) -> Result<usize> {
-    let value = value.to_string_lossy().into_owned();
-    let threads = value
-        .parse()
-        .ok()
-        .filter(|threads| (1..=limits::THREADS).contains(threads));
-    let expected = format!("it must be a number from 1 to {}", limits::THREADS);
-    Ok(threads.ok_or(CompilerError::InvalidSetting {
-        name: "URSA_THREADS",
-        value,
-        expected,
-    })?)
-}
-
-pub(crate) fn machine() -> &'static Machine {
-    &MACHINE
+fn from_environment() -> Result<Arc<Device>> {
+    let (settings, variable) = (Settings::from_env()?, Variables::read().threads);
+    let threads = match variable.text().map(|text| text.parse()) {
+        None => None,
+        Some(Ok(threads @ 1..=limits::THREADS)) => Some(threads),
+        Some(_) => {
+            let allowed = format!("a number from 1 to {}", limits::THREADS);
+            return Err(CompilerError::from(variable.invalid(allowed)).into());
+        }
+    };
+    Ok(Device::with_settings(settings, threads))
 }
 
 impl Device {
@@ -98,7 +83,7 @@ impl Device {
     /// A whole device that ignores the environment. By default it has a thread for each CPU that
     /// the affinity mask and the cgroup's quota allow.
     pub fn with_settings(settings: Settings, threads: Option<usize>) -> Arc<Self> {
-        let machine = machine();
+        let machine = &*MACHINE;
         if settings.is_checked() {
             crate::check::enable();
         }
@@ -204,9 +189,16 @@ impl Device {
         })
     }
 
+    pub(crate) fn check_allocation_size(&self, size: usize) -> Result<()> {
+        let limit = self.properties.max_allocation_bytes;
+        let fits = (1..=limit).contains(&(size as u64));
+        fits.then_some(())
+            .ok_or(Error::AllocationSize { size, limit })
+    }
+
     pub(crate) fn pool(&self) -> Arc<Pool> {
-        let has_every_cpu = self.cpus == machine().cpus;
-        process::pool(
+        let has_every_cpu = self.cpus == MACHINE.cpus;
+        pools::get(
             self.properties.compute_units as usize,
             &self.cpus,
             has_every_cpu,

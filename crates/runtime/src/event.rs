@@ -24,10 +24,10 @@ impl Drop for OpenUserEvent {
 
 /// A small value; clones follow the same command.
 #[derive(Clone)]
-pub struct Event(Progress);
+pub struct Event(Source);
 
 #[derive(Clone)]
-enum Progress {
+enum Source {
     /// It ran inside its enqueue, and needs no node.
     RanAtOnce {
         started: u64,
@@ -41,11 +41,11 @@ enum Progress {
 
 impl Event {
     pub(crate) fn ran_at_once(started: u64, ended: u64) -> Self {
-        Self(Progress::RanAtOnce { started, ended })
+        Self(Source::RanAtOnce { started, ended })
     }
 
     pub(crate) fn scheduled(node: Arc<Node>) -> Self {
-        Self(Progress::Scheduled {
+        Self(Source::Scheduled {
             node,
             generation: fork::generation(),
         })
@@ -78,8 +78,8 @@ impl Event {
     /// `None` if the command needed none. Fails if the node was left behind in a parent process.
     fn node(&self) -> Result<Option<&Arc<Node>>> {
         match &self.0 {
-            Progress::RanAtOnce { .. } => Ok(None),
-            Progress::Scheduled {
+            Source::RanAtOnce { .. } => Ok(None),
+            Source::Scheduled {
                 node, generation, ..
             } => {
                 let is_alive = *generation == fork::generation() || node.has_settled();
@@ -143,13 +143,13 @@ impl Event {
     /// As [`Event::timestamps`], with 0 for the stages not yet reached.
     pub fn timestamps_so_far(&self) -> Timestamps {
         match &self.0 {
-            &Progress::RanAtOnce { started, ended } => Timestamps {
+            &Source::RanAtOnce { started, ended } => Timestamps {
                 queued: started,
                 submitted: started,
                 started,
                 ended,
             },
-            Progress::Scheduled { node, .. } => node.timestamps(),
+            Source::Scheduled { node, .. } => node.timestamps(),
         }
     }
 

@@ -3,48 +3,48 @@
 //! Every object is `Send` and `Sync`, and keeps alive what it was made from. Handles, public
 //! reference counts and flags as the user gave them belong to the C layers.
 
+mod allocator;
+mod backlog;
+mod buffer;
 mod check;
 mod command;
 mod context;
+mod cost;
 mod device;
 mod error;
 mod event;
+mod exit;
+mod image;
 mod kernel;
 pub mod limits;
-pub mod log;
 mod memory;
-mod once;
-mod os;
-mod process;
+mod pools;
 mod profile;
 mod program;
 mod queue;
 mod schedule;
-mod sync;
+mod task;
 
+pub use buffer::{Buffer, HostData};
 pub use command::Command;
 pub use context::Context;
 pub use device::{Device, DeviceProperties, EXTENSIONS, Partition};
 pub use error::{Error, Result};
 pub use event::Event;
+pub use image::{Image, ImageKind, ImageLayout};
 pub use kernel::{Argument, Kernel};
 pub use memory::allocation::{Allocation, AllocationKind, AllocationRequest};
-pub use memory::buffer::{Buffer, HostData};
-pub use memory::image::{Image, ImageKind, ImageShape};
 pub use memory::span::{Extent, Rect, Span};
 pub use memory::usm_pool::{UsmPool, UsmPoolOptions, UsmPoolUsage};
 pub use memory::virtual_memory;
-pub use once::{LazyLock, OnceLock};
-pub use os::now;
-pub use process::hold_at_fork;
 pub use program::{Global, Program};
 pub use queue::{Queue, QueueOptions};
 pub use schedule::{Stage, Status, Timestamps};
-pub use sync::{Mutex, MutexGuard};
 pub use ursa_exec::image::{Addressing, Filter, Format as ImageFormat, Sampler};
 pub use ursa_exec::{
     Access, Argument as Parameter, ArgumentKind, BinaryType, Declaration, Error as CompilerError,
     Header, KernelInfo, NdRange, OPENCL_C_EXTENSIONS, OPENCL_C_FEATURES, Program as ProgramState,
     Settings, Status as BuildStatus,
 };
-pub use ursa_os::without_fork;
+// The scheduler reaches the system only by these names, so that the model checker can replace them.
+use ursa_os::{self as os, sync};

@@ -3,14 +3,16 @@
 
 use std::ops::Range;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
 
-use crate::command::{Action, Task};
+use crate::backlog::{Backlog, State};
+use crate::command::Action;
 use crate::kernel::Request;
-use crate::os::{self, fork, thread};
-use crate::schedule::{self, Node, Order, Scope, Shape, Timeline, Timestamps, Work};
-use crate::sync::{Mutex, MutexGuard};
-use crate::{Argument, Command, Context, Device, Event, Kernel, NdRange, Result, profile};
+use crate::os::{self, MutexGuard, thread};
+use crate::schedule::{Order, Timeline, Timestamps, Work, Workload};
+use crate::task::Task;
+use crate::{
+    Allocation, Argument, Command, Context, Device, Event, Kernel, NdRange, Result, profile,
+};
 
 /// What it costs to share a task among threads and to learn that it is done.
 const HAND_OFF_NANOS: u64 = 7_000;
@@ -29,7 +31,7 @@ pub struct QueueOptions {
 /// Commands start without a flush, and run on after their queue is dropped.
 pub struct Queue {
     context: Arc<Context>,
-    schedule: Arc<Schedule>,
+    backlog: Arc<Backlog>,
 }
 
 impl Queue {
@@ -39,11 +41,11 @@ impl Queue {
         options: QueueOptions,
     ) -> Result<Arc<Self>> {
         context.check_device(device)?;
-        let schedule = Schedule::new(device, options);
-        context.adopt(schedule.clone());
+        let backlog = Backlog::new(device, options.out_of_order);
+        context.adopt(backlog.clone());
         Ok(Arc::new(Self {
             context: context.clone(),
-            schedule,
+            backlog,
         }))
     }
 
@@ -52,11 +54,13 @@ impl Queue {
     }
 
     pub fn device(&self) -> &Arc<Device> {
-        &self.schedule.device
+        &self.backlog.device
     }
 
     pub fn options(&self) -> QueueOptions {
-        self.schedule.options
+        QueueOptions {
+            out_of_order: self.backlog.out_of_order,
+        }
     }
 
     /// If an event in `waits` fails, or a command of the queue that this one is still behind, the
@@ -64,41 +68,50 @@ impl Queue {
     pub fn enqueue(&self, command: Command, waits: &[Event]) -> Result<Event> {
         let Command { action, mut order } = command;
         order.after_all_earlier &= waits.is_empty();
-        let mut lane = self.schedule.lock();
+        let mut state = self.backlog.lock();
         Ok(
-            match self.attempt(&mut lane.timeline, action.task(), order, waits)? {
+            match self.attempt(&mut state.timeline, action.task(), order, waits)? {
                 Attempt::Done(event) => {
-                    drop(lane);
+                    drop(state);
                     event
                 }
-                Attempt::Left(progress) => self.defer(lane, action, progress, order, waits),
+                Attempt::Left(progress) => self.defer(state, action, progress, order, waits),
             },
         )
     }
 
-    /// Launches a kernel with its present arguments.
-    pub fn launch(&self, kernel: &Kernel, range: &NdRange, waits: &[Event]) -> Result<Event> {
-        self.launch_with(kernel, [], range, waits)
+    /// Frees USM in the queue's order: its memory is reused once the returned event has ended.
+    pub fn free(&self, address: *mut u8, waits: &[Event]) -> Result<Event> {
+        let allocation = Allocation::remove(self.context.id, address)?;
+        self.enqueue(Command::holding(allocation), waits)
     }
 
-    /// Sets arguments and launches, with no other thread's arguments coming between.
-    pub fn launch_with<'a>(
+    /// Sets any `arguments` and launches, with no other thread's arguments coming between.
+    ///
+    /// # Safety
+    /// A kernel is native code. Until the launch ends, all the memory that it reaches must be
+    /// valid, and nothing else may use that memory in a way that races with it.
+    pub unsafe fn launch<'a>(
         &self,
         kernel: &Kernel,
         arguments: impl IntoIterator<Item = (usize, Argument<'a>)>,
         range: &NdRange,
         waits: &[Event],
     ) -> Result<Event> {
-        let code = kernel.code(self.device())?;
-        let launch = kernel.launch(&code, arguments, Request::new(range, self.device()))?;
+        let device_kernel = kernel.for_device(self.device())?;
+        let launch = kernel.launch(
+            &device_kernel,
+            arguments,
+            Request::new(range, self.device()),
+        )?;
         let order = Order::default();
-        let mut lane = self.schedule.lock();
+        let mut state = self.backlog.lock();
         Ok(
-            match self.attempt(&mut lane.timeline, Some(&launch), order, waits)? {
+            match self.attempt(&mut state.timeline, Some(&launch), order, waits)? {
                 Attempt::Done(event) => event,
                 Attempt::Left(progress) => {
                     let action = Action::Other(Arc::new(launch.snapshot()));
-                    self.defer(lane, action, progress, order, waits)
+                    self.defer(state, action, progress, order, waits)
                 }
             },
         )
@@ -112,10 +125,10 @@ impl Queue {
         order: Order,
         waits: &[Event],
     ) -> Result<Attempt> {
-        let shape = task.map(Task::shape).unwrap_or_default();
-        let task = task.filter(|_| !shape.units.is_empty());
-        let suits =
-            task.is_none() || timeline.pool.admits_callers && is_short(&shape, timeline.pool.seats);
+        let workload = task.map(Task::workload).unwrap_or_default();
+        let task = task.filter(|_| !workload.units.is_empty());
+        let suits = task.is_none()
+            || timeline.pool.admits_callers && is_short(&workload, timeline.pool.slots);
         if !(suits
             && timeline.is_clear_for(order)
             && waits.iter().all(Event::completes_in_a_moment))
@@ -126,7 +139,7 @@ impl Queue {
             let now = os::now();
             return Ok(Attempt::Done(Event::ran_at_once(now, now)));
         };
-        let units = shape.units.end;
+        let units = workload.units.end;
         let step = if task.may_surprise() {
             units.div_ceil(SURPRISE_CHECKS)
         } else {
@@ -147,7 +160,7 @@ impl Queue {
         }
         task.measured(done.nanos);
         profile::record_command(
-            self.schedule.number,
+            self.backlog.number,
             task.name(),
             started,
             started + done.nanos,
@@ -160,13 +173,13 @@ impl Queue {
 
     fn defer(
         &self,
-        mut lane: MutexGuard<Lane>,
+        mut state: MutexGuard<State>,
         action: Action,
         progress: Progress,
         order: Order,
         waits: &[Event],
     ) -> Event {
-        let queue = self.schedule.number;
+        let queue = self.backlog.number;
         let has_work = action.task().is_some();
         let work = has_work.then(|| {
             Box::new(Deferred {
@@ -175,8 +188,8 @@ impl Queue {
                 queue,
             }) as Box<dyn Work>
         });
-        let node = lane.timeline.append(work, order);
-        drop(lane);
+        let node = state.timeline.append(work, order);
+        drop(state);
         waits.iter().for_each(|event| event.precede(&node));
         node.release();
         Event::scheduled(node)
@@ -185,34 +198,25 @@ impl Queue {
     /// Waits for every command so far, and for their callbacks. Fails if one of them failed by
     /// itself, rather than through an event that it waited for.
     pub fn finish(&self) -> Result<()> {
-        if let Some(horizon) = self.schedule.horizon_node() {
-            schedule::wait(&horizon, Scope::Timeline);
-            let stragglers = self.schedule.lock().timeline.unsettled_before(&horizon);
-            stragglers
-                .iter()
-                .for_each(|node| schedule::wait(node, Scope::Node));
-        }
-        let mut lane = self.schedule.lock();
-        let lost = std::mem::take(&mut lane.lost_commands).then_some(crate::Error::LostInFork);
-        lost.or(lane.timeline.take_fault()).map_or(Ok(()), Err)
+        self.backlog.finish()
     }
 
     /// Whether every command has ended.
     pub fn is_empty(&self) -> bool {
-        self.schedule.is_idle()
+        self.backlog.is_idle()
     }
 }
 
-fn is_short(shape: &Shape, seats: usize) -> bool {
-    let limit = match shape.units.end.min(seats as u64) {
+fn is_short(workload: &Workload, slots: usize) -> bool {
+    let limit = match workload.units.end.min(slots as u64) {
         0 | 1 => SHORT_SERIAL_NANOS,
         // Up to here, sharing saves less than it costs.
         threads => HAND_OFF_NANOS * threads / (threads - 1),
     };
-    shape.is_predictable
-        && shape.nanos.is_some_and(|nanos| nanos <= limit)
-        && !shape.may_wait
-        && thread::stack_fits(shape.stack_bytes)
+    workload.is_predictable
+        && workload.nanos.is_some_and(|nanos| nanos <= limit)
+        && !workload.may_wait
+        && thread::stack_fits(workload.stack_bytes)
 }
 
 enum Attempt {
@@ -235,11 +239,11 @@ struct Deferred {
 }
 
 impl Work for Deferred {
-    fn shape(&self) -> Shape {
-        let whole = self.action.task().map(Task::shape).unwrap_or_default();
+    fn workload(&self) -> Workload {
+        let whole = self.action.task().map(Task::workload).unwrap_or_default();
         match self.progress.units {
             0 => whole,
-            done => Shape {
+            done => Workload {
                 units: done..whole.units.end,
                 nanos: None,
                 is_predictable: false,
@@ -258,98 +262,5 @@ impl Work for Deferred {
             let started = times.started - self.progress.nanos;
             profile::record_command(self.queue, task.name(), started, times.ended);
         }
-    }
-}
-
-/// The part of a queue that its context also sees, and that outlives it while commands run.
-pub(crate) struct Schedule {
-    /// What a profile calls the queue.
-    number: u64,
-    device: Arc<Device>,
-    options: QueueOptions,
-    lane: Mutex<Lane>,
-}
-
-struct Lane {
-    timeline: Timeline,
-    generation: u32,
-    /// A fork left commands behind, and `finish` has not said so yet.
-    lost_commands: bool,
-}
-
-impl Lane {
-    fn new(device: &Device, options: QueueOptions) -> Self {
-        let timeline = Timeline::new(device.pool(), !options.out_of_order);
-        Self {
-            timeline,
-            generation: fork::generation(),
-            lost_commands: false,
-        }
-    }
-}
-
-impl Schedule {
-    fn new(device: &Arc<Device>, options: QueueOptions) -> Arc<Self> {
-        static NEXT_NUMBER: AtomicU64 = AtomicU64::new(1);
-        let number = NEXT_NUMBER.fetch_add(1, Ordering::Relaxed);
-        let lane = Mutex::new(Lane::new(device, options));
-        Arc::new(Self {
-            number,
-            device: device.clone(),
-            options,
-            lane,
-        })
-    }
-
-    /// In a forked child the queue starts afresh, on the child's own pool.
-    fn lock(&self) -> MutexGuard<'_, Lane> {
-        let mut lane = self.lane.lock();
-        if lane.generation != fork::generation() {
-            let old = std::mem::replace(&mut *lane, Lane::new(&self.device, self.options));
-            lane.lost_commands = old.lost_commands || !old.timeline.is_idle();
-            std::mem::forget(old);
-        }
-        lane
-    }
-
-    pub fn is_idle(&self) -> bool {
-        let timeline = &mut self.lock().timeline;
-        timeline.forget_settled();
-        timeline.is_idle()
-    }
-
-    pub fn is_in_use(self: &Arc<Self>) -> bool {
-        Arc::strong_count(self) > 1 || !self.is_idle()
-    }
-
-    /// An event that ends after every command so far.
-    pub fn horizon(&self) -> Option<Event> {
-        self.horizon_node().map(Event::scheduled)
-    }
-
-    /// Events that end after every command enqueued since `time`, and if possible no older one.
-    pub fn horizon_since(&self, time: u64) -> Vec<Event> {
-        const MOST_EVENTS: usize = 64;
-        let most = if self.options.out_of_order {
-            MOST_EVENTS
-        } else {
-            1
-        };
-        let lane = self.lock();
-        let nodes = lane.timeline.in_flight_since(time).take(most).cloned();
-        let events: Vec<_> = nodes.map(Event::scheduled).collect();
-        drop(lane);
-        match events.len() {
-            MOST_EVENTS => self.horizon().into_iter().collect(),
-            _ => events,
-        }
-    }
-
-    fn horizon_node(&self) -> Option<Arc<Node>> {
-        let (node, is_new) = self.lock().timeline.horizon()?;
-        if is_new {
-            node.release();
-        }
-        Some(node)
     }
 }

@@ -12,7 +12,7 @@ use std::mem::MaybeUninit;
 use std::ptr::null;
 use std::sync::Arc;
 
-use ursa_runtime::Mutex;
+use ursa_os::Mutex;
 use ursa_runtime::{self as runtime, Command, NdRange};
 
 use super::arguments::Answer;
@@ -91,7 +91,8 @@ impl CommandBuffer {
 
 impl Launch {
     fn command(&self, device: &Arc<runtime::Device>) -> Result<Command> {
-        Ok(Command::launch(&self.kernel, &self.range, device)?)
+        // SAFETY: as on any device, the application answers for what its kernels do.
+        Ok(unsafe { Command::launch(&self.kernel, &self.range, device) }?)
     }
 }
 

@@ -127,7 +127,8 @@ impl Recording {
         arguments
             .into_iter()
             .try_for_each(|(index, value)| kernel.set_argument(index, value))?;
-        let command = Command::launch(&kernel, &range, &self.buffer.device.inner)?;
+        // SAFETY: as on any device, the application answers for what its kernels do.
+        let command = unsafe { Command::launch(&kernel, &range, &self.buffer.device.inner) }?;
         self.append_step(
             UR_COMMAND_KERNEL_LAUNCH,
             command,

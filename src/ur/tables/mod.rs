@@ -12,8 +12,8 @@ use std::ffi::c_void;
 use std::mem::MaybeUninit;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use ursa_runtime::log;
-use ursa_runtime::{Mutex, OnceLock};
+use ursa_os::log;
+use ursa_os::{Mutex, OnceLock};
 
 use super::client;
 use super::error::{Error, Result, entry};

@@ -11,8 +11,7 @@ use std::process::Command;
 use std::{env, fs};
 
 use tempfile::NamedTempFile;
-
-const VARIABLE: &str = "URSA_CHECK_FINDINGS";
+use ursa_os::settings::Variables;
 
 pub struct Findings(NamedTempFile);
 
@@ -21,7 +20,7 @@ impl Findings {
         let make =
             |folder: PathBuf| NamedTempFile::with_prefix_in("ursa-check-", path::absolute(folder)?);
         let file = make(env::temp_dir()).or_else(|cause| make("/dev/shm".into()).or(Err(cause)))?;
-        command.env(VARIABLE, file.path());
+        command.env(Variables::read().check_findings.name, file.path());
         Ok(Self(file))
     }
 
@@ -29,7 +28,7 @@ impl Findings {
     pub fn conclude(self) -> io::Result<bool> {
         let text = io::read_to_string(self.0.as_file())?;
         // This command may be one of the processes of another that is checked.
-        if let Some(outer) = env::var_os(VARIABLE)
+        if let Some(outer) = Variables::read().check_findings.value
             && let Ok(mut outer) = fs::File::options().append(true).open(outer)
         {
             outer.write_all(text.as_bytes())?;
@@ -45,8 +44,7 @@ impl Findings {
             false => counts.join(", "),
         };
         if !text.is_empty() {
-            // In one write, as ranks share the stream.
-            let _ = io::stderr().write_all(format!("ursa: the check found {found}\n").as_bytes());
+            ursa_os::log::print(format_args!("the check found {found}"));
         }
         Ok(kinds.is_empty())
     }

@@ -113,7 +113,6 @@ impl Slot {
     /// The entry of `slot`, or else what `make` gives, which then becomes its entry.
     pub fn fill<T: Serialize + DeserializeOwned>(
         slot: Option<Self>,
-        settings: &Settings,
         make: impl FnOnce() -> Result<T>,
     ) -> Result<T> {
         if let Some(found) = slot.as_ref().and_then(|slot| decode(&slot.read()?)) {
@@ -123,7 +122,7 @@ impl Slot {
         if let Some(slot) = slot
             && let Err(cause) = slot.write(&encode(&made))
         {
-            settings.note(format_args!(
+            ursa_os::log::note(format_args!(
                 "not cached in {}: {cause}",
                 slot.shard.display()
             ));

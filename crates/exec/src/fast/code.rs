@@ -40,7 +40,7 @@ impl Code {
         if let Some(listings) = settings.explain.filter(|_| !report.facts.is_empty()) {
             let text =
                 source.describe(&format!(" ({variant})"), &report, Some(variant), listings)?;
-            ursa_os::print(format_args!("{}", text.trim_end()));
+            ursa_os::log::print(format_args!("{}", text.trim_end()));
         }
         let Some(fast::Code {
             object,
@@ -50,8 +50,9 @@ impl Code {
             can_be_tuned,
         }) = code
         else {
-            (report.facts.iter())
-                .for_each(|fact| settings.note(format_args!("{}: {fact}", source.info().name)));
+            (report.facts.iter()).for_each(|fact| {
+                ursa_os::log::note(format_args!("{}: {fact}", source.info().name))
+            });
             return Ok(Code {
                 waits,
                 report,

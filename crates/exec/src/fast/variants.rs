@@ -149,7 +149,7 @@ impl Variants {
             Err(error) if is_forced => return Err(error),
             Err(error) => {
                 let name = &source.info().name;
-                (source.settings()).note(format_args!("{name} is not tuned: {error}"));
+                ursa_os::log::note(format_args!("{name} is not tuned: {error}"));
             }
         }
         first.is_last.store(true, Relaxed);

@@ -43,6 +43,6 @@ unsafe extern "C" fn assert_fail(
         "{file}:{line}: {function}: global id: [{global_x},{global_y},{global_z}], \
          local id: [{local_x},{local_y},{local_z}] Assertion `{expression}` failed.\n"
     );
-    ursa_os::stderr::write(&message);
+    ursa_os::log::print_plain(&message);
     std::process::abort()
 }

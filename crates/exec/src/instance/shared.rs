@@ -61,15 +61,15 @@ impl Shared {
         let slot = (settings.cache_dir.as_ref())
             .and_then(|_| Slot::new(settings, &[self.digest().as_bytes(), key.as_bytes()]));
         let mut start = None;
-        let artifact = Slot::fill(slot, settings, || {
+        let artifact = Slot::fill(slot, || {
             start = Some(Instant::now());
             compile()
         })?;
         match start {
             Some(start) => {
-                settings.note(format_args!("compiled {name} in {:.1?}", start.elapsed()))
+                ursa_os::log::note(format_args!("compiled {name} in {:.1?}", start.elapsed()))
             }
-            None => settings.note(format_args!("found {name} in the cache")),
+            None => ursa_os::log::note(format_args!("found {name} in the cache")),
         }
         if Arc::strong_count(self) > 1 {
             artifacts().insert(key, cache::encode(&artifact));

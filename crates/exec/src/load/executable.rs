@@ -2,11 +2,10 @@
 //! systemd's filter of system calls. There they are replaced by pages that were mapped that way.
 
 use std::ffi::{c_int, c_void};
-use std::fs::File;
 use std::io::{self, Write};
-use std::os::fd::{AsRawFd, FromRawFd};
+use std::os::fd::AsRawFd;
 
-use ursa_os::check_file_size;
+use ursa_os::{check_file_size, memory_file};
 
 const CODE: c_int = libc::PROT_READ | libc::PROT_EXEC;
 
@@ -56,14 +55,10 @@ unsafe fn through_second_view(place: *mut c_void, code: &[u8]) -> io::Result<()>
 /// The pages at `place` may be replaced.
 unsafe fn through_file(place: *mut c_void, code: &[u8]) -> io::Result<()> {
     check_file_size(code.len())?;
-    // SAFETY: the name is a C string, a new descriptor has no other owner, and the caller vouches
-    // for `place`.
+    let mut file = memory_file(c"ursa-code")?;
+    file.write_all(code)?;
+    // SAFETY: the caller vouches for `place`.
     unsafe {
-        let mut file = match libc::memfd_create(c"ursa-code".as_ptr(), libc::MFD_CLOEXEC) {
-            -1 => return Err(io::Error::last_os_error()),
-            descriptor => File::from_raw_fd(descriptor),
-        };
-        file.write_all(code)?;
         let flags = libc::MAP_PRIVATE | libc::MAP_FIXED;
         mapped(libc::mmap(
             place,

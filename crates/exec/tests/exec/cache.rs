@@ -198,7 +198,9 @@ fn the_variables_choose_the_folder() {
                 .find(|set| set.0 == name)
                 .map(|set| set.1.into())
         };
-        Settings::from_variables(lookup).unwrap().cache_dir
+        Settings::from_variables(ursa_os::settings::Variables::with(lookup))
+            .unwrap()
+            .cache_dir
     };
     let (home, xdg) = (("HOME", "/h"), ("XDG_CACHE_HOME", "/x"));
     assert_eq!(folder(&[home]), Some("/h/.cache/ursa".into()));

@@ -3,6 +3,7 @@
 use std::sync::{Arc, LazyLock};
 
 use ursa_exec::{BinaryType, Error, NdRange, Program, Settings, Status, limits};
+use ursa_os::settings::Variables;
 
 use crate::harness::*;
 
@@ -193,7 +194,10 @@ pub fn oldest_cpu() -> Settings {
     } else {
         "generic"
     };
-    Settings::from_variables(|name| (name == "URSA_CPU").then(|| level.into())).unwrap()
+    Settings::from_variables(Variables::with(|name| {
+        (name == "URSA_CPU").then(|| level.into())
+    }))
+    .unwrap()
 }
 
 /// One sample of each format that was ever released. Each is the counter, with a step of 9, linked
@@ -308,9 +312,11 @@ fn bad_settings_are_refused_by_name() {
         ("URSA_CPU", "z80"),
         ("URSA_WIDTH", "3"),
         ("URSA_WIDTH", "128"),
+        ("URSA_CHECK", "races"),
+        ("URSA_EXPLAIN", "ir,"),
     ] {
-        let error =
-            Settings::from_variables(|asked| (asked == name).then(|| value.into())).unwrap_err();
+        let variables = Variables::with(|asked| (asked == name).then(|| value.into()));
+        let error = Settings::from_variables(variables).unwrap_err();
         assert!(
             error.to_string().starts_with(&format!("{name}={value} ")),
             "{error}"

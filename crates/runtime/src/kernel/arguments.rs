@@ -4,10 +4,9 @@ use std::sync::{Arc, Weak};
 
 use smallvec::SmallVec;
 
-use super::Code;
-use super::launch::LastLaunch;
 use crate::memory::Owner;
-use crate::{ArgumentKind, Buffer, Error, Image, KernelInfo, Result, Sampler, limits};
+use crate::program::DeviceKernel;
+use crate::{ArgumentKind, Buffer, Error, Image, KernelInfo, NdRange, Result, Sampler, limits};
 
 /// The value of one argument. A kernel does not keep a buffer or image alive, but a launch does.
 #[derive(Clone, Copy)]
@@ -59,14 +58,14 @@ enum Binding {
 
 /// The aligned bytes that the kernel's code reads. They are a part of a larger allocation, since
 /// an aligned one is slow to make.
-pub struct Block {
+pub struct ArgumentBlock {
     storage: Box<[u8]>,
     start: usize,
     /// In checked mode, where the local arguments lie.
     pub local: Vec<std::ops::Range<u64>>,
 }
 
-impl Block {
+impl ArgumentBlock {
     fn zeroed(length: usize) -> Self {
         let storage: Box<[u8]> = vec![0; length + limits::ALIGNMENT].into();
         Self {
@@ -80,12 +79,12 @@ impl Block {
         &self.storage[self.start..][..self.storage.len() - limits::ALIGNMENT]
     }
 
-    fn slot(&mut self, info: &KernelInfo, index: usize) -> &mut [u8] {
+    fn argument(&mut self, info: &KernelInfo, index: usize) -> &mut [u8] {
         &mut self.storage[self.start + info.args[index].offset..][..info.args[index].size]
     }
 }
 
-impl Clone for Block {
+impl Clone for ArgumentBlock {
     fn clone(&self) -> Self {
         let bytes = self.bytes();
         let mut copy = Self::zeroed(bytes.len());
@@ -95,30 +94,43 @@ impl Clone for Block {
     }
 }
 
+/// A range, its local memory, its threads, and whether it is cooperative.
+type Asked = (NdRange, u64, usize, bool);
+
+/// The launch that was prepared last. A copy is empty, since it may go to another device.
+#[derive(Default)]
+pub struct LastLaunch(pub Option<(Asked, ursa_exec::Launch)>);
+
+impl Clone for LastLaunch {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
+
 #[derive(Clone)]
 pub struct Arguments {
-    pub block: Block,
+    pub block: ArgumentBlock,
     bindings: Box<[Binding]>,
     pub last_launch: LastLaunch,
-    /// The id of the code that `last_launch` is of.
-    last_code: u64,
+    /// The id of the device kernel that `last_launch` is of.
+    last_kernel: u64,
 }
 
 impl Arguments {
     pub fn new(info: &KernelInfo) -> Self {
         Self {
-            block: Block::zeroed(info.args_bytes),
+            block: ArgumentBlock::zeroed(info.args_bytes),
             bindings: info.args.iter().map(|_| Binding::Unset).collect(),
             last_launch: LastLaunch::default(),
-            last_code: 0,
+            last_kernel: 0,
         }
     }
 
     /// Call before preparing a launch, since each device may have code of its own.
     #[inline]
-    pub fn turn_to(&mut self, code: &Code) {
-        if self.last_code != code.id {
-            (self.last_code, self.last_launch) = (code.id, LastLaunch::default());
+    pub fn turn_to(&mut self, device_kernel: &DeviceKernel) {
+        if self.last_kernel != device_kernel.id {
+            (self.last_kernel, self.last_launch) = (device_kernel.id, LastLaunch::default());
         }
     }
 
@@ -143,7 +155,7 @@ impl Arguments {
                     given,
                 });
             }
-            self.block.slot(info, index).copy_from_slice(bytes);
+            self.block.argument(info, index).copy_from_slice(bytes);
             self.bindings[index] = binding;
             Ok(())
         };
@@ -195,7 +207,7 @@ impl Arguments {
                     .checked_next_multiple_of(limits::ALIGNMENT as u64)
                     .unwrap_or(end);
                 self.block
-                    .slot(info, index)
+                    .argument(info, index)
                     .copy_from_slice(&offset.to_ne_bytes());
                 end = offset.saturating_add(size as u64);
                 if crate::check::is_enabled() {

@@ -5,21 +5,21 @@ use std::sync::{Arc, RwLock};
 
 use ursa_exec::check::Inspector;
 
-use super::Code;
-use super::arguments::{Arguments, Block, Owners};
-use super::cost::Signature;
-use crate::command::Task;
-use crate::memory::block;
-use crate::memory::scratch::with_scratch;
+use super::arguments::{ArgumentBlock, Arguments, Owners};
+use super::checker::Checker;
+use crate::allocator::{self, with_scratch};
+use crate::cost::Signature;
 use crate::os::float_mode::KernelFloatMode;
-use crate::os::thread::{self, CpuSet, Thread};
-use crate::schedule::Shape;
-use crate::sync::MutexGuard;
+use crate::os::thread::{self, Thread};
+use crate::os::{CpuSet, MutexGuard};
+use crate::program::DeviceKernel;
+use crate::schedule::Workload;
+use crate::task::Task;
 use crate::{Device, Error, NdRange, Result, check, profile};
 
 pub struct Launch<A, C> {
     arguments: A,
-    code: C,
+    device_kernel: C,
     compiled: ursa_exec::Launch,
     signature: Signature,
     inspector: Inspector,
@@ -28,21 +28,21 @@ pub struct Launch<A, C> {
 }
 
 /// A launch that holds its kernel's lock, so that running it at once needs no copy.
-pub type Borrowed<'a> = Launch<MutexGuard<'a, Arguments>, &'a Arc<Code>>;
+pub type Borrowed<'a> = Launch<MutexGuard<'a, Arguments>, &'a Arc<DeviceKernel>>;
 
 /// A launch that owns all it needs.
-pub type Snapshot = Launch<Block, Arc<Code>>;
+pub type Snapshot = Launch<ArgumentBlock, Arc<DeviceKernel>>;
 
 /// What a launch is prepared for, besides its kernel and arguments.
 #[derive(Clone, Copy)]
 pub struct Request<'a> {
     pub range: &'a NdRange,
-    pub device: &'a Device,
+    pub device: &'a Arc<Device>,
     pub cooperative: bool,
 }
 
 impl<'a> Request<'a> {
-    pub fn new(range: &'a NdRange, device: &'a Device) -> Self {
+    pub fn new(range: &'a NdRange, device: &'a Arc<Device>) -> Self {
         Self {
             range,
             device,
@@ -52,10 +52,10 @@ impl<'a> Request<'a> {
 
     pub(super) fn compile(
         self,
-        code: &Code,
+        device_kernel: &DeviceKernel,
         arguments: &mut Arguments,
     ) -> Result<ursa_exec::Launch> {
-        let Code { compiled, .. } = code;
+        let DeviceKernel { compiled, .. } = device_kernel;
         let local_bytes = arguments.place_local(compiled.info());
         let (block, threads) = (
             arguments.block.bytes(),
@@ -76,35 +76,22 @@ impl<'a> Request<'a> {
         // Spelt out, so that a launch is not copied on its way.
         let launch = match profile::time_compilation(&compiled.info().name, prepare) {
             Ok(launch) => launch,
-            Err(failure) => block::retry_with_room(failure, prepare)?,
+            Err(failure) => allocator::retry_with_room(failure, prepare)?,
         };
         arguments.last_launch.0 = Some((asked, launch));
         Ok(launch)
     }
 }
 
-/// A range, its local memory, its threads, and whether it is cooperative.
-type Asked = (NdRange, u64, usize, bool);
-
-/// The launch that was prepared last. A copy is empty, since it may go to other code.
-#[derive(Default)]
-pub struct LastLaunch(Option<(Asked, ursa_exec::Launch)>);
-
-impl Clone for LastLaunch {
-    fn clone(&self) -> Self {
-        Self::default()
-    }
-}
-
 impl<'a> Borrowed<'a> {
     pub(super) fn new(
-        code: &'a Arc<Code>,
+        device_kernel: &'a Arc<DeviceKernel>,
         mut arguments: MutexGuard<'a, Arguments>,
         request: Request,
     ) -> Result<Self> {
-        let info = code.compiled.info();
+        let info = device_kernel.compiled.info();
         let owners = arguments.owners(info)?;
-        let compiled = request.compile(code, &mut arguments)?;
+        let compiled = request.compile(device_kernel, &mut arguments)?;
         let (needed, limit) = (
             compiled.stack_bytes,
             thread::STACK_BYTES - 4 * thread::STACK_MARGIN,
@@ -118,7 +105,7 @@ impl<'a> Borrowed<'a> {
         let signature = Signature::new(request.range, arguments.block.bytes(), compiled.has_loops);
         Ok(Self {
             arguments,
-            code,
+            device_kernel,
             compiled,
             signature,
             inspector: Inspector::default(),
@@ -129,7 +116,7 @@ impl<'a> Borrowed<'a> {
     pub fn snapshot(self) -> Snapshot {
         let Self {
             arguments,
-            code,
+            device_kernel,
             compiled,
             signature,
             inspector,
@@ -137,7 +124,7 @@ impl<'a> Borrowed<'a> {
         } = self;
         Launch {
             arguments: arguments.block.clone(),
-            code: code.clone(),
+            device_kernel: device_kernel.clone(),
             compiled,
             signature,
             inspector,
@@ -148,29 +135,29 @@ impl<'a> Borrowed<'a> {
 
 /// The two holders of an argument block.
 pub trait HoldsBlock {
-    fn block(&self) -> &Block;
+    fn block(&self) -> &ArgumentBlock;
 }
 
-impl HoldsBlock for Block {
-    fn block(&self) -> &Block {
+impl HoldsBlock for ArgumentBlock {
+    fn block(&self) -> &ArgumentBlock {
         self
     }
 }
 
 impl HoldsBlock for MutexGuard<'_, Arguments> {
-    fn block(&self) -> &Block {
+    fn block(&self) -> &ArgumentBlock {
         &self.block
     }
 }
 
-impl<A: HoldsBlock, C: AsRef<Code>> Task for Launch<A, C> {
+impl<A: HoldsBlock, C: AsRef<DeviceKernel>> Task for Launch<A, C> {
     fn name(&self) -> &str {
-        &self.code.as_ref().compiled.info().name
+        &self.device_kernel.as_ref().compiled.info().name
     }
 
-    fn shape(&self) -> Shape {
-        let estimate = self.code.as_ref().cost.estimate(self.signature);
-        Shape {
+    fn workload(&self) -> Workload {
+        let estimate = self.device_kernel.as_ref().cost.estimate(self.signature);
+        Workload {
             units: 0..self.compiled.units,
             nanos: estimate.map(|estimate| estimate.nanos),
             is_predictable: estimate.is_some_and(|estimate| estimate.is_reliable),
@@ -185,17 +172,21 @@ impl<A: HoldsBlock, C: AsRef<Code>> Task for Launch<A, C> {
     }
 
     fn run(&self, units: Range<u64>) -> Result<()> {
-        let (block, kernel) = (self.arguments.block(), &self.code.as_ref().compiled);
+        let (block, kernel) = (
+            self.arguments.block(),
+            &self.device_kernel.as_ref().compiled,
+        );
         let arguments = block.bytes().as_ptr();
         with_scratch(self.compiled.scratch_bytes, |scratch| {
             let _mode = KernelFloatMode::enter();
             // SAFETY: the launch was prepared for this block; its code and memory objects are
-            // alive; the scratch memory is this thread's; and the scheduler checked the stack.
+            // alive; the scratch memory is this thread's; the scheduler checked the stack; and
+            // whoever made the launch vouched for the memory that it reaches.
             unsafe {
                 if !check::is_enabled() {
                     return Ok(self.compiled.run(arguments, scratch, units)?);
                 }
-                let host = check::Checker {
+                let host = Checker {
                     kernel: self.name(),
                     local_arguments: &block.local,
                     inspector: &self.inspector,
@@ -206,7 +197,10 @@ impl<A: HoldsBlock, C: AsRef<Code>> Task for Launch<A, C> {
     }
 
     fn measured(&self, nanos: u64) {
-        self.code.as_ref().cost.record(self.signature, nanos);
+        self.device_kernel
+            .as_ref()
+            .cost
+            .record(self.signature, nanos);
     }
 }
 
@@ -240,11 +234,11 @@ impl Task for Cooperative {
         self.launch.name()
     }
 
-    fn shape(&self) -> Shape {
-        Shape {
+    fn workload(&self) -> Workload {
+        Workload {
             units: 0..1,
             may_wait: true,
-            ..Shape::default()
+            ..Workload::default()
         }
     }
 
@@ -266,7 +260,7 @@ impl Task for Cooperative {
         };
         let threads = self
             .launch
-            .shape()
+            .workload()
             .units
             .map(start)
             .collect::<Result<Vec<_>>>()?;

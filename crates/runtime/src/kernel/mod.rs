@@ -1,60 +1,31 @@
-//! Kernels: code, arguments, and launches of the two.
+//! Kernels with their arguments, and launches of them.
 
 mod arguments;
-mod cost;
+mod checker;
 mod launch;
 
 use std::borrow::Cow;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::Ordering;
 
 pub use arguments::Argument;
 use arguments::Arguments;
-use cost::Cost;
-pub use launch::{Borrowed, Cooperative, Request};
+pub use launch::{Borrowed, Cooperative, Request, Snapshot};
 
-use crate::program::DeviceKey;
-use crate::sync::Mutex;
-use crate::{Device, Error, KernelInfo, NdRange, OnceLock, Parameter, Program, Result};
+use crate::os::{Mutex, OnceLock};
+use crate::program::{DeviceKernel, DeviceKey};
+use crate::{Device, Error, KernelInfo, NdRange, Program, Result};
 
 /// How many sub-devices a kernel remembers, besides its program's devices.
 const SUB_DEVICES: usize = 8;
 
-/// What all kernels of one name share on one device.
-pub struct Code {
-    id: u64,
-    compiled: ursa_exec::Kernel,
-    cost: Cost,
-}
-
-impl Code {
-    pub fn new(compiled: ursa_exec::Kernel) -> Arc<Self> {
-        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
-        Arc::new(Self {
-            id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
-            compiled,
-            cost: Cost::default(),
-        })
-    }
-
-    #[inline]
-    pub fn info(&self) -> &KernelInfo {
-        self.compiled.info()
-    }
-
-    pub fn takes_same_arguments(&self, other: &Self) -> bool {
-        let layout = |it: &Parameter| (it.kind, it.offset, it.size);
-        (self.info().args.iter().map(layout)).eq(other.info().args.iter().map(layout))
-    }
-}
-
-type OnDevice = (DeviceKey, Arc<Code>);
+type OnDevice = (DeviceKey, Arc<DeviceKernel>);
 
 /// A kernel with its arguments. A clone starts with the same arguments, and has its own.
 pub struct Kernel {
     program: Arc<Program>,
     /// On the first device that has it.
-    code: Arc<Code>,
+    device_kernel: Arc<DeviceKernel>,
     /// Filled as devices use it, so that their launches need not ask the program.
     known: Box<[OnceLock<OnDevice>]>,
     arguments: Mutex<Arguments>,
@@ -62,16 +33,16 @@ pub struct Kernel {
 
 impl Kernel {
     pub fn new(program: &Arc<Program>, name: &str) -> Result<Self> {
-        let code = program.attach_kernel(name)?;
-        let arguments = Arguments::new(code.info());
-        Ok(Self::of(program, code, arguments))
+        let device_kernel = program.attach_kernel(name)?;
+        let arguments = Arguments::new(device_kernel.info());
+        Ok(Self::of(program, device_kernel, arguments))
     }
 
-    fn of(program: &Arc<Program>, code: Arc<Code>, arguments: Arguments) -> Self {
+    fn of(program: &Arc<Program>, device_kernel: Arc<DeviceKernel>, arguments: Arguments) -> Self {
         let room = 0..program.devices().len() + SUB_DEVICES;
         Self {
             program: program.clone(),
-            code,
+            device_kernel,
             known: room.map(|_| OnceLock::new()).collect(),
             arguments: Mutex::new(arguments),
         }
@@ -79,30 +50,30 @@ impl Kernel {
 
     /// What `device` runs.
     #[inline]
-    pub(crate) fn code(&self, device: &Arc<Device>) -> Result<Cow<'_, Arc<Code>>> {
+    pub(crate) fn for_device(&self, device: &Arc<Device>) -> Result<Cow<'_, Arc<DeviceKernel>>> {
         let mut known = self.known.iter().map_while(OnceLock::get);
         match known.find(|(key, _)| key.is(device)) {
-            Some((_, code)) => Ok(Cow::Borrowed(code)),
-            None => self.find_code(device).map(Cow::Owned),
+            Some((_, device_kernel)) => Ok(Cow::Borrowed(device_kernel)),
+            None => self.find(device).map(Cow::Owned),
         }
     }
 
     #[cold]
-    fn find_code(&self, device: &Arc<Device>) -> Result<Arc<Code>> {
-        let code = self.program.code(device, &self.info().name)?;
+    fn find(&self, device: &Arc<Device>) -> Result<Arc<DeviceKernel>> {
+        let device_kernel = self.program.kernel(device, &self.info().name)?;
         // The device may have been built for since the kernel was made.
-        if !code.takes_same_arguments(&self.code) {
+        if !device_kernel.takes_same_arguments(&self.device_kernel) {
             return Err(Error::KernelDiffers(self.info().name.clone()));
         }
-        let entry = || (DeviceKey::of(device), code.clone());
+        let entry = || (DeviceKey::of(device), device_kernel.clone());
         let _ = (self.known.iter()).any(|place| place.get_or_init(entry).0.is(device));
-        Ok(code)
+        Ok(device_kernel)
     }
 
     /// What describes the kernel on `device`. Without one that can run it, that is the first that can.
-    pub fn on(&self, device: Option<&Arc<Device>>) -> Cow<'_, Arc<Code>> {
-        let code = device.and_then(|device| self.code(device).ok());
-        code.unwrap_or(Cow::Borrowed(&self.code))
+    pub fn on(&self, device: Option<&Arc<Device>>) -> Cow<'_, Arc<DeviceKernel>> {
+        let device_kernel = device.and_then(|device| self.for_device(device).ok());
+        device_kernel.unwrap_or(Cow::Borrowed(&self.device_kernel))
     }
 
     /// The same kernel with the same arguments, from a build of its own with these values of
@@ -121,7 +92,7 @@ impl Kernel {
 
     #[inline]
     pub fn info(&self) -> &KernelInfo {
-        self.code.info()
+        self.device_kernel.info()
     }
 
     #[inline]
@@ -131,17 +102,17 @@ impl Kernel {
 
     /// The local memory of its variables, and of the local arguments set so far.
     pub fn local_bytes(&self, device: Option<&Arc<Device>>) -> u64 {
-        let code = self.on(device);
-        self.arguments.lock().place_local(code.info())
+        let device_kernel = self.on(device);
+        self.arguments.lock().place_local(device_kernel.info())
     }
 
     /// The local size that a launch of `range` would get. Arguments need not be set.
     pub fn suggested_local_size(&self, device: &Arc<Device>, range: &NdRange) -> Result<[u64; 3]> {
-        let code = self.code(device)?;
+        let device_kernel = self.for_device(device)?;
         let mut arguments = self.arguments.lock();
-        arguments.turn_to(&code);
+        arguments.turn_to(&device_kernel);
         Ok(Request::new(range, device)
-            .compile(&code, &mut arguments)?
+            .compile(&device_kernel, &mut arguments)?
             .geometry
             .local)
     }
@@ -151,11 +122,17 @@ impl Kernel {
         device.properties().compute_units
     }
 
-    /// Sets `updates`, and readies a launch of the device's [`code`](Self::code). The arguments
+    /// A launch with the present arguments, which owns all it needs.
+    pub(crate) fn snapshot(&self, request: Request) -> Result<Snapshot> {
+        let device_kernel = self.for_device(request.device)?;
+        Ok(self.launch(&device_kernel, [], request)?.snapshot())
+    }
+
+    /// Sets `updates`, and readies a launch of the device's [kernel](Self::for_device). The arguments
     /// stay locked until it is dropped.
     pub(crate) fn launch<'a, 'k>(
         &'k self,
-        code: &'k Arc<Code>,
+        device_kernel: &'k Arc<DeviceKernel>,
         updates: impl IntoIterator<Item = (usize, Argument<'a>)>,
         request: Request,
     ) -> Result<Borrowed<'k>> {
@@ -163,8 +140,8 @@ impl Kernel {
         for (index, argument) in updates {
             arguments.set(self.info(), index, argument)?;
         }
-        arguments.turn_to(code);
-        Borrowed::new(code, arguments, request)
+        arguments.turn_to(device_kernel);
+        Borrowed::new(device_kernel, arguments, request)
     }
 }
 
@@ -172,7 +149,7 @@ impl Clone for Kernel {
     fn clone(&self) -> Self {
         self.program.kernel_count.fetch_add(1, Ordering::Relaxed);
         let arguments = self.arguments.lock().clone();
-        Self::of(&self.program, self.code.clone(), arguments)
+        Self::of(&self.program, self.device_kernel.clone(), arguments)
     }
 }
 

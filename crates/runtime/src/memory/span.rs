@@ -1,7 +1,8 @@
 //! Bounds-checked views of memory, which copies and fills act on.
 
+use super::Owner;
 use super::allocation::Allocation;
-use super::{Address, Owner};
+use crate::allocator::Address;
 use crate::{Error, Result};
 
 /// A size in bytes, rows and slices.

@@ -6,9 +6,10 @@ use smallvec::SmallVec;
 
 use super::span::Span;
 use super::streaming;
-use crate::command::Task;
-use crate::schedule::Shape;
-use crate::{Error, Result, device};
+use crate::os::machine::MACHINE;
+use crate::schedule::Workload;
+use crate::task::Task;
+use crate::{Error, Result};
 
 const UNIT_BYTES: usize = 16 << 10;
 /// A cautious rate for one core, and the cost of starting a row.
@@ -78,7 +79,7 @@ impl Transfer {
     }
 
     fn streams(&self) -> bool {
-        let cache_bytes = device::machine().last_level_cache_bytes as usize;
+        let cache_bytes = MACHINE.last_level_cache_bytes as usize;
         self.destination.extent()[0] >= STREAMED_ROW_BYTES
             && (1..=self.bytes()).contains(&cache_bytes)
     }
@@ -99,15 +100,15 @@ impl Task for Transfer {
         }
     }
 
-    fn shape(&self) -> Shape {
+    fn workload(&self) -> Workload {
         let rows = self.destination.row_count();
-        Shape {
+        Workload {
             units: 0..self.bytes().div_ceil(self.unit_bytes()) as u64,
             nanos: Some(
                 (self.bytes() / BYTES_PER_NANO + rows.saturating_mul(NANOS_PER_ROW)) as u64,
             ),
             is_predictable: true,
-            ..Shape::default()
+            ..Workload::default()
         }
     }
 

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use crate::sync::Mutex;
-use crate::{Error, Result};
+use crate::os::Mutex;
+use crate::{Error, Result, allocator};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct UsmPoolOptions {
@@ -48,7 +48,7 @@ impl UsmPool {
 
     /// Gives freed memory back to the system.
     pub fn trim(&self) {
-        super::reclaim::everything();
+        allocator::reclaim_all();
     }
 
     pub(super) fn charge(self: Arc<Self>, bytes: usize) -> Result<PoolCharge> {

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::os::fd::{AsRawFd, FromRawFd};
+use std::os::fd::AsRawFd;
 use std::sync::Arc;
 
-use super::Address;
-use crate::sync::Mutex;
-use crate::{Context, Error, Result, os};
+use crate::allocator::Address;
+use crate::os::fork::Shared;
+use crate::{Device, Error, Result, os};
 
 /// What may be done with a mapped range, by kernels and the host alike.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,9 +41,9 @@ enum Pages {
 }
 
 impl PhysicalMemory {
-    pub fn new(context: &Context, size: usize) -> Result<Arc<Self>> {
+    pub fn new(device: &Device, size: usize) -> Result<Arc<Self>> {
         check_granular("size", size)?;
-        context.check_allocation_size(size)?;
+        device.check_allocation_size(size)?;
         let flags = libc::MAP_SHARED | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
         // SAFETY: without MAP_FIXED, nothing that exists is replaced.
         let start = unsafe { map_pages(0, size, flags) }?.cast();
@@ -104,21 +104,15 @@ impl Drop for PhysicalMemory {
 }
 
 fn memory_file(size: usize) -> std::io::Result<File> {
-    ursa_os::check_file_size(size)?;
-    // SAFETY: the name is a C string, and a new descriptor has no other owner.
-    let file = unsafe {
-        match libc::memfd_create(c"ursa".as_ptr(), libc::MFD_CLOEXEC) {
-            -1 => return Err(std::io::Error::last_os_error()),
-            descriptor => File::from_raw_fd(descriptor),
-        }
-    };
+    os::check_file_size(size)?;
+    let file = os::memory_file(c"ursa")?;
     file.set_len(size as u64).map(|()| file)
 }
 
 /// The reservations by start address, each with the protection of its mapped pieces.
-pub(crate) static SPACE: Mutex<BTreeMap<usize, Reservation>> = Mutex::new(BTreeMap::new());
+static SPACE: Shared<BTreeMap<usize, Reservation>> = Shared::new(BTreeMap::new());
 
-pub(crate) struct Reservation {
+struct Reservation {
     end: usize,
     /// From each address up to the next entry: the protection, or `None` if nothing is mapped.
     pieces: BTreeMap<usize, Option<Protection>>,

@@ -11,7 +11,8 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 use std::{env, iter, process};
 
-use crate::os::fork;
+use crate::os::settings::Variables;
+use crate::os::{self, fork};
 
 /// What comes before and after the run and the rank in a trace's first line.
 const HEAD: [&str; 2] = [r#"{"otherData":{"ursa":""#, r#""},"traceEvents":["#];
@@ -54,20 +55,25 @@ fn first_process_with(setting: &[u8]) -> String {
             _ => break,
         }
     }
-    name.unwrap_or_else(|| format!("{id}-{}", crate::os::now()))
+    name.unwrap_or_else(|| format!("{id}-{}", os::now()))
 }
 
 impl Run {
     /// `None` unless a profile is wanted.
     pub fn from_env() -> Option<Self> {
-        let file = env::var_os("URSA_PROFILE")?;
-        let (name, started) = match number("URSA_PROFILE_START") {
+        let Variables {
+            profile,
+            profile_start,
+            ..
+        } = Variables::read();
+        let file = profile.value?;
+        let (name, started) = match profile_start.text().and_then(|it| it.parse::<u64>().ok()) {
             Some(nanos) => (
                 nanos.to_string(),
                 SystemTime::UNIX_EPOCH + Duration::from_nanos(nanos),
             ),
             None => (
-                first_process_with(&[b"URSA_PROFILE=", file.as_bytes()].concat()),
+                first_process_with(&[profile.name.as_bytes(), b"=", file.as_bytes()].concat()),
                 SystemTime::now(),
             ),
         };
@@ -90,7 +96,7 @@ impl Run {
             let [before, after] = HEAD;
             let head = format!("{before}{} {}{after}", self.name, self.rank);
             if file.metadata()?.is_file() {
-                ursa_os::check_file_size(head.len())?;
+                os::check_file_size(head.len())?;
             }
             file.write_all(head.as_bytes())?;
             Ok(file)

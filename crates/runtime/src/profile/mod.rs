@@ -10,9 +10,9 @@ use files::Run;
 use trace::Trace;
 use ursa_exec::readable_name;
 
-use crate::os::{self, float_mode::KernelFloatMode};
-use crate::sync::Mutex;
-use crate::{LazyLock, log};
+use crate::os::float_mode::KernelFloatMode;
+use crate::os::fork::Shared;
+use crate::os::{self, LazyLock, log};
 
 /// Preparing a launch is this slow only if it compiles or loads code.
 const COMPILATION_NANOS: u64 = 50_000;
@@ -22,9 +22,9 @@ const COMPILER: u64 = 0;
 static RUN: LazyLock<Option<Run>> = LazyLock::new(Run::from_env);
 
 /// Empty until this process has something to record.
-pub static RECORDS: Mutex<Option<Records>> = Mutex::new(None);
+static RECORDS: Shared<Option<Records>> = Shared::with_reset(None, || *RECORDS.lock() = None);
 
-pub struct Records {
+struct Records {
     rows: Vec<Row>,
     row_of_name: HashMap<String, usize>,
     trace: Trace,

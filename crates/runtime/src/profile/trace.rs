@@ -11,10 +11,9 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use ursa_os::check_file_size;
-
 use super::COMPILER;
 use super::files::Run;
+use crate::os::check_file_size;
 
 /// Past this many, commands still count in the table but are left out of the trace.
 const SPANS: u64 = 1 << 20;

@@ -6,8 +6,9 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Weak};
 
-use crate::kernel::Code;
-use crate::{BinaryType, BuildStatus, CompilerError, Device, ProgramState, Result, without_fork};
+use super::DeviceKernel;
+use crate::os::without_fork;
+use crate::{BinaryType, BuildStatus, CompilerError, Device, ProgramState, Result};
 
 /// Names a device without keeping it alive. `None` is the whole CPU.
 #[derive(Clone)]
@@ -35,7 +36,7 @@ pub struct Build {
     device: DeviceKey,
     pub state: Arc<ProgramState>,
     /// Kernels of one name share their code and their measured cost.
-    code: HashMap<String, Arc<Code>>,
+    kernels: HashMap<String, Arc<DeviceKernel>>,
 }
 
 impl Build {
@@ -43,7 +44,7 @@ impl Build {
         Self {
             device: DeviceKey::of(device),
             state: Arc::new(state),
-            code: HashMap::new(),
+            kernels: HashMap::new(),
         }
     }
 
@@ -61,13 +62,13 @@ impl Build {
         self.state.status() != BuildStatus::None
     }
 
-    pub fn code(&mut self, kernel: &str) -> Result<Arc<Code>> {
-        if let Some(code) = self.code.get(kernel) {
-            return Ok(code.clone());
+    pub fn kernel(&mut self, name: &str) -> Result<Arc<DeviceKernel>> {
+        if let Some(device_kernel) = self.kernels.get(name) {
+            return Ok(device_kernel.clone());
         }
-        let code = Code::new(self.state.executable()?.kernel(kernel)?);
-        without_fork(|| self.code.insert(kernel.to_owned(), code.clone()));
-        Ok(code)
+        let device_kernel = DeviceKernel::new(self.state.executable()?.kernel(name)?);
+        without_fork(|| self.kernels.insert(name.to_owned(), device_kernel.clone()));
+        Ok(device_kernel)
     }
 }
 

@@ -2,19 +2,20 @@
 //! with the same input share the work of a step.
 
 mod builds;
+mod device_kernel;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 pub(crate) use builds::DeviceKey;
 use builds::{Build, Builds};
+pub use device_kernel::DeviceKernel;
 use ursa_exec::Settings;
 
-use crate::kernel::Code;
-use crate::memory::{Address, block};
-use crate::sync::Mutex;
+use crate::allocator::{self, Address};
+use crate::os::{Mutex, without_fork};
+use crate::profile;
 use crate::{CompilerError, Context, Device, Error, Header, ProgramState, Rect, Result, Span};
-use crate::{profile, without_fork};
 
 pub struct Program {
     context: Arc<Context>,
@@ -50,19 +51,20 @@ fn share<T>(
 
 impl Program {
     pub fn from_il(context: &Arc<Context>, spirv: &[u8]) -> Result<Arc<Self>> {
-        let state = block::making_room(|| ProgramState::from_spirv(spirv, settings(context)))?;
+        let state = allocator::making_room(|| ProgramState::from_spirv(spirv, settings(context)))?;
         Ok(Self::for_all(context, &state))
     }
 
     /// From OpenCL C.
     pub fn from_source(context: &Arc<Context>, source: &[u8]) -> Result<Arc<Self>> {
-        let state = block::making_room(|| ProgramState::from_opencl_c(source, settings(context)))?;
+        let state =
+            allocator::making_room(|| ProgramState::from_opencl_c(source, settings(context)))?;
         Ok(Self::for_all(context, &state))
     }
 
     /// Only checks a binary.
     pub fn read_binary(context: &Context, binary: &[u8]) -> Result<ProgramState> {
-        Ok(block::making_room(|| {
+        Ok(allocator::making_room(|| {
             ProgramState::from_binary(binary, settings(context))
         })?)
     }
@@ -251,7 +253,8 @@ impl Program {
             .collect::<Result<Vec<_>>>()?;
         let work = |state: &Arc<ProgramState>| {
             let mut state = ProgramState::clone(state);
-            let result = profile::time_build(step, || block::making_room(|| action(&mut state)));
+            let result =
+                profile::time_build(step, || allocator::making_room(|| action(&mut state)));
             (state, result)
         };
         without_fork(|| {
@@ -295,16 +298,16 @@ impl Program {
         Ok(state.executable()?.function_pointer(name)? as *const u8)
     }
 
-    pub(crate) fn code(&self, device: &Arc<Device>, kernel: &str) -> Result<Arc<Code>> {
-        self.builds.lock().executable(device)?.code(kernel)
+    pub(crate) fn kernel(&self, device: &Arc<Device>, name: &str) -> Result<Arc<DeviceKernel>> {
+        self.builds.lock().executable(device)?.kernel(name)
     }
 
     /// Finds a kernel's code on some device, and counts the kernel that is about to be made of it.
     /// It has one set of arguments, so every executable must take the same.
-    pub(crate) fn attach_kernel(&self, name: &str) -> Result<Arc<Code>> {
+    pub(crate) fn attach_kernel(&self, name: &str) -> Result<Arc<DeviceKernel>> {
         let mut builds = self.builds.lock();
         let built = (builds.own.iter_mut()).filter(|build| build.state.executable().is_ok());
-        let mut all = built.map(|build| build.code(name));
+        let mut all = built.map(|build| build.kernel(name));
         let first = all.next().ok_or(CompilerError::NotExecutable)?;
         let agree = all.all(|other| match (&first, other) {
             (Ok(first), Ok(other)) => first.takes_same_arguments(&other),

@@ -8,13 +8,14 @@
 mod job;
 mod node;
 mod pool;
-mod roster;
+mod run_queue;
 mod timeline;
 mod waiter;
-mod worker;
 
 use std::ops::Range;
+use std::sync::Arc;
 
+use job::Job;
 pub use node::{Node, Stage, Status, Timestamps, as_callback, in_callback};
 pub use pool::Pool;
 pub use timeline::{Order, Timeline};
@@ -22,10 +23,26 @@ pub use waiter::{Scope, wait};
 
 use crate::Result;
 
+/// Where a node was enqueued.
+pub struct Origin {
+    pub pool: Arc<Pool>,
+    pub timeline: u64,
+    pub in_order: bool,
+    /// Rises with each node of the pool, so no node depends on one with a higher number.
+    pub sequence: u64,
+}
+
+impl Origin {
+    /// Hands a ready node to its threads. Nothing else ties the graph to them.
+    fn submit(&self, node: Arc<Node>, work: Box<dyn Work>, workload: Workload) {
+        (self.pool).submit(Job::new(node, work, workload, self.pool.slots));
+    }
+}
+
 /// Something to run, in units.
 pub trait Work: Send + Sync {
     /// Asked when the work becomes ready, so that it can use the latest measurements.
-    fn shape(&self) -> Shape;
+    fn workload(&self) -> Workload;
 
     /// Called from any threads, with ranges that together cover each unit once.
     fn run(&self, units: Range<u64>) -> Result<()>;
@@ -34,8 +51,9 @@ pub trait Work: Send + Sync {
     fn finished(&self, _busy_nanos: u64, _times: Timestamps) {}
 }
 
+/// What the scheduler knows of some work before it runs.
 #[derive(Clone, Debug, Default)]
-pub struct Shape {
+pub struct Workload {
     pub units: Range<u64>,
     /// The best guess at how long one thread would take.
     pub nanos: Option<u64>,

@@ -6,8 +6,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::job::Job;
-use super::{Pool, Work};
+use super::{Origin, Work};
 use crate::os::{self, futex, thread};
 use crate::sync::{AtomicU32, AtomicUsize, Mutex, Ordering, thread_local};
 use crate::{Error, Result};
@@ -55,15 +54,6 @@ pub struct Timestamps {
 
 type Callback = Box<dyn FnOnce(Status) + Send>;
 
-/// Where a node was enqueued.
-pub struct Origin {
-    pub pool: Arc<Pool>,
-    pub timeline: u64,
-    pub in_order: bool,
-    /// Rises with each node of the pool, so no node depends on one with a higher number.
-    pub sequence: u64,
-}
-
 /// Beside the stage in `Node::state`: it has ended and its callbacks have returned.
 const SETTLED: u32 = 1 << 2;
 const HAS_SLEEPER: u32 = 1 << 3;
@@ -110,7 +100,7 @@ impl Node {
     /// A node that only `end_by_hand` ends.
     pub fn manual() -> Arc<Self> {
         let node = Self::new(None, None);
-        node.advance(Stage::Submitted, &mut Aftermath::default());
+        node.advance(Stage::Submitted, &mut Worklist::default());
         node
     }
 
@@ -136,9 +126,9 @@ impl Node {
 
     /// Lets the node run as soon as its predecessors have ended.
     pub fn release(self: &Arc<Self>) {
-        let mut aftermath = Aftermath::default();
-        aftermath.unblock(self.clone());
-        aftermath.propagate().run_callbacks();
+        let mut worklist = Worklist::default();
+        worklist.unblock(self.clone());
+        worklist.propagate().run_callbacks();
     }
 
     /// Ends a manual node, unless it has been ended before.
@@ -214,24 +204,24 @@ impl Node {
         }
     }
 
-    pub(super) fn start(self: &Arc<Self>) -> Aftermath {
-        let mut aftermath = Aftermath::default();
-        self.advance(Stage::Running, &mut aftermath);
-        aftermath
+    pub(super) fn start(self: &Arc<Self>) -> Worklist {
+        let mut worklist = Worklist::default();
+        self.advance(Stage::Running, &mut worklist);
+        worklist
     }
 
     /// Ends the node and starts its successors. The caller runs the callbacks.
-    pub(super) fn end(self: &Arc<Self>, result: Result<()>) -> Aftermath {
+    pub(super) fn end(self: &Arc<Self>, result: Result<()>) -> Worklist {
         if let Err(error) = result {
             self.details.lock().error = Some(error);
         }
-        let mut aftermath = Aftermath::default();
-        self.advance(Stage::Ended, &mut aftermath);
-        aftermath.propagate()
+        let mut worklist = Worklist::default();
+        self.advance(Stage::Ended, &mut worklist);
+        worklist.propagate()
     }
 
     /// One thread at a time advances a node, and only forwards.
-    fn advance(self: &Arc<Self>, stage: Stage, aftermath: &mut Aftermath) {
+    fn advance(self: &Arc<Self>, stage: Stage, worklist: &mut Worklist) {
         let mut details = self.details.lock();
         let Details {
             times,
@@ -260,14 +250,14 @@ impl Node {
         let calls = callbacks
             .drain(..due)
             .map(|(at, call)| (call, status_at(at, error)));
-        aftermath.calls.extend(calls);
+        worklist.calls.extend(calls);
         if stage == Stage::Ended {
             let (successors, error) = (std::mem::take(successors), error.clone());
             drop(details);
-            aftermath.unblock_all(successors, error.as_ref());
+            worklist.unblock_all(successors, error.as_ref());
             match due {
                 0 => self.settle(),
-                _ => aftermath.unsettled.push(self.clone()),
+                _ => worklist.unsettled.push(self.clone()),
             }
         }
     }
@@ -278,9 +268,9 @@ impl Drop for Node {
     fn drop(&mut self) {
         let successors = std::mem::take(&mut self.details.get_mut().successors);
         if !successors.is_empty() {
-            let mut aftermath = Aftermath::default();
-            aftermath.unblock_all(successors, Some(&Error::UserEventAbandoned));
-            aftermath.propagate().run_callbacks();
+            let mut worklist = Worklist::default();
+            worklist.unblock_all(successors, Some(&Error::UserEventAbandoned));
+            worklist.propagate().run_callbacks();
         }
     }
 }
@@ -304,18 +294,18 @@ pub fn as_callback<T>(call: impl FnOnce() -> T) -> Option<T> {
     result.ok()
 }
 
-/// What remains to do after nodes have advanced. A work list, so that a long chain needs no stack;
+/// What remains to do after nodes have advanced. A list, so that a long chain needs no stack;
 /// and callbacks come last, so that a slow one holds up no command.
 #[derive(Default)]
 #[must_use]
-pub struct Aftermath {
+pub struct Worklist {
     next_ready: Option<Arc<Node>>,
     more_ready: VecDeque<Arc<Node>>,
     calls: Vec<(Callback, Status)>,
     unsettled: Vec<Arc<Node>>,
 }
 
-impl Aftermath {
+impl Worklist {
     fn unblock_all(&mut self, nodes: impl IntoIterator<Item = Arc<Node>>, cause: Option<&Error>) {
         for node in nodes {
             if let Some(cause) = cause {
@@ -343,17 +333,17 @@ impl Aftermath {
             let mut details = node.details.lock();
             let (work, failed) = (details.work.take(), details.error.is_some());
             drop(details);
-            let work = work.filter(|_| !failed).map(|work| (work.shape(), work));
+            let work = work.filter(|_| !failed).map(|work| (work.workload(), work));
             match (
-                work.filter(|(shape, _)| !shape.units.is_empty()),
+                work.filter(|(workload, _)| !workload.units.is_empty()),
                 &node.origin,
             ) {
-                (Some((shape, work)), Some(Origin { pool, .. })) => {
-                    if shape.nanos.is_some_and(|nanos| nanos < BRIEF_NANOS) {
+                (Some((workload, work)), Some(origin)) => {
+                    if workload.nanos.is_some_and(|nanos| nanos < BRIEF_NANOS) {
                         node.state.fetch_or(BRIEF, Ordering::Relaxed);
                     }
                     node.advance(Stage::Submitted, &mut self);
-                    pool.submit(Job::new(node.clone(), work, shape, pool.seats));
+                    origin.submit(node.clone(), work, workload);
                 }
                 _ => node.advance(Stage::Ended, &mut self),
             }

@@ -3,8 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use super::node::Origin;
-use super::{Node, Pool, Status, Work};
+use super::{Node, Origin, Pool, Status, Work};
 use crate::Error;
 
 /// How a command is ordered against the others of an out-of-order queue.

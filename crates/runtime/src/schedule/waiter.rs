@@ -2,17 +2,17 @@
 
 use std::sync::Arc;
 
-use super::Node;
 use super::job::Job;
-use super::node::{Origin, in_callback};
+use super::node::in_callback;
 use super::pool::{Occupant, Pool};
-use super::roster::{HOST_SEAT, Roster, Shift};
+use super::run_queue::{Assignment, HOST_SLOT, RunQueue};
+use super::{Node, Origin};
 use crate::os::thread;
 
-/// How long a waiter with nothing to do keeps its seat, while others finish what it waits for.
+/// How long a waiter with nothing to do keeps its slot, while others finish what it waits for.
 const SPIN_NANOS: u64 = 1_000_000;
-/// How long one without the seat spins, since many jobs are shorter than a sleep.
-const SEATLESS_SPIN_NANOS: u64 = 20_000;
+/// How long one without the slot spins, since many jobs are shorter than a sleep.
+const SLOTLESS_SPIN_NANOS: u64 = 20_000;
 /// How often a waiter inside a callback looks for work.
 const POLL_NANOS: u64 = 50_000;
 
@@ -45,17 +45,19 @@ pub fn wait(node: &Node, scope: Scope) {
 }
 
 /// The caller may be the pool's only thread, or the one that runs the node's own callbacks. So it
-/// needs no seat, takes any job, and is content once the node has ended.
+/// needs no slot, takes any job, and is content once the node has ended.
 fn wait_in_callback(node: &Node, waiter: Option<Waiter>) {
     while !node.has_ended() {
-        let shift = waiter.as_ref().and_then(|waiter| {
-            let mut roster = waiter.origin.pool.roster.lock();
-            let fits = |job: &Job| thread::stack_fits(job.shape.stack_bytes);
-            let shift = waiter.choose(&mut roster).or_else(|| roster.join(fits))?;
-            Some((&waiter.origin.pool, shift))
+        let assignment = waiter.as_ref().and_then(|waiter| {
+            let mut run_queue = waiter.origin.pool.run_queue.lock();
+            let fits = |job: &Job| thread::stack_fits(job.workload.stack_bytes);
+            let assignment = waiter
+                .choose(&mut run_queue)
+                .or_else(|| run_queue.join(fits))?;
+            Some((&waiter.origin.pool, assignment))
         });
-        match shift {
-            Some((pool, shift)) => pool.serve(shift, HOST_SEAT, |_| !node.has_ended()),
+        match assignment {
+            Some((pool, assignment)) => pool.serve(assignment, HOST_SLOT, |_| !node.has_ended()),
             None => thread::nap(POLL_NANOS),
         }
     }
@@ -70,41 +72,41 @@ struct Waiter<'a> {
 impl Waiter<'_> {
     fn wait(&self) {
         let pool = &self.origin.pool;
-        let mut roster = pool.roster.lock();
-        if pool.admits_callers && !pool.host_seat_holds(Occupant::Waiter) {
-            pool.give_host_seat(&mut roster, Occupant::Waiter);
-            drop(roster);
+        let mut run_queue = pool.run_queue.lock();
+        if pool.admits_callers && !pool.host_slot_holds(Occupant::Waiter) {
+            pool.give_host_slot(&mut run_queue, Occupant::Waiter);
+            drop(run_queue);
             self.help(pool);
-            roster = pool.roster.lock();
-            pool.give_host_seat(&mut roster, Occupant::Nobody);
+            run_queue = pool.run_queue.lock();
+            pool.give_host_slot(&mut run_queue, Occupant::Nobody);
         } else if pool.admits_callers {
-            drop(roster);
-            thread::spin_until(SEATLESS_SPIN_NANOS, || self.node.has_settled());
-            roster = pool.roster.lock();
+            drop(run_queue);
+            thread::spin_until(SLOTLESS_SPIN_NANOS, || self.node.has_settled());
+            run_queue = pool.run_queue.lock();
         }
         if self.node.has_settled() {
-            return pool.staff(roster);
+            return pool.staff(run_queue);
         }
-        roster.sleeping_waiters += 1;
-        pool.staff(roster);
+        run_queue.sleeping_waiters += 1;
+        pool.staff(run_queue);
         self.node.sleep_until_settled();
-        pool.roster.lock().sleeping_waiters -= 1;
+        pool.run_queue.lock().sleeping_waiters -= 1;
     }
 
-    /// Returns when the node has settled, or when the stand-in could use the seat better.
+    /// Returns when the node has settled, or when the stand-in could use the slot better.
     fn help(&self, pool: &Arc<Pool>) {
         while !self.node.has_settled() {
             let news = pool.news();
-            let mut roster = pool.roster.lock();
-            if let Some(shift) = self.choose(&mut roster) {
-                drop(roster);
-                pool.serve(shift, HOST_SEAT, |_| !self.node.has_ended());
+            let mut run_queue = pool.run_queue.lock();
+            if let Some(assignment) = self.choose(&mut run_queue) {
+                drop(run_queue);
+                pool.serve(assignment, HOST_SLOT, |_| !self.node.has_ended());
                 continue;
             }
-            if roster.has_vacancy() {
+            if run_queue.has_vacancy() {
                 return;
             }
-            drop(roster);
+            drop(run_queue);
             if !thread::spin_until(SPIN_NANOS, || {
                 self.node.has_settled() || pool.news() != news
             }) {
@@ -114,11 +116,11 @@ impl Waiter<'_> {
     }
 
     /// Prefers what the wait surely needs. Anything else must not be able to hold the caller up.
-    fn choose(&self, roster: &mut Roster) -> Option<Shift> {
-        let fits = |job: &Job| thread::stack_fits(job.shape.stack_bytes);
-        roster
+    fn choose(&self, run_queue: &mut RunQueue) -> Option<Assignment> {
+        let fits = |job: &Job| thread::stack_fits(job.workload.stack_bytes);
+        run_queue
             .join(|job| self.needs(job) && fits(job))
-            .or_else(|| roster.join(|job| job.is_easy_to_leave() && fits(job)))
+            .or_else(|| run_queue.join(|job| job.is_easy_to_leave() && fits(job)))
     }
 
     fn needs(&self, job: &Job) -> bool {

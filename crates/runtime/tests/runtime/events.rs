@@ -55,7 +55,7 @@ fn callbacks_have_run_in_order_when_the_wait_returns() {
             times.submitted,
             times.started,
             times.ended,
-            ursa_runtime::now()
+            ursa_os::now()
         ]
         .is_sorted()
     );

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use ursa_runtime::{Command, Event};
 
-use crate::rig::{IN_ORDER, OUT_OF_ORDER, Rig, affine, items, kernel};
+use crate::rig::{IN_ORDER, OUT_OF_ORDER, Rig, Start, affine, items, kernel};
 
 const ARRAYS: usize = 5;
 const STEPS: usize = 150;
@@ -49,11 +49,11 @@ fn check_graph(rig: &Rig, seed: u64) {
                 model[from],
             ),
             1..4 => (
-                queue.launch(&affine(target, 5, value), &items(length), &waits),
+                queue.start(&affine(target, 5, value), &items(length), &waits),
                 model[to].wrapping_mul(5).wrapping_add(value),
             ),
             _ => (
-                queue.launch(
+                queue.start(
                     &kernel("mix_in", &[target.argument(), source.argument()]),
                     &items(length),
                     &waits,
@@ -109,10 +109,8 @@ fn threads_that_share_a_queue_and_a_kernel_lose_no_launch() {
         for launch in 0..launches {
             let bytes = addend.to_ne_bytes();
             let arguments = [(2, ursa_runtime::Argument::Value(&bytes))];
-            let event = rig
-                .queue
-                .launch_with(shared, arguments, &items(16), &[])
-                .unwrap();
+            // SAFETY: the items keep within their words, and the queue is in order.
+            let event = unsafe { rig.queue.launch(shared, arguments, &items(16), &[]) }.unwrap();
             if launch % 100 == addend {
                 event.wait().unwrap();
             }

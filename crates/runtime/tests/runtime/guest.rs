@@ -4,10 +4,10 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
-use ursa_runtime::log::{self, Level};
+use ursa_os::log::{self, Level};
 use ursa_runtime::{Argument, Command, Error, Status};
 
-use crate::rig::{IN_ORDER, Rig, affine, eventually, in_own_process, items, kernel};
+use crate::rig::{IN_ORDER, Rig, Start, affine, eventually, in_own_process, items, kernel};
 
 const ITEMS: usize = 50_000;
 
@@ -15,11 +15,11 @@ fn check_launches(rig: &Rig) {
     let data = rig.words(&[1; ITEMS]);
     let kernel = affine(data, 3, 1);
     rig.queue
-        .launch(&kernel, &items(ITEMS), &[])
+        .start(&kernel, &items(ITEMS), &[])
         .unwrap()
         .wait()
         .unwrap();
-    let unattended = rig.queue.launch(&kernel, &items(ITEMS), &[]).unwrap();
+    let unattended = rig.queue.start(&kernel, &items(ITEMS), &[]).unwrap();
     eventually(|| unattended.status() == Status::Complete);
     assert!(data.to_vec() == [13; ITEMS]);
     rig.context.free(data.pointer()).unwrap();
@@ -79,7 +79,7 @@ fn a_child_can_use_what_another_thread_was_launching() {
         let kernel = affine(data, 1, 1);
         let launch = || {
             rig.queue
-                .launch(&kernel, &items(64), &[])
+                .start(&kernel, &items(64), &[])
                 .unwrap()
                 .wait()
                 .unwrap()
@@ -137,7 +137,7 @@ fn kernels_stop_before_the_hosts_exit_handlers_which_may_still_launch() {
         let data = rig.words(&[0; ITEMS]);
         let (rig, _) = RIG.get_or_init(|| (rig, data));
         let kernel = affine(data, 1, 1);
-        (0..100).for_each(|_| drop(rig.queue.launch(&kernel, &items(ITEMS), &[]).unwrap()));
+        (0..100).for_each(|_| drop(rig.queue.start(&kernel, &items(ITEMS), &[]).unwrap()));
     });
     assert!(output.stdout.ends_with(b"handled\n"));
 }
@@ -199,7 +199,7 @@ fn a_thread_with_a_small_stack_can_launch_a_kernel_with_a_large_one() {
     let launch = || {
         (0..5).for_each(|_| {
             rig.queue
-                .launch(&kernel, &items(1), &[])
+                .start(&kernel, &items(1), &[])
                 .unwrap()
                 .wait()
                 .unwrap()
@@ -235,7 +235,7 @@ fn kernels_ignore_and_preserve_the_hosts_floating_point_mode() {
             let values = rig.words(&operands.repeat(copies));
             let kernel = kernel("divide", &[values.argument()]);
             rig.queue
-                .launch(&kernel, &items(3 * copies), &[])
+                .start(&kernel, &items(3 * copies), &[])
                 .unwrap()
                 .wait()
                 .unwrap();
@@ -246,7 +246,7 @@ fn kernels_ignore_and_preserve_the_hosts_floating_point_mode() {
             |value: f64| [value.to_bits() as u32, (value.to_bits() >> 32) as u32].repeat(13);
         let [a, b] = [6.0, 3.0].map(|value| rig.words(&halves(value)));
         let kernel = kernel("divide_doubles", &[a.argument(), b.argument()]);
-        let launched = rig.queue.launch(&kernel, &items(13), &[]);
+        let launched = rig.queue.start(&kernel, &items(13), &[]);
         launched.unwrap().wait().unwrap();
         assert_eq!(a.to_vec(), halves(2.0));
         assert_eq!(swap_mode(normal), HOSTILE);
@@ -267,7 +267,7 @@ fn a_profile_has_a_table_and_a_track_for_each_queue() {
         );
         (0..7).for_each(|_| {
             other
-                .launch(&kernel, &items(1), &[])
+                .start(&kernel, &items(1), &[])
                 .unwrap()
                 .wait()
                 .unwrap()

@@ -1,6 +1,8 @@
 use std::sync::Arc;
 
-use ursa_runtime::{Access, Error, HostData, Image, ImageFormat, ImageKind, ImageShape, Result};
+use ursa_runtime::{
+    Access, Command, Error, HostData, Image, ImageFormat, ImageKind, ImageLayout, Result,
+};
 
 use crate::rig::Rig;
 
@@ -9,8 +11,8 @@ fn format() -> ImageFormat {
     ImageFormat::new(0x10B2, 0x10DA).unwrap()
 }
 
-fn shape(kind: ImageKind) -> ImageShape {
-    ImageShape {
+fn layout(kind: ImageKind) -> ImageLayout {
+    ImageLayout {
         kind,
         width: 2,
         height: 3,
@@ -21,15 +23,15 @@ fn shape(kind: ImageKind) -> ImageShape {
     }
 }
 
-fn image(rig: &Rig, shape: ImageShape) -> Result<Arc<Image>> {
+fn image(rig: &Rig, layout: ImageLayout) -> Result<Arc<Image>> {
     let data: Vec<u8> = (0..=255).collect();
-    // SAFETY: no valid shape in these tests takes more than 256 bytes.
+    // SAFETY: no valid layout in these tests takes more than 256 bytes.
     unsafe {
         Image::new(
             &rig.context,
             Access::ReadWrite,
             format(),
-            shape,
+            layout,
             HostData::Copy(data.as_ptr()),
         )
     }
@@ -48,15 +50,15 @@ fn each_kind_takes_its_own_coordinates_and_pitches() {
     for (kind, region, last_pixel) in cases {
         let image = image(
             &rig,
-            ImageShape {
+            ImageLayout {
                 row_pitch: 10,
                 slice_pitch: 40,
-                ..shape(kind)
+                ..layout(kind)
             },
         )
         .unwrap();
         assert_eq!(
-            (image.shape().region(), image.shape().row_pitch),
+            (image.layout().region(), image.layout().row_pitch),
             (region, 4)
         );
         let corner = image.span(region.map(|side| side - 1), [1; 3]).unwrap();
@@ -77,15 +79,20 @@ fn an_image_over_a_buffer_shares_its_bytes() {
             &buffer,
             Access::ReadWrite,
             format(),
-            ImageShape {
+            ImageLayout {
                 row_pitch,
-                ..shape(ImageKind::D2)
+                ..layout(ImageKind::D2)
             },
         )
     };
     assert!(matches!(over(8), Err(Error::InvalidImageSize(_))));
     let image = over(6).unwrap();
-    rig.run(image.fill([1, 1, 0], [1, 2, 1], [7, 300, 0, 0]));
+    rig.run(Command::fill_image(
+        &image,
+        [1, 1, 0],
+        [1, 2, 1],
+        [7, 300, 0, 0],
+    ));
     let expected = [0, 0, 0, 0, 0, 0, 0, 0, 7, 255, 0, 0, 0, 0, 7, 255, 0, 0];
     assert_eq!(rig.read(buffer.span(0, 18).unwrap()), expected);
     assert_eq!(
@@ -96,10 +103,10 @@ fn an_image_over_a_buffer_shares_its_bytes() {
 
 #[test]
 fn bad_shapes_are_refused() {
-    let (rig, good) = (Rig::new(1), shape(ImageKind::D3));
+    let (rig, good) = (Rig::new(1), layout(ImageKind::D3));
     for bad in [
-        ImageShape { depth: 0, ..good },
-        ImageShape {
+        ImageLayout { depth: 0, ..good },
+        ImageLayout {
             width: usize::MAX,
             ..good
         },
@@ -107,7 +114,7 @@ fn bad_shapes_are_refused() {
         assert!(matches!(image(&rig, bad), Err(Error::InvalidImageSize(_))));
     }
     for (row_pitch, slice_pitch) in [(2, 0), (5, 0), (4, 10)] {
-        let bad = ImageShape {
+        let bad = ImageLayout {
             row_pitch,
             slice_pitch,
             ..good

@@ -4,7 +4,7 @@ use ursa_runtime::{
     Argument, BuildStatus, Command, CompilerError, Error, Event, Kernel, NdRange, Program,
 };
 
-use crate::rig::{Rig, affine, items, kernel};
+use crate::rig::{Rig, Start, affine, items, kernel, launch_command};
 
 #[test]
 fn a_bad_argument_is_named_and_changes_nothing() {
@@ -29,7 +29,7 @@ fn a_bad_argument_is_named_and_changes_nothing() {
         refusal(0, Argument::Local(4)),
         "argument 0 of kernel affine takes a buffer or a pointer, got local memory"
     );
-    rig.run(Command::launch(&kernel, &items(1), &rig.device));
+    rig.run(launch_command(&kernel, &items(1), &rig.device));
     assert_eq!(data.get(0), 10);
 }
 
@@ -38,7 +38,7 @@ fn a_launch_needs_every_argument_alive_and_then_keeps_it() {
     let (rig, gate) = (Rig::new(2), Event::user());
     let (out, buffer) = (rig.words(&[0]), rig.buffer(&9_u32.to_ne_bytes()));
     let kernel = kernel("mix_in", &[out.argument()]);
-    let launch = || rig.queue.launch(&kernel, &items(1), from_ref(&gate));
+    let launch = || rig.queue.start(&kernel, &items(1), from_ref(&gate));
     let not_set = Some(Error::ArgumentNotSet {
         kernel: "mix_in".into(),
         index: 1,
@@ -58,15 +58,15 @@ fn launches_and_clones_keep_the_arguments_that_they_were_made_with() {
     let data = rig.words(&[0]);
     let kernel = affine(data, 10, 1);
     let (recorded, clone) = (
-        Command::launch(&kernel, &items(1), &rig.device),
+        launch_command(&kernel, &items(1), &rig.device),
         kernel.clone(),
     );
     kernel
         .set_argument(2, Argument::Value(&2_u32.to_ne_bytes()))
         .unwrap();
     rig.run(recorded.clone());
-    rig.queue.launch(&kernel, &items(1), &[]).unwrap();
-    rig.queue.launch(&clone, &items(1), &[]).unwrap();
+    rig.queue.start(&kernel, &items(1), &[]).unwrap();
+    rig.queue.start(&clone, &items(1), &[]).unwrap();
     rig.run(recorded);
     assert_eq!(data.get(0), 1211);
 }
@@ -81,13 +81,13 @@ fn local_arguments_get_aligned_places_of_their_own() {
     );
     assert_eq!(kernel.local_bytes(None), 128 + 28);
     let range = NdRange::new(&[700], Some(&[7]));
-    rig.run(Command::launch(&kernel, &range, &rig.device));
+    rig.run(launch_command(&kernel, &range, &rig.device));
     assert_eq!(
         out.to_vec(),
         [6006, 5005, 4004, 3003, 2002, 1001, 0].repeat(100)
     );
     kernel.set_argument(1, Argument::Local(usize::MAX)).unwrap();
-    let refusal = rig.queue.launch(&kernel, &range, &[]).err();
+    let refusal = rig.queue.start(&kernel, &range, &[]).err();
     assert!(matches!(
         refusal,
         Some(Error::Compiler(CompilerError::TooMuchLocalMemory(_)))
@@ -107,7 +107,7 @@ fn a_program_is_rebuilt_only_without_kernels() {
         let clone = Kernel::new(&program, "add").unwrap().clone();
         assert_eq!(program.build(""), Err(Error::ProgramHasKernels));
         assert_eq!(program.state().status(), BuildStatus::Success);
-        rig.run(Command::launch(&clone, &items(1), &rig.device));
+        rig.run(launch_command(&clone, &items(1), &rig.device));
         let total = program.global(&rig.device, "total").unwrap();
         assert_eq!(
             rig.read(total.span(0, 4).unwrap()),
@@ -123,7 +123,9 @@ fn the_groups_of_a_cooperative_launch_run_at_once() {
     let arrivals = rig.words(&[0]);
     let kernel = kernel("meet", &[arrivals.argument()]);
     let launch = |groups| {
-        Command::cooperative_launch(&kernel, &NdRange::new(&[groups], Some(&[1])), &rig.device)
+        let range = NdRange::new(&[groups], Some(&[1]));
+        // SAFETY: the kernel only counts in its word.
+        unsafe { Command::cooperative_launch(&kernel, &range, &rig.device) }
     };
     assert_eq!(kernel.max_cooperative_groups(&rig.device), 3);
     assert!(matches!(launch(4), Err(Error::OutOfResources(_))));
@@ -141,7 +143,7 @@ fn a_launch_that_is_repeated_often_still_follows_its_range_and_arguments() {
         let addend = step.to_ne_bytes();
         kernel.set_argument(2, Argument::Value(&addend)).unwrap();
         rig.queue
-            .launch(&kernel, &items(count), &[])
+            .start(&kernel, &items(count), &[])
             .unwrap()
             .wait()
             .unwrap();

@@ -5,7 +5,10 @@ use std::cell::Cell;
 
 use ursa_runtime::{Command, Queue, Status};
 
-use crate::rig::{IN_ORDER, Rig, Words, affine, eventually, in_own_process, items, kernel, scaled};
+use crate::rig::{
+    IN_ORDER, Rig, Start, Words, affine, eventually, in_own_process, items, kernel, launch_command,
+    scaled,
+};
 
 struct Counting;
 
@@ -40,7 +43,7 @@ fn a_short_launch_comes_to_run_at_once_and_allocate_nothing() {
         kernel
             .set_argument(2, ursa_runtime::Argument::Value(&launches.to_ne_bytes()))
             .unwrap();
-        let event = rig.queue.launch(&kernel, &items(1), &[]).unwrap();
+        let event = rig.queue.start(&kernel, &items(1), &[]).unwrap();
         let ran_at_once = event.status() == Status::Complete;
         event.wait().unwrap();
         ran_at_once && ALLOCATIONS.get() == before
@@ -54,9 +57,9 @@ fn a_kernel_that_could_wait_for_the_host_never_runs_in_its_enqueue() {
         let rig = Rig::new(threads);
         let open = rig.words(&[1, 0]);
         let kernel = kernel("await_flag", &[open.argument()]);
-        (0..50).for_each(|_| rig.run(Command::launch(&kernel, &items(1), &rig.device)));
+        (0..50).for_each(|_| rig.run(launch_command(&kernel, &items(1), &rig.device)));
         open.set(0, 0);
-        let event = rig.queue.launch(&kernel, &items(1), &[]).unwrap();
+        let event = rig.queue.start(&kernel, &items(1), &[]).unwrap();
         eventually(|| event.status() == Status::Running);
         open.set(0, 1);
         event.wait().unwrap();
@@ -71,7 +74,7 @@ fn other_queues_go_on_beside_a_kernel_that_waits_for_the_host() {
         let (other, data) = (rig.another_queue(IN_ORDER), rig.words(&[1; 50_000]));
         let launch = || {
             other
-                .launch(&affine(data, 2, 0), &items(50_000), &[])
+                .start(&affine(data, 2, 0), &items(50_000), &[])
                 .unwrap()
         };
         launch().wait().unwrap();
@@ -92,7 +95,7 @@ fn groups_that_wait_start_in_order_and_on_every_unit() {
         let launch = |queue: &Queue, name, words: Words, groups| {
             let range = ursa_runtime::NdRange::new(&[groups], Some(&[1]));
             queue
-                .launch(&kernel(name, &[words.argument()]), &range, &[])
+                .start(&kernel(name, &[words.argument()]), &range, &[])
                 .unwrap()
         };
         let events = [
@@ -120,7 +123,7 @@ fn a_launch_that_turns_out_long_runs_every_item_once() {
     for count in [[0; 40].as_slice(), &[100_000]].concat().repeat(3) {
         rounds.set(0, count);
         rig.queue
-            .launch(&kernel, &range, &[])
+            .start(&kernel, &range, &[])
             .unwrap()
             .wait()
             .unwrap();

@@ -29,4 +29,4 @@ mod error;
 mod schedule;
 use error::{Error, Result};
 use model::{os, sync};
-use ursa_runtime::{CompilerError, limits, log};
+use ursa_runtime::{CompilerError, limits};

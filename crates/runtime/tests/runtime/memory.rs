@@ -7,7 +7,7 @@ use ursa_runtime::{
     Program, Span, UsmPool, UsmPoolOptions,
 };
 
-use crate::rig::{Rig, eventually, in_own_process};
+use crate::rig::{Rig, Start, eventually, in_own_process};
 
 fn request(size: usize) -> AllocationRequest {
     AllocationRequest {
@@ -94,7 +94,7 @@ fn the_private_memory_of_a_launch_goes_back_to_the_system() {
         let before = resident_bytes();
         let launched = rig
             .queue
-            .launch(&kernel, &NdRange::new(&[512], Some(&[512])), &[]);
+            .start(&kernel, &NdRange::new(&[512], Some(&[512])), &[]);
         launched.unwrap().wait().unwrap();
         assert_eq!(out.get(0), 6);
         eventually(|| resident_bytes() < before + (64 << 20));
@@ -301,7 +301,7 @@ fn destructors_run_in_reverse_after_the_last_command() {
 #[test]
 fn physical_memory_shows_wherever_it_is_mapped() {
     let (rig, page) = (Rig::new(1), virtual_memory::granularity());
-    let physical = PhysicalMemory::new(&rig.context, 2 * page).unwrap();
+    let physical = PhysicalMemory::new(&rig.device, 2 * page).unwrap();
     let start = virtual_memory::reserve(std::ptr::null(), 4 * page).unwrap();
     let at = |index: usize| start.wrapping_add(index * page);
     let protections = || [0, 1, 2, 3].map(|index| virtual_memory::protection(at(index)).unwrap());

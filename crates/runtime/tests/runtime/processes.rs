@@ -7,7 +7,7 @@ use std::{env, fs};
 use serde_json::Value;
 use ursa_runtime::{Command, Device, Kernel, Program, Settings};
 
-use crate::rig::{OUT_OF_ORDER, Rig, in_own_process, items};
+use crate::rig::{OUT_OF_ORDER, Rig, in_own_process, items, launch_command};
 
 fn folder() -> tempfile::TempDir {
     tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap()
@@ -26,7 +26,7 @@ fn launch(name: &str, past: u32) {
     program.build("").unwrap();
     let kernel = Kernel::new(&program, name).unwrap();
     kernel.set_argument(0, rig.words(&[0]).argument()).unwrap();
-    rig.run(Command::launch(&kernel, &items(1), &rig.device));
+    rig.run(launch_command(&kernel, &items(1), &rig.device));
 }
 
 /// The exit status of a forked child that runs `body`, and then ends by `end`.

@@ -3,10 +3,10 @@
 use std::slice::from_ref;
 use std::sync::Arc;
 
-use ursa_runtime::{BuildStatus, Command, CompilerError, Context, Device, Error, Kernel};
+use ursa_runtime::{BuildStatus, CompilerError, Context, Device, Error, Kernel};
 use ursa_runtime::{Partition, Program, Queue, Result, Settings};
 
-use crate::rig::{IN_ORDER, Rig, in_own_process, items};
+use crate::rig::{IN_ORDER, Rig, Start, in_own_process, items, launch_command};
 
 const COUNTER: &[u8] = b"
 global uint count = START;
@@ -26,7 +26,7 @@ fn bump(rig: &Rig, kernel: &Kernel, device: &Arc<Device>) -> Result<u32> {
     let out = rig.words(&[0]);
     kernel.set_argument(0, out.argument())?;
     let queue = Queue::new(&rig.context, device, IN_ORDER)?;
-    queue.launch(kernel, &items(1), &[])?.wait()?;
+    queue.start(kernel, &items(1), &[])?.wait()?;
     Ok(out.get(0))
 }
 
@@ -41,7 +41,7 @@ fn each_sub_device_has_its_own_variables_until_a_rebuild() {
         let order = [&parts[0], &parts[0], &rig.device, &parts[1], &parts[0]];
         let counts = order.map(|device| bump(&rig, &kernel, device).unwrap() - start);
         assert_eq!(counts, [1, 2, 1, 1, 3]);
-        rig.run(Command::launch(&kernel, &items(1), &parts[1]));
+        rig.run(launch_command(&kernel, &items(1), &parts[1]));
         let next = program.function_pointer(&parts[1], "next").unwrap();
         // SAFETY: that is the function's type, and the program is alive.
         let next = unsafe { std::mem::transmute::<*const u8, extern "C" fn() -> u32>(next) };
@@ -59,11 +59,8 @@ fn each_sub_device_has_its_own_variables_until_a_rebuild() {
 
 #[test]
 fn devices_share_the_work_of_compiling() {
-    let output = in_own_process(&[("URSA_CACHE_DIR", "")], || {
-        let settings = Settings {
-            log: true,
-            ..Settings::from_env().unwrap()
-        };
+    let output = in_own_process(&[("URSA_CACHE_DIR", ""), ("URSA_LOG", "info")], || {
+        let settings = Settings::from_env().unwrap();
         let rig = Rig::on(Device::with_settings(settings, Some(2)));
         let parts = halves(&rig);
         let program = Program::from_source(&Context::new(&parts).unwrap(), COUNTER).unwrap();

@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 
 use ursa_runtime::{
     Access, AllocationRequest, Argument, Buffer, Command, Context, Device, Event, HostData, Kernel,
-    NdRange, Program, Queue, QueueOptions, Settings, Span,
+    NdRange, Program, Queue, QueueOptions, Result, Settings, Span,
 };
 
 pub const IN_ORDER: QueueOptions = QueueOptions {
@@ -41,6 +41,23 @@ pub fn affine(data: Words, factor: u32, addend: u32) -> Kernel {
 
 pub fn items(count: usize) -> NdRange {
     NdRange::new(&[count as u64], None)
+}
+
+pub trait Start {
+    /// Launches a kernel with its present arguments.
+    fn start(&self, kernel: &Kernel, range: &NdRange, waits: &[Event]) -> Result<Event>;
+}
+
+impl Start for Queue {
+    fn start(&self, kernel: &Kernel, range: &NdRange, waits: &[Event]) -> Result<Event> {
+        // SAFETY: a test's kernels keep within memory that outlives them, or else are checked.
+        unsafe { self.launch(kernel, [], range, waits) }
+    }
+}
+
+pub fn launch_command(kernel: &Kernel, range: &NdRange, device: &Arc<Device>) -> Result<Command> {
+    // SAFETY: as above.
+    unsafe { Command::launch(kernel, range, device) }
 }
 
 pub struct Rig {
@@ -96,7 +113,7 @@ impl Rig {
         unsafe { Buffer::new(&self.context, Access::ReadWrite, bytes.len(), data) }.unwrap()
     }
 
-    pub fn run(&self, command: ursa_runtime::Result<Command>) {
+    pub fn run(&self, command: Result<Command>) {
         self.queue
             .enqueue(command.unwrap(), &[])
             .unwrap()
@@ -118,7 +135,7 @@ impl Rig {
         let flags = self.words(&[0, 0]);
         let event = self
             .queue
-            .launch(&kernel("await_flag", &[flags.argument()]), &items(1), &[]);
+            .start(&kernel("await_flag", &[flags.argument()]), &items(1), &[]);
         eventually(|| flags.get(1) == 1);
         (flags, event.unwrap())
     }

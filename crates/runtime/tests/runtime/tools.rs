@@ -2,7 +2,7 @@
 
 use ursa_runtime::{Argument, Device, Kernel, NdRange, Program, Settings};
 
-use crate::rig::{Rig, in_own_process};
+use crate::rig::{Rig, Start, in_own_process};
 
 const GROUPS: u32 = 64;
 const GROUP: u32 = 32;
@@ -47,7 +47,7 @@ fn run(name: &str, launches: u32) -> u32 {
     let range = NdRange::new(&[(GROUPS * GROUP).into()], Some(&[GROUP.into()]));
     for _ in 0..launches {
         rig.queue
-            .launch(&kernel, &range, &[])
+            .start(&kernel, &range, &[])
             .unwrap()
             .wait()
             .unwrap();

@@ -11,7 +11,7 @@ use shuttle::rand::{Rng, thread_rng};
 use shuttle::sync::mpsc;
 
 use self::sync::Mutex;
-use crate::schedule::{self, Node, Order, Pool, Scope, Shape, Stage, Status, Timeline, Work};
+use crate::schedule::{self, Node, Order, Pool, Scope, Stage, Status, Timeline, Work, Workload};
 
 /// Counts the runs of each unit, and checks that what it follows is done.
 struct Probe {
@@ -40,9 +40,9 @@ impl Probe {
 }
 
 impl Work for Arc<Probe> {
-    fn shape(&self) -> Shape {
+    fn workload(&self) -> Workload {
         let (units, may_wait) = (0..self.runs.len() as u64, self.signal.is_some());
-        Shape {
+        Workload {
             units,
             nanos: self.nanos,
             is_predictable: true,
@@ -63,10 +63,10 @@ impl Work for Arc<Probe> {
     }
 }
 
-fn pool(seats: Range<usize>) -> Arc<Pool> {
+fn pool(slots: Range<usize>) -> Arc<Pool> {
     Pool::new(
-        thread_rng().gen_range(seats),
-        os::thread::CpuSet,
+        thread_rng().gen_range(slots),
+        os::CpuSet,
         thread_rng().gen_bool(0.8),
     )
 }
@@ -175,17 +175,17 @@ fn work_goes_on_beside_a_job_that_waits_for_the_host() {
     });
 }
 
-/// As many units as the pool has seats, none of which ends before all have started.
+/// As many units as the pool has slots, none of which ends before all have started.
 struct Meeting(u64, shuttle::sync::Barrier);
 
 impl Work for Meeting {
-    fn shape(&self) -> Shape {
-        Shape {
+    fn workload(&self) -> Workload {
+        Workload {
             units: 0..self.0,
             nanos: Some(100),
             may_wait: true,
             is_ordered: true,
-            ..Shape::default()
+            ..Workload::default()
         }
     }
 
@@ -196,13 +196,13 @@ impl Work for Meeting {
 }
 
 #[test]
-fn ordered_jobs_from_two_hosts_each_get_every_seat() {
+fn ordered_jobs_from_two_hosts_each_get_every_slot() {
     check(|| {
         let pool = pool(1..4);
         let host = move || {
             let mut timeline = Timeline::new(pool.clone(), true);
             for _ in 0..2 {
-                let meeting = Meeting(pool.seats as u64, shuttle::sync::Barrier::new(pool.seats));
+                let meeting = Meeting(pool.slots as u64, shuttle::sync::Barrier::new(pool.slots));
                 let node = timeline.append(Some(Box::new(meeting)), Order::default());
                 node.release();
                 wait_somehow(&node);

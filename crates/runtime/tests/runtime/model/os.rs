@@ -1,9 +1,10 @@
-//! The runtime's `os` module, on the checker's threads. Time, spinning, stack room and the
+//! The `os` crate, on the checker's threads. Time, spinning, stack room and the
 //! starting of threads are up to the checker.
 
 use std::cell::Cell;
 
 use shuttle::rand::{Rng, thread_rng};
+pub use ursa_os::log;
 
 // All of an execution's threads run on one real thread, and so share these.
 thread_local! {
@@ -14,6 +15,12 @@ thread_local! {
 pub fn now() -> u64 {
     CLOCK.set(CLOCK.get() + [1, 1_000, 200_000][thread_rng().gen_range(0..3)]);
     CLOCK.get()
+}
+
+pub struct CpuSet;
+
+impl CpuSet {
+    pub fn confine_this_thread(&self) {}
 }
 
 pub mod futex {
@@ -41,13 +48,7 @@ pub mod thread {
     use std::io;
     use std::sync::Arc;
 
-    use super::{Rng, SPAWNS_MAY_FAIL, thread_rng};
-
-    pub struct CpuSet;
-
-    impl CpuSet {
-        pub fn confine_this_thread(&self) {}
-    }
+    use super::{CpuSet, Rng, SPAWNS_MAY_FAIL, thread_rng};
 
     pub struct Thread;
 

@@ -1,4 +1,4 @@
-//! The runtime's `sync` module, on the checker's primitives.
+//! The `os` crate's `sync` module, on the checker's primitives.
 
 pub use shuttle::sync::MutexGuard;
 pub use shuttle::sync::atomic::{AtomicU64, AtomicUsize, Ordering};

@@ -1,0 +1,48 @@
+//! The process's pools of threads, and what becomes of them at `fork` and `exit`.
+
+use std::sync::Arc;
+
+use crate::os::fork::Shared;
+use crate::os::thread::nap;
+use crate::os::{self, CpuSet, OnceLock};
+use crate::schedule::Pool;
+
+/// How long `exit` waits for running kernels to reach the end of a batch.
+const EXIT_PATIENCE_NANOS: u64 = 500_000_000;
+/// A process that still lives after this long may be waiting for them in a way that we cannot see.
+const EXIT_PAUSE_NANOS: u64 = 3_000_000_000;
+const EXIT_POLL_NANOS: u64 = 100_000;
+
+static POOLS: Shared<Vec<Arc<Pool>>> = Shared::with_reset(Vec::new(), || {
+    // Their threads are gone, perhaps from the middle of a change.
+    std::mem::forget(std::mem::take(&mut *POOLS.lock()));
+});
+
+/// The one pool of this process with these slots and CPUs.
+pub fn get(slots: usize, cpus: &[usize], admits_callers: bool) -> Arc<Pool> {
+    static AT_EXIT: OnceLock<()> = OnceLock::new();
+    let cpus = CpuSet::for_threads(cpus);
+    let mut pools = POOLS.lock();
+    // Registered this late so that it runs early, before the host frees what kernels use.
+    // SAFETY: the handler lives as long as the process, since the library is never unloaded.
+    AT_EXIT.get_or_init(|| _ = unsafe { libc::atexit(at_exit) });
+    let wanted = (slots, &cpus, admits_callers);
+    if let Some(pool) = pools
+        .iter()
+        .find(|it| (it.slots, &*it.cpus, it.admits_callers) == wanted)
+    {
+        return pool.clone();
+    }
+    let pool = Pool::new(slots, cpus, admits_callers);
+    pools.push(pool.clone());
+    pool
+}
+
+/// Stops kernels that nobody waits for, as the memory that they use is about to be freed.
+extern "C" fn at_exit() {
+    let (mut pools, now) = (POOLS.lock().clone(), os::now());
+    pools.retain(|pool| pool.pause(now + EXIT_PAUSE_NANOS));
+    while pools.iter().any(|pool| pool.is_in_batch()) && os::now() < now + EXIT_PATIENCE_NANOS {
+        nap(EXIT_POLL_NANOS);
+    }
+}
