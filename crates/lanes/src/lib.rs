@@ -13,6 +13,7 @@
 mod analysis;
 mod emit;
 mod import;
+pub mod inspect;
 mod ir;
 mod own_vectors;
 mod passes;
@@ -135,7 +136,7 @@ pub struct Vectorised {
 pub fn vectorise(module: &mut Module, variant: &Variant, machine: &Machine) -> Result<Vectorised> {
     let mut function = import::kernel(module)?;
     function.verifies = variant.verifies;
-    function.check();
+    function.check("import");
     let has_own_vectors = own_vectors::is_candidate(&function, variant);
     passes::prepare(&mut function)?;
     let may_be_sieved = variant.is_hot() && variant.width.is_none() && !function.has_barriers();

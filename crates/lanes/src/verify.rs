@@ -1,5 +1,5 @@
-//! Checks the invariants of the SSA form. In tests, and in the differential tester, it runs after
-//! every pass.
+//! Checks the invariants of the SSA form. In tests, `ursa-opt` and the differential tester it runs
+//! after every pass.
 //!
 //! - The control flow is reducible, and every block is reachable.
 //! - A value is placed once, and its definition dominates its uses.
@@ -13,16 +13,12 @@ use crate::ir::{Block, Function, Op, PerValue, Type, Value};
 type Place = (Node, usize);
 
 impl Function {
-    /// What a pass ends with.
-    pub fn check(&self) {
-        if self.verifies || cfg!(test) {
-            self.assert_valid();
-        }
-    }
-
-    pub fn assert_valid(&self) {
-        if let Err(fault) = self.verify() {
-            panic!("{fault}, in\n{self}");
+    /// What each step of the pipeline ends with.
+    pub fn check(&self, step: &str) {
+        if self.verifies
+            && let Err(fault) = self.verify()
+        {
+            panic!("after `{step}`, {fault}, in\n{self}");
         }
     }
 

@@ -11,6 +11,7 @@ use ursa_lanes::{Declined, Loops, Scalar, State, Variant, Vectorised};
 use ursa_llvm::{Effort, Module, Object, Target};
 
 use crate::traits::Traits;
+pub use pipeline::clean_up;
 
 #[derive(Serialize, Deserialize)]
 pub struct Artifact {

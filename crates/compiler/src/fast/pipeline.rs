@@ -56,6 +56,16 @@ pub fn vectorise(
     variant: &Variant,
     target: &Target,
 ) -> Result<std::result::Result<Vectorised, Declined>> {
+    let verdict = clean_up(scalar, variant, target)?;
+    Ok(verdict.and_then(|()| ursa_lanes::vectorise(scalar, variant, &machine(target))))
+}
+
+/// Brings scalar IR into the form that the vectoriser takes.
+pub fn clean_up(
+    scalar: &mut Module,
+    variant: &Variant,
+    target: &Target,
+) -> Result<std::result::Result<(), Declined>> {
     scalar.link_ir(ursa_lanes::prelude(variant))?;
     let Some(kernel) = scalar.function(KERNEL) else {
         return Ok(Err(Declined::NoKernel));
@@ -75,7 +85,7 @@ pub fn vectorise(
         scalar.verify()?;
     }
     scalar.run_passes(target, STRUCTURE)?;
-    Ok(ursa_lanes::vectorise(scalar, variant, &machine(target)))
+    Ok(Ok(()))
 }
 
 /// The module that [`vectorise`] left, with its output, ready for the code generator.

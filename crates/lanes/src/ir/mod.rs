@@ -17,7 +17,7 @@ pub use builder::Builder;
 pub use op::*;
 
 index_vec::define_index_type! { pub struct Value = u32; DISPLAY_FORMAT = "v{}"; }
-index_vec::define_index_type! { pub struct Block = u32; DISPLAY_FORMAT = "b{}"; }
+index_vec::define_index_type! { pub struct Block = u32; DISPLAY_FORMAT = "b{}"; DEBUG_FORMAT = "b{}"; }
 
 /// A table with an entry for each value.
 pub type PerValue<T> = IndexVec<Value, T>;

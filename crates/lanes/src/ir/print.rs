@@ -18,7 +18,7 @@ impl Display for Type {
 }
 
 impl Function {
-    fn operand(&self, value: Value) -> String {
+    pub fn operand(&self, value: Value) -> String {
         match &self[value].op {
             Op::Int(constant) => constant.to_string(),
             Op::Literal(text) => text.to_string(),
@@ -29,13 +29,16 @@ impl Function {
 
     fn opcode(&self, value: Value) -> String {
         match &self[value].op {
-            Op::Phi(_) => "phi".into(),
+            Op::Phi(blocks) => format!("phi {blocks:?}"),
             Op::Binary(binary, _) => binary.to_string(),
             Op::Compare(predicate) => predicate.to_string(),
             Op::Float(arithmetic, modifiers) => format!("{arithmetic}{modifiers}"),
             Op::Cast(cast) => cast.to_string(),
             Op::Intrinsic(intrinsic) => intrinsic.name.into(),
+            Op::Indexed(indexed) => format!("{indexed:?}").to_lowercase(),
+            Op::Load(access) if access.volatile => "load volatile".into(),
             Op::Load(_) => "load".into(),
+            Op::LoadFields(_, ty, count) => format!("load {count} x {ty}"),
             Op::Store(_) => "store".into(),
             Op::Call(callee) | Op::Redirect(callee) => format!("call {}", callee.name),
             other => format!("{other:?}").to_lowercase(),

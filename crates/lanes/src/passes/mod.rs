@@ -1,6 +1,7 @@
 //! Rewrites that bring a kernel into the form that the emitter takes.
 //!
-//! The pipeline is the two tables below, in which `ursa-opt` also finds a pass by its name.
+//! The pipeline is the tables below, in which `ursa-opt` also finds a pass by its name. Each module
+//! here has a folder of tests in `tools/opt/tests/files/passes`.
 
 mod address_space;
 mod after_waits;
@@ -17,6 +18,8 @@ mod widen;
 pub use after_waits::separate_loads;
 pub use dead::remove as remove_dead;
 pub use fields::{MOST_FIELDS, ROW_BYTES};
+
+use rustc_hash::FxHashSet;
 
 use crate::Result;
 use crate::analysis::cfg::Cfg;
@@ -44,7 +47,7 @@ pub enum Pass {
 }
 
 /// The rewrites that are the same at every width.
-pub const PREPARE: &[(&str, Pass)] = &[
+const PREPARE: &[(&str, Pass)] = &[
     ("address-space", Pass::Plain(address_space::resolve)),
     ("memory-calls", Pass::Plain(memory_calls::expand)),
     ("barriers", Pass::Plain(barriers::cut_blocks)),
@@ -54,7 +57,7 @@ pub const PREPARE: &[(&str, Pass)] = &[
 ];
 
 /// The rewrites for one width.
-pub const LOWER: &[(&str, Pass)] = &[
+const LOWER: &[(&str, Pass)] = &[
     ("private", Pass::General(lay_out_private)),
     ("widen", Pass::InLanes(widen::distribute_extensions)),
     ("fields", Pass::InLanes(fields::bundle)),
@@ -64,8 +67,17 @@ pub const LOWER: &[(&str, Pass)] = &[
 ];
 
 /// What runs between the two tables, once the facts that it would change have been gathered.
-#[expect(dead_code)]
-pub const BETWEEN: &[(&str, Pass)] = &[("after-waits", Pass::General(separate_after_waits))];
+const BETWEEN: &[(&str, Pass)] = &[("after-waits", Pass::General(separate_after_waits))];
+
+/// Each pass on its own, and then the two halves of the pipeline.
+pub fn named() -> impl Iterator<Item = (&'static str, &'static [(&'static str, Pass)])> {
+    let passes = PREPARE.iter().chain(BETWEEN).chain(LOWER);
+    // The same pass may come twice.
+    let mut seen = FxHashSet::default();
+    let passes = passes.filter(move |pass| seen.insert(pass.0));
+    let alone = passes.map(|pass| (pass.0, std::slice::from_ref(pass)));
+    alone.chain([("prepare", PREPARE), ("lower", LOWER)])
+}
 
 /// The items that run side by side.
 pub struct Chunk {
@@ -87,14 +99,14 @@ impl Chunk {
 }
 
 pub fn run(passes: &[(&str, Pass)], function: &mut Function, chunk: &mut Chunk) -> Result<()> {
-    for (_, pass) in passes {
+    for (name, pass) in passes {
         match pass {
             Pass::Plain(run) => run(function),
             Pass::InLanes(_) if chunk.width == 1 => continue,
             Pass::InLanes(run) => run(function, &chunk.shapes(function)?),
             Pass::General(run) => run(function, chunk)?,
         }
-        function.check();
+        function.check(name);
     }
     Ok(())
 }

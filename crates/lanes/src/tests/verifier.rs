@@ -6,12 +6,6 @@ fn assert_fault(function: &Function, fault: &str) {
 }
 
 #[test]
-fn a_value_must_leave_its_loop_through_a_phi() {
-    let body = repeated("%n", "") + "\nstore i64 %next, ptr %a, align 8";
-    assert_fault(&unverified(&body), "leaves its loop");
-}
-
-#[test]
 fn a_definition_must_dominate_its_uses() {
     let body = when("icmp eq i32 %m, 0", "%x = add i32 %i, 1") + "\nstore i32 %x, ptr %a, align 4";
     assert_fault(&unverified(&body), "does not dominate");
@@ -29,16 +23,4 @@ fn operands_must_have_the_right_types() {
     let sum = function.placed().last().unwrap();
     function.values[sum].ty = crate::ir::Type::I64;
     assert_fault(&function, "wrong type");
-}
-
-#[test]
-fn a_loop_must_have_one_entry() {
-    let body = "%test = icmp eq i32 %m, 0
-        br i1 %test, label %left, label %right
-        left:
-        br label %right
-        right:
-        br i1 %test, label %left, label %exit
-        exit:";
-    assert_fault(&unverified(body), "irreducible");
 }

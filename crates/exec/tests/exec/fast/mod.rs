@@ -1,10 +1,9 @@
-//! The vector path: locks, variants, CPU levels, and the text that the vectoriser hands to LLVM.
+//! The vector path: locks, variants and CPU levels.
 
 mod jumps;
 mod levels;
 mod locks;
 mod paths;
 mod pointers;
-mod text;
 mod variants;
 mod warps;

@@ -1,5 +1,5 @@
 //! Code that small random kernels do not reach. Where a report does not name it, the vectoriser's
-//! own text tests show that a kernel of the same shape gets it.
+//! file tests show that a kernel of the same shape gets it.
 
 use std::sync::LazyLock;
 

@@ -1,0 +1,13 @@
+; Four registers share the work of the loops. Quick code has one, which compiles sooner.
+
+define void @store(ptr %a, i64 %id) {
+  %own = getelementptr i32, ptr %a, i64 %id
+  store i32 1, ptr %own
+  ret void
+}
+
+; $ ursa-opt summary
+; @store: width 32 (Registers), can be tuned: false
+
+; $ ursa-opt --tier quick summary
+; @store: width 8 (Range), can be tuned: false
