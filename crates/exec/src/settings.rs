@@ -19,6 +19,8 @@ pub struct Settings {
     pub check: Option<Level>,
     /// The lane count that every vectorised kernel must use (`URSA_WIDTH`).
     pub width: Option<u32>,
+    /// Which of a variant's strategies runs, counted round and round from its first. For tests.
+    pub rank: usize,
     /// When a launch gets code specialised for its range and arguments.
     pub specialise: Specialise,
     /// The folder of the disk cache (`URSA_CACHE_DIR`), or `None` for no cache.
@@ -76,6 +78,7 @@ impl Settings {
             },
             check: check(&variables.check)?,
             width: width(&variables.width)?,
+            rank: 0,
             specialise: Specialise::Auto,
             cache_dir: variables.cache_dir,
             explain: listings(&variables.explain)?,

@@ -7,13 +7,14 @@ use ursa_llvm::Module;
 
 use crate::analysis::address::{Sum, Term};
 use crate::analysis::cfg::{Cfg, Node};
-use crate::analysis::induction::Loops;
+use crate::analysis::induction::Induction;
 use crate::analysis::liveness::Liveness;
 use crate::analysis::roots::Roots;
 use crate::analysis::shape::{Scope, Shape, Shapes};
 use crate::analysis::waiting::Waits;
-use crate::analysis::{deferral, progress, scalars, warps};
+use crate::analysis::{deferral, pressure, progress, scalars, streaming, warps};
 use crate::ir::{Function, Value};
+use crate::kernel::Kernel;
 use crate::passes::{self, Chunk};
 use crate::plan::Plan;
 use crate::{Machine, Variant};
@@ -40,6 +41,8 @@ const ANALYSES: &[(&str, Analysis)] = &[
     ("warps", OfFunction(warps)),
     ("deferral", OfFunction(deferral)),
     ("scalars", OfFunction(scalars)),
+    ("pressure", OfFunction(pressure)),
+    ("streaming", OfFunction(streaming)),
     ("regions", OfPlan(regions)),
     ("storage", OfPlan(storage)),
     ("lockstep", OfPlan(lockstep)),
@@ -76,7 +79,9 @@ pub fn run(
             Some((_, OfPlan(print))) => {
                 let mut function = function.clone();
                 passes::prepare(&mut function)?;
-                text += &print(&Plan::new(function, variant, machine)?);
+                let mut kernel = Kernel::new(function, variant)?;
+                let first = crate::rank::rank(&mut kernel, variant, machine)?.strategies[0];
+                text += &print(&Plan::new(&mut kernel, first, variant, machine)?);
             }
             None => {
                 let found = passes::named().find(|(name, _)| name == step);
@@ -184,7 +189,7 @@ fn addresses(function: &Function, _: &Cfg, _: &Shapes) -> String {
 }
 
 fn induction(function: &Function, cfg: &Cfg, _: &Shapes) -> String {
-    let loops = Loops::new(function, cfg);
+    let loops = Induction::new(function, cfg);
     noted(function, |access| {
         address(function, access)?;
         let step = loops.address_step(access);
@@ -235,6 +240,15 @@ fn scalars(function: &Function, cfg: &Cfg, shapes: &Shapes) -> String {
     let found = scalars::worth_specialising(function, cfg, shapes);
     let found = (found.iter()).map(|scalar| format!("{} bytes at {}", scalar.bytes, scalar.offset));
     format!("worth specialising: {}\n", list(found))
+}
+
+fn pressure(function: &Function, cfg: &Cfg, shapes: &Shapes) -> String {
+    format!("registers: {}\n", pressure::of(function, cfg, shapes))
+}
+
+fn streaming(function: &Function, _: &Cfg, _: &Shapes) -> String {
+    let outputs = streaming::outputs(function);
+    noted(function, |v| outputs.contains(&v).then(|| "output".into()))
 }
 
 fn regions(plan: &Plan) -> String {

@@ -15,20 +15,28 @@ mod emit;
 mod import;
 pub mod inspect;
 mod ir;
+mod kernel;
 mod own_vectors;
 mod passes;
 mod plan;
 mod prelude;
+mod rank;
 mod sieve;
+mod strategy;
 #[cfg(test)]
 mod tests;
 mod variant;
 mod verify;
 
+use serde::{Deserialize, Serialize};
 use ursa_llvm::Module;
 
+use analysis::scalars::worth_specialising;
+use kernel::Kernel;
+use plan::Plan;
 pub use plan::State;
 pub use prelude::{needs_kernel, prelude, reveals_groups};
+pub use strategy::{Form, Strategy, Tactics};
 pub use variant::{LocalSize, Loops, MARGIN, MAX_WIDTH, Machine, Scalar, Tier, Variant};
 
 /// The entry of the front ends' scalar IR.
@@ -71,6 +79,8 @@ pub enum Declined {
     Locks,
     #[error("a private array is too large")]
     PrivateMemory,
+    #[error("it cannot be run as {0}")]
+    Strategy(Strategy),
 }
 
 type Result<T> = std::result::Result<T, Declined>;
@@ -88,6 +98,8 @@ pub enum WidthReason {
     Warps,
     #[error("the width was forced")]
     Forced,
+    #[error("that strategy was asked for")]
+    Requested,
     #[error("gathers and lane-by-lane work outweigh the arithmetic")]
     Gathers,
     #[error("the lanes find the items that have work, and those run one at a time")]
@@ -104,28 +116,35 @@ pub enum WidthReason {
 
 /// Counts of places in a work-group function.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Facts {
+pub struct Counts {
+    pub barriers: u32,
     pub gathers: u32,
     pub scatters: u32,
     pub divergent_loops: u32,
     /// Calls that are made lane by lane.
     pub calls: u32,
     pub streaming_stores: u32,
-    pub defers_atomics: bool,
+}
+
+/// What the caller of a work-group function needs to know.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Metadata {
+    pub strategy: Strategy,
+    /// The variant's strategies, best first, whichever of them this is.
+    pub candidates: Vec<Strategy>,
+    pub state: State,
+    /// The arguments whose values a later variant could make good use of.
+    pub scalars: Vec<Scalar>,
+    /// Whether [`Tier::Tuned`] gives other code even without them.
+    pub can_be_tuned: bool,
 }
 
 pub struct Vectorised {
     /// The definition of [`RUN`], for [`Module::append`].
     pub text: String,
-    pub width: u32,
+    pub metadata: Metadata,
     pub reason: WidthReason,
-    pub regions: usize,
-    pub state: State,
-    pub facts: Facts,
-    /// The arguments whose values a later variant could make good use of.
-    pub scalars: Vec<Scalar>,
-    /// Whether [`Tier::Tuned`] gives other code even without them.
-    pub can_be_tuned: bool,
+    pub counts: Counts,
     /// Whether a loop in the module asks to be unrolled.
     pub unrolls: bool,
     /// Whether an item may wait for another. Such a kernel needs [`Loops::Groups`], and its groups
@@ -139,59 +158,58 @@ pub fn vectorise(module: &mut Module, variant: &Variant, machine: &Machine) -> R
     function.check("import");
     let has_own_vectors = own_vectors::is_candidate(&function, variant);
     passes::prepare(&mut function)?;
-    let may_be_sieved = variant.is_hot() && variant.width.is_none() && !function.has_barriers();
-    let prepared = may_be_sieved.then(|| function.clone());
-    let plan = plan::Plan::new(function, variant, machine)?;
-    let is_ours_to_choose = matches!(
-        plan.reason,
-        WidthReason::Registers | WidthReason::Range | WidthReason::Gathers
-    );
-    if has_own_vectors
-        && is_ours_to_choose
-        && analysis::width::mostly_shuffles(&plan.kernel, machine)
-    {
-        return Ok(Vectorised {
-            text: own_vectors::wrap(module),
-            width: 1,
-            reason: WidthReason::OwnVectors,
-            regions: 1,
-            state: State {
-                align: 1,
-                ..State::default()
-            },
-            facts: Facts::default(),
-            scalars: Vec::new(),
-            can_be_tuned: false,
-            unrolls: false,
-            waits: plan.waits,
-        });
-    }
-    let sieve = prepared
-        .filter(|_| plan.reason == WidthReason::Gathers)
-        .and_then(|function| sieve::plan(&function, variant, machine));
-    let outermost = sieve.as_ref().unwrap_or(&plan);
-    let (mut text, facts) = emit::work_group_function(outermost, variant, machine);
-    let mut reason = plan.reason;
-    if sieve.is_some() {
-        text += &emit::item_function(&plan, variant, machine);
-        reason = WidthReason::Sieve;
-    }
-    let passes::Lowered {
-        function,
-        cfg,
-        shapes,
-        ..
-    } = &plan.kernel;
+    let mut kernel = Kernel::new(function, variant)?;
+    kernel.has_own_vectors = has_own_vectors;
+    let ranking = rank::rank(&mut kernel, variant, machine)?;
+    let first = ranking.strategies[0];
+    let strategy @ Strategy { form, width, .. } = variant.strategy.unwrap_or(first);
+    let reason = match (form, width) == (first.form, first.width) {
+        true => ranking.reason,
+        false if kernel.allows(form, width) => WidthReason::Requested,
+        false => return Err(Declined::Strategy(strategy)),
+    };
+    let mut metadata = Metadata {
+        strategy,
+        candidates: ranking.strategies,
+        state: State::NONE,
+        scalars: Vec::new(),
+        can_be_tuned: false,
+    };
+    let mut plan = |strategy| {
+        let plan = Plan::new(&mut kernel, strategy, variant, machine)?;
+        let (lowered, rotates) = (&plan.kernel, !plan.unrolled.is_empty());
+        metadata.state = plan.state;
+        metadata.scalars = worth_specialising(&lowered.function, &lowered.cfg, &lowered.shapes);
+        metadata.can_be_tuned = rotates || plan.lockstep.iter().any(Option::is_some);
+        Ok(plan)
+    };
+    let mut unrolls = false;
+    let (text, counts) = match form {
+        Form::OwnVectors => (own_vectors::wrap(module), Counts::default()),
+        Form::Lanes => {
+            let plan = plan(strategy)?;
+            unrolls = plan.uses(Tactics::LOOP_UNROLLING) && !plan.unrolled.is_empty();
+            emit::work_group_function(&plan, variant, machine)
+        }
+        Form::Sieve => {
+            let item = emit::item_function(&plan(Strategy::SCALAR)?, variant, machine);
+            let sieve = sieve::cut(&kernel.function, width).ok_or(Declined::Strategy(strategy))?;
+            let sieve = Plan::new(
+                &mut Kernel::new(sieve, variant)?,
+                strategy,
+                variant,
+                machine,
+            )?;
+            let (text, counts) = emit::work_group_function(&sieve, variant, machine);
+            (text + &item, counts)
+        }
+    };
     Ok(Vectorised {
         text,
-        width: outermost.kernel.width,
+        metadata,
         reason,
-        regions: plan.regions.len(),
-        waits: plan.waits,
-        state: plan.state,
-        facts,
-        can_be_tuned: plan.lockstep.iter().any(Option::is_some) || !plan.unrolled.is_empty(),
-        unrolls: variant.tier == Tier::Tuned && !plan.unrolled.is_empty(),
-        scalars: analysis::scalars::worth_specialising(function, cfg, shapes),
+        counts,
+        unrolls,
+        waits: kernel.waits.any,
     })
 }

@@ -1,17 +1,22 @@
-//! Decides everything about a work-group function that the emitter then writes out.
+//! Works out a kernel's regions and memory under one strategy, for the emitter to write out.
 
-use crate::analysis::cfg::{Cfg, Node};
-use crate::analysis::induction::Loops;
+use std::rc::Rc;
+
+use rustc_hash::FxHashSet;
+
+use crate::analysis::cfg::Node;
+use crate::analysis::deferral::{self, Deferred};
+use crate::analysis::induction::Induction;
 use crate::analysis::regions::{self, Region};
 use crate::analysis::schedule::Schedule;
 use crate::analysis::shape::{Scope, Shapes};
 use crate::analysis::storage::{Saved, Storage};
-use crate::analysis::waiting::Waits;
 use crate::analysis::yields::Yield;
-use crate::analysis::{lockstep, progress, warps, width};
-use crate::ir::{Block, Exchange, Function, Op, Terminator};
-use crate::passes::{self, Lowered};
-use crate::{Declined, MARGIN, MAX_WIDTH, Machine, Result, Variant, WidthReason};
+use crate::analysis::{lockstep, streaming};
+use crate::ir::{Block, Exchange, Value};
+use crate::kernel::Kernel;
+use crate::passes::Lowered;
+use crate::{MARGIN, MAX_WIDTH, Machine, Result, Strategy, Tactics, Variant};
 
 /// The memory that a thread needs for private arrays, collectives and what lives across barriers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -25,6 +30,13 @@ pub struct State {
 }
 
 impl State {
+    pub const NONE: State = State {
+        exchange_bytes: 0,
+        chunk_bytes: 0,
+        is_per_chunk: false,
+        align: 1,
+    };
+
     /// The bytes for a group of this many chunks.
     pub fn bytes(&self, chunks: u64) -> u64 {
         let chunks = if self.is_per_chunk { chunks } else { 1 };
@@ -50,21 +62,22 @@ impl State {
 }
 
 pub struct Plan {
-    pub kernel: Lowered,
-    pub reason: WidthReason,
+    pub kernel: Rc<Lowered>,
+    pub tactics: Tactics,
     pub regions: Vec<Region>,
     /// For each region, the nodes of which a chunk must enter one for the next to be worth running.
     pub gates: Vec<Vec<Node>>,
     /// For each region, the schedule of its lockstep copy if one would pay.
     pub lockstep: Vec<Option<Schedule>>,
-    /// The headers of the loops that tuned code unrolls.
+    /// The headers of the loops that are worth unrolling.
     pub unrolled: Vec<Block>,
     pub storage: Storage,
     pub state: State,
     /// Where in its state a chunk records which lanes go on, if some may return before a barrier.
     pub survivors: Option<u64>,
-    /// Whether an item may wait for another, perhaps of another group.
-    pub waits: bool,
+    /// The stores that may bypass the cache.
+    pub streamed: FxHashSet<Value>,
+    pub deferred: Option<Deferred>,
     /// For each region, where a chunk gives way to the others.
     pub yields: Vec<Vec<Yield>>,
     /// Where in its state it then keeps its variables.
@@ -72,36 +85,32 @@ pub struct Plan {
 }
 
 impl Plan {
-    pub fn new(mut function: Function, variant: &Variant, machine: &Machine) -> Result<Plan> {
-        let cfg = Cfg::of(&function)?;
-        let waits = Waits::of(&function, &cfg);
-        let is_warp_synchronous = warps::is_warp_synchronous(&function, &cfg);
-        passes::separate_loads(&mut function, &cfg, &waits);
-        let drifts = drifts_at_barriers(&function, &cfg);
-        let demands = Demands {
-            waits: &waits,
-            is_warp_synchronous,
-            drifts,
-        };
-        let (kernel, reason) = lower_at_best_width(function, variant, machine, demands)?;
-        let Lowered {
-            function,
-            cfg,
-            shapes,
-            width,
-            slots,
-        } = &kernel;
+    pub fn new(
+        kernel: &mut Kernel,
+        Strategy { width, tactics, .. }: Strategy,
+        variant: &Variant,
+        machine: &Machine,
+    ) -> Result<Plan> {
+        let lowered = kernel.lowered(width)?;
+        let (function, cfg, shapes) = (&lowered.function, &lowered.cfg, &lowered.shapes);
         let regions = regions::cut(function, cfg, shapes)?;
         let mut storage = Storage::new(function, cfg, shapes);
-        let (mut slots, mut gates, mut survivors) = (*slots, vec![Vec::new(); regions.len()], None);
+        let (mut slots, mut gates, mut survivors) =
+            (lowered.slots, vec![Vec::new(); regions.len()], None);
         if function.has_barriers() {
-            let group = Shapes::of(function, cfg, Scope::Group { drifts });
-            storage.save_across_barriers(function, [shapes, &group], *width, &mut slots);
+            let group = Shapes::of(
+                function,
+                cfg,
+                Scope::Group {
+                    drifts: kernel.drifts,
+                },
+            );
+            storage.save_across_barriers(function, [shapes, &group], width, &mut slots);
             if regions
                 .iter()
                 .any(|region| region.is_ragged(function, &group))
             {
-                survivors = Some(slots.take(4 + u64::from(*width), 4));
+                survivors = Some(slots.take(4 + u64::from(width), 4));
             } else {
                 let has_slot = |value| matches!(storage.saved.get(&value), Some(Saved::Slot(_)));
                 gates = regions
@@ -110,7 +119,7 @@ impl Plan {
                     .collect();
             }
         }
-        let starts_masked = variant.has_tail(*width) || survivors.is_some();
+        let starts_masked = variant.has_tail(width) || survivors.is_some();
         let mut lockstep: Vec<_> = (regions.iter())
             .map(|Region { cfg, schedule, .. }| {
                 lockstep::schedule(
@@ -124,8 +133,9 @@ impl Plan {
             })
             .collect();
         let has_company = matches!(variant.loops, crate::Loops::Groups(_))
-            && variant.items().is_none_or(|items| items > *width);
-        let spins: Vec<_> = waits
+            && variant.items().is_none_or(|items| items > width);
+        let spins: Vec<_> = kernel
+            .waits
             .spins
             .iter()
             .filter(|_| has_company)
@@ -141,12 +151,12 @@ impl Plan {
         let suspended = yields
             .iter()
             .flatten()
-            .map(|point| point.bytes(function, *width))
+            .map(|point| point.bytes(function, width))
             .max();
         let suspended = suspended.map(|bytes| slots.take(bytes, 8));
-        let loops = Loops::new(function, cfg);
+        let induction = Induction::new(function, cfg);
         let unrolled = (cfg.nodes())
-            .filter(|&node| *width > 1 && !function.has_barriers() && loops.rotates(node))
+            .filter(|&node| width > 1 && !function.has_barriers() && induction.rotates(node))
             .map(|node| cfg.blocks[node])
             .collect();
         let items = variant
@@ -164,9 +174,17 @@ impl Plan {
             is_per_chunk: function.has_barriers() || suspended.is_some(),
             align: slots.align.max(64),
         };
+        let streams = tactics.contains(Tactics::STREAMING_STORES) && machine.has_streaming_stores;
+        let defers = tactics.contains(Tactics::DEFERRED_ATOMICS);
         Ok(Plan {
-            kernel,
-            reason,
+            streamed: if streams {
+                streaming::outputs(function)
+            } else {
+                FxHashSet::default()
+            },
+            deferred: defers.then(|| deferral::find(function, cfg)).flatten(),
+            kernel: lowered,
+            tactics,
             regions,
             gates,
             lockstep,
@@ -174,10 +192,13 @@ impl Plan {
             storage,
             state,
             survivors,
-            waits: waits.any,
             yields,
             suspended: suspended.unwrap_or(0),
         })
+    }
+
+    pub fn uses(&self, tactic: Tactics) -> bool {
+        self.tactics.contains(tactic)
     }
 
     pub fn region_at(&self, entry: Block) -> usize {
@@ -186,100 +207,4 @@ impl Plan {
             .position(|region| region.entry() == entry)
             .unwrap_or(0)
     }
-}
-
-/// Whether items might come to a barrier in different iterations of a loop around it. Nested loops
-/// that an optimiser has merged into one look like that.
-fn drifts_at_barriers(function: &Function, cfg: &Cfg) -> bool {
-    if !function.has_barriers() {
-        return false;
-    }
-    let schedule =
-        Shapes::of(function, cfg, Scope::Group { drifts: false }).schedule(function, cfg);
-    let is_barrier = |&node: &Node| {
-        matches!(
-            function.blocks[cfg.blocks[node]].terminator,
-            Terminator::Barrier(..)
-        )
-    };
-    cfg.nodes().filter(is_barrier).any(|node| {
-        let (outermost, waiting) = (cfg.loops(node).last(), schedule.next(node, &[]));
-        outermost
-            .zip(waiting)
-            .is_some_and(|(header, waiting)| cfg.is_in(waiting, header))
-    })
-}
-
-/// What a kernel's meaning asks of its width.
-struct Demands<'a> {
-    waits: &'a Waits,
-    is_warp_synchronous: bool,
-    drifts: bool,
-}
-
-fn lower_at_best_width(
-    function: Function,
-    variant: &Variant,
-    machine: &Machine,
-    Demands {
-        waits,
-        is_warp_synchronous,
-        drifts,
-    }: Demands,
-) -> Result<(Lowered, WidthReason)> {
-    let has = |is_wanted: fn(&Op) -> bool| {
-        function
-            .placed()
-            .any(|value| is_wanted(&function[value].op))
-    };
-    let has_collectives = has(|op| matches!(op, Op::SubGroup(_) | Op::Ballot));
-    let has_sub_groups = has_collectives || has(|op| matches!(op, Op::SubGroupBarrier));
-    let warp = variant.items().map_or(warps::WARP, |items| {
-        items.next_power_of_two().min(warps::WARP)
-    });
-    let in_step = match (has_sub_groups, is_warp_synchronous && !has_collectives) {
-        (true, true) => Some((warp.max(variant.sub_group_size), WidthReason::Warps)),
-        (true, false) => Some((variant.sub_group_size, WidthReason::SubGroups)),
-        (false, true) if !waits.spins_on_local => Some((warp, WidthReason::Warps)),
-        (false, _) => None,
-    };
-    if let Some((width, reason)) = in_step.filter(|_| !drifts) {
-        let kernel = passes::lower(function.clone(), width)?;
-        let Lowered {
-            function,
-            cfg,
-            shapes,
-            ..
-        } = &kernel;
-        // In a warp no lane runs ahead, so a program written for one cannot need that.
-        if waits.spins.is_empty()
-            || progress::lanes_leave_together(function, cfg, shapes, &waits.spins)
-                && (reason == WidthReason::Warps
-                    || !progress::bystanders_may_signal(function, cfg, shapes, &waits.spins))
-        {
-            return Ok((kernel, reason));
-        }
-    }
-    let (width, reason) = match variant.width {
-        _ if has_sub_groups && drifts => return Err(Declined::DriftingBarrier),
-        _ if has_sub_groups => return Err(Declined::Locks),
-        _ if drifts => (1, WidthReason::DriftingBarrier),
-        _ if !waits.spins.is_empty() => (1, WidthReason::Locks),
-        Some(width) => (width, WidthReason::Forced),
-        None => {
-            let trial = passes::lower(function.clone(), machine.lanes())?;
-            let (best, reason) = width::choose(&trial, machine);
-            let width = variant.fit(best, machine);
-            let reason = if width < best {
-                WidthReason::Range
-            } else {
-                reason
-            };
-            if width == trial.width {
-                return Ok((trial, reason));
-            }
-            (width, reason)
-        }
-    };
-    Ok((passes::lower(function, width)?, reason))
 }

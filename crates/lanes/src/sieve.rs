@@ -10,24 +10,19 @@ use rustc_hash::FxHashSet;
 use crate::analysis::cfg::Cfg;
 use crate::analysis::shape::{Scope, Shapes};
 use crate::ir::{Block, Function, Op, Source, Terminator, Type, Value};
-use crate::plan::Plan;
-use crate::{Machine, Variant};
 
-/// How many registers of items are tested at once.
-const REGISTERS: u32 = 2;
 /// The most instructions that are worth running twice.
 const LONGEST: usize = 48;
 
-/// The sieve for `function`, which has no barriers, if it starts with such a test.
-pub fn plan(function: &Function, variant: &Variant, machine: &Machine) -> Option<Plan> {
-    let width = variant.fit(REGISTERS * machine.lanes(), machine);
-    let path = path_to_test(function, width).filter(|_| width >= machine.lanes())?;
-    let variant = Variant {
-        width: Some(width),
-        ..variant.clone()
-    };
-    let plan = Plan::new(cut_after(function, &path), &variant, machine).ok()?;
-    (plan.state.chunk_bytes == 0).then_some(plan)
+/// The sieve for `function`, if it starts with such a test and has no barriers.
+pub fn cut(function: &Function, width: u32) -> Option<Function> {
+    if function.has_barriers() {
+        return None;
+    }
+    let sieve = cut_after(function, &path_to_test(function, width)?);
+    // The state is the items' own.
+    let needs_state = (sieve.placed()).any(|value| matches!(sieve[value].op, Op::Alloca { .. }));
+    (!needs_state).then_some(sieve)
 }
 
 /// The blocks from the entry to the one behind the first test of each item's own data.
@@ -45,7 +40,7 @@ fn path_to_test(function: &Function, width: u32) -> Option<Vec<Block>> {
         for &value in &block.body {
             let inst = &function[value];
             let is_data = match inst.op {
-                Op::Load(access) if access.is_plain() => shapes[inst.args[0]].linear()?.stride != 0,
+                Op::Load(access) if access.is_plain() => shapes[inst.args[0]].stride()? != 0,
                 Op::Alloca { .. } => false,
                 ref op if op.is_pure() => false,
                 _ => return None,

@@ -1,6 +1,6 @@
 //! What a compiled kernel may assume about its launch, and about the machine.
 
-use crate::ir::Type;
+use crate::Strategy;
 
 /// The widest chunk. A launch that is split along its lanes is split at multiples of it.
 pub const MAX_WIDTH: u32 = 64;
@@ -29,11 +29,6 @@ impl Machine {
     /// How many 32-bit lanes one register holds.
     pub fn lanes(&self) -> u32 {
         self.vector_bits / 32
-    }
-
-    /// Whether one instruction gathers lanes of this type, and one scatters them.
-    pub(crate) fn has_gather_for(&self, ty: Type) -> bool {
-        self.gathers_quickly && matches!(ty.bytes(), 4 | 8)
     }
 }
 
@@ -94,8 +89,10 @@ pub struct Variant {
     pub sub_group_size: u32,
     /// The most items that a group can have.
     pub largest_group: u32,
-    /// A power of two, unless the choice is ours. Sub-group operations override it.
+    /// Ranks only this width, a power of two, unless the kernel is right at only one.
     pub width: Option<u32>,
+    /// One that the kernel allows, or else the first in rank.
+    pub strategy: Option<Strategy>,
     /// Whether the SSA form is verified after each pass.
     pub verifies: bool,
 }
@@ -125,37 +122,6 @@ impl Variant {
             Loops::Groups(_) => self.items().unwrap_or(1),
         };
         !multiple.is_multiple_of(width)
-    }
-
-    /// The widest width up to `best` that suits the shape of the range.
-    pub(crate) fn fit(&self, best: u32, machine: &Machine) -> u32 {
-        let best = if self.is_hot() {
-            best
-        } else {
-            best.min(machine.lanes())
-        };
-        let size = match self.loops {
-            Loops::Groups(LocalSize::Known(size)) => size,
-            Loops::Groups(_) => return best.min(machine.lanes()),
-            // A row's length is not known, so neither is how much a very wide tail would waste.
-            Loops::Flat {
-                multiple, longest, ..
-            } => {
-                return best.min(longest).min(multiple.max(4 * machine.lanes()));
-            }
-        };
-        let items: u32 = size.iter().product();
-        let row = size.into_iter().find(|&extent| extent > 1).unwrap_or(1);
-        match 1 << row.trailing_zeros() {
-            // A chunk that stays in one row of its group has contiguous accesses.
-            multiple @ 4.. if row < items => best.min(multiple),
-            _ if row < items => best.min(machine.lanes()),
-            _ => {
-                let mut widths = std::iter::successors(Some(best), |width| Some(width / 2));
-                let wastes_little = |&width: &u32| 3 * items.next_multiple_of(width) <= 4 * items;
-                widths.find(wastes_little).unwrap_or(1)
-            }
-        }
     }
 }
 

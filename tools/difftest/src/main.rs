@@ -21,8 +21,9 @@ usage: ursa-difftest COMMAND [--from LANGUAGE] [--on CONFIG]... [--save FOLDER]
 
 CASE is a seed or a saved .json file. --save writes a case's .json, .spv, .cl and .txt to FOLDER.
 LANGUAGE is spirv, the default, or opencl-c, in which a case is then listed too.
-CONFIG is all, reference, checked, memory-checked, opencl, or WIDTH-generic or WIDTH-specialised
-with an optional -old for an old CPU. WIDTH is 1, 4, 8, 16, 32, 64 or auto.";
+CONFIG is all, reference, checked, memory-checked, opencl, or PICK-generic or PICK-specialised
+with an optional -old for an old CPU. PICK is a width of 1, 4, 8, 16, 32 or 64; auto,
+the first strategy in rank; or rival1 to rival8, those after it.";
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 

@@ -55,14 +55,16 @@ fn run(module: &str, options: &Options) -> Result<String> {
     match options.steps.first().map(String::as_str) {
         Some("summary") => {
             let Vectorised {
-                width,
-                reason,
-                can_be_tuned,
-                ..
+                metadata, reason, ..
             } = vectorise(&mut module, variant, machine)?;
-            Ok(format!(
-                "width {width} ({reason:?}), can be tuned: {can_be_tuned}"
-            ))
+            let (width, tuned) = (metadata.strategy.width, metadata.can_be_tuned);
+            Ok(format!("width {width} ({reason:?}), can be tuned: {tuned}"))
+        }
+        Some("strategies") => {
+            let all = vectorise(&mut module, variant, machine)?
+                .metadata
+                .candidates;
+            Ok(Vec::from_iter(all.iter().map(|it| it.beside(all[0]))).join("; "))
         }
         Some("emit") => {
             let text = vectorise(&mut module, variant, machine)?.text;

@@ -6,7 +6,9 @@ use anyhow::{Context, Result, bail, ensure};
 use lexopt::Arg::{Long, Short, Value};
 use lexopt::ValueExt;
 use regex_lite::Regex;
-use ursa_lanes::{LocalSize, Loops, MAX_WIDTH, Machine, Tier, Variant, inspect};
+use ursa_lanes::{
+    Form, LocalSize, Loops, MAX_WIDTH, Machine, Strategy, Tactics, Tier, Variant, inspect,
+};
 
 const USAGE: &str = "\
 Usage: ursa-opt [OPTION...] [STEP...] FILE
@@ -16,6 +18,7 @@ Takes each kernel of a .ll, .cl or .spv file through the steps, and prints the r
 Options:
   --cpu NAME       x86-64-v2, x86-64-v3 (the default), x86-64-v4 or neon
   --width N        Force the number of lanes
+  --strategy LIST  Force lanes, own-vectors or sieve, a width and any tactics: lanes,8,loop-unrolling
   --tier NAME      quick, hot (the default) or tuned
   --loops SHAPE    Groups of XxYxZ items (by default 64x1x1), row, any or flat
   --items N        The least number of items in the launch
@@ -23,7 +26,7 @@ Options:
 ";
 
 /// These run the whole pipeline, and so go with no other step.
-const OUTPUTS: [&str; 2] = ["summary", "emit"];
+const OUTPUTS: [&str; 3] = ["summary", "strategies", "emit"];
 
 fn steps() -> [Vec<&'static str>; 3] {
     [
@@ -58,6 +61,7 @@ impl Options {
             sub_group_size: 16,
             largest_group: 1024,
             width: None,
+            strategy: None,
             verifies: true,
         };
         let (mut cpu, mut only) = ("x86-64-v3".to_owned(), None);
@@ -67,6 +71,7 @@ impl Options {
                 Short('h') | Long("help") => return Ok(None),
                 Long("cpu") => cpu = parser.value()?.string()?,
                 Long("width") => variant.width = Some(parser.value()?.parse_with(width)?),
+                Long("strategy") => variant.strategy = Some(parser.value()?.parse_with(strategy)?),
                 Long("tier") => variant.tier = parser.value()?.parse_with(tier)?,
                 Long("loops") => variant.loops = parser.value()?.parse_with(loops)?,
                 Long("items") => variant.least_items = parser.value()?.parse()?,
@@ -121,6 +126,26 @@ fn width(text: &str) -> Result<u32> {
     let is_valid = width.is_power_of_two() && width <= MAX_WIDTH;
     ensure!(is_valid, "a width is a power of two up to {MAX_WIDTH}");
     Ok(width)
+}
+
+fn strategy(text: &str) -> Result<Strategy> {
+    let mut words = text.split(',');
+    let form = match words.next() {
+        Some("lanes") => Form::Lanes,
+        Some("own-vectors") => Form::OwnVectors,
+        Some("sieve") => Form::Sieve,
+        _ => bail!("a strategy starts with lanes, own-vectors or sieve"),
+    };
+    let width = width(words.next().context("a width must follow")?)?;
+    let tactics = words.map(|word| {
+        let tactic = Tactics::from_name(&word.to_uppercase().replace('-', "_"));
+        tactic.with_context(|| format!("`{word}` is none of {}", Tactics::all()))
+    });
+    Ok(Strategy {
+        form,
+        width,
+        tactics: tactics.collect::<Result<_>>()?,
+    })
 }
 
 fn tier(text: &str) -> Result<Tier> {

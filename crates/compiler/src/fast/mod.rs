@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
 use ursa_ir::Result;
-use ursa_lanes::{Declined, Loops, Scalar, State, Variant, Vectorised};
+use ursa_lanes::{Declined, Loops, Metadata, Strategy, Tactics, Variant, Vectorised};
 use ursa_llvm::{Effort, Module, Object, Target};
 
 use crate::traits::Traits;
@@ -16,22 +16,11 @@ pub use pipeline::clean_up;
 #[derive(Serialize, Deserialize)]
 pub struct Artifact {
     /// `None` if the kernel was declined.
-    pub code: Option<Code>,
+    pub code: Option<(Object, Metadata)>,
     /// See [`Vectorised::waits`]. A flat variant then has no code.
     pub waits: bool,
     /// What the compiler did or could not do, a sentence each.
     pub facts: Vec<String>,
-}
-
-#[derive(Serialize, Deserialize)]
-pub struct Code {
-    pub object: Object,
-    pub width: u32,
-    pub state: State,
-    /// The arguments that are worth specialising on.
-    pub scalars: Vec<Scalar>,
-    /// Whether the tuned tier would give other code even without them.
-    pub can_be_tuned: bool,
 }
 
 pub fn compile(
@@ -41,11 +30,6 @@ pub fn compile(
     target: &Target,
 ) -> Result<Artifact> {
     let start = Instant::now();
-    let verdict = match traits {
-        _ if traits.calls_pointers => Err(Declined::IndirectCall),
-        _ if traits.unbounded_stack => Err(Declined::UnboundedStack),
-        _ => pipeline::vectorise(&mut scalar, variant, target)?,
-    };
     let without_code = |facts, waits| {
         Ok(Artifact {
             code: None,
@@ -53,41 +37,49 @@ pub fn compile(
             facts,
         })
     };
-    let vectorised = match verdict {
+    let vectorised = match vectorise(&mut scalar, traits, variant, target)? {
         Ok(Vectorised { waits: true, .. }) if matches!(variant.loops, Loops::Flat { .. }) => {
             return without_code(Vec::new(), true);
         }
         Ok(vectorised) => vectorised,
         Err(reason) => {
-            return without_code(
-                vec![format!("It is not vectorised because {reason}.")],
-                false,
-            );
+            let fact = format!("It is not vectorised because {reason}.");
+            return without_code(vec![fact], false);
         }
     };
     let object = pipeline::finish(scalar, &vectorised, variant, target)?
         .emit_object(target, effort(variant))?;
     let mut facts = describe(&vectorised);
     facts.push(format!("It compiled in {:.0?}.", start.elapsed()));
-    let Vectorised {
-        width,
-        state,
-        scalars,
-        can_be_tuned,
-        waits,
-        ..
-    } = vectorised;
     Ok(Artifact {
-        code: Some(Code {
-            object,
-            width,
-            state,
-            scalars,
-            can_be_tuned,
-        }),
-        waits,
+        code: Some((object, vectorised.metadata)),
+        waits: vectorised.waits,
         facts,
     })
+}
+
+/// What [`Metadata::candidates`] would be, without generating code.
+pub fn candidates(
+    mut scalar: Module,
+    traits: Traits,
+    variant: &Variant,
+    target: &Target,
+) -> Result<Vec<Strategy>> {
+    let verdict = vectorise(&mut scalar, traits, variant, target)?;
+    Ok(verdict.map_or(Vec::new(), |it| it.metadata.candidates))
+}
+
+fn vectorise(
+    scalar: &mut Module,
+    traits: Traits,
+    variant: &Variant,
+    target: &Target,
+) -> Result<std::result::Result<Vectorised, Declined>> {
+    match traits {
+        _ if traits.calls_pointers => Ok(Err(Declined::IndirectCall)),
+        _ if traits.unbounded_stack => Ok(Err(Declined::UnboundedStack)),
+        _ => pipeline::vectorise(scalar, variant, target),
+    }
 }
 
 /// The variant's code as text.
@@ -107,40 +99,44 @@ fn effort(variant: &Variant) -> Effort {
 }
 
 fn describe(vectorised: &Vectorised) -> Vec<String> {
-    let Vectorised {
-        width,
-        reason,
-        regions,
-        state,
-        facts,
-        ..
-    } = vectorised;
+    let (metadata, counts) = (&vectorised.metadata, vectorised.counts);
+    let strategy @ Strategy { width, tactics, .. } = metadata.strategy;
     let counts = [
-        (facts.gathers, "Loads that gather their lanes"),
-        (facts.scatters, "Stores that scatter their lanes"),
+        (counts.gathers, "Loads that gather their lanes"),
+        (counts.scatters, "Stores that scatter their lanes"),
         (
-            facts.divergent_loops,
+            counts.divergent_loops,
             "Loops that run until their slowest lane is done",
         ),
-        (facts.streaming_stores, "Stores that bypass the cache"),
-        (facts.calls, "Calls made lane by lane"),
-        (*regions as u32 - 1, "Barriers"),
+        (counts.streaming_stores, "Stores that bypass the cache"),
+        (counts.calls, "Calls made lane by lane"),
+        (counts.barriers, "Barriers"),
     ];
     let counted = counts.into_iter().filter(|&(count, _)| count > 0);
-    let mut sentences = vec![format!("The width is {width}: {reason}.")];
+    let mut sentences = vec![format!("The width is {width}: {}.", vectorised.reason)];
     sentences.extend(counted.map(|(count, what)| format!("{what}: {count}.")));
-    if facts.defers_atomics {
+    if tactics.contains(Tactics::DEFERRED_ATOMICS) {
         sentences.push("Each thread adds up its atomic updates before it makes them.".into());
     }
     if vectorised.waits {
         sentences
             .push("An item may wait for another, so its groups start one by one, in order.".into());
     }
-    if state.chunk_bytes > 0 {
-        let bytes = state.chunk_bytes.div_ceil(u64::from(*width));
+    if metadata.state.chunk_bytes > 0 {
+        let bytes = metadata.state.chunk_bytes.div_ceil(u64::from(width));
         sentences.push(format!(
             "Private arrays and state across barriers: {bytes} bytes for each item."
         ));
+    }
+    // The counts tell of these two.
+    let rest = tactics - Tactics::STREAMING_STORES - Tactics::DEFERRED_ATOMICS;
+    if !rest.is_empty() {
+        sentences.push(format!("Used where they apply: {rest}."));
+    }
+    let others = metadata.candidates.iter().filter(|&&it| it != strategy);
+    let others: Vec<_> = others.map(|other| other.beside(strategy)).collect();
+    if !others.is_empty() {
+        sentences.push(format!("Other strategies: {}.", others.join("; ")));
     }
     sentences
 }

@@ -99,7 +99,7 @@ pub fn finish(
     module.discard(KERNEL);
     module.verify()?;
     let is_short = vectorised.text.len() <= LONGEST_POLISHED;
-    let is_scalar = vectorised.width == 1 && variant.is_hot() && is_short;
+    let is_scalar = vectorised.metadata.strategy.width == 1 && variant.is_hot() && is_short;
     let passes = if is_scalar {
         FINISH_SCALAR
     } else {

@@ -31,10 +31,17 @@ impl Code {
     /// From the disk cache, or else compiled. Runs inside `isolated`.
     pub fn load(source: &Source, variant: &Variant, spare: &mut Spare) -> Result<Code> {
         let (settings, traits) = (source.settings(), source.outline(spare)?.traits);
-        let compile = || fast::compile(source.scalar_ir(spare)?, traits, variant, &settings.target);
+        let compile = || {
+            let (mut variant, target) = (variant.clone(), &settings.target);
+            if settings.rank > 0 {
+                let all = fast::candidates(source.scalar_ir(spare)?, traits, &variant, target)?;
+                variant.strategy = all.into_iter().cycle().nth(settings.rank);
+            }
+            fast::compile(source.scalar_ir(spare)?, traits, &variant, target)
+        };
         let Artifact { code, waits, facts } = source.cached(&format!("{variant:?}"), compile)?;
         let report = Report {
-            width: code.as_ref().map(|code| code.width),
+            width: code.as_ref().map(|(_, it)| it.strategy.width),
             facts,
         };
         if let Some(listings) = settings.explain.filter(|_| !report.facts.is_empty()) {
@@ -42,14 +49,7 @@ impl Code {
                 source.describe(&format!(" ({variant})"), &report, Some(variant), listings)?;
             ursa_os::log::print(format_args!("{}", text.trim_end()));
         }
-        let Some(fast::Code {
-            object,
-            width,
-            state,
-            scalars,
-            can_be_tuned,
-        }) = code
-        else {
+        let Some((object, metadata)) = code else {
             (report.facts.iter()).for_each(|fact| {
                 ursa_os::log::note(format_args!("{}: {fact}", source.info().name))
             });
@@ -59,6 +59,7 @@ impl Code {
                 ..Code::default()
             });
         };
+        let (width, state) = (metadata.strategy.width, metadata.state);
         let is_small = u32::try_from(state.align | state.exchange_bytes).is_ok();
         if width == 0 || !state.align.is_power_of_two() || !is_small {
             return Err(Error::InvalidBinary(
@@ -74,8 +75,8 @@ impl Code {
             state,
             bytes: object.bytes.len() as u64,
             frame_bytes: object.frame_bytes,
-            scalars,
-            can_be_tuned,
+            scalars: metadata.scalars,
+            can_be_tuned: metadata.can_be_tuned,
             waits,
             report,
             image: Some(image),

@@ -103,6 +103,7 @@ impl Key {
             sub_group_size: source.info().sub_group_size,
             largest_group: limits::WORK_GROUP_SIZE as u32,
             width: source.settings().width,
+            strategy: None,
             verifies: source.settings().verifies,
         }
     }

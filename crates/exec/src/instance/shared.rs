@@ -84,10 +84,12 @@ impl Shared {
                 executor,
                 check,
                 width,
+                rank,
                 specialise,
                 ..
             } = &*self.settings;
-            let settings = format!("{target:?} {executor:?} {check:?} {width:?} {specialise:?}");
+            let settings =
+                format!("{target:?} {executor:?} {check:?} {width:?} {rank} {specialise:?}");
             let binary = binary::encode(
                 BinaryType::Executable,
                 self.linked.units.iter().map(|unit| &unit.input),

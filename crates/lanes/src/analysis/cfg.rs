@@ -4,7 +4,7 @@
 //! and so are the nodes that a node dominates, as far as they lie in its loop.
 
 use super::graph::{Edges, dominators, renumbered, reverse_postorder, reversed};
-use crate::ir::{Block, Function, Terminator};
+use crate::ir::{Block, Function, Terminator, Value};
 use crate::{Declined, Result};
 
 /// A position in a [`Cfg`]. Several nodes can stand for one block.
@@ -118,6 +118,16 @@ impl Cfg {
             == 1
     }
 
+    pub fn ends_in_barrier(&self, function: &Function, node: Node) -> bool {
+        let terminator = &function.blocks[self.blocks[node]].terminator;
+        matches!(terminator, Terminator::Barrier(..))
+    }
+
+    /// What the branch that ends `node` tests, if it ends in one.
+    pub fn condition(&self, function: &Function, node: Node) -> Option<Value> {
+        function.blocks[self.blocks[node]].terminator.condition()
+    }
+
     pub fn latches(&self, header: Node) -> impl Iterator<Item = Node> + '_ {
         self.predecessors[header]
             .iter()
@@ -147,10 +157,7 @@ impl Cfg {
     ) -> std::vec::IntoIter<Node> {
         let (mut work, mut is_reached) = (starts.collect::<Vec<_>>(), vec![false; self.len()]);
         while let Some(node) = work.pop() {
-            let stops = matches!(
-                function.blocks[self.blocks[node]].terminator,
-                Terminator::Barrier(..)
-            );
+            let stops = self.ends_in_barrier(function, node);
             if !std::mem::replace(&mut is_reached[node], true) && !stops {
                 work.extend(&self.successors[node]);
             }

@@ -16,13 +16,13 @@ pub enum Step {
     Steady,
 }
 
-pub struct Loops<'a> {
+pub struct Induction<'a> {
     function: &'a Function,
     cfg: &'a Cfg,
     nodes: PerValue<Option<Node>>,
 }
 
-impl<'a> Loops<'a> {
+impl<'a> Induction<'a> {
     pub fn new(function: &'a Function, cfg: &'a Cfg) -> Self {
         let mut nodes = function.per_value(None);
         for node in cfg.nodes() {
@@ -30,7 +30,7 @@ impl<'a> Loops<'a> {
                 .contents(cfg.blocks[node])
                 .for_each(|value| nodes[value] = Some(node));
         }
-        Loops {
+        Induction {
             function,
             cfg,
             nodes,

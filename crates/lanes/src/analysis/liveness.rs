@@ -12,6 +12,14 @@ pub struct Liveness {
     pub defined_in: PerValue<Option<Block>>,
 }
 
+/// The values that `block` hands to the phis of its successors.
+pub fn phi_operands(function: &Function, block: Block) -> impl Iterator<Item = Value> {
+    let successors = function.blocks[block].terminator.successors().into_iter();
+    let phis = successors.flat_map(|next| &function.blocks[next].phis);
+    let incoming = phis.flat_map(|&phi| function.incoming(phi));
+    incoming.filter_map(move |(from, value)| (from == block).then_some(value))
+}
+
 impl Liveness {
     /// A use of a value that `is_transparent` accepts counts as a use of its operands instead.
     pub fn of(function: &Function, cfg: &Cfg, is_transparent: impl Fn(Value) -> bool) -> Liveness {
@@ -31,16 +39,8 @@ impl Liveness {
             for next in data.terminator.successors() {
                 let edge: &mut Vec<Block> = &mut predecessors[next];
                 edge.push(block);
-                let incoming = function.blocks[next]
-                    .phis
-                    .iter()
-                    .flat_map(|&p| function.incoming(p));
-                work.extend(
-                    incoming
-                        .filter(|&(from, _)| from == block)
-                        .map(|(_, value)| value),
-                );
             }
+            work.extend(phi_operands(function, block));
             let mut seen = FxHashSet::default();
             while let Some(used) = work.pop() {
                 match (seen.insert(used), is_transparent(used)) {

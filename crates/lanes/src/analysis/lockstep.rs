@@ -54,6 +54,18 @@ pub fn id_tests(function: &Function, cfg: &Cfg, shapes: &Shapes) -> PerValue<boo
     sizes.iter().map(Option::is_some).collect()
 }
 
+/// Whether each node ends in a divergent branch that is no test of ids.
+pub fn divergent_by_data(
+    function: &Function,
+    cfg: &Cfg,
+    masked: &Schedule,
+    id_tests: &PerValue<bool>,
+) -> Vec<bool> {
+    let tests_data = |node| cfg.condition(function, node).is_some_and(|c| !id_tests[c]);
+    let diverges = |node: usize| masked.divergent[node] && tests_data(node);
+    cfg.nodes().map(diverges).collect()
+}
+
 /// The schedule of the lockstep copy, if it would take the mask off any vector access.
 pub fn schedule(
     function: &Function,
@@ -64,16 +76,7 @@ pub fn schedule(
     starts_masked: bool,
 ) -> Option<Schedule> {
     let block = |node: usize| &function.blocks[cfg.blocks[node]];
-    let is_bet = |node| {
-        block(node)
-            .terminator
-            .condition()
-            .is_some_and(|condition| id_tests[condition])
-    };
-    let mut divergent: Vec<_> = cfg
-        .nodes()
-        .map(|n| masked.divergent[n] && !is_bet(n))
-        .collect();
+    let mut divergent = divergent_by_data(function, cfg, masked, id_tests);
     // A chunk can change copies only while all of its lanes are together.
     let (lockstep, owners) = loop {
         let lockstep = Schedule::new(cfg, divergent.clone());

@@ -6,10 +6,10 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cfg::{Cfg, Node};
-use super::induction::Loops;
+use super::induction::Induction;
 use crate::ir::{Binary, Cast, FloatOp, Function, Op, Predicate, Type, Value};
 
-pub fn is_lock_free(function: &Function, cfg: &Cfg, loops: &Loops, header: Node) -> bool {
+pub fn is_lock_free(function: &Function, cfg: &Cfg, loops: &Induction, header: Node) -> bool {
     let is_own =
         |&node: &Node| cfg.header[node] == Some(header) && cfg.runs_every_iteration(node, header);
     let values = cfg

@@ -77,6 +77,10 @@ impl Shape {
         }
     }
 
+    pub fn stride(self) -> Option<i64> {
+        self.linear().map(|linear| linear.stride)
+    }
+
     /// The linear form, if it holds in every chunk.
     pub fn exact(self) -> Option<Linear> {
         self.linear().filter(|linear| linear.guard_depth == 0)

@@ -7,7 +7,7 @@
 use rustc_hash::FxHashSet;
 
 use super::cfg::{Cfg, Node};
-use super::induction::{Loops, Step};
+use super::induction::{Induction, Step};
 use super::retry;
 use super::roots::Roots;
 use super::schedule::Schedule;
@@ -32,7 +32,7 @@ impl Waits {
         {
             return waits;
         }
-        let (loops, roots) = (&Loops::new(function, cfg), &Roots::new(function));
+        let (loops, roots) = (&Induction::new(function, cfg), &Roots::new(function));
         for header in cfg.headers() {
             let this = Loop {
                 function,
@@ -93,7 +93,7 @@ enum Memory {
 struct Loop<'a> {
     function: &'a Function,
     cfg: &'a Cfg,
-    loops: &'a Loops<'a>,
+    loops: &'a Induction<'a>,
     roots: &'a Roots,
     header: Node,
 }

@@ -3,6 +3,7 @@
 
 use super::Emitter;
 use super::writer::{Reg, Ty};
+use crate::Tactics;
 use crate::ir::{Cast, Ordering, RmwOp, Scan, Type, Value};
 
 impl Emitter<'_> {
@@ -42,7 +43,7 @@ impl Emitter<'_> {
             _ if is_own
                 && !is_used
                 && self.is_full()
-                && self.variant.is_hot()
+                && self.plan.uses(Tactics::STRAIGHT_GATHERS)
                 && self.width > 1 =>
             {
                 self.forget_loads_under(address);

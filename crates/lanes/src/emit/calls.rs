@@ -7,7 +7,7 @@ use crate::ir::{AbiType, Callee, Type, Value};
 
 impl Emitter<'_> {
     pub(super) fn call(&mut self, call: Value, callee: &Callee) -> Vec<Reg> {
-        self.facts.calls += 1;
+        self.counts.calls += 1;
         let results: Vec<_> = callee
             .result
             .scalars()

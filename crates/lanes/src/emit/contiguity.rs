@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::Emitter;
 use super::writer::{Reg, long};
+use crate::Tactics;
 use crate::analysis::shape::Shape;
 use crate::ir::{Op, Type, Value};
 
@@ -30,7 +31,7 @@ impl Emitter<'_> {
             && size % indexed.scale == 0
             && self.function[index].ty.bits() >= 32
             && self.is_made_from_ids(index);
-        if !is_plausible || !self.variant.is_hot() {
+        if !is_plausible || !self.plan.uses(Tactics::STRAIGHT_GATHERS) {
             return None;
         }
         let (indices, step) = (self.vector(index), size / indexed.scale);

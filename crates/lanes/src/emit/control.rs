@@ -8,7 +8,7 @@ use crate::analysis::schedule::{Schedule, twin};
 use crate::analysis::shape::Shape;
 use crate::analysis::yields::Yield;
 use crate::ir::{Terminator, Type, Value};
-use crate::{Facts, Tier};
+use crate::{Counts, Tactics};
 
 /// A block of at most this many vector instructions runs rather than be tested for active lanes.
 const MOST_SPECULATED: usize = 10;
@@ -51,7 +51,7 @@ impl<'a> Emitter<'a> {
         }
         match plan.lockstep[index]
             .as_ref()
-            .filter(|_| self.variant.tier == Tier::Tuned)
+            .filter(|_| self.plan.uses(Tactics::LOCKSTEP_COPIES))
         {
             None => self.out.jump(masked.labels[0]),
             Some(schedule) => {
@@ -66,16 +66,16 @@ impl<'a> Emitter<'a> {
                     None => self.out.jump(lockstep.labels[0]),
                 }
                 // The places in the kernel are counted in the masked copy.
-                let facts = self.facts;
+                let counts = self.counts;
                 self.nodes(&lockstep);
-                self.facts = Facts {
-                    streaming_stores: self.facts.streaming_stores,
-                    ..facts
+                self.counts = Counts {
+                    streaming_stores: self.counts.streaming_stores,
+                    ..counts
                 };
             }
         }
         let loses_lanes = |&n: &Node| cfg.header[n] == Some(n) && masked.owners[n] == n;
-        self.facts.divergent_loops += cfg.nodes().filter(loses_lanes).count() as u32;
+        self.counts.divergent_loops += cfg.nodes().filter(loses_lanes).count() as u32;
         self.nodes(&masked);
     }
 
@@ -280,7 +280,7 @@ impl<'a> Emitter<'a> {
             return self.repeat_or_yield(point, next, walk.done);
         }
         let is_unrolled = target <= node && self.plan.unrolled.contains(&walk.cfg.blocks[target]);
-        match is_unrolled && self.variant.tier == Tier::Tuned {
+        match is_unrolled && self.plan.uses(Tactics::LOOP_UNROLLING) {
             true => self.out.repeat_unrolled(next),
             false => self.out.jump(next),
         }

@@ -5,6 +5,7 @@ use super::Emitter;
 use super::masks::Mask;
 use super::writer::{Reg, Ty};
 use crate::MARGIN;
+use crate::Tactics;
 use crate::ir::{Access, Type, Value};
 use crate::passes::{MOST_FIELDS, ROW_BYTES};
 
@@ -73,7 +74,7 @@ impl Emitter<'_> {
 
     /// Whether one instruction gathers `count` fields of this type, and one scatters them.
     pub(super) fn has_gather_instruction(&self, ty: Type, count: u32) -> bool {
-        self.variant.is_hot() && count == 1 && self.machine.has_gather_for(ty)
+        self.plan.uses(Tactics::GATHER_INSTRUCTIONS) && count == 1 && matches!(ty.bytes(), 4 | 8)
     }
 
     /// The test for an access that relies on the address's linear form, and perhaps on a full mask.
@@ -127,8 +128,11 @@ impl Emitter<'_> {
         if self.is_redirected(address) {
             return one_by_one(self);
         }
-        self.facts.gathers += u32::from(is_irregular);
-        if !access.is_plain() || !ty.is_regular() || (is_irregular && !self.variant.is_hot()) {
+        self.counts.gathers += u32::from(is_irregular);
+        if !access.is_plain()
+            || !ty.is_regular()
+            || (is_irregular && !self.plan.uses(Tactics::STRAIGHT_GATHERS))
+        {
             return one_by_one(self);
         }
         let is_contiguous = matches!(pattern, Pattern::Ascending | Pattern::Descending);

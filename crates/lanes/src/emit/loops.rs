@@ -111,7 +111,7 @@ impl Emitter<'_> {
         let has_more = self.advance(&counter, 1, &end);
         self.out.jump_if(&has_more, header);
         self.close_tally();
-        if self.facts.streaming_stores > 0 {
+        if self.counts.streaming_stores > 0 {
             self.fence_streaming_stores();
         }
         self.out.line(format_args!("ret void"));

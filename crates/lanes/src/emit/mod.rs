@@ -32,12 +32,12 @@ mod yields;
 
 use rustc_hash::FxHashMap;
 
-use crate::analysis::induction::Loops;
+use crate::analysis::induction::Induction;
 use crate::analysis::roots::Roots;
 use crate::analysis::shape::{Shape, Shapes};
 use crate::ir::{Access, Function, Op, PerValue, Type, Value};
 use crate::plan::Plan;
-use crate::{Facts, Machine, RUN, Variant};
+use crate::{Counts, Machine, RUN, Variant};
 use masks::Mask;
 use tally::Tally;
 use values::Cache;
@@ -50,7 +50,7 @@ const PARAMETERS: &str =
 const REGIONS_PER_FUNCTION: usize = 24;
 
 /// The definition of [`RUN`], and a count of what in it is slow.
-pub fn work_group_function(plan: &Plan, variant: &Variant, machine: &Machine) -> (String, Facts) {
+pub fn work_group_function(plan: &Plan, variant: &Variant, machine: &Machine) -> (String, Counts) {
     let mut emitter = Emitter::new(plan, variant, machine);
     let (regions, mut text) = (plan.regions.len(), String::new());
     if regions <= REGIONS_PER_FUNCTION {
@@ -64,7 +64,8 @@ pub fn work_group_function(plan: &Plan, variant: &Variant, machine: &Machine) ->
         emitter.loop_over_parts(REGIONS_PER_FUNCTION);
     }
     text += &emitter.finish_function(&format!("void @{RUN}({PARAMETERS})"));
-    (text + writer::METADATA, emitter.facts)
+    emitter.counts.barriers = regions as u32 - 1;
+    (text + writer::METADATA, emitter.counts)
 }
 
 /// The function that a sieve calls for each item that passes, of a plan that is one lane wide.
@@ -106,7 +107,7 @@ struct Emitter<'a> {
     /// The lane type of a varying boolean, in which true is all ones.
     mask_element: Type,
     roots: Roots,
-    induction: Loops<'a>,
+    induction: Induction<'a>,
     uses: PerValue<u32>,
 
     out: Writer,
@@ -118,7 +119,7 @@ struct Emitter<'a> {
     streams: Vec<Value>,
     /// Where the chunks that have given way in this region go on.
     resumptions: Vec<Label>,
-    facts: Facts,
+    counts: Counts,
 }
 
 /// What a variable holds.
@@ -184,7 +185,7 @@ impl<'a> Emitter<'a> {
             width: plan.kernel.width,
             mask_element: mask_element(plan, machine),
             roots: Roots::new(function),
-            induction: Loops::new(function, &plan.kernel.cfg),
+            induction: Induction::new(function, &plan.kernel.cfg),
             uses: function.use_counts(),
             plan,
             variant,
@@ -196,7 +197,7 @@ impl<'a> Emitter<'a> {
             tally: None,
             streams: Vec::new(),
             resumptions: Vec::new(),
-            facts: Facts::default(),
+            counts: Counts::default(),
         }
     }
 

@@ -4,7 +4,7 @@
 use super::loads::Pattern;
 use super::writer::{Reg, long};
 use super::{Emitter, Purpose};
-use crate::WidthReason;
+use crate::Tactics;
 use crate::analysis::induction::Step;
 use crate::ir::{Cast, Type, Value};
 
@@ -24,7 +24,7 @@ impl Emitter<'_> {
         );
         let is_cached =
             self.roots.is_scratch(self.function, address) || self.induction.is_repeated(load);
-        if !self.variant.is_hot() || is_cached {
+        if !self.plan.uses(Tactics::STRIDE_PREFETCHING) || is_cached {
             return;
         }
         let first = self.first(address);
@@ -59,7 +59,7 @@ impl Emitter<'_> {
     /// them apart fill the processor's window, so it does not get to the next loads by itself.
     pub(super) fn prefetch_structs(&mut self, address: Value, struct_bytes: u32) {
         let is_own = self.roots.is_scratch(self.function, address);
-        if self.variant.least_items > 0 && !self.place.is_in_loop && !is_own {
+        if self.plan.uses(Tactics::STRUCT_PREFETCHING) && !self.place.is_in_loop && !is_own {
             let first = self.first(address);
             let start = self.out.offset_by(&first, STREAM_LEAD);
             self.prefetch_lines(&start, self.width * struct_bytes, false);
@@ -75,7 +75,7 @@ impl Emitter<'_> {
         let is_own = self
             .roots
             .is_scratch(self.function, self.function[load].args[0]);
-        let is_wanted = self.plan.reason == WidthReason::Gathers && self.variant.is_hot();
+        let is_wanted = self.plan.uses(Tactics::LIST_PREFETCHING);
         if is_wanted && is_in_order && !is_own && self.streams.len() < MOST_STREAMS {
             let previous = self.variable(Purpose::Previous(load), Type::Ptr);
             self.out.set(&previous, address);
@@ -98,7 +98,7 @@ impl Emitter<'_> {
     /// few. Otherwise each comes from another core's cache only when its turn has come.
     pub(super) fn prefetch_for_update(&mut self, address: Value, ty: Type) {
         if self.width > 1
-            && self.variant.is_hot()
+            && self.plan.uses(Tactics::STRIDE_PREFETCHING)
             && self.pattern(address, ty, 1) == Pattern::Ascending
         {
             let first = self.first(address);

@@ -3,10 +3,8 @@
 use super::Emitter;
 use super::loads::{Pattern, access_words};
 use super::writer::{NON_TEMPORAL, Reg, long};
-use crate::ir::{Access, Op, Type, Value};
-
-/// A launch that writes this much is taken to push its own output out of the caches.
-const STREAMING_BYTES: u64 = 16 << 20;
+use crate::Tactics;
+use crate::ir::{Access, Type, Value};
 
 impl Emitter<'_> {
     pub(super) fn store(&mut self, store: Value, access: Access) {
@@ -33,8 +31,8 @@ impl Emitter<'_> {
         let pattern = self.pattern(address, ty, count);
         let is_contiguous = matches!(pattern, Pattern::Ascending | Pattern::Descending);
         let is_regular = is_contiguous || pattern == Pattern::Dense(count);
-        self.facts.scatters += u32::from(!is_regular);
-        let unrolls = self.variant.is_hot() && pattern != Pattern::Same;
+        self.counts.scatters += u32::from(!is_regular);
+        let unrolls = self.plan.uses(Tactics::STRAIGHT_GATHERS) && pattern != Pattern::Same;
         if !access.is_plain() || !ty.is_regular() || !(is_regular || unrolls) {
             one_by_one(self);
             return;
@@ -138,54 +136,18 @@ impl Emitter<'_> {
         });
     }
 
-    fn writes_past_caches(&self) -> bool {
-        let stores = self
-            .function
-            .placed()
-            .filter(|&value| matches!(self.function[value].op, Op::Store(_)));
-        let global = stores.filter(|&store| {
-            !self
-                .roots
-                .is_scratch(self.function, self.function[store].args[0])
-        });
-        let fields = global.flat_map(|store| &self.function[store].args[1..]);
-        let bytes: u64 = fields
-            .map(|&field| u64::from(self.function[field].ty.bytes()))
-            .sum();
-        bytes.saturating_mul(self.variant.least_items) >= STREAMING_BYTES
-    }
-
     /// Whether the store's cache lines are written whole, and will not be wanted again soon.
     fn streams(&self, address: Value, bytes: u32) -> bool {
-        let root = self.roots.of(address);
-        let reads_it = |value: Value| {
-            let inst = &self.function[value];
-            let reads = inst.op.accesses_memory() && !matches!(inst.op, Op::Store(_));
-            reads && self.roots.of(inst.args[0]) == root
-        };
-        // A release does not order streaming stores, so another thread might see it before them.
-        let publishes = |value: Value| match self.function[value].op {
-            Op::Store(access) => access.ordering.is_some(),
-            Op::Fence(_) => true,
-            _ => false,
-        };
-        self.machine.has_streaming_stores
-            && self.variant.least_items > 0
-            && bytes.is_multiple_of(64)
+        bytes.is_multiple_of(64)
             && !self.place.is_in_loop
-            && !self.roots.is_scratch(self.function, address)
-            && self.writes_past_caches()
-            && !self
-                .function
-                .placed()
-                .any(|value| reads_it(value) || publishes(value))
+            && (self.plan.streamed.iter()).any(|&store| self.function[store].args[0] == address)
     }
 
     fn store_whole(&mut self, address: Value, vector: &Reg, start: &Reg) {
         if !self.streams(address, vector.ty.count() * vector.ty.element.bytes()) {
             return self.out.store(vector, start);
         }
-        self.facts.streaming_stores += 1;
+        self.counts.streaming_stores += 1;
         let bits = self.out.cast(crate::ir::Cast::PtrToInt, start, Type::I64);
         let misalignment = self.out.with_int("and", &bits, 63);
         let is_aligned = self.out.compare_int("eq", &misalignment, 0);

@@ -5,7 +5,7 @@
 
 use super::Emitter;
 use super::writer::{Label, Reg, Ty, long};
-use crate::analysis::deferral::{self, Deferred};
+use crate::analysis::deferral::Deferred;
 use crate::analysis::storage::Home;
 use crate::ir::{Cast, Op, Type};
 
@@ -26,9 +26,7 @@ impl Emitter<'_> {
     /// Starts an empty table, if the kernel has updates to defer.
     pub(super) fn open_tally(&mut self) {
         let function = self.function;
-        let kind = deferral::find(function, &self.plan.kernel.cfg);
-        let Some(kind) = kind.filter(|_| self.variant.is_hot() && !self.variant.is_lone_item())
-        else {
+        let Some(kind) = self.plan.deferred else {
             return;
         };
         let is_fixed = |value| {
@@ -48,7 +46,6 @@ impl Emitter<'_> {
         self.out.line(format_args!(
             "call void @llvm.memset({table}, i8 0, i64 {bytes}, i1 false)"
         ));
-        self.facts.defers_atomics = true;
         self.tally = Some(Tally {
             kind,
             table,

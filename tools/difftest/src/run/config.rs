@@ -8,17 +8,24 @@ use ursa_exec::Target;
 use ursa_exec::check::Level;
 use ursa_exec::{Executor, Settings, Specialise};
 
-const WIDTHS: [Option<u32>; 7] = [
-    Some(1),
-    Some(4),
-    Some(8),
-    Some(16),
-    Some(32),
-    Some(64),
-    None,
+/// Each with how often it is drawn. Wide code takes long to compile, and so is drawn less.
+const PICKS: [(Pick, usize); 15] = [
+    (Pick::Width(1), 5),
+    (Pick::Width(4), 20),
+    (Pick::Width(8), 13),
+    (Pick::Width(16), 5),
+    (Pick::Width(32), 2),
+    (Pick::Width(64), 1),
+    (Pick::Rank(0), 5),
+    (Pick::Rank(1), 2),
+    (Pick::Rank(2), 2),
+    (Pick::Rank(3), 2),
+    (Pick::Rank(4), 1),
+    (Pick::Rank(5), 1),
+    (Pick::Rank(6), 1),
+    (Pick::Rank(7), 1),
+    (Pick::Rank(8), 1),
 ];
-/// Wide code takes long to compile, so it is drawn less often.
-const WIDTH_WEIGHTS: [usize; 7] = [6, 24, 16, 6, 2, 1, 5];
 /// Both executors are held to the model, so the reference need not run every time.
 const REFERENCE_EVERY: u64 = 10;
 /// A level without masked memory access or gathers, which any host of this architecture can run.
@@ -32,7 +39,7 @@ const OLD_CPU: Option<&str> = if cfg!(target_arch = "x86_64") {
 pub enum Config {
     Reference,
     Fast {
-        width: Option<u32>,
+        pick: Pick,
         specialised: bool,
         old_cpu: bool,
     },
@@ -42,35 +49,46 @@ pub enum Config {
     OpenCl,
 }
 
+/// Which strategy runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Pick {
+    Width(u32),
+    /// Among the compiler's own candidates, counted round and round. 0 is its choice.
+    Rank(usize),
+}
+
 impl Config {
-    /// The reference executor, and every width both generic and specialised.
+    /// The reference executor, and every pick both generic and specialised.
     pub fn all() -> Vec<Self> {
-        let variants = |width| {
+        let variants = |(pick, _)| {
             [false, true].map(|specialised| Self::Fast {
-                width,
+                pick,
                 specialised,
                 old_cpu: false,
             })
         };
         [Self::Reference]
             .into_iter()
-            .chain(WIDTHS.into_iter().flat_map(variants))
+            .chain(PICKS.into_iter().flat_map(variants))
             .collect()
     }
 
     /// One variant of the fast path, and for some seeds the reference executor.
     pub fn sample(seed: u64) -> Vec<Self> {
         let mut rng = fastrand::Rng::with_seed(!seed);
-        let widths = WIDTHS
-            .into_iter()
-            .zip(WIDTH_WEIGHTS)
-            .flat_map(|(width, weight)| vec![width; weight]);
-        let widths: Vec<_> = widths.collect();
-        // A frontier gets code of its own only if it is hot, and the width is the compiler's choice.
+        // A frontier gets a sieve only if it is hot, and no width is forced.
         let is_frontier = crate::generate::is_frontier(seed);
+        let picks = PICKS
+            .into_iter()
+            .flat_map(|(pick, weight)| vec![pick; weight]);
+        let picks = picks.filter(|pick| !is_frontier || matches!(pick, Pick::Rank(..3)));
+        let picks: Vec<_> = picks.collect();
+        let pick = picks[rng.usize(..picks.len())];
+        // Only hot code has tactics to vary.
+        let is_rival = matches!(pick, Pick::Rank(1..));
         let fast = Self::Fast {
-            width: widths[rng.usize(..widths.len())].filter(|_| !is_frontier),
-            specialised: rng.u32(..3) == 0 || is_frontier,
+            pick,
+            specialised: rng.u32(..3) == 0 || is_frontier || is_rival,
             old_cpu: rng.u32(..16) == 0,
         };
         if seed.is_multiple_of(REFERENCE_EVERY) {
@@ -87,7 +105,7 @@ impl Config {
             ..Settings::default()
         };
         let Self::Fast {
-            width,
+            pick,
             specialised,
             old_cpu,
         } = self
@@ -102,11 +120,14 @@ impl Config {
             }
             return Ok(settings);
         };
+        match pick {
+            Pick::Width(width) => settings.width = Some(width),
+            Pick::Rank(rank) => settings.rank = rank,
+        }
         Ok(Settings {
             target: OLD_CPU
                 .filter(|_| old_cpu)
                 .map_or(Ok(settings.target.clone()), Target::level)?,
-            width,
             specialise: if specialised {
                 Specialise::Always
             } else {
@@ -125,21 +146,21 @@ impl Display for Config {
             Self::MemoryChecked => write!(out, "memory-checked"),
             Self::OpenCl => write!(out, "opencl"),
             Self::Fast {
-                width,
+                pick,
                 specialised,
                 old_cpu,
             } => {
-                let width = width.map_or("auto".into(), |width| width.to_string());
+                let pick = match pick {
+                    Pick::Width(width) => width.to_string(),
+                    Pick::Rank(0) => "auto".into(),
+                    Pick::Rank(rank) => format!("rival{rank}"),
+                };
                 let variant = if specialised {
                     "specialised"
                 } else {
                     "generic"
                 };
-                write!(
-                    out,
-                    "{width}-{variant}{}",
-                    if old_cpu { "-old" } else { "" }
-                )
+                write!(out, "{pick}-{variant}{}", if old_cpu { "-old" } else { "" })
             }
         }
     }
@@ -151,9 +172,9 @@ impl FromStr for Config {
     fn from_str(name: &str) -> Result<Self, String> {
         let on_old_cpu = Self::all().into_iter().filter_map(|config| match config {
             Self::Fast {
-                width, specialised, ..
+                pick, specialised, ..
             } => Some(Self::Fast {
-                width,
+                pick,
                 specialised,
                 old_cpu: true,
             }),

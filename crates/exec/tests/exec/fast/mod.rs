@@ -5,5 +5,6 @@ mod levels;
 mod locks;
 mod paths;
 mod pointers;
+mod strategies;
 mod variants;
 mod warps;

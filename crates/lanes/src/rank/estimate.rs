@@ -1,0 +1,95 @@
+//! Adds up where a kernel's time goes, as scalar code and in lanes.
+
+use super::costs;
+use crate::Machine;
+use crate::analysis::induction::Induction;
+use crate::analysis::lockstep;
+use crate::analysis::roots::Roots;
+use crate::analysis::schedule::Schedule;
+use crate::analysis::shape::Shape;
+use crate::ir::Op;
+use crate::passes::Lowered;
+
+/// How many times a loop is taken to run.
+const TRIPS: f32 = 16.0;
+/// How much longer a loop runs when it waits for its slowest lane.
+const DIVERGENCE: f32 = 1.6;
+
+#[derive(Default)]
+pub struct Estimate {
+    /// The time of one item alone.
+    pub scalar: f32,
+    /// The time of a chunk.
+    pub vector: f32,
+    /// The part of it that goes to gathers and scatters that more lanes would only make emptier, or
+    /// spread over more cache lines.
+    pub lane_work: f32,
+    /// The part that hangs on the data, and so is least sure: any gather, and what data masks.
+    pub erratic: f32,
+    /// The part that goes to accesses of several fields at once.
+    shuffles: f32,
+    pub size: u32,
+    /// What the mask of the widest masked access takes.
+    pub mask_registers: u32,
+    /// Whether a loop has a division or a square root in lanes.
+    pub loop_divides: bool,
+}
+
+impl Estimate {
+    pub fn of(kernel: &Lowered, machine: &Machine) -> Estimate {
+        let (function, cfg, shapes) = (&kernel.function, &kernel.cfg, &kernel.shapes);
+        let schedule = shapes.schedule(function, cfg);
+        let id_tests = lockstep::id_tests(function, cfg, shapes);
+        let by_data = lockstep::divergent_by_data(function, cfg, &schedule, &id_tests);
+        let [owners, by_data] = [schedule, Schedule::new(cfg, by_data)].map(|s| s.mask_owners(cfg));
+        let (induction, roots) = (Induction::new(function, cfg), Roots::new(function));
+        let mut total = Estimate::default();
+        for node in cfg.nodes() {
+            let (body, is_masked) = (&function.blocks[cfg.blocks[node]].body, owners[node] != 0);
+            let ops = || body.iter().map(|&value| &function[value].op);
+            // Checked code is costed as if its tests passed.
+            if ops().any(|op| matches!(op, Op::Redirect(_))) {
+                continue;
+            }
+            total.size += body.iter().map(|&v| costs::size(kernel, v)).sum::<u32>();
+            // A call under a condition is a rare path, and says nothing about the rest.
+            if is_masked && ops().any(|op| matches!(op, Op::Call(_))) {
+                continue;
+            }
+            let trips = TRIPS.powi(cfg.loops(node).count().min(4) as i32);
+            let waits = cfg.loops(node).any(|header| owners[header] == header);
+            let chunk_trips = if waits { trips * DIVERGENCE } else { trips };
+            total.scalar += trips * 0.5;
+            total.vector += chunk_trips * if is_masked { 2.0 } else { 0.5 };
+            for &value in body {
+                let (inst, is_gather) = (&function[value], costs::is_irregular(kernel, value));
+                let (one, all) = costs::of(kernel, machine, value, is_masked);
+                let (chases, time) = (is_gather && induction.chases(value), chunk_trips * all);
+                total.scalar += trips * if chases { costs::CHASE } else { one };
+                total.vector += time;
+                let is_slow = inst.op.is_slow() && shapes[value] == Shape::Varying;
+                total.loop_divides |= is_slow && trips > 1.0 && inst.ty.is_float();
+                if is_gather || by_data[node] != 0 {
+                    total.erratic += time;
+                }
+                if costs::fields(inst) > 1 {
+                    total.shuffles += time;
+                }
+                if is_masked && trips == 1.0 && inst.op.accesses_memory() {
+                    let registers = function.accessed_type(value).bits().div_ceil(32);
+                    total.mask_registers = total.mask_registers.max(registers);
+                }
+                let is_global = || !roots.is_scratch(function, inst.args[0]);
+                if is_gather && !chases && (is_masked || is_global()) {
+                    total.lane_work += time;
+                }
+            }
+        }
+        total
+    }
+
+    /// Whether much of the time goes to moving fields into lanes and back.
+    pub fn mostly_shuffles(&self) -> bool {
+        self.shuffles * 2.0 > self.vector
+    }
+}
