@@ -26,7 +26,6 @@ const EXEMPT: &[&str] = &[
     "crates/lanes",
     "crates/spirv",
     "crates/opencl-c",
-    "crates/llvm",
 ];
 
 fn root() -> &'static Path {

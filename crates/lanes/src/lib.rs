@@ -32,6 +32,7 @@ use serde::{Deserialize, Serialize};
 use ursa_llvm::Module;
 
 use analysis::scalars::worth_specialising;
+pub use import::Unsupported;
 use kernel::Kernel;
 use plan::Plan;
 pub use plan::State;
@@ -57,8 +58,8 @@ pub const REDIRECT: &str = "ursa.redirect";
 pub enum Declined {
     #[error("the module has no kernel")]
     NoKernel,
-    #[error("it has an instruction with no vector form: {0}")]
-    Instruction(String),
+    #[error("it has {0}, which has no vector form")]
+    Unsupported(#[from] Unsupported),
     #[error("it calls through a function pointer")]
     IndirectCall,
     #[error("it recurses, or has a private array whose size is known only as it runs")]
@@ -175,7 +176,7 @@ pub fn vectorise(module: &mut Module, variant: &Variant, machine: &Machine) -> R
         scalars: Vec::new(),
         can_be_tuned: false,
     };
-    let mut plan = |strategy| {
+    let mut plan = |strategy| -> Result<Plan> {
         let plan = Plan::new(&mut kernel, strategy, variant, machine)?;
         let (lowered, rotates) = (&plan.kernel, !plan.unrolled.is_empty());
         metadata.state = plan.state;

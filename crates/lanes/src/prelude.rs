@@ -4,6 +4,7 @@
 
 use std::fmt::Write;
 
+use crate::ir::Source;
 use crate::variant::{LocalSize, Loops, Variant};
 use crate::{KERNEL, SCALAR_KERNEL};
 use ursa_ir::Field;
@@ -40,13 +41,17 @@ pub fn reveals_groups(name: &str) -> bool {
 
 /// Whether the function `name` is an intrinsic that only the kernel itself can call.
 pub fn needs_kernel(name: &str) -> bool {
-    const PRIMITIVES: [&str; 4] = [
-        "ursa.item",
-        "ursa.outer",
-        "ursa.frame.",
-        "ursa.address_space",
-    ];
-    reveals_groups(name) || PRIMITIVES.iter().any(|stem| name.starts_with(stem))
+    reveals_groups(name) || primitive(name).is_some() || name == "ursa.address_space"
+}
+
+/// What a call of `name` gives, if that is one of the functions from which the ids are defined.
+pub fn primitive(name: &str) -> Option<Source> {
+    Some(match name.strip_prefix("ursa.")? {
+        "item" => Source::Item,
+        "outer" => Source::Outer,
+        "local_base" => Source::Local,
+        rest => Source::Frame(Field::at(rest.strip_prefix("frame.")?.parse().ok()?)?),
+    })
 }
 
 struct Prelude<'a> {
@@ -57,7 +62,7 @@ struct Prelude<'a> {
 
 impl Prelude<'_> {
     fn entry(&mut self) {
-        // LLVM forwards these stores to the kernel's loads, and the reader then drops them.
+        // LLVM forwards these stores to the kernel's loads, and the importer then drops them.
         let mut stores = String::new();
         for (index, (scalar, value)) in self.variant.scalars.iter().enumerate() {
             let (offset, bits) = (scalar.offset, 8 * scalar.bytes);

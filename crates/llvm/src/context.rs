@@ -1,6 +1,7 @@
 //! LLVM contexts, and recovery from the errors that LLVM reports through them.
 
 use std::cell::{Cell, RefCell};
+use std::collections::hash_map::{Entry, HashMap};
 use std::ffi::{CStr, c_char, c_void};
 use std::rc::Rc;
 use std::sync::Once;
@@ -10,8 +11,10 @@ use llvm_sys::LLVMDiagnosticSeverity;
 use llvm_sys::core::*;
 use llvm_sys::error_handling::LLVMInstallFatalErrorHandler;
 use llvm_sys::prelude::*;
+use llvm_sys::target_machine::LLVMTargetMachineRef;
 
-use crate::take_message;
+use crate::target::Machine;
+use crate::{Effort, Target, take_message};
 use ursa_ir::{Error, Result};
 use ursa_os::large_stack;
 
@@ -23,6 +26,7 @@ struct Shared {
     raw: LLVMContextRef,
     errors: RefCell<Vec<String>>,
     warnings: RefCell<Vec<String>>,
+    machines: RefCell<HashMap<(Target, Effort), Machine>>,
     /// LLVM gave up in the middle of a call, so nothing in the context may be touched again.
     abandoned: Cell<bool>,
 }
@@ -45,6 +49,7 @@ impl Default for Context {
             raw: unsafe { LLVMContextCreate() },
             errors: RefCell::default(),
             warnings: RefCell::default(),
+            machines: RefCell::default(),
             abandoned: Cell::new(false),
         });
         let state = Rc::as_ptr(&shared).cast_mut().cast();
@@ -66,6 +71,16 @@ impl Context {
 
     pub(crate) fn take_warnings(&self) -> Vec<String> {
         self.0.warnings.take()
+    }
+
+    /// A code generator that lives as long as the context. Setting one up takes as long as several
+    /// passes over a small kernel, so the pipelines of one compilation share it.
+    pub(crate) fn machine(&self, target: &Target, effort: Effort) -> Result<LLVMTargetMachineRef> {
+        let mut machines = self.0.machines.borrow_mut();
+        Ok(match machines.entry((target.clone(), effort)) {
+            Entry::Occupied(known) => known.get().0,
+            Entry::Vacant(place) => place.insert(target.machine(effort)?).0,
+        })
     }
 
     /// Makes a call into LLVM on a stack of its own. After a fatal error that stack is dropped

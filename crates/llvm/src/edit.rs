@@ -9,8 +9,8 @@ use llvm_sys::core::*;
 use llvm_sys::prelude::*;
 use llvm_sys::{LLVMLinkage, LLVMOpcode};
 
-use crate::Value;
-use crate::inspect::attribute_id;
+use crate::attributes::attribute_id;
+use crate::{Module, Value};
 
 const UNNAMED: *const c_char = c"".as_ptr();
 
@@ -20,10 +20,9 @@ impl<'m> Value<'m> {
     pub fn guard_division(self) {
         use LLVMOpcode::*;
         let raw = self.as_a(LLVMIsAInstruction);
-        // SAFETY: the kind is checked.
-        let signed = match unsafe { LLVMGetInstructionOpcode(raw) } {
-            LLVMSDiv | LLVMSRem => true,
-            LLVMUDiv | LLVMURem => false,
+        let signed = match self.opcode() {
+            Some(LLVMSDiv | LLVMSRem) => true,
+            Some(LLVMUDiv | LLVMURem) => false,
             _ => return,
         };
         if self
@@ -65,10 +64,7 @@ impl<'m> Value<'m> {
 
     /// Replaces a call of `llvm.fmuladd` with a multiplication and an addition.
     pub fn unfuse(self) {
-        assert!(
-            self.callee()
-                .is_some_and(|f| f.name().starts_with("llvm.fmuladd."))
-        );
+        assert!(self.calls("llvm.fmuladd."));
         // SAFETY: that intrinsic has three operands of its own floating-point type.
         self.insert(|builder| unsafe {
             let [a, b, c] = [0, 1, 2].map(|n| LLVMGetOperand(self.raw(), n));
@@ -88,12 +84,9 @@ impl<'m> Value<'m> {
     /// Withdraws what a plain load, store, copy or fill promises of its addresses' alignment.
     pub fn forget_alignment(self) {
         let raw = self.raw();
-        let is_block = self
-            .callee()
-            .is_some_and(|f| f.name().starts_with("llvm.mem"));
         // SAFETY: the kinds are checked, and a call's first two parameters have the indices 1 and 2.
         unsafe {
-            if is_block {
+            if self.calls("llvm.mem") {
                 (1..=2)
                     .for_each(|n| LLVMRemoveCallSiteEnumAttribute(raw, n, attribute_id("align")));
             } else if (self.is(LLVMIsALoadInst) || self.is(LLVMIsAStoreInst))
@@ -109,12 +102,8 @@ impl<'m> Value<'m> {
         let callee = self.callee().expect("the call is direct").raw();
         // SAFETY: the callee is a function, and the last operand of the call.
         unsafe {
-            let function = LLVMAddFunction(
-                LLVMGetGlobalParent(callee),
-                UNNAMED,
-                LLVMGlobalGetValueType(callee),
-            );
-            LLVMSetValueName2(function, name.as_ptr().cast(), name.len());
+            let (module, kind) = (LLVMGetGlobalParent(callee), LLVMGlobalGetValueType(callee));
+            let function = Module::declare(module, name, kind);
             LLVMSetOperand(self.raw(), self.operands().count() as u32 - 1, function);
         }
     }
@@ -127,14 +116,6 @@ impl<'m> Value<'m> {
         // SAFETY: the kind is checked, and null removes the initialiser.
         unsafe { LLVMSetInitializer(self.as_a(LLVMIsAGlobalVariable), std::ptr::null_mut()) };
         self.make_external();
-    }
-
-    /// Takes an attribute from all of a function's parameters.
-    pub fn remove_from_parameters(self, attribute: &str) {
-        for index in 1..=self.parameters().count() as u32 {
-            // SAFETY: only a function has parameters, and attributes count them from 1.
-            unsafe { LLVMRemoveEnumAttributeAtIndex(self.raw(), index, attribute_id(attribute)) };
-        }
     }
 
     /// Makes this function use, for each variable in `offsets`, that offset from the result of

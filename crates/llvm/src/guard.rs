@@ -1,11 +1,9 @@
 //! The edits by which checked mode puts a guard around a use of memory.
 
-use llvm_sys::LLVMAttributeFunctionIndex;
 use llvm_sys::core::*;
 use llvm_sys::prelude::*;
 
 use crate::Value;
-use crate::inspect::attribute_id;
 
 /// An argument of an inserted call.
 #[derive(Clone, Copy)]
@@ -23,18 +21,10 @@ impl<'m> From<Value<'m>> for Operand<'m> {
 }
 
 impl<'m> Value<'m> {
-    pub fn force_inlining(self) {
-        let (function, index) = (self.as_a(LLVMIsAFunction), LLVMAttributeFunctionIndex);
-        // SAFETY: the kind is checked, and the attribute belongs to the function's context.
-        unsafe {
-            let always = LLVMCreateEnumAttribute(
-                LLVMGetValueContext(function),
-                attribute_id("alwaysinline"),
-                0,
-            );
-            LLVMRemoveEnumAttributeAtIndex(function, index, attribute_id("noinline"));
-            LLVMAddAttributeAtIndex(function, index, always);
-        }
+    /// Inserts, before this instruction, a call of a function whose parameters are all `i64`.
+    pub fn insert_call(self, function: Self, arguments: &[u64]) -> Self {
+        let operands: Vec<_> = arguments.iter().copied().map(Operand::Number).collect();
+        self.insert_call_with(function, &operands)
     }
 
     /// Inserts a call before this instruction. Integers are widened to `i64`, and the module has to

@@ -1,11 +1,11 @@
-//! Types, attributes, metadata and constants, as the OpenCL C front end reads them.
+//! Types, metadata and constants.
 
 use std::marker::PhantomData;
 
 use llvm_sys::core::*;
 use llvm_sys::prelude::*;
 use llvm_sys::target::*;
-use llvm_sys::{LLVMAttributeFunctionIndex, LLVMCallConv, LLVMLinkage, LLVMOpcode, LLVMTypeKind};
+use llvm_sys::{LLVMCallConv, LLVMLinkage, LLVMOpcode, LLVMTypeKind};
 
 use crate::{Module, Value, take_message, text};
 
@@ -46,7 +46,7 @@ impl Module {
 }
 
 impl Type<'_> {
-    fn new(raw: LLVMTypeRef) -> Self {
+    pub(crate) fn new(raw: LLVMTypeRef) -> Self {
         Self(raw, PhantomData)
     }
 
@@ -55,8 +55,38 @@ impl Type<'_> {
         unsafe { LLVMGetTypeKind(self.0) }
     }
 
+    fn sized(self) -> Option<LLVMTypeRef> {
+        // SAFETY: takes any type.
+        (unsafe { LLVMTypeIsSized(self.0) } != 0).then_some(self.0)
+    }
+
     pub fn is_pointer(self) -> bool {
         self.kind() == LLVMTypeKind::LLVMPointerTypeKind
+    }
+
+    pub fn is_void(self) -> bool {
+        self.kind() == LLVMTypeKind::LLVMVoidTypeKind
+    }
+
+    pub fn is_struct(self) -> bool {
+        self.kind() == LLVMTypeKind::LLVMStructTypeKind
+    }
+
+    pub fn is_packed_struct(self) -> bool {
+        // SAFETY: the kind is checked.
+        self.is_struct() && unsafe { LLVMIsPackedStruct(self.0) != 0 }
+    }
+
+    /// Of a struct, an array or a vector.
+    pub fn member_count(self) -> Option<u64> {
+        // SAFETY: the kind is checked.
+        unsafe {
+            match self.kind() {
+                _ if self.is_struct() => Some(LLVMCountStructElementTypes(self.0).into()),
+                LLVMTypeKind::LLVMArrayTypeKind => Some(LLVMGetArrayLength2(self.0)),
+                _ => self.vector().map(|(_, length)| length.into()),
+            }
+        }
     }
 
     pub fn address_space(self) -> Option<u32> {
@@ -108,16 +138,21 @@ impl std::fmt::Display for Type<'_> {
 }
 
 impl<'m> Layout<'m> {
-    /// With padding. A type that has no size gives 0.
+    /// With padding. A type that has no size gives 0, here and below.
     pub fn size(self, kind: Type) -> u64 {
         // SAFETY: only a sized type is measured.
-        unsafe {
-            if LLVMTypeIsSized(kind.0) == 0 {
-                0
-            } else {
-                LLVMABISizeOfType(self.0, kind.0)
-            }
-        }
+        (kind.sized()).map_or(0, |raw| unsafe { LLVMABISizeOfType(self.0, raw) })
+    }
+
+    /// The bytes that a store touches.
+    pub(crate) fn stored_size(self, kind: Type) -> u64 {
+        // SAFETY: only a sized type is measured.
+        (kind.sized()).map_or(0, |raw| unsafe { LLVMStoreSizeOfType(self.0, raw) })
+    }
+
+    pub fn alignment(self, kind: Type) -> u32 {
+        // SAFETY: only a sized type is measured.
+        (kind.sized()).map_or(0, |raw| unsafe { LLVMABIAlignmentOfType(self.0, raw) })
     }
 
     /// `None` for a constant that only LLVM could work out, such as a product of addresses.
@@ -131,13 +166,8 @@ impl<'m> Layout<'m> {
                 let mut length = 0;
                 let start = raw_data(raw, &mut length);
                 Constant::Bytes(std::slice::from_raw_parts(start.cast(), length).to_vec())
-            } else if let Some(count) = element_count(kind) {
-                let part = |n: u32| {
-                    Some((
-                        self.offset(kind, n.into())?.0,
-                        Value::new(LLVMGetAggregateElement(raw, n))?,
-                    ))
-                };
+            } else if let Some(count) = kind.member_count() {
+                let part = |n| Some((self.member(kind, n as i64)?.0, value.member(n)?));
                 Constant::Parts((0..count).map(part).collect::<Option<_>>()?)
             } else if let (Some(bits), true) = (kind.float_bits(), value.is(LLVMIsAConstantFP)) {
                 let integer = LLVMIntTypeInContext(LLVMGetValueContext(raw), bits);
@@ -162,10 +192,7 @@ impl<'m> Layout<'m> {
         if value.is(LLVMIsAConstantPointerNull) || value.is(LLVMIsAConstantInt) {
             return Some((None, value.integer().unwrap_or(0)));
         }
-        // SAFETY: the kind is checked.
-        let opcode = value
-            .is(LLVMIsAConstantExpr)
-            .then(|| unsafe { LLVMGetConstOpcode(value.raw()) })?;
+        let opcode = value.opcode()?;
         let (variable, offset) = self.address(value.operands().next()?)?;
         let step = match opcode {
             LLVMAddrSpaceCast | LLVMBitCast | LLVMPtrToInt | LLVMIntToPtr => 0,
@@ -189,13 +216,8 @@ impl<'m> Layout<'m> {
 
     /// What a `getelementptr` with constant indices adds.
     fn step(self, value: Value<'m>) -> Option<i64> {
-        // SAFETY: the kind, and then the opcode, is checked.
-        let mut kind = Type::new(unsafe {
-            let is_constant = value.is(LLVMIsAConstantExpr)
-                && LLVMGetConstOpcode(value.raw()) == LLVMOpcode::LLVMGetElementPtr;
-            (is_constant || value.is(LLVMIsAGetElementPtrInst))
-                .then(|| LLVMGetGEPSourceElementType(value.raw()))?
-        });
+        let is_step = value.opcode() == Some(LLVMOpcode::LLVMGetElementPtr);
+        let mut kind = is_step.then(|| value.element_type())?;
         let mut indices = value.operands().skip(1);
         let mut offset = indices
             .next()?
@@ -203,35 +225,26 @@ impl<'m> Layout<'m> {
             .wrapping_mul(self.size(kind) as i64);
         for index in indices {
             let step;
-            (step, kind) = self.offset(kind, index.integer()?)?;
+            (step, kind) = self.member(kind, index.integer()?)?;
             offset = offset.wrapping_add(step as i64);
         }
         Some(offset)
     }
 
-    /// The offset and type of an aggregate's element.
-    fn offset(self, aggregate: Type<'m>, index: i64) -> Option<(u64, Type<'m>)> {
-        let count = element_count(aggregate)?;
+    /// The offset and type of a member of a struct, an array or a vector.
+    pub fn member(self, aggregate: Type<'m>, index: i64) -> Option<(u64, Type<'m>)> {
+        let count = aggregate.member_count()?;
         // SAFETY: the kind of the aggregate, and a struct's index, are checked.
         unsafe {
-            if aggregate.kind() != LLVMTypeKind::LLVMStructTypeKind {
+            if !aggregate.is_struct() {
                 let element = Type::new(LLVMGetElementType(aggregate.0));
                 return Some((self.size(element).wrapping_mul(index as u64), element));
             }
-            let index = u32::try_from(index).ok().filter(|&index| index < count)?;
+            let index = u32::try_from(index)
+                .ok()
+                .filter(|&n| u64::from(n) < count)?;
             let element = Type::new(LLVMStructGetTypeAtIndex(aggregate.0, index));
             Some((LLVMOffsetOfElement(self.0, aggregate.0, index), element))
-        }
-    }
-}
-
-fn element_count(kind: Type) -> Option<u32> {
-    // SAFETY: the kind is checked.
-    unsafe {
-        match kind.kind() {
-            LLVMTypeKind::LLVMStructTypeKind => Some(LLVMCountStructElementTypes(kind.0)),
-            LLVMTypeKind::LLVMArrayTypeKind => LLVMGetArrayLength2(kind.0).try_into().ok(),
-            _ => kind.vector().map(|(_, length)| length),
         }
     }
 }
@@ -271,7 +284,7 @@ impl<'m> Value<'m> {
         };
         operands
             .into_iter()
-            .filter(|operand| operand.is(LLVMIsAConstant))
+            .filter(|operand| operand.is_constant())
             .collect()
     }
 
@@ -296,16 +309,6 @@ impl<'m> Value<'m> {
         self.is(LLVMIsAGlobalVariable) && unsafe { LLVMIsGlobalConstant(self.raw()) != 0 }
     }
 
-    /// The stated alignment of a variable.
-    pub fn alignment(self) -> u64 {
-        let variable = match self.is_alloca() {
-            true => self.raw(),
-            false => self.as_a(LLVMIsAGlobalVariable),
-        };
-        // SAFETY: the kind is checked.
-        unsafe { LLVMGetAlignment(variable) }.max(1).into()
-    }
-
     pub fn visibility(self) -> Visibility {
         match self.linkage() {
             LLVMLinkage::LLVMInternalLinkage | LLVMLinkage::LLVMPrivateLinkage => {
@@ -313,32 +316,6 @@ impl<'m> Value<'m> {
             }
             LLVMLinkage::LLVMExternalLinkage => Visibility::Exported,
             _ => Visibility::Shared,
-        }
-    }
-
-    /// An attribute of a function, or of its parameter with this index.
-    fn attribute(self, parameter: Option<usize>, name: &str) -> Option<LLVMAttributeRef> {
-        let index = parameter.map_or(LLVMAttributeFunctionIndex, |index| index as u32 + 1);
-        // SAFETY: the kind is checked, and any index may be asked for.
-        let found = unsafe {
-            LLVMGetEnumAttributeAtIndex(self.as_a(LLVMIsAFunction), index, attribute_id(name))
-        };
-        (!found.is_null()).then_some(found)
-    }
-
-    pub fn has_attribute(self, parameter: Option<usize>, name: &str) -> bool {
-        self.attribute(parameter, name).is_some()
-    }
-
-    /// The type and alignment of a parameter that is passed by value, through a pointer.
-    pub fn by_value(self, parameter: usize) -> Option<(Type<'m>, u64)> {
-        let [kind, align] = ["byval", "align"].map(|name| self.attribute(Some(parameter), name));
-        // SAFETY: the first attribute holds a type, and the second a number.
-        unsafe {
-            Some((
-                Type::new(LLVMGetTypeAttributeValue(kind?)),
-                align.map_or(1, |a| LLVMGetEnumAttributeValue(a)),
-            ))
         }
     }
 
@@ -366,17 +343,28 @@ impl<'m> Value<'m> {
         unsafe { text(LLVMGetMDString(self.raw(), &mut length), length as usize) }
     }
 
+    /// A member of a constant struct, array or vector, unless that is an expression.
+    pub fn member(self, index: u64) -> Option<Self> {
+        let (constant, _) = (self.as_a(LLVMIsAConstant), self.kind().member_count()?);
+        // SAFETY: the kind and the type are checked, and an index past the end gives null.
+        unsafe { Self::new(LLVMGetAggregateElement(constant, index.try_into().ok()?)) }
+    }
+
+    /// `undef` or `poison`.
+    pub fn is_undefined(self) -> bool {
+        self.is(LLVMIsAUndefValue)
+    }
+
+    pub fn is_constant(self) -> bool {
+        self.is(LLVMIsAConstant)
+    }
+
     /// The sign-extended value of an integer constant.
     pub fn integer(self) -> Option<i64> {
         let fits = self.is(LLVMIsAConstantInt) && self.kind().integer_bits()? <= 64;
         // SAFETY: the kind and width are checked.
         fits.then(|| unsafe { LLVMConstIntGetSExtValue(self.raw()) })
     }
-}
-
-pub(crate) fn attribute_id(name: &str) -> u32 {
-    // SAFETY: the name is only read.
-    unsafe { LLVMGetEnumAttributeKindForName(name.as_ptr().cast(), name.len()) }
 }
 
 unsafe extern "C" {

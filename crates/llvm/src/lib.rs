@@ -3,11 +3,13 @@
 //! IR enters as text or bitcode, and errors come back as values. Nothing here sets one of LLVM's
 //! global options, and a fatal error inside LLVM fails the call instead of the process.
 
+mod attributes;
+mod codegen;
 mod context;
 mod edit;
-mod flags;
 mod guard;
 mod inspect;
+mod instruction;
 mod linkage;
 mod module;
 mod overflow;
@@ -15,15 +17,18 @@ mod poison;
 mod probe;
 mod reducible;
 mod statics;
+mod symbols;
 mod target;
 mod value;
 
 use std::ffi::{CStr, CString, c_char};
 
+pub use codegen::Object;
 pub use context::Context;
 pub use guard::Operand;
 pub use inspect::{Constant, Layout, Type, Visibility};
-pub use module::{Module, Object};
+pub use instruction::{AtomicOp, AtomicOrdering, FloatPredicate, IntPredicate, Location, Opcode};
+pub use module::Module;
 pub use probe::MemoryUse;
 pub use target::{Effort, Target};
 pub use value::{Block, Value};

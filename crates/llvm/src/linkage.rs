@@ -3,7 +3,7 @@
 use llvm_sys::LLVMLinkage;
 use llvm_sys::core::*;
 
-use crate::Value;
+use crate::{Module, Value};
 
 impl Value<'_> {
     pub fn is_weak(self) -> bool {
@@ -26,9 +26,7 @@ impl Value<'_> {
             }
             self.set_name("");
             let (module, kind) = (LLVMGetGlobalParent(raw), LLVMGlobalGetValueType(raw));
-            let declaration = LLVMAddFunction(module, c"".as_ptr(), kind);
-            LLVMSetValueName2(declaration, name.as_ptr().cast(), name.len());
-            LLVMReplaceAllUsesWith(raw, declaration);
+            LLVMReplaceAllUsesWith(raw, Module::declare(module, name, kind));
         }
     }
 }

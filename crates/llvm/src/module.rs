@@ -1,4 +1,4 @@
-//! Modules: parsing, linking, optimising and generating code.
+//! Modules: parsing, linking and optimising.
 
 use std::ffi::CStr;
 use std::fmt;
@@ -9,11 +9,10 @@ use llvm_sys::analysis::{LLVMVerifierFailureAction, LLVMVerifyModule};
 use llvm_sys::core::*;
 use llvm_sys::error::{LLVMDisposeErrorMessage, LLVMGetErrorMessage};
 use llvm_sys::prelude::*;
-use llvm_sys::target_machine::{LLVMCodeGenFileType, LLVMTargetMachineEmitToMemoryBuffer};
 use llvm_sys::transforms::pass_builder::*;
 
 use crate::target::{LAYOUT, TRIPLE};
-use crate::{Context, Effort, Target, Value, c_string, take_message};
+use crate::{Context, Effort, Target, c_string, take_message};
 use ursa_ir::{Error, Result};
 
 /// A module of LLVM IR, with the host's triple and data layout. `Display` prints it as text.
@@ -23,19 +22,6 @@ pub struct Module {
     raw: LLVMModuleRef,
     context: Context,
 }
-
-/// Relocatable machine code.
-#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub struct Object {
-    /// An ELF object file.
-    pub bytes: Vec<u8>,
-    /// The stack frames of all its functions together: a bound on any chain of calls within it
-    /// that does not recurse.
-    pub frame_bytes: u64,
-}
-
-/// What a call adds to the frame that LLVM reports: the return address and the red zone.
-const CALL_BYTES: u64 = 256;
 
 impl Module {
     /// Parses text or bitcode in a context of its own, without verifying it.
@@ -88,7 +74,8 @@ impl Module {
         &self.context
     }
 
-    /// Checks that the IR is well formed, which passes and the code generator take for granted.
+    /// Checks that the IR is well formed, which LLVM's passes and code generator take for granted.
+    /// Any edit through a handle may break it, so they are never run without this check.
     pub fn verify(&self) -> Result<()> {
         let action = LLVMVerifierFailureAction::LLVMReturnStatusAction;
         let mut message = null_mut();
@@ -121,28 +108,15 @@ impl Module {
         self.link(Self::parse_in(&self.context, ir)?)
     }
 
-    /// Adds definitions, whose text may name any symbol of this module without declaring it.
-    pub fn append(&mut self, definitions: &str) -> Result<()> {
-        *self = Self::parse(self.to_string() + definitions)?;
-        Ok(())
-    }
-
-    /// Deletes the function `name`, unless it is used.
-    pub fn discard(&mut self, name: &str) {
-        if let Some(function) = self.function(name).filter(|function| !function.is_used()) {
-            // SAFETY: nothing uses the function, and no other handle borrows the module.
-            unsafe { LLVMDeleteFunction(function.raw()) };
-        }
-    }
-
-    /// Runs a pipeline, written as for `opt -passes=`, on a module that verifies.
+    /// Runs a pipeline, written as for `opt -passes=`.
     pub fn run_passes(&mut self, target: &Target, pipeline: &str) -> Result<()> {
+        self.verify()?;
         let (raw, pipeline) = (self.raw(), c_string(pipeline)?);
-        let machine = target.machine(Effort::Default)?;
+        let machine = self.context.machine(target, Effort::Default)?;
         // SAFETY: the module, machine and options are live for the call; the error is consumed.
         self.context.guarded(|| unsafe {
             let options = LLVMCreatePassBuilderOptions();
-            let error = LLVMRunPasses(raw, pipeline.as_ptr(), machine.0, options);
+            let error = LLVMRunPasses(raw, pipeline.as_ptr(), machine, options);
             LLVMDisposePassBuilderOptions(options);
             if error.is_null() {
                 return Ok(());
@@ -151,49 +125,6 @@ impl Module {
             let text = CStr::from_ptr(message).to_string_lossy().into_owned();
             LLVMDisposeErrorMessage(message);
             Err(Error::Backend(text))
-        })?
-    }
-
-    /// Generates position-independent code for a module that verifies.
-    pub fn emit_object(self, target: &Target, effort: Effort) -> Result<Object> {
-        let mut frame_bytes = 0;
-        for function in self.functions().filter(|f| !f.is_declaration()) {
-            // The C API tells a frame's size only in this warning.
-            function.set_attribute("warn-stack-size", "0");
-            // A frame larger than a page must not step over the stack's guard.
-            function.set_attribute("probe-stack", "inline-asm");
-            // The size leaves out what is skipped to align the frame.
-            let variables = function.instructions().filter(|value| value.is_alloca());
-            frame_bytes += CALL_BYTES + variables.map(Value::alignment).max().unwrap_or(0);
-        }
-        let bytes = self.emit(target, effort, LLVMCodeGenFileType::LLVMObjectFile)?;
-        let warnings = self.context.take_warnings();
-        let frames = warnings.iter().filter_map(|warning| frame_size(warning));
-        let frame_bytes = frames.fold(frame_bytes, u64::saturating_add);
-        Ok(Object { bytes, frame_bytes })
-    }
-
-    /// Generates assembly text for a module that verifies.
-    pub fn emit_assembly(self, target: &Target, effort: Effort) -> Result<String> {
-        let bytes = self.emit(target, effort, LLVMCodeGenFileType::LLVMAssemblyFile)?;
-        Ok(String::from_utf8_lossy(&bytes).into_owned())
-    }
-
-    fn emit(&self, target: &Target, effort: Effort, kind: LLVMCodeGenFileType) -> Result<Vec<u8>> {
-        let (raw, machine) = (self.raw(), target.machine(effort)?);
-        let (mut buffer, mut message) = (null_mut(), null_mut());
-        // SAFETY: the module and machine are live, and LLVM sets the message or the buffer.
-        self.context.guarded(|| unsafe {
-            match LLVMTargetMachineEmitToMemoryBuffer(
-                machine.0,
-                raw,
-                kind,
-                &mut message,
-                &mut buffer,
-            ) {
-                0 => Ok(take_buffer(buffer)),
-                _ => Err(Error::Backend(take_message(message))),
-            }
         })?
     }
 
@@ -226,7 +157,7 @@ impl Drop for Module {
 
 /// # Safety
 /// `buffer` is live, and nothing else frees it.
-unsafe fn take_buffer(buffer: LLVMMemoryBufferRef) -> Vec<u8> {
+pub(crate) unsafe fn take_buffer(buffer: LLVMMemoryBufferRef) -> Vec<u8> {
     // SAFETY: the start and size describe the live buffer.
     unsafe {
         let start = LLVMGetBufferStart(buffer).cast::<u8>();
@@ -234,9 +165,4 @@ unsafe fn take_buffer(buffer: LLVMMemoryBufferRef) -> Vec<u8> {
         LLVMDisposeMemoryBuffer(buffer);
         bytes
     }
-}
-
-fn frame_size(warning: &str) -> Option<u64> {
-    let (_, rest) = warning.split_once("stack frame size (")?;
-    rest.split_once(')')?.0.parse().ok()
 }

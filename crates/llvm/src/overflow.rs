@@ -5,7 +5,7 @@
 
 use std::collections::HashMap;
 
-use llvm_sys::LLVMOpcode::{self, *};
+use llvm_sys::LLVMOpcode::*;
 use llvm_sys::core::*;
 
 use crate::{Module, Value};
@@ -58,16 +58,8 @@ impl Module {
 }
 
 impl<'m> Value<'m> {
-    fn operation(self) -> Option<LLVMOpcode> {
-        // SAFETY: the kind is checked.
-        let opcode = || unsafe { LLVMGetInstructionOpcode(self.raw()) };
-        self.is(LLVMIsAInstruction).then(opcode)
-    }
-
     fn is_signed_arithmetic(self) -> bool {
-        matches!(self.operation(), Some(LLVMAdd | LLVMSub | LLVMMul | LLVMShl))
-            // SAFETY: the opcode is checked.
-            && unsafe { LLVMGetNSW(self.raw()) != 0 && LLVMGetNUW(self.raw()) == 0 }
+        self.has_no_signed_wrap() && !self.has_no_unsigned_wrap()
     }
 
     fn may_overflow(self) -> bool {
@@ -77,7 +69,7 @@ impl<'m> Value<'m> {
                 .map(i64::unsigned_abs)
         };
         self.is_signed_arithmetic()
-            && match self.operation() {
+            && match self.opcode() {
                 Some(LLVMMul) => constant().is_none_or(|factor| factor > LARGEST_FACTOR),
                 _ => constant().is_some_and(|addend| addend > LARGEST_ADDEND),
             }
@@ -85,7 +77,7 @@ impl<'m> Value<'m> {
 
     /// An address, a built-in that takes one, or a comparison other than a test of the sign.
     fn takes_indices(self) -> bool {
-        match self.operation() {
+        match self.opcode() {
             Some(LLVMGetElementPtr) => true,
             Some(LLVMICmp) => !self.operands().any(|v| matches!(v.integer(), Some(0 | -1))),
             _ => self.callee().is_some_and(|callee| {
@@ -98,7 +90,7 @@ impl<'m> Value<'m> {
     /// A variable stands for all that it holds, and a function for its results.
     fn flows(self, function: Self) -> Vec<(Self, Self)> {
         let mut operands = self.operands();
-        match (self.operation(), self.callee()) {
+        match (self.opcode(), self.callee()) {
             (_, Some(callee)) if !callee.is_declaration() => operands
                 .zip(callee.parameters())
                 .chain([(callee, self)])
@@ -127,7 +119,7 @@ impl<'m> Value<'m> {
     /// The private variable that this address is plainly in.
     fn variable(self) -> Option<Self> {
         let base = |address: &Self| {
-            let is_step = matches!(address.operation(), Some(LLVMGetElementPtr | LLVMBitCast));
+            let is_step = matches!(address.opcode(), Some(LLVMGetElementPtr | LLVMBitCast));
             address.operands().next().filter(|_| is_step)
         };
         // In dead code an address may be an offset from itself.

@@ -6,15 +6,11 @@ use std::ffi::c_char;
 use llvm_sys::LLVMIntPredicate::LLVMIntULT;
 use llvm_sys::core::*;
 
-use crate::Value;
+use crate::{Module, Value};
 
 const UNNAMED: *const c_char = c"".as_ptr();
 
 impl Value<'_> {
-    fn calls(self, prefix: &str) -> bool {
-        self.callee().is_some_and(|f| f.name().starts_with(prefix))
-    }
-
     /// For a cast of floats to integers, whether those are signed.
     pub fn truncates_float(self) -> Option<bool> {
         let signed = self.is(LLVMIsAFPToSIInst) || self.calls("llvm.fptosi.sat.");
@@ -32,8 +28,7 @@ impl Value<'_> {
             let kind = LLVMFunctionType(LLVMTypeOf(self.raw()), &mut LLVMTypeOf(operand), 1, 0);
             let mut function = LLVMGetNamedFunctionWithLength(module, start, length);
             if function.is_null() {
-                function = LLVMAddFunction(module, UNNAMED, kind);
-                LLVMSetValueName2(function, start, length);
+                function = Module::declare(module, name, kind);
             }
             let call = LLVMBuildCall2(builder, kind, function, &mut operand, 1, UNNAMED);
             LLVMReplaceAllUsesWith(self.raw(), call);

@@ -1,11 +1,8 @@
 //! What checked mode needs in order to see each use of memory.
 
-use llvm_sys::LLVMAtomicOrdering;
 use llvm_sys::core::*;
-use llvm_sys::target::LLVMStoreSizeOfType;
 
-use crate::inspect::attribute_id;
-use crate::{Module, Value, text};
+use crate::{Module, Value};
 
 const COPY: &str = "llvm.memcpy.";
 const MOVE: &str = "llvm.memmove.";
@@ -36,7 +33,7 @@ impl Module {
     /// Removes the calls of the functions whose names start so, which must give no result.
     pub fn erase_calls(&mut self, prefix: &str) {
         let instructions = self.functions().flat_map(Value::instructions);
-        let calls = instructions.filter(|each| each.calls_any(&[prefix]));
+        let calls = instructions.filter(|each| each.calls(prefix));
         for call in calls.collect::<Vec<_>>() {
             // SAFETY: nothing uses the call, and no other handle borrows the module.
             unsafe { LLVMInstructionEraseFromParent(call.raw()) };
@@ -45,7 +42,7 @@ impl Module {
 
     /// In the order in which the instruction makes them.
     pub fn memory_uses<'m>(&self, instruction: Value<'m>) -> Vec<MemoryUse<'m>> {
-        if !instruction.calls_any(&[COPY, MOVE, FILL]) {
+        if ![COPY, MOVE, FILL].iter().any(|it| instruction.calls(it)) {
             return self.plain_use(instruction).into_iter().collect();
         }
         let operands: Vec<_> = instruction.operands().collect();
@@ -57,7 +54,7 @@ impl Module {
             operand,
             bytes: operands[2].integer().map(|bytes| bytes as u64),
             is_block: true,
-            align: instruction.argument_alignment(operand),
+            align: instruction.parameter_alignment(operand).unwrap_or(1),
             reads: operand == 1,
             writes: operand == 0,
             synchronises: false,
@@ -76,23 +73,16 @@ impl Module {
             (.., true) => instruction.operands().last()?,
             _ => return None,
         };
-        let raw = instruction.raw();
-        // SAFETY: all four kinds move a sized value and have an alignment; the others have an ordering.
-        unsafe {
-            let layout = llvm_sys::target::LLVMGetModuleDataLayout(self.raw());
-            Some(MemoryUse {
-                operand: is_store.into(),
-                address: instruction.operands().nth(is_store.into())?,
-                bytes: Some(LLVMStoreSizeOfType(layout, LLVMTypeOf(moved.raw()))),
-                is_block: false,
-                align: LLVMGetAlignment(raw),
-                reads: !is_store,
-                writes: !is_load,
-                synchronises: updates
-                    || LLVMGetVolatile(raw) != 0
-                    || LLVMGetOrdering(raw) != LLVMAtomicOrdering::LLVMAtomicOrderingNotAtomic,
-            })
-        }
+        Some(MemoryUse {
+            operand: is_store.into(),
+            address: instruction.operands().nth(is_store.into())?,
+            bytes: Some(self.layout().stored_size(moved.kind())),
+            is_block: false,
+            align: instruction.alignment() as u32,
+            reads: !is_store,
+            writes: !is_load,
+            synchronises: !instruction.is_plain_access(),
+        })
     }
 
     /// The size of the variable or the fixed `alloca` that `pointer` is.
@@ -110,12 +100,7 @@ impl Module {
 
     /// The size of each of the elements that an `alloca` makes.
     pub fn element_bytes(&self, alloca: Value) -> u64 {
-        let alloca = alloca.as_a(LLVMIsAAllocaInst);
-        // SAFETY: the kind is checked, and an `alloca` has a sized type.
-        unsafe {
-            let layout = llvm_sys::target::LLVMGetModuleDataLayout(self.raw());
-            llvm_sys::target::LLVMABISizeOfType(layout, LLVMGetAllocatedType(alloca))
-        }
+        self.layout().size(alloca.element_type())
     }
 }
 
@@ -132,25 +117,6 @@ impl<'m> Value<'m> {
 
     pub fn is_alloca(self) -> bool {
         self.is(LLVMIsAAllocaInst)
-    }
-
-    fn calls_any(self, prefixes: &[&str]) -> bool {
-        let name = self.callee().map(Self::name);
-        name.is_some_and(|name| prefixes.iter().any(|prefix| name.starts_with(prefix)))
-    }
-
-    fn argument_alignment(self, operand: usize) -> u32 {
-        let call = self.as_a(LLVMIsACallInst);
-        // SAFETY: the kind is checked, any index may be asked for, and the attribute holds a number.
-        unsafe {
-            let found =
-                LLVMGetCallSiteEnumAttribute(call, operand as u32 + 1, attribute_id("align"));
-            if found.is_null() {
-                1
-            } else {
-                LLVMGetEnumAttributeValue(found).min(1 << 31) as u32
-            }
-        }
     }
 
     /// The integer that this pointer was made from, or else the value itself.
@@ -174,12 +140,12 @@ impl<'m> Value<'m> {
 
     /// The byte that a fill writes.
     pub fn filler(self) -> Option<Self> {
-        self.operands().nth(1).filter(|_| self.calls_any(&[FILL]))
+        self.operands().nth(1).filter(|_| self.calls(FILL))
     }
 
     /// The source of a copy whose ends do not overlap.
     pub fn copied_from(self) -> Option<Self> {
-        self.operands().nth(1).filter(|_| self.calls_any(&[COPY]))
+        self.operands().nth(1).filter(|_| self.calls(COPY))
     }
 
     /// The values that a phi or a select chooses among. A [forked](Self::fork) load is no choice.
@@ -188,18 +154,5 @@ impl<'m> Value<'m> {
         let is_forked = || self.operands().any(|each| each.is(LLVMIsAFreezeInst));
         (is_select || self.is(LLVMIsAPHINode) && !is_forked())
             .then(|| self.operands().skip(is_select.into()).collect())
-    }
-
-    /// The file and line of an instruction, from debug information.
-    pub fn source_line(self) -> Option<(String, u32)> {
-        let (raw, mut length) = (self.as_a(LLVMIsAInstruction), 0);
-        // SAFETY: the kind is checked, and the name is null or has `length` bytes.
-        let (file, line) = unsafe {
-            (
-                text(LLVMGetDebugLocFilename(raw, &mut length), length as usize),
-                LLVMGetDebugLocLine(raw),
-            )
-        };
-        (line > 0).then_some((file, line))
     }
 }

@@ -73,7 +73,7 @@ pub struct Target {
 }
 
 /// How hard the code generator works.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Effort {
     None,
     Less,

@@ -8,12 +8,9 @@ use std::ptr::NonNull;
 
 use llvm_sys::core::*;
 use llvm_sys::prelude::*;
-use llvm_sys::{
-    LLVMAtomicOrdering, LLVMAttributeFunctionIndex, LLVMBasicBlock, LLVMLinkage, LLVMValue,
-};
+use llvm_sys::{LLVMBasicBlock, LLVMLinkage, LLVMValue};
 
 use crate::Module;
-use crate::guard::Operand;
 
 /// A function, variable, instruction, parameter or constant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -40,6 +37,23 @@ impl Module {
         let (start, length) = (name.as_ptr().cast(), name.len());
         // SAFETY: the module is live, and the result is null or one of its functions.
         unsafe { Value::new(LLVMGetNamedFunctionWithLength(self.raw(), start, length)) }
+    }
+
+    /// Declares a function. A name that is taken gets a suffix.
+    ///
+    /// # Safety
+    /// `module` is live, and `kind` is a function type of its context.
+    pub(crate) unsafe fn declare(
+        module: LLVMModuleRef,
+        name: &str,
+        kind: LLVMTypeRef,
+    ) -> LLVMValueRef {
+        // SAFETY: as the caller promises. LLVM copies the name.
+        unsafe {
+            let function = LLVMAddFunction(module, c"".as_ptr(), kind);
+            LLVMSetValueName2(function, name.as_ptr().cast(), name.len());
+            function
+        }
     }
 
     /// The names of the functions that are declared and not defined.
@@ -100,8 +114,9 @@ impl<'m> Value<'m> {
     }
 
     pub fn is_used(self) -> bool {
-        // SAFETY: globals keep a list of their uses.
-        !unsafe { LLVMGetFirstUse(self.as_a(LLVMIsAGlobalValue)) }.is_null()
+        assert!(self.is(LLVMIsAGlobalValue) || self.is(LLVMIsAInstruction));
+        // SAFETY: globals and instructions keep a list of their uses.
+        !unsafe { LLVMGetFirstUse(self.raw()) }.is_null()
     }
 
     pub fn is_declaration(self) -> bool {
@@ -137,19 +152,6 @@ impl<'m> Value<'m> {
         }
     }
 
-    /// Sets a string attribute of a function.
-    pub fn set_attribute(self, key: &str, value: &str) {
-        let function = self.as_a(LLVMIsAFunction);
-        let part = |text: &str| (text.as_ptr().cast(), text.len() as u32);
-        let (key, value) = (part(key), part(value));
-        // SAFETY: the kind is checked, and LLVM copies the strings.
-        unsafe {
-            let context = LLVMGetValueContext(function);
-            let attribute = LLVMCreateStringAttribute(context, key.0, key.1, value.0, value.1);
-            LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex, attribute);
-        }
-    }
-
     /// A function's blocks, the entry first.
     pub fn blocks(self) -> impl Iterator<Item = Block<'m>> {
         // SAFETY: the kind is checked, and each step gets one of the function's blocks.
@@ -178,6 +180,11 @@ impl<'m> Value<'m> {
         self.instructions().filter_map(Self::callee).collect()
     }
 
+    /// Whether it calls a function whose name starts so.
+    pub(crate) fn calls(self, prefix: &str) -> bool {
+        self.callee().is_some_and(|f| f.name().starts_with(prefix))
+    }
+
     pub fn is_indirect_call(self) -> bool {
         self.is(LLVMIsACallInst) && self.callee().is_none()
     }
@@ -193,30 +200,10 @@ impl<'m> Value<'m> {
             }
     }
 
-    /// An atomic or volatile read whose result is used, or a fence, which has plain loads read again.
-    pub fn observes_other_threads(self) -> bool {
-        // SAFETY: both queries take a load.
-        let ordered_load = || unsafe {
-            LLVMGetVolatile(self.raw()) != 0
-                || LLVMGetOrdering(self.raw()) != LLVMAtomicOrdering::LLVMAtomicOrderingNotAtomic
-        };
-        let reads = self.is(LLVMIsAAtomicRMWInst)
-            || self.is(LLVMIsAAtomicCmpXchgInst)
-            || self.is(LLVMIsALoadInst) && ordered_load();
-        // SAFETY: instructions keep a list of their uses.
-        reads && !unsafe { LLVMGetFirstUse(self.raw()) }.is_null() || self.is(LLVMIsAFenceInst)
-    }
-
     /// The instruction after this one in its block.
     pub fn next_instruction(self) -> Option<Self> {
         // SAFETY: the kind is checked.
         unsafe { Self::new(LLVMGetNextInstruction(self.as_a(LLVMIsAInstruction))) }
-    }
-
-    /// Inserts, before this instruction, a call of a function whose parameters are all `i64`.
-    pub fn insert_call(self, function: Self, arguments: &[u64]) -> Self {
-        let operands: Vec<_> = arguments.iter().copied().map(Operand::Number).collect();
-        self.insert_call_with(function, &operands)
     }
 
     /// Inserts before this instruction the value that `build` makes.
@@ -236,7 +223,7 @@ impl<'m> Value<'m> {
 impl<'m> Block<'m> {
     /// # Safety
     /// `raw` is null or lives for `'m`.
-    unsafe fn new(raw: LLVMBasicBlockRef) -> Option<Self> {
+    pub(crate) unsafe fn new(raw: LLVMBasicBlockRef) -> Option<Self> {
         NonNull::new(raw).map(|raw| Self(raw, PhantomData))
     }
 

@@ -11,7 +11,7 @@ use std::process::ExitCode;
 
 use anyhow::{Result, anyhow};
 use regex_lite::{Captures, Regex};
-use ursa_lanes::{Vectorised, inspect, vectorise};
+use ursa_lanes::{KERNEL, Vectorised, inspect, vectorise};
 
 use options::Options;
 
@@ -70,7 +70,9 @@ fn run(module: &str, options: &Options) -> Result<String> {
             let text = vectorise(&mut module, variant, machine)?.text;
             module.append(&text)?;
             module.verify()?;
-            Ok(text)
+            // A kernel that keeps its own vectors is called, not rewritten.
+            let is_called = module.function(KERNEL).is_some_and(|it| it.is_used());
+            Ok(if is_called { module.to_string() } else { text })
         }
         _ => {
             inspect::run(&module, &options.steps, variant, machine).map_err(|error| anyhow!(error))

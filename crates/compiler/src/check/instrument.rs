@@ -84,8 +84,8 @@ fn with_lines(function: Value<'_>) -> Vec<(Value<'_>, Rc<str>)> {
         let marked = callee.strip_prefix(LINE_PREFIX).map(str::to_owned);
         let recorded = || {
             instruction
-                .source_line()
-                .map(|(file, line)| format!("{file}:{line}"))
+                .location()
+                .map(|at| format!("{}:{}", at.file, at.line))
         };
         let is_users = |line: &String| !LIBRARY_FOLDERS.iter().any(|folder| line.contains(folder));
         if let Some(line) = marked.or_else(recorded).filter(is_users) {

@@ -4,7 +4,7 @@ use ursa_lanes::{Declined, KERNEL, Machine, Variant, Vectorised};
 
 use super::inlining;
 use ursa_ir::Result;
-use ursa_llvm::{Module, Target};
+use ursa_llvm::{Module, Target, Value};
 
 /// Folds the ids and the known arguments into the kernel, and gets its private variables into
 /// registers. Nothing here widens induction variables or moves code into phis, either of which
@@ -32,8 +32,8 @@ const FINISH_SCALAR: &str = "function(sroa,instcombine<no-verify-fixpoint>,simpl
 const UNROLL: &str = ",function(loop-unroll<no-partial;no-peeling;no-runtime;no-upperbound;\
     full-unroll-max=0>,early-cse,simplifycfg)";
 
-/// Beyond this many bytes of IR, those passes take longer than they are likely to save.
-const LONGEST_POLISHED: usize = 32 << 10;
+/// Beyond this many instructions, those passes take longer than they are likely to save.
+const LONGEST_POLISHED: usize = 1_000;
 
 pub fn machine(target: &Target) -> Machine {
     let has_avx512 = target.vector_bits() == 512;
@@ -70,7 +70,7 @@ pub fn clean_up(
     let Some(kernel) = scalar.function(KERNEL) else {
         return Ok(Err(Declined::NoKernel));
     };
-    let is_helper = |function: &ursa_llvm::Value| *function != kernel && !function.is_declaration();
+    let is_helper = |function: &Value| *function != kernel && !function.is_declaration();
     scalar
         .functions()
         .filter(is_helper)
@@ -79,12 +79,10 @@ pub fn clean_up(
         return Ok(Err(Declined::TooLarge));
     }
     // LLVM would count a `float16` operation as one when it unrolls, and we make sixteen of it.
-    scalar.run_passes(&target.narrowed(), CLEAN_UP)?;
+    let narrowed = target.narrowed();
+    scalar.run_passes(&narrowed, CLEAN_UP)?;
     scalar.make_reducible(KERNEL);
-    if variant.verifies {
-        scalar.verify()?;
-    }
-    scalar.run_passes(target, STRUCTURE)?;
+    scalar.run_passes(&narrowed, STRUCTURE)?;
     Ok(Ok(()))
 }
 
@@ -97,8 +95,8 @@ pub fn finish(
 ) -> Result<Module> {
     module.append(&vectorised.text)?;
     module.discard(KERNEL);
-    module.verify()?;
-    let is_short = vectorised.text.len() <= LONGEST_POLISHED;
+    let instructions = module.functions().flat_map(Value::instructions);
+    let is_short = instructions.count() <= LONGEST_POLISHED;
     let is_scalar = vectorised.metadata.strategy.width == 1 && variant.is_hot() && is_short;
     let passes = if is_scalar {
         FINISH_SCALAR

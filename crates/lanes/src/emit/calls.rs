@@ -8,12 +8,7 @@ use crate::ir::{AbiType, Callee, Type, Value};
 impl Emitter<'_> {
     pub(super) fn call(&mut self, call: Value, callee: &Callee) -> Vec<Reg> {
         self.counts.calls += 1;
-        let results: Vec<_> = callee
-            .result
-            .scalars()
-            .into_iter()
-            .map(|(_, ty)| ty)
-            .collect();
+        let results = callee.result.scalars();
         self.lanewise(&self.function[call].args, &results, |this, scalars| {
             let mut scalars = scalars.iter();
             let argument = |(layout, attributes): &(AbiType, String)| {

@@ -99,7 +99,7 @@ impl Emitter<'_> {
         let ty = self.vector_type(inst.ty);
         match &inst.op {
             Op::Int(constant) => return ty.filled(constant),
-            Op::Literal(text) if inst.ty != Type::BOOL => return ty.filled(text),
+            Op::Literal(text) => return ty.filled(text),
             _ => {}
         }
         let first = self.first(value);

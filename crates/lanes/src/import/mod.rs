@@ -1,223 +1,147 @@
-//! Reads a kernel from the text that LLVM prints, and splits its vectors and structs into scalars.
+//! Imports a kernel from LLVM, and splits its vectors and structs into scalars.
 //!
-//! The kernel must have no switch, and be in loop-simplified, loop-closed form. Whatever else is
-//! not understood is declined, never guessed.
+//! The kernel must have no switch, and be in loop-simplified, loop-closed form. Whatever else has no
+//! import is declined, never guessed.
 
 mod call;
 mod composite;
-mod cursor;
 mod instruction;
-mod layout;
+mod memory;
 mod operand;
+mod types;
+
+use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
+use ursa_llvm::{self as llvm, Module, Opcode};
 
 use crate::analysis::graph::reverse_postorder;
-use crate::ir::{AbiType, Block, Builder, Function, Op, Source, Terminator, Type, Value};
+use crate::ir::{Block, Builder, Function, Op, Source, Terminator, Type, Value};
+use crate::prelude::needs_kernel;
 use crate::{Declined, KERNEL, Result};
-use cursor::Cursor;
-use layout::Types;
 
 /// The scalars that make up one LLVM value.
 type Parts = SmallVec<[Value; 4]>;
 
-pub fn kernel(module: &ursa_llvm::Module) -> Result<Function> {
-    let module = &module.to_string();
-    let (before, definition, after) = split_module(module).ok_or(Declined::NoKernel)?;
-    let rest = [before, after].concat();
-    if let Some(intrinsic) = call::outlined_intrinsic(&rest) {
-        return Err(Declined::OutlinedIntrinsic(intrinsic.to_owned()));
+/// Larger values belong in memory, and LLVM's clean-up leaves them there.
+const MOST_SCALARS: u64 = 4096;
+
+/// What the SSA form cannot express. The words name only the kind, so that equal ones can be counted.
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub enum Unsupported {
+    #[error("a value of type `{0}`")]
+    Type(String),
+    #[error("a value of more than {MOST_SCALARS} scalars")]
+    LargeValue,
+    #[error("an operand that is neither a number, an address nor a result")]
+    Operand,
+    #[error("the instruction `{}`", keyword(.0, "LLVM"))]
+    Instruction(Opcode),
+    #[error("the atomic operation `{}`", keyword(.0, "LLVMAtomicRMWBinOp"))]
+    Atomic(llvm::AtomicOp),
+    #[error("an atomic operation on a vector")]
+    AtomicVector,
+    #[error("a call with a variable number of arguments")]
+    VariadicCall,
+}
+
+fn keyword(code: impl std::fmt::Debug, prefix: &str) -> String {
+    format!("{code:?}").replace(prefix, "").to_lowercase()
+}
+
+pub fn kernel(module: &Module) -> Result<Function> {
+    let defined = module.function(KERNEL).filter(|it| !it.is_declaration());
+    let kernel = defined.ok_or(Declined::NoKernel)?;
+    let others = module.functions().filter(|&function| function != kernel);
+    let mut outlined = others.flat_map(llvm::Value::callees).map(llvm::Value::name);
+    if let Some(intrinsic) = outlined.find(|name| needs_kernel(name)) {
+        return Err(Declined::OutlinedIntrinsic(intrinsic));
     }
-    let (signature, body) = definition.split_once('\n').ok_or(Declined::NoKernel)?;
-    let blocks = reachable_blocks(body);
-    let mut reader = Reader {
-        function: Function::default(),
-        block: Function::ENTRY,
-        types: Types::new(module),
-        names: FxHashMap::default(),
-        labels: FxHashMap::default(),
-        open_phis: Vec::new(),
+    let mut function = Function::default();
+    let arguments = function.source(Source::Arguments, Type::Ptr);
+    let order = reachable_blocks(kernel);
+    let add_block = |&block| (block, function.add_block(Terminator::Return));
+    let mut importer = Importer {
+        layout: module.layout(),
+        values: kernel.parameters().zip([smallvec![arguments]]).collect(),
+        blocks: order.iter().map(add_block).collect(),
+        builder: Builder::new(&mut function, Function::ENTRY),
     };
-    let parameter = signature
-        .split([' ', ')'])
-        .find(|word| word.starts_with('%'));
-    let arguments = reader.function.source(Source::Arguments, Type::Ptr);
-    reader
-        .names
-        .insert(parameter.ok_or(Declined::NoKernel)?, smallvec![arguments]);
-    for text in &blocks {
-        let block = reader.function.add_block(Terminator::Return);
-        reader.labels.insert(text.label, block);
-    }
-    for (index, text) in blocks.iter().enumerate() {
-        reader.block = Block::new(index);
-        text.lines
-            .iter()
-            .try_for_each(|line| reader.line(Cursor::new(line)))?;
-    }
-    reader.close_phis()?;
-    Ok(reader.function)
-}
-
-/// The text before the kernel's definition, that definition, and the text after it.
-pub fn split_module(module: &str) -> Option<(&str, &str, &str)> {
-    let name = format!("@{KERNEL}(");
-    let mut definitions = module.match_indices("define ").map(|(start, _)| start);
-    let start = definitions.find(|&start| {
-        let starts_line = start == 0 || module[..start].ends_with('\n');
-        starts_line
-            && module[start..]
-                .lines()
-                .next()
-                .is_some_and(|line| line.contains(&name))
-    })?;
-    let length = module[start..].find("\n}")?;
-    Some((
-        &module[..start],
-        &module[start..start + length],
-        &module[start + length + 2..],
-    ))
-}
-
-#[derive(Clone, Default)]
-struct BlockText<'a> {
-    label: &'a str,
-    lines: Vec<&'a str>,
+    order.iter().try_for_each(|&block| importer.block(block))?;
+    order
+        .iter()
+        .try_for_each(|&block| importer.close_phis(block))?;
+    Ok(function)
 }
 
 /// The blocks in an order in which every value is defined before any use outside a phi.
-fn reachable_blocks(body: &str) -> Vec<BlockText<'_>> {
-    let mut blocks = Vec::new();
-    for line in body.lines().filter(|line| !line.is_empty()) {
-        let label = Cursor::new(line).peek().strip_suffix(':');
-        if label.is_some() || blocks.is_empty() {
-            blocks.push(BlockText {
-                label: label.unwrap_or_default(),
-                lines: Vec::new(),
-            });
-        }
-        if let (None, Some(block)) = (label, blocks.last_mut()) {
-            block.lines.push(line);
-        }
-    }
-    let index: FxHashMap<_, _> = blocks
-        .iter()
-        .enumerate()
-        .map(|(i, b)| (b.label, i))
-        .collect();
-    let successors: Vec<SmallVec<[usize; 2]>> = (blocks.iter())
-        .map(|block| {
-            let targets = block
-                .lines
-                .last()
-                .into_iter()
-                .flat_map(|l| l.split("label %").skip(1));
-            targets
-                .filter_map(|rest| index.get(Cursor::new(rest).peek()).copied())
-                .collect()
-        })
-        .collect();
-    reverse_postorder(&successors)
-        .into_iter()
-        .map(|i| std::mem::take(&mut blocks[i]))
-        .collect()
+fn reachable_blocks(kernel: llvm::Value) -> Vec<llvm::Block> {
+    let blocks: Vec<_> = kernel.blocks().collect();
+    let index: FxHashMap<_, _> = blocks.iter().zip(0..).collect();
+    let edges = |block: &llvm::Block| block.successors().iter().map(|to| index[to]).collect();
+    let order = reverse_postorder(&blocks.iter().map(edges).collect());
+    order.into_iter().map(|at| blocks[at]).collect()
 }
 
-struct Reader<'a> {
-    function: Function,
-    block: Block,
-    types: Types<'a>,
-    names: FxHashMap<&'a str, Parts>,
-    labels: FxHashMap<&'a str, Block>,
-    /// Phis whose operands wait until every value is known.
-    open_phis: Vec<(Parts, AbiType, Cursor<'a>)>,
+struct Importer<'a> {
+    layout: llvm::Layout<'a>,
+    values: FxHashMap<llvm::Value<'a>, Parts>,
+    blocks: FxHashMap<llvm::Block<'a>, Block>,
+    builder: Builder<'a>,
 }
 
-impl<'a> Reader<'a> {
-    fn builder(&mut self) -> Builder<'_> {
-        Builder {
-            function: &mut self.function,
-            block: self.block,
-        }
-    }
-
-    fn line(&mut self, mut cursor: Cursor<'a>) -> Result<()> {
-        if cursor.peek().starts_with(['#', ';']) {
-            return Ok(());
-        }
-        let name = cursor.peek().starts_with('%').then(|| cursor.next());
-        cursor.eat("=");
-        let first_new = self.function.values.len();
-        let parts = match cursor.next() {
-            "phi" => self.open_phi(cursor)?,
-            "br" => return self.branch(cursor),
-            // Blocks end in a return until told otherwise.
-            "ret" | "unreachable" => return Ok(()),
-            opcode => self.instruction(opcode, &mut cursor)?,
-        };
-        if parts.len() > 1
-            && parts
-                .iter()
-                .map(|&part| self.function[part].ty.bits())
-                .sum::<u32>()
-                >= 128
-        {
-            let made_here = parts.iter().filter(|part| part.index() >= first_new);
-            self.function.from_wide_vectors.extend(made_here);
-        }
-        self.names.extend(name.map(|name| (name, parts)));
-        Ok(())
-    }
-
-    fn label(&self, cursor: &mut Cursor<'a>) -> Result<Block> {
-        cursor.eat(",");
-        cursor.expect("label")?;
-        cursor.parse(|token| self.labels.get(token.strip_prefix('%')?).copied())
-    }
-
-    fn branch(&mut self, mut cursor: Cursor<'a>) -> Result<()> {
-        let end = if cursor.peek() == "label" {
-            Terminator::Jump(self.label(&mut cursor)?)
-        } else {
-            let condition = self.scalar(&mut cursor)?;
-            match [self.label(&mut cursor)?, self.label(&mut cursor)?] {
-                [yes, no] if yes == no => Terminator::Jump(yes),
-                targets => Terminator::Branch(condition, targets),
+impl<'a> Importer<'a> {
+    fn block(&mut self, block: llvm::Block<'a>) -> Result<()> {
+        self.builder.block = self.blocks[&block];
+        for inst in block.instructions() {
+            self.builder.location = inst.location().map(Rc::new);
+            if let Some(Opcode::LLVMBr | Opcode::LLVMRet | Opcode::LLVMUnreachable) = inst.opcode()
+            {
+                return self.terminator(block, inst);
             }
-        };
-        self.function.blocks[self.block].terminator = end;
+            let first_new = self.builder.function.values.len();
+            let parts = self.instruction(inst)?;
+            let bits: u32 = parts.iter().map(|&part| self.builder.ty(part).bits()).sum();
+            if parts.len() > 1 && bits >= 128 {
+                let made_here = parts.iter().filter(|part| part.index() >= first_new);
+                self.builder.function.from_wide_vectors.extend(made_here);
+            }
+            self.values.insert(inst, parts);
+        }
         Ok(())
     }
 
-    fn open_phi(&mut self, mut cursor: Cursor<'a>) -> Result<Parts> {
-        cursor.flags(instruction::FAST_MATH);
-        let layout = self.value_type(&mut cursor)?;
-        let phis: Parts = (layout.scalars().into_iter())
-            .map(|(_, ty)| self.function.add(Op::Phi(Vec::new()), ty, &[]))
-            .collect();
-        self.function.blocks[self.block].phis.extend(&phis);
-        self.open_phis.push((phis.clone(), layout, cursor));
-        Ok(phis)
+    fn terminator(&mut self, block: llvm::Block<'a>, inst: llvm::Value<'a>) -> Result<()> {
+        let targets = Vec::from_iter(block.successors().iter().map(|to| self.blocks[to]));
+        let terminator = match targets[..] {
+            [] => Terminator::Return,
+            [yes, no] if yes != no => Terminator::Branch(self.scalar(inst, 0)?, [yes, no]),
+            [next, ..] => Terminator::Jump(next),
+        };
+        self.builder.terminate(terminator);
+        Ok(())
     }
 
-    fn close_phis(&mut self) -> Result<()> {
-        for (phis, layout, mut cursor) in std::mem::take(&mut self.open_phis) {
-            while cursor.eat("[") {
-                let parts = self.operand(&mut cursor, &layout)?;
-                cursor.expect(",")?;
-                // Unreachable blocks were cleaned away, so only the entry can lack a label.
-                let label = cursor.next().trim_start_matches('%');
-                let from = self.labels.get(label).copied().unwrap_or(Function::ENTRY);
-                cursor.expect("]")?;
-                cursor.eat(",");
-                for (&phi, part) in phis.iter().zip(parts) {
-                    let inst = &mut self.function.values[phi];
-                    if let Op::Phi(blocks) = &mut inst.op
+    /// Gives the phis their operands, once every value is known.
+    fn close_phis(&mut self, block: llvm::Block<'a>) -> Result<()> {
+        let is_phi = |inst: &llvm::Value| inst.opcode() == Some(Opcode::LLVMPHI);
+        for inst in block.instructions().take_while(is_phi) {
+            self.builder.location = inst.location().map(Rc::new);
+            for (from, value) in inst.incoming() {
+                let Some(&from) = self.blocks.get(&from) else {
+                    continue;
+                };
+                // A constant expression is worked out on the way in.
+                self.builder.block = from;
+                let parts = self.value(value)?;
+                for (&phi, part) in self.values[&inst].iter().zip(parts) {
+                    let phi = &mut self.builder.function.values[phi];
+                    if let Op::Phi(blocks) = &mut phi.op
                         && !blocks.contains(&from)
                     {
                         blocks.push(from);
-                        inst.args.push(part);
+                        phi.args.push(part);
                     }
                 }
             }

@@ -1,19 +1,50 @@
 //! Appends instructions to a block, folding the cases that lowering makes most often.
 
+use std::rc::Rc;
+
+use ursa_llvm::Location;
+
 use super::{Binary, Block, Cast, Function, NoWrap, Op, Predicate, Terminator, Type, Value};
 
 pub struct Builder<'a> {
     pub function: &'a mut Function,
     pub block: Block,
+    /// That of all that it makes.
+    pub location: Option<Rc<Location>>,
 }
 
-impl Builder<'_> {
+impl<'a> Builder<'a> {
+    pub fn new(function: &'a mut Function, block: Block) -> Self {
+        Builder {
+            function,
+            block,
+            location: None,
+        }
+    }
+
+    fn add(&mut self, op: Op, ty: Type, args: &[Value]) -> Value {
+        let value = self.function.add(op, ty, args);
+        self.function.values[value].location = self.location.clone();
+        value
+    }
+
+    pub fn phi(&mut self, blocks: Vec<Block>, ty: Type, args: &[Value]) -> Value {
+        let phi = self.add(Op::Phi(blocks), ty, args);
+        self.function.blocks[self.block].phis.push(phi);
+        phi
+    }
+
+    pub fn terminate(&mut self, terminator: Terminator) {
+        let block = &mut self.function.blocks[self.block];
+        (block.terminator, block.location) = (terminator, self.location.clone());
+    }
+
     pub fn place(&mut self, value: Value) {
         self.function.blocks[self.block].body.push(value);
     }
 
     pub fn push(&mut self, op: Op, ty: Type, args: &[Value]) -> Value {
-        let value = self.function.add(op, ty, args);
+        let value = self.add(op, ty, args);
         self.place(value);
         value
     }
@@ -25,7 +56,7 @@ impl Builder<'_> {
     /// Ends the block with `terminator(next)`, and goes on in the new block `next`.
     pub fn split(&mut self, terminator: impl FnOnce(Block) -> Terminator) -> Block {
         let next = self.function.add_block(Terminator::Return);
-        self.function.blocks[self.block].terminator = terminator(next);
+        self.terminate(terminator(next));
         self.block = next;
         next
     }
@@ -94,7 +125,7 @@ impl Builder<'_> {
         }
     }
 
-    /// Regroups the bits of `parts`, lowest first, into values of type `ty`.
+    /// Regroups the bits of `parts`, lowest first, into values of type `ty`. Zeros fill the last.
     pub fn repack(&mut self, parts: &[Value], ty: Type) -> Vec<Value> {
         let (from, to) = (self.ty(parts[0]).bits(), ty.bits());
         if from == to {
@@ -111,7 +142,7 @@ impl Builder<'_> {
         starts
             .map(|start| {
                 let mut packed = self.function.int(Type::Int(to), 0);
-                for index in start / from..(start + to).div_ceil(from) {
+                for index in start / from..(start + to).div_ceil(from).min(words.len() as u32) {
                     let lead = i64::from(index * from) - i64::from(start);
                     let word = words[index as usize];
                     let word = self.with_constant(Binary::LShr, word, (-lead).max(0));

@@ -8,11 +8,14 @@ mod builder;
 mod op;
 mod print;
 
+use std::rc::Rc;
+
 use index_vec::IndexVec;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
+use ursa_llvm::Location;
 
-pub use abi::{AbiType, Struct};
+pub use abi::AbiType;
 pub use builder::Builder;
 pub use op::*;
 
@@ -73,6 +76,8 @@ pub struct Inst {
     pub op: Op,
     pub ty: Type,
     pub args: SmallVec<[Value; 3]>,
+    /// Where in the source it comes from. What a pass makes of an instruction inherits this.
+    pub location: Option<Rc<Location>>,
 }
 
 /// How a block ends.
@@ -107,6 +112,8 @@ pub struct BlockData {
     pub phis: Vec<Value>,
     pub body: Vec<Value>,
     pub terminator: Terminator,
+    /// The terminator's.
+    pub location: Option<Rc<Location>>,
 }
 
 /// Constants and sources belong to no block, and equal ones are the same value.
@@ -114,7 +121,7 @@ pub struct BlockData {
 pub struct Function {
     pub values: PerValue<Inst>,
     pub blocks: IndexVec<Block, BlockData>,
-    /// The scalars that were read as parts of vectors of 128 bits or more.
+    /// The scalars that were imported as parts of vectors of 128 bits or more.
     pub from_wide_vectors: FxHashSet<Value>,
     /// Whether each pass has its result verified.
     pub verifies: bool,
@@ -139,6 +146,7 @@ impl Function {
             op,
             ty,
             args: SmallVec::from_slice(args),
+            location: None,
         })
     }
 
@@ -147,31 +155,25 @@ impl Function {
             phis: Vec::new(),
             body: Vec::new(),
             terminator,
+            location: None,
         })
     }
 
     pub fn int(&mut self, ty: Type, value: i64) -> Value {
         let value = ty.wrap(value);
-        let make = || {
-            self.values.push(Inst {
-                op: Op::Int(value),
-                ty,
-                args: SmallVec::new(),
-            })
-        };
-        *self.ints.entry((value, ty)).or_insert_with(make)
+        let known = self.ints.get(&(value, ty)).copied();
+        known.unwrap_or_else(|| {
+            let new = self.add(Op::Int(value), ty, &[]);
+            *self.ints.entry((value, ty)).or_insert(new)
+        })
     }
 
     pub fn source(&mut self, source: Source, ty: Type) -> Value {
-        let inst = Inst {
-            op: Op::Source(source),
-            ty,
-            args: SmallVec::new(),
-        };
-        *self
-            .sources
-            .entry((source, ty))
-            .or_insert_with(|| self.values.push(inst))
+        let known = self.sources.get(&(source, ty)).copied();
+        known.unwrap_or_else(|| {
+            let new = self.add(Op::Source(source), ty, &[]);
+            *self.sources.entry((source, ty)).or_insert(new)
+        })
     }
 
     pub fn constant(&self, value: Value) -> Option<i64> {
@@ -247,18 +249,17 @@ impl Function {
         }
     }
 
-    /// Offers each instruction to `rewrite`, whose builder stands just before it. The builder may
-    /// move on to a new block; the rest of the old one then follows it there.
+    /// Offers each instruction to `rewrite`, whose builder stands just before it and has its
+    /// location. The builder may move on to a new block; the rest of the old one then follows it there.
     pub fn rewrite(&mut self, mut rewrite: impl FnMut(&mut Builder, Value) -> Rewrite) {
         let mut replacements = FxHashMap::default();
         for block in self.blocks.indices() {
             let body = std::mem::take(&mut self.blocks[block].body);
             let terminator = self.blocks[block].terminator.clone();
-            let mut builder = Builder {
-                function: self,
-                block,
-            };
+            let location = self.blocks[block].location.take();
+            let mut builder = Builder::new(self, block);
             for value in body {
+                builder.location = builder.function[value].location.clone();
                 match rewrite(&mut builder, value) {
                     Rewrite::Keep => builder.place(value),
                     Rewrite::Remove => {}
@@ -270,6 +271,7 @@ impl Function {
                 self.retarget_phis(successor, block, last);
             }
             self.blocks[last].terminator = terminator;
+            self.blocks[last].location = location;
         }
         self.replace_uses(&replacements);
     }

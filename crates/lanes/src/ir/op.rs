@@ -4,17 +4,18 @@ use std::rc::Rc;
 
 use super::{AbiType, Block, Type};
 use ursa_ir::Field;
+pub use ursa_ir::intrinsics::{Combiner as Operator, Scan};
 
-/// An enum whose variants are spelt as keywords in LLVM IR.
+/// An enum whose variants each have a code in LLVM's API, and a keyword in its text.
 macro_rules! keywords {
-    ($(#[$doc:meta])* $name:ident { $($variant:ident = $word:literal),* $(,)? }) => {
-        $(#[$doc])*
+    ($name:ident: $codes:ident { $($variant:ident = $code:ident $word:literal),* $(,)? }) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub enum $name { $($variant),* }
 
         impl $name {
-            pub fn parse(word: &str) -> Option<Self> {
-                match word { $($word => Some(Self::$variant),)* _ => None }
+            pub fn import(code: ursa_llvm::$codes) -> Option<Self> {
+                let table = [$((ursa_llvm::$codes::$code, Self::$variant)),*];
+                table.into_iter().find(|entry| entry.0 == code).map(|entry| entry.1)
             }
         }
 
@@ -26,9 +27,11 @@ macro_rules! keywords {
     };
 }
 
-keywords!(Binary {
-    Add = "add", Sub = "sub", Mul = "mul", UDiv = "udiv", SDiv = "sdiv", URem = "urem",
-    SRem = "srem", Shl = "shl", LShr = "lshr", AShr = "ashr", And = "and", Or = "or", Xor = "xor",
+keywords!(Binary: Opcode {
+    Add = LLVMAdd "add", Sub = LLVMSub "sub", Mul = LLVMMul "mul", UDiv = LLVMUDiv "udiv",
+    SDiv = LLVMSDiv "sdiv", URem = LLVMURem "urem", SRem = LLVMSRem "srem", Shl = LLVMShl "shl",
+    LShr = LLVMLShr "lshr", AShr = LLVMAShr "ashr", And = LLVMAnd "and", Or = LLVMOr "or",
+    Xor = LLVMXor "xor",
 });
 
 impl Binary {
@@ -48,9 +51,10 @@ impl Binary {
     }
 }
 
-keywords!(Predicate {
-    Eq = "eq", Ne = "ne", Ult = "ult", Ule = "ule", Ugt = "ugt", Uge = "uge",
-    Slt = "slt", Sle = "sle", Sgt = "sgt", Sge = "sge",
+keywords!(Predicate: IntPredicate {
+    Eq = LLVMIntEQ "eq", Ne = LLVMIntNE "ne", Ult = LLVMIntULT "ult", Ule = LLVMIntULE "ule",
+    Ugt = LLVMIntUGT "ugt", Uge = LLVMIntUGE "uge", Slt = LLVMIntSLT "slt", Sle = LLVMIntSLE "sle",
+    Sgt = LLVMIntSGT "sgt", Sge = LLVMIntSGE "sge",
 });
 
 impl Predicate {
@@ -98,32 +102,37 @@ impl Predicate {
     }
 }
 
-keywords!(FloatOp {
-    Add = "fadd", Sub = "fsub", Mul = "fmul", Div = "fdiv", Rem = "frem", Neg = "fneg",
-    Compare = "fcmp",
+keywords!(FloatOp: Opcode {
+    Add = LLVMFAdd "fadd", Sub = LLVMFSub "fsub", Mul = LLVMFMul "fmul", Div = LLVMFDiv "fdiv",
+    Rem = LLVMFRem "frem", Neg = LLVMFNeg "fneg", Compare = LLVMFCmp "fcmp",
 });
 
-keywords!(Cast {
-    Trunc = "trunc", ZExt = "zext", SExt = "sext", FpTrunc = "fptrunc", FpExt = "fpext",
-    FpToUi = "fptoui", FpToSi = "fptosi", UiToFp = "uitofp", SiToFp = "sitofp",
-    PtrToInt = "ptrtoint", IntToPtr = "inttoptr", BitCast = "bitcast",
+keywords!(FloatPredicate: FloatPredicate {
+    Oeq = LLVMRealOEQ "oeq", One = LLVMRealONE "one", Olt = LLVMRealOLT "olt",
+    Ole = LLVMRealOLE "ole", Ogt = LLVMRealOGT "ogt", Oge = LLVMRealOGE "oge",
+    Ord = LLVMRealORD "ord", Ueq = LLVMRealUEQ "ueq", Une = LLVMRealUNE "une",
+    Ult = LLVMRealULT "ult", Ule = LLVMRealULE "ule", Ugt = LLVMRealUGT "ugt",
+    Uge = LLVMRealUGE "uge", Uno = LLVMRealUNO "uno", False = LLVMRealPredicateFalse "false",
+    True = LLVMRealPredicateTrue "true",
 });
 
-keywords!(
-    /// How a collective joins two values.
-    Operator {
-        Add = "add", Mul = "mul", SMin = "smin", SMax = "smax", UMin = "umin", UMax = "umax",
-        And = "and", Or = "or", Xor = "xor", FAdd = "fadd", FMul = "fmul", FMin = "fmin",
-        FMax = "fmax",
-    }
-);
+keywords!(Cast: Opcode {
+    Trunc = LLVMTrunc "trunc", ZExt = LLVMZExt "zext", SExt = LLVMSExt "sext",
+    FpTrunc = LLVMFPTrunc "fptrunc", FpExt = LLVMFPExt "fpext", FpToUi = LLVMFPToUI "fptoui",
+    FpToSi = LLVMFPToSI "fptosi", UiToFp = LLVMUIToFP "uitofp", SiToFp = LLVMSIToFP "sitofp",
+    PtrToInt = LLVMPtrToInt "ptrtoint", IntToPtr = LLVMIntToPtr "inttoptr",
+    BitCast = LLVMBitCast "bitcast",
+});
 
-keywords!(Scan { Reduce = "reduce", Inclusive = "inclusive", Exclusive = "exclusive" });
-
-keywords!(RmwOp {
-    Exchange = "xchg", Add = "add", Sub = "sub", And = "and", Nand = "nand", Or = "or",
-    Xor = "xor", SMax = "max", SMin = "min", UMax = "umax", UMin = "umin", FAdd = "fadd",
-    FSub = "fsub", FMax = "fmax", FMin = "fmin",
+keywords!(RmwOp: AtomicOp {
+    Exchange = LLVMAtomicRMWBinOpXchg "xchg", SMax = LLVMAtomicRMWBinOpMax "max",
+    SMin = LLVMAtomicRMWBinOpMin "min", Add = LLVMAtomicRMWBinOpAdd "add",
+    Sub = LLVMAtomicRMWBinOpSub "sub", And = LLVMAtomicRMWBinOpAnd "and",
+    Nand = LLVMAtomicRMWBinOpNand "nand", Or = LLVMAtomicRMWBinOpOr "or",
+    Xor = LLVMAtomicRMWBinOpXor "xor", UMax = LLVMAtomicRMWBinOpUMax "umax",
+    UMin = LLVMAtomicRMWBinOpUMin "umin", FAdd = LLVMAtomicRMWBinOpFAdd "fadd",
+    FSub = LLVMAtomicRMWBinOpFSub "fsub", FMax = LLVMAtomicRMWBinOpFMax "fmax",
+    FMin = LLVMAtomicRMWBinOpFMin "fmin",
 });
 
 impl RmwOp {
@@ -145,9 +154,12 @@ impl RmwOp {
     }
 }
 
-keywords!(Ordering {
-    Unordered = "unordered", Relaxed = "monotonic", Acquire = "acquire", Release = "release",
-    AcqRel = "acq_rel", SeqCst = "seq_cst",
+keywords!(Ordering: AtomicOrdering {
+    Unordered = LLVMAtomicOrderingUnordered "unordered",
+    Relaxed = LLVMAtomicOrderingMonotonic "monotonic",
+    Acquire = LLVMAtomicOrderingAcquire "acquire", Release = LLVMAtomicOrderingRelease "release",
+    AcqRel = LLVMAtomicOrderingAcquireRelease "acq_rel",
+    SeqCst = LLVMAtomicOrderingSequentiallyConsistent "seq_cst",
 });
 
 /// A value that the code around the kernel supplies.
@@ -253,7 +265,7 @@ pub struct Indexed {
 pub enum Op {
     /// Sign-extended from its type.
     Int(i64),
-    /// Any other constant, as LLVM writes it.
+    /// Any other number, or an address in a global, as LLVM writes it.
     Literal(Rc<str>),
     Source(Source),
     Phi(Vec<Block>),

@@ -46,6 +46,10 @@ impl Function {
     }
 }
 
+fn at(location: &Option<impl Display>) -> String {
+    location.iter().map(|at| format!(" at {at}")).collect()
+}
+
 impl Display for Function {
     fn fmt(&self, f: &mut Formatter) -> Result {
         for (block, data) in self.blocks.iter_enumerated() {
@@ -53,14 +57,16 @@ impl Display for Function {
             for value in self.contents(block) {
                 let operands: Vec<_> = self[value].args.iter().map(|&a| self.operand(a)).collect();
                 let (ty, opcode) = (self[value].ty, self.opcode(value));
-                writeln!(f, "  {value}: {ty} = {opcode} {}", operands.join(", "))?;
+                let at = at(&self[value].location);
+                writeln!(f, "  {value}: {ty} = {opcode} {}{at}", operands.join(", "))?;
             }
             match &data.terminator {
-                Terminator::Jump(next) => writeln!(f, "  jump {next}")?,
-                Terminator::Branch(test, [yes, no]) => writeln!(f, "  if {test} {yes} else {no}")?,
-                Terminator::Barrier(next, _) => writeln!(f, "  barrier {next}")?,
-                Terminator::Return => writeln!(f, "  return")?,
+                Terminator::Jump(next) => write!(f, "  jump {next}")?,
+                Terminator::Branch(test, [yes, no]) => write!(f, "  if {test} {yes} else {no}")?,
+                Terminator::Barrier(next, _) => write!(f, "  barrier {next}")?,
+                Terminator::Return => write!(f, "  return")?,
             }
+            writeln!(f, "{}", at(&data.location))?;
         }
         Ok(())
     }

@@ -137,10 +137,7 @@ impl Mover<'_> {
         let before = builder.block;
         let header = builder.split(Terminator::Jump);
         let [start, end] = [0, length].map(|bound| builder.function.int(Type::I64, bound));
-        let offset = builder
-            .function
-            .add(Op::Phi(vec![before, header]), Type::I64, &[start]);
-        builder.function.blocks[header].phis.push(offset);
+        let offset = builder.phi(vec![before, header], Type::I64, &[start]);
         let piece = self.read(builder, offset);
         self.write(builder, offset, piece);
         let next = builder.with_constant(Binary::Add, offset, self.ty.bytes().into());

@@ -2,7 +2,7 @@
 //! pointers `%a`, `%b` and `%local`, the `i64`s `%n` and `%id`, the `i32`s `%m` and `%i` (the id
 //! again), and `%own`, the address of the item's own `i32` in `%a`.
 
-mod reader;
+mod locations;
 mod verifier;
 
 use crate::KERNEL;
@@ -42,12 +42,6 @@ fn unverified(body: &str) -> Function {
     crate::import::kernel(&parse(&module(body))).unwrap()
 }
 
-fn read(body: &str) -> Function {
-    let function = unverified(body);
-    function.verify().unwrap();
-    function
-}
-
 /// Asserts that `text` holds each part so many times.
 #[track_caller]
 fn assert_counts(text: impl ToString, parts: &[(&str, usize)]) {
@@ -68,5 +62,3 @@ fn when(test: &str, body: &str) -> String {
         after:"
     )
 }
-
-const BARRIER: &str = "call void @ursa.barrier()";

@@ -14,6 +14,6 @@ define void @copy(ptr %a, ptr %b, i64 %id) {
 
 ; $ ursa-opt emit --only 'x float>,|call.*@ursa.item\('
 ; @copy:
-;   %from = getelementptr <8 x float>, ptr %b, i64 %id
-;   %to = getelementptr <8 x float>, ptr %a, i64 %id
+;   %from = getelementptr <8 x float>, ptr %b, i64 %1
+;   %to = getelementptr <8 x float>, ptr %a, i64 %1
 ;   %x = load <8 x float>, ptr %from, align 1

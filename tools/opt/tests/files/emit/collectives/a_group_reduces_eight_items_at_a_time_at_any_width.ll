@@ -1,11 +1,11 @@
 ; The order of the additions, and so the rounding, must not depend on the width.
 
-declare float @ursa.group.reduce.fadd.f32(float)
+declare float @ursa.group.reduce.fadd.float(float)
 
 define void @reduce(ptr %a, i64 %id) {
   %own = getelementptr i32, ptr %a, i64 %id
   %x = load float, ptr %own
-  %sum = call float @ursa.group.reduce.fadd.f32(float %x)
+  %sum = call float @ursa.group.reduce.fadd.float(float %x)
   store float %sum, ptr %a
   ret void
 }

@@ -12,4 +12,4 @@ define void @constant(ptr %a, i32 %m, i64 %id) {
 }
 
 ; $ ursa-opt --width 8 emit --only 'sext i1'
-; @constant: %t0 = sext i1 ptrtoint (ptr @g to i1) to i32
+; @constant: %t0 = sext i1 %t1 to i32

@@ -1,0 +1,68 @@
+//! Generating machine code.
+
+use std::ptr::null_mut;
+
+use llvm_sys::target_machine::{LLVMCodeGenFileType, LLVMTargetMachineEmitToMemoryBuffer};
+
+use crate::module::take_buffer;
+use crate::{Effort, Module, Target, Value, take_message};
+use ursa_ir::{Error, Result};
+
+/// Relocatable machine code.
+#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Object {
+    /// An ELF object file.
+    pub bytes: Vec<u8>,
+    /// The stack frames of all its functions together: a bound on any chain of calls within it
+    /// that does not recurse.
+    pub frame_bytes: u64,
+}
+
+/// What a call adds to the frame that LLVM reports: the return address and the red zone.
+const CALL_BYTES: u64 = 256;
+
+impl Module {
+    /// Generates position-independent code.
+    pub fn emit_object(self, target: &Target, effort: Effort) -> Result<Object> {
+        let mut frame_bytes = 0;
+        for function in self.functions().filter(|f| !f.is_declaration()) {
+            // The C API tells a frame's size only in this warning.
+            function.set_attribute("warn-stack-size", "0");
+            // A frame larger than a page must not step over the stack's guard.
+            function.set_attribute("probe-stack", "inline-asm");
+            // The size leaves out what is skipped to align the frame.
+            let variables = function.instructions().filter(|value| value.is_alloca());
+            frame_bytes += CALL_BYTES + variables.map(Value::alignment).max().unwrap_or(0);
+        }
+        let bytes = self.emit(target, effort, LLVMCodeGenFileType::LLVMObjectFile)?;
+        let warnings = self.context().take_warnings();
+        let frames = warnings.iter().filter_map(|warning| frame_size(warning));
+        let frame_bytes = frames.fold(frame_bytes, u64::saturating_add);
+        Ok(Object { bytes, frame_bytes })
+    }
+
+    /// Generates assembly text.
+    pub fn emit_assembly(self, target: &Target, effort: Effort) -> Result<String> {
+        let bytes = self.emit(target, effort, LLVMCodeGenFileType::LLVMAssemblyFile)?;
+        Ok(String::from_utf8_lossy(&bytes).into_owned())
+    }
+
+    fn emit(&self, target: &Target, effort: Effort, kind: LLVMCodeGenFileType) -> Result<Vec<u8>> {
+        self.verify()?;
+        let (raw, machine) = (self.raw(), self.context().machine(target, effort)?);
+        let (mut buffer, mut message) = (null_mut(), null_mut());
+        // SAFETY: the module and machine are live, and LLVM sets the message or the buffer.
+        self.context().guarded(|| unsafe {
+            match LLVMTargetMachineEmitToMemoryBuffer(machine, raw, kind, &mut message, &mut buffer)
+            {
+                0 => Ok(take_buffer(buffer)),
+                _ => Err(Error::Backend(take_message(message))),
+            }
+        })?
+    }
+}
+
+fn frame_size(warning: &str) -> Option<u64> {
+    let (_, rest) = warning.split_once("stack frame size (")?;
+    rest.split_once(')')?.0.parse().ok()
+}
