@@ -3,6 +3,7 @@
 
 mod guard;
 mod handle;
+pub mod identity;
 mod info;
 mod pointers;
 mod storage;

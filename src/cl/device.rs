@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use opencl_sys::*;
 use ursa_os::OnceLock;
-use ursa_runtime::{self as runtime, Partition};
+use ursa_runtime::{self as runtime, DeviceKind, Partition};
 
 use super::Platform;
 use super::error::{Error, Result, require, status, store};
@@ -40,21 +40,33 @@ impl Device {
     }
 
     pub(super) fn of_type(types: cl_device_type) -> Result<Ref<Self>> {
-        const OURS: cl_device_type = CL_DEVICE_TYPE_DEFAULT | CL_DEVICE_TYPE_CPU;
-        const KNOWN: cl_device_type =
-            OURS | CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_ACCELERATOR | CL_DEVICE_TYPE_CUSTOM;
+        const KNOWN: cl_device_type = CL_DEVICE_TYPE_DEFAULT
+            | CL_DEVICE_TYPE_CPU
+            | CL_DEVICE_TYPE_GPU
+            | CL_DEVICE_TYPE_ACCELERATOR
+            | CL_DEVICE_TYPE_CUSTOM;
         let is_known = types == CL_DEVICE_TYPE_ALL || (types != 0 && types & !KNOWN == 0);
         require(
             is_known,
             CL_INVALID_DEVICE_TYPE,
             "device_type is not a set of device types",
         )?;
+        let root = Self::of(runtime::Device::root()?);
+        let (ours, otherwise) = root.kind();
         require(
-            types & OURS != 0,
+            types & (CL_DEVICE_TYPE_DEFAULT | ours) != 0,
             CL_DEVICE_NOT_FOUND,
-            "Ursa's only device is a CPU",
+            otherwise,
         )?;
-        Ok(Self::of(runtime::Device::root()?))
+        Ok(root)
+    }
+
+    /// Its type, and what to tell a caller that wants another.
+    pub(super) fn kind(&self) -> (cl_device_type, &'static str) {
+        match self.inner.description().kind {
+            DeviceKind::Cpu => (CL_DEVICE_TYPE_CPU, "Ursa's only device is a CPU"),
+            DeviceKind::Gpu => (CL_DEVICE_TYPE_GPU, "Ursa's only device is a GPU"),
+        }
     }
 
     /// The devices behind `handles`, without repeats.

@@ -3,12 +3,12 @@
 use std::ffi::c_void;
 
 use opencl_sys::*;
-use ursa_runtime::{DeviceProperties, OPENCL_C_FEATURES, limits};
+use ursa_runtime::{Description, DeviceProperties, limits};
 
 use super::error::{Error, status};
 use super::platform::{self, versioned};
 use super::{Device, Platform, queue};
-use crate::boundary::{Info, Object, Ref, ShortBuffer};
+use crate::boundary::{Info, Object, Ref, ShortBuffer, identity};
 
 /// `None` if the query belongs to another topic.
 type Answer = Option<Result<(), ShortBuffer>>;
@@ -19,9 +19,6 @@ const CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT: cl_device_info = 0x4232;
 const CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT: cl_device_info = 0x4233;
 /// Loads and stores, addition, and minimum and maximum: in global memory, and in local memory.
 const FLOAT_ATOMICS: cl_bitfield = 0b111 | 0b111 << 16;
-
-/// The minor versions of SPIR-V 1.
-const SPIRV_VERSIONS: std::ops::RangeInclusive<u32> = 0..=6;
 
 pub unsafe extern "C" fn clGetDeviceInfo(
     device: cl_device_id,
@@ -34,34 +31,36 @@ pub unsafe extern "C" fn clGetDeviceInfo(
     let info = unsafe { Info::new(size, value, size_out) };
     status("clGetDeviceInfo", || {
         let device = Device::get(device)?;
-        let properties = device.inner.properties();
-        let answer = identity(properties, name, &info)
+        let (machine, description) = (device.inner.properties(), device.inner.description());
+        let answer = identity(&device, name, &info)
             .or_else(|| partitioning(&device, name, &info))
-            .or_else(|| execution(properties, name, &info))
-            .or_else(|| arithmetic(properties, name, &info))
-            .or_else(|| memory(properties, name, &info))
-            .or_else(|| images(name, &info))
-            .or_else(|| language(name, &info))
+            .or_else(|| execution(description, name, &info))
+            .or_else(|| arithmetic(machine, description, name, &info))
+            .or_else(|| memory(machine, description, name, &info))
+            .or_else(|| images(description, name, &info))
+            .or_else(|| language(description, name, &info))
             .or_else(|| absent(name, &info));
         Ok(answer.ok_or_else(|| Error::unknown_query(name))??)
     })
 }
 
-fn identity(device: &DeviceProperties, name: cl_device_info, info: &Info) -> Answer {
+fn identity(device: &Device, name: cl_device_info, info: &Info) -> Answer {
+    let (machine, description) = (device.inner.properties(), device.inner.description());
     Some(match name {
-        CL_DEVICE_TYPE => info.value(CL_DEVICE_TYPE_CPU),
-        CL_DEVICE_NAME => info.string(&device.name),
-        CL_DEVICE_VENDOR => info.string(platform::NAME),
+        CL_DEVICE_TYPE => info.value(device.kind().0),
+        CL_DEVICE_NAME => info.string(&machine.name),
+        CL_DEVICE_MAX_CLOCK_FREQUENCY => info.value(machine.megahertz),
+        CL_DEVICE_VENDOR => info.string(identity::NAME),
         CL_DEVICE_VENDOR_ID => info.value::<cl_uint>(0),
         CL_DEVICE_PLATFORM => info.value(Platform::handle()),
-        CL_DEVICE_PROFILE => info.string(platform::PROFILE),
-        CL_DEVICE_VERSION => info.string(platform::VERSION),
+        CL_DEVICE_PROFILE => info.string(identity::PROFILE),
+        CL_DEVICE_VERSION => info.string(identity::OPENCL_VERSION),
         CL_DEVICE_NUMERIC_VERSION => info.value(platform::NUMERIC_VERSION),
-        CL_DRIVER_VERSION => info.string(env!("CARGO_PKG_VERSION")),
+        CL_DRIVER_VERSION => info.string(identity::RELEASE),
         // In the form that the specification asks for, with a date that no release has.
         CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED => info.string("v0000-01-01-00"),
-        CL_DEVICE_EXTENSIONS => info.string(&platform::extension_names()),
-        CL_DEVICE_EXTENSIONS_WITH_VERSION => info.slice(&platform::extension_versions()),
+        CL_DEVICE_EXTENSIONS => info.string(&platform::extension_names(description)),
+        CL_DEVICE_EXTENSIONS_WITH_VERSION => info.slice(&platform::extension_versions(description)),
         CL_DEVICE_AVAILABLE | CL_DEVICE_ENDIAN_LITTLE => info.value(CL_TRUE),
         CL_DEVICE_ADDRESS_BITS => info.value(usize::BITS),
         _ => return None,
@@ -84,22 +83,22 @@ fn partitioning(device: &Ref<Device>, name: cl_device_info, info: &Info) -> Answ
     })
 }
 
-fn execution(device: &DeviceProperties, name: cl_device_info, info: &Info) -> Answer {
-    let group_size = limits::WORK_GROUP_SIZE as usize;
+fn execution(device: &Description, name: cl_device_info, info: &Info) -> Answer {
+    let group_size = device.work_group_size as usize;
     Some(match name {
-        CL_DEVICE_MAX_CLOCK_FREQUENCY => info.value(device.megahertz),
         CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS => info.value::<cl_uint>(3),
         CL_DEVICE_MAX_WORK_ITEM_SIZES => info.value([group_size; 3]),
         CL_DEVICE_MAX_WORK_GROUP_SIZE => info.value(group_size),
         CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE => {
-            info.value(limits::DEFAULT_SUB_GROUP_SIZE as usize)
+            info.value(device.default_sub_group_size as usize)
         }
-        CL_DEVICE_MAX_NUM_SUB_GROUPS => info.value(group_size as u32 / limits::SUB_GROUP_SIZES[0]),
+        CL_DEVICE_MAX_NUM_SUB_GROUPS => info.value(device.sub_groups_in_a_group()),
         CL_DEVICE_SUB_GROUP_SIZES_INTEL => {
-            info.value(limits::SUB_GROUP_SIZES.map(|size| size as usize))
+            let sizes = device.sub_group_sizes.iter().map(|&size| size as usize);
+            info.slice(&sizes.collect::<Vec<_>>())
         }
-        CL_DEVICE_MAX_PARAMETER_SIZE => info.value(limits::PARAMETER_BYTES),
-        CL_DEVICE_PRINTF_BUFFER_SIZE => info.value(limits::PRINTF_BUFFER_BYTES),
+        CL_DEVICE_MAX_PARAMETER_SIZE => info.value(device.parameter_bytes),
+        CL_DEVICE_PRINTF_BUFFER_SIZE => info.value(device.printf_buffer_bytes),
         CL_DEVICE_EXECUTION_CAPABILITIES => info.value(CL_EXEC_KERNEL | CL_EXEC_NATIVE_KERNEL),
         CL_DEVICE_QUEUE_ON_HOST_PROPERTIES => info.value(queue::HOST_PROPERTIES),
         CL_DEVICE_PROFILING_TIMER_RESOLUTION => info.value(1_usize),
@@ -109,15 +108,21 @@ fn execution(device: &DeviceProperties, name: cl_device_info, info: &Info) -> An
     })
 }
 
-fn arithmetic(device: &DeviceProperties, name: cl_device_info, info: &Info) -> Answer {
+fn arithmetic(
+    machine: &DeviceProperties,
+    device: &Description,
+    name: cl_device_info,
+    info: &Info,
+) -> Answer {
     const IEEE: cl_device_fp_config = CL_FP_DENORM
         | CL_FP_INF_NAN
         | CL_FP_ROUND_TO_NEAREST
         | CL_FP_ROUND_TO_ZERO
         | CL_FP_ROUND_TO_INF
         | CL_FP_FMA;
+    let with = |extension, bits: cl_bitfield| info.value(u64::from(device.has(extension)) * bits);
     // OpenCL C's longest vectors have 16 elements.
-    let lanes = |bits: u32| info.value((device.vector_bits / bits).min(16));
+    let lanes = |bits: u32| info.value((machine.vector_bits / bits).min(16));
     Some(match name {
         // Work-items are the lanes, so a kernel gains nothing from vectors of its own.
         CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR..=CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE
@@ -127,15 +132,23 @@ fn arithmetic(device: &DeviceProperties, name: cl_device_info, info: &Info) -> A
         CL_DEVICE_NATIVE_VECTOR_WIDTH_INT | CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT => lanes(32),
         CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG | CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE => lanes(64),
         CL_DEVICE_SINGLE_FP_CONFIG => info.value(IEEE | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT),
-        CL_DEVICE_DOUBLE_FP_CONFIG | CL_DEVICE_HALF_FP_CONFIG => info.value(IEEE),
+        CL_DEVICE_DOUBLE_FP_CONFIG => with("cl_khr_fp64", IEEE),
+        CL_DEVICE_HALF_FP_CONFIG => with("cl_khr_fp16", IEEE),
         CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT
-        | CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT => info.value(FLOAT_ATOMICS),
+        | CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT => {
+            with("cl_ext_float_atomics", FLOAT_ATOMICS)
+        }
         CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT => info.value::<cl_bitfield>(0),
         _ => return None,
     })
 }
 
-fn memory(device: &DeviceProperties, name: cl_device_info, info: &Info) -> Answer {
+fn memory(
+    machine: &DeviceProperties,
+    device: &Description,
+    name: cl_device_info,
+    info: &Info,
+) -> Answer {
     const ATOMICS: cl_device_atomic_capabilities = CL_DEVICE_ATOMIC_ORDER_RELAXED
         | CL_DEVICE_ATOMIC_ORDER_ACQ_REL
         | CL_DEVICE_ATOMIC_ORDER_SEQ_CST
@@ -147,22 +160,22 @@ fn memory(device: &DeviceProperties, name: cl_device_info, info: &Info) -> Answe
         | CL_DEVICE_SVM_FINE_GRAIN_SYSTEM
         | CL_DEVICE_SVM_ATOMICS;
     Some(match name {
-        CL_DEVICE_GLOBAL_MEM_SIZE => info.value(device.memory_bytes),
-        CL_DEVICE_MAX_MEM_ALLOC_SIZE => info.value(device.max_allocation_bytes),
+        CL_DEVICE_GLOBAL_MEM_SIZE => info.value(machine.memory_bytes),
+        CL_DEVICE_MAX_MEM_ALLOC_SIZE => info.value(machine.max_allocation_bytes),
         CL_DEVICE_GLOBAL_MEM_CACHE_TYPE => info.value(CL_READ_WRITE_CACHE),
-        CL_DEVICE_GLOBAL_MEM_CACHE_SIZE => info.value(device.cache_bytes),
-        CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE => info.value(device.cache_line_bytes),
+        CL_DEVICE_GLOBAL_MEM_CACHE_SIZE => info.value(machine.cache_bytes),
+        CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE => info.value(machine.cache_line_bytes),
         CL_DEVICE_MEM_BASE_ADDR_ALIGN => info.value(limits::ALIGNMENT as cl_uint * 8),
         CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE => info.value(limits::ALIGNMENT as cl_uint),
-        CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE => info.value(limits::CONSTANT_BUFFER_BYTES),
-        CL_DEVICE_MAX_CONSTANT_ARGS => info.value(limits::ARGUMENTS_OF_A_KIND),
+        CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE => info.value(device.constant_buffer_bytes),
+        CL_DEVICE_MAX_CONSTANT_ARGS => info.value(device.arguments_of_a_kind),
         CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE | CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE => {
-            info.value(limits::GLOBAL_VARIABLE_BYTES as usize)
+            info.value(device.global_variable_bytes as usize)
         }
         CL_DEVICE_LOCAL_MEM_TYPE => info.value(CL_GLOBAL),
-        CL_DEVICE_LOCAL_MEM_SIZE => info.value(limits::LOCAL_BYTES),
+        CL_DEVICE_LOCAL_MEM_SIZE => info.value(device.local_bytes),
         CL_DEVICE_HOST_UNIFIED_MEMORY => info.value(CL_TRUE),
-        CL_DEVICE_SVM_CAPABILITIES if !device.reaches_host_memory => {
+        CL_DEVICE_SVM_CAPABILITIES if !machine.reaches_host_memory => {
             info.value(SVM & !CL_DEVICE_SVM_FINE_GRAIN_SYSTEM)
         }
         CL_DEVICE_SVM_CAPABILITIES => info.value(SVM),
@@ -178,21 +191,20 @@ fn memory(device: &DeviceProperties, name: cl_device_info, info: &Info) -> Answe
     })
 }
 
-fn images(name: cl_device_info, info: &Info) -> Answer {
+fn images(device: &Description, name: cl_device_info, info: &Info) -> Answer {
     Some(match name {
-        CL_DEVICE_IMAGE_SUPPORT => info.value(CL_TRUE),
         CL_DEVICE_MAX_READ_IMAGE_ARGS
         | CL_DEVICE_MAX_WRITE_IMAGE_ARGS
         | CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS
-        | CL_DEVICE_MAX_SAMPLERS => info.value(limits::ARGUMENTS_OF_A_KIND),
+        | CL_DEVICE_MAX_SAMPLERS => info.value(device.arguments_of_a_kind),
         CL_DEVICE_IMAGE2D_MAX_WIDTH | CL_DEVICE_IMAGE2D_MAX_HEIGHT => {
-            info.value(limits::IMAGE_2D_SIDE)
+            info.value(device.image_2d_side)
         }
         CL_DEVICE_IMAGE3D_MAX_WIDTH
         | CL_DEVICE_IMAGE3D_MAX_HEIGHT
-        | CL_DEVICE_IMAGE3D_MAX_DEPTH => info.value(limits::IMAGE_3D_SIDE),
-        CL_DEVICE_IMAGE_MAX_BUFFER_SIZE => info.value(limits::IMAGE_BUFFER_PIXELS),
-        CL_DEVICE_IMAGE_MAX_ARRAY_SIZE => info.value(limits::IMAGE_LAYERS),
+        | CL_DEVICE_IMAGE3D_MAX_DEPTH => info.value(device.image_3d_side),
+        CL_DEVICE_IMAGE_MAX_BUFFER_SIZE => info.value(device.image_buffer_pixels),
+        CL_DEVICE_IMAGE_MAX_ARRAY_SIZE => info.value(device.image_layers),
         CL_DEVICE_IMAGE_PITCH_ALIGNMENT | CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT => {
             info.value::<cl_uint>(1)
         }
@@ -200,12 +212,15 @@ fn images(name: cl_device_info, info: &Info) -> Answer {
     })
 }
 
-fn language(name: cl_device_info, info: &Info) -> Answer {
+fn language(device: &Description, name: cl_device_info, info: &Info) -> Answer {
+    let has = |feature| info.value(cl_bool::from(device.has(feature)));
     Some(match name {
-        CL_DEVICE_COMPILER_AVAILABLE
-        | CL_DEVICE_LINKER_AVAILABLE
-        | CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT
-        | CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT => info.value(CL_TRUE),
+        CL_DEVICE_COMPILER_AVAILABLE | CL_DEVICE_LINKER_AVAILABLE => info.value(CL_TRUE),
+        CL_DEVICE_IMAGE_SUPPORT => has("__opencl_c_images"),
+        CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT => has("__opencl_c_generic_address_space"),
+        CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT => {
+            has("__opencl_c_work_group_collective_functions")
+        }
         // The newest version that the device has the whole of.
         CL_DEVICE_OPENCL_C_VERSION => info.string("OpenCL C 1.2 Ursa"),
         CL_DEVICE_OPENCL_C_ALL_VERSIONS => {
@@ -213,15 +228,13 @@ fn language(name: cl_device_info, info: &Info) -> Answer {
             info.value(versions.map(|(major, minor)| versioned("OpenCL C", major, minor)))
         }
         CL_DEVICE_OPENCL_C_FEATURES => {
-            let features = OPENCL_C_FEATURES.iter().map(|name| versioned(name, 3, 0));
+            let features = device.features.iter().map(|name| versioned(name, 3, 0));
             info.slice(&features.collect::<Vec<_>>())
         }
-        CL_DEVICE_IL_VERSION => {
-            let versions = SPIRV_VERSIONS.map(|minor| format!("SPIR-V_1.{minor}"));
-            info.string(&versions.collect::<Vec<_>>().join(" "))
-        }
+        CL_DEVICE_IL_VERSION => info.string(&identity::il_versions(device)),
         CL_DEVICE_ILS_WITH_VERSION => {
-            let versions = SPIRV_VERSIONS.map(|minor| versioned("SPIR-V", 1, minor));
+            let versions =
+                (device.spirv_versions.clone()).map(|minor| versioned("SPIR-V", 1, minor));
             info.slice(&versions.collect::<Vec<_>>())
         }
         _ => return None,

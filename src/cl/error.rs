@@ -177,7 +177,7 @@ fn compiler_code(error: &CompilerError) -> cl_int {
         E::InvalidGlobalOffset(_) => CL_INVALID_GLOBAL_OFFSET,
         E::InvalidItemSize(_) => CL_INVALID_WORK_ITEM_SIZE,
         E::InvalidLocalSize(_) => CL_INVALID_WORK_GROUP_SIZE,
-        E::TooMuchLocalMemory(_) | E::OutOfResources(_) | E::Backend(_) => CL_OUT_OF_RESOURCES,
+        E::TooMuchLocalMemory { .. } | E::OutOfResources(_) | E::Backend(_) => CL_OUT_OF_RESOURCES,
         E::OutOfMemory(_) => CL_OUT_OF_HOST_MEMORY,
     }
 }

@@ -5,16 +5,16 @@ use std::iter::once;
 
 use opencl_sys::*;
 use ursa_os::LazyLock;
-use ursa_runtime::EXTENSIONS;
+use ursa_runtime::Description;
 
 use super::error::{Error, Result, require, status};
 use super::lists::give_all;
 use super::{kernel, program, results};
+use crate::boundary::identity::{self, NAME, OPENCL_VERSION, PROFILE};
 use crate::boundary::{Info, Object, Ref, c_string};
 
-pub const NAME: &str = "Ursa";
-pub const PROFILE: &str = "FULL_PROFILE";
-pub const VERSION: &str = concat!("OpenCL 3.0 Ursa ", env!("CARGO_PKG_VERSION"));
+/// The one extension that only this API has.
+const ICD: &str = "cl_khr_icd";
 pub const NUMERIC_VERSION: cl_version = make_version(3, 0, 0);
 
 pub struct Platform;
@@ -36,17 +36,13 @@ impl Platform {
     }
 }
 
-/// The extensions of the platform, and of each device.
-pub fn extensions() -> impl Iterator<Item = &'static str> {
-    EXTENSIONS.iter().copied().chain(once("cl_khr_icd"))
+pub fn extension_names(device: &Description) -> String {
+    device.extensions().join(" ") + " " + ICD
 }
 
-pub fn extension_names() -> String {
-    extensions().collect::<Vec<_>>().join(" ")
-}
-
-pub fn extension_versions() -> Vec<cl_name_version> {
-    extensions().map(|name| versioned(name, 1, 0)).collect()
+pub fn extension_versions(device: &Description) -> Vec<cl_name_version> {
+    let names = device.extensions().into_iter().chain([ICD]);
+    names.map(|name| versioned(name, 1, 0)).collect()
 }
 
 pub fn versioned(name: &str, major: u32, minor: u32) -> cl_name_version {
@@ -89,11 +85,13 @@ pub unsafe extern "C" fn clGetPlatformInfo(
         Platform::check(platform)?;
         Ok(match name {
             CL_PLATFORM_PROFILE => info.string(PROFILE),
-            CL_PLATFORM_VERSION => info.string(VERSION),
+            CL_PLATFORM_VERSION => info.string(OPENCL_VERSION),
             CL_PLATFORM_NUMERIC_VERSION => info.value(NUMERIC_VERSION),
             CL_PLATFORM_NAME | CL_PLATFORM_VENDOR => info.string(NAME),
-            CL_PLATFORM_EXTENSIONS => info.string(&extension_names()),
-            CL_PLATFORM_EXTENSIONS_WITH_VERSION => info.slice(&extension_versions()),
+            CL_PLATFORM_EXTENSIONS => info.string(&extension_names(identity::platform())),
+            CL_PLATFORM_EXTENSIONS_WITH_VERSION => {
+                info.slice(&extension_versions(identity::platform()))
+            }
             CL_PLATFORM_HOST_TIMER_RESOLUTION => info.value::<cl_ulong>(1),
             CL_PLATFORM_ICD_SUFFIX_KHR => info.string("URSA"),
             _ => return Err(Error::unknown_query(name)),

@@ -3,13 +3,13 @@
 use std::io::Write;
 
 use ursa_exec::{Executor, Settings, cache};
-use ursa_runtime::{Device, limits};
+use ursa_runtime::Device;
 
 use super::{Error, Result};
 
 pub fn info(out: &mut dyn Write) -> Result {
     let settings = Settings::from_env()?;
-    let device = Device::root()?.properties();
+    let (device, limits) = (Device::root()?.properties(), settings.device);
     let code: String = match (settings.executor, settings.width) {
         (Executor::Reference, _) => "the reference executor".into(),
         (Executor::Fast, Some(width)) => format!("{width} lanes"),
@@ -22,10 +22,8 @@ pub fn info(out: &mut dyn Write) -> Result {
             ""
         };
     let (cpu, bits) = (settings.target.cpu(), device.vector_bits);
-    let (items, local) = (limits::WORK_GROUP_SIZE, limits::LOCAL_BYTES >> 10);
-    let sub_groups = limits::SUB_GROUP_SIZES
-        .map(|size| size.to_string())
-        .join(", ");
+    let (items, local) = (limits.work_group_size, limits.local_bytes >> 10);
+    let sub_groups: Vec<_> = limits.sub_group_sizes.iter().map(u32::to_string).collect();
     let rows = [
         ("Ursa", env!("CARGO_PKG_VERSION").into()),
         ("Device", device.name.clone()),
@@ -36,7 +34,7 @@ pub fn info(out: &mut dyn Write) -> Result {
             "Work-groups",
             format!("up to {items} items and {local} KiB of local memory"),
         ),
-        ("Sub-groups", format!("{sub_groups} items")),
+        ("Sub-groups", sub_groups.join(", ") + " items"),
         (
             "Cache",
             describe_cache(&settings).unwrap_or_else(|error| error.to_string()),

@@ -4,7 +4,7 @@ use std::mem::MaybeUninit;
 use std::sync::Arc;
 
 use ursa_os::OnceLock;
-use ursa_runtime::{self as runtime, Partition};
+use ursa_runtime::{self as runtime, DeviceKind, Partition};
 
 use super::arguments::{check_not_empty, enumerate, list, write_optional};
 use super::error::{Error, Result, ensure, entry, reject};
@@ -79,10 +79,16 @@ fn root_of_type(
         return Err(Error::NullPointer("phDevices"));
     }
     Platform::get(platform)?;
-    Ok(match CEnum::decode(kind)? {
-        UR_DEVICE_TYPE_DEFAULT | UR_DEVICE_TYPE_ALL | UR_DEVICE_TYPE_CPU => Device::root(),
-        _ => None,
-    })
+    let kind = CEnum::decode(kind)?;
+    let is_any = matches!(kind, UR_DEVICE_TYPE_DEFAULT | UR_DEVICE_TYPE_ALL);
+    Ok(Device::root().filter(|it| is_any || kind == device_type(it.inner.description().kind)))
+}
+
+pub(super) fn device_type(kind: DeviceKind) -> ur_device_type_t {
+    match kind {
+        DeviceKind::Cpu => UR_DEVICE_TYPE_CPU,
+        DeviceKind::Gpu => UR_DEVICE_TYPE_GPU,
+    }
 }
 
 #[unsafe(no_mangle)]
@@ -120,7 +126,8 @@ pub unsafe extern "C" fn urDeviceGetSelected(
     entry(|| {
         let root = root_of_type(hPlatform, DeviceType, NumEntries, phDevices)?;
         let text = std::env::var_os("ONEAPI_DEVICE_SELECTOR").unwrap_or_default();
-        let selector = Selector::parse(&text.to_string_lossy())?;
+        let kind = root.map(|root| root.inner.description().kind);
+        let selector = Selector::parse(&text.to_string_lossy(), kind)?;
         let mut found = Vec::new();
         if let Some(root) = root {
             select(&selector, root, &[0], &mut found)?;

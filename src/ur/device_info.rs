@@ -4,21 +4,15 @@ use std::ffi::c_void;
 use std::mem::MaybeUninit;
 use std::ptr::null_mut;
 
-use ursa_os::LazyLock;
-use ursa_runtime::{self as runtime, DeviceProperties, limits};
+use ursa_runtime::{Description, DeviceProperties, limits};
 
 use super::arguments::Answer;
-use super::device::{Device, partition_entries};
+use super::device::{Device, device_type, partition_entries};
 use super::error::{Error, Result, entry};
-use super::platform::{self, PLATFORM};
+use super::platform::PLATFORM;
 use super::queue::HOST_QUEUE_FLAGS;
 use super::types::*;
-use crate::boundary::{Object, Ref};
-
-pub(super) static EXTENSIONS: LazyLock<String> = LazyLock::new(|| runtime::EXTENSIONS.join(" "));
-
-/// Work-groups in one launch, along any one dimension or in all.
-pub(super) const MAX_GROUPS: usize = limits::GLOBAL_SIZE as usize;
+use crate::boundary::{Object, Ref, identity};
 
 const FLOAT_CONFIG: u32 = UR_DEVICE_FP_CAPABILITY_FLAG_ROUND_TO_NEAREST as u32
     | UR_DEVICE_FP_CAPABILITY_FLAG_ROUND_TO_ZERO as u32
@@ -51,10 +45,11 @@ pub unsafe extern "C" fn urDeviceGetInfo(
         let answer = unsafe { Answer::new(propSize, pPropValue, pPropSizeRet) }?;
         let device = Device::get(hDevice)?;
         let query = CEnum::decode(propName)?;
+        let description = device.inner.description();
         let value = of_machine(device.inner.properties(), query)
-            .or_else(|| limit(query))
-            .or_else(|| capability(query))
-            .or_else(|| feature(query).map(Value::Bool));
+            .or_else(|| limit(description, query))
+            .or_else(|| capability(description, query))
+            .or_else(|| feature(description, query).map(Value::Bool));
         match value {
             Some(Value::Bool(value)) => answer.value(value),
             Some(Value::U32(value)) => answer.value(value),
@@ -102,32 +97,32 @@ fn of_machine(properties: &DeviceProperties, query: ur_device_info_t) -> Option<
     })
 }
 
-fn limit(query: ur_device_info_t) -> Option<Value<'static>> {
+fn limit(device: &Description, query: ur_device_info_t) -> Option<Value<'static>> {
     use Value::{Size, Sizes, U32, U64};
-    let group = limits::WORK_GROUP_SIZE;
+    let group = device.work_group_size;
     Some(match query {
         UR_DEVICE_INFO_MAX_WORK_ITEM_DIMENSIONS => U32(3),
         UR_DEVICE_INFO_MAX_WORK_ITEM_SIZES => Sizes(group as usize),
         UR_DEVICE_INFO_MAX_WORK_GROUP_SIZE => Size(group as usize),
-        UR_DEVICE_INFO_MAX_WORK_GROUPS_3D => Sizes(MAX_GROUPS),
-        UR_DEVICE_INFO_MAX_NUM_SUB_GROUPS => U32(group as u32 / limits::SUB_GROUP_SIZES[0]),
+        UR_DEVICE_INFO_MAX_WORK_GROUPS_3D => Sizes(device.global_size as usize),
+        UR_DEVICE_INFO_MAX_NUM_SUB_GROUPS => U32(device.sub_groups_in_a_group()),
         UR_DEVICE_INFO_MAX_READ_IMAGE_ARGS
         | UR_DEVICE_INFO_MAX_WRITE_IMAGE_ARGS
         | UR_DEVICE_INFO_MAX_READ_WRITE_IMAGE_ARGS
         | UR_DEVICE_INFO_MAX_SAMPLERS
-        | UR_DEVICE_INFO_MAX_CONSTANT_ARGS => U32(limits::ARGUMENTS_OF_A_KIND),
+        | UR_DEVICE_INFO_MAX_CONSTANT_ARGS => U32(device.arguments_of_a_kind),
         UR_DEVICE_INFO_IMAGE2D_MAX_WIDTH | UR_DEVICE_INFO_IMAGE2D_MAX_HEIGHT => {
-            Size(limits::IMAGE_2D_SIDE)
+            Size(device.image_2d_side)
         }
         UR_DEVICE_INFO_IMAGE3D_MAX_WIDTH
         | UR_DEVICE_INFO_IMAGE3D_MAX_HEIGHT
-        | UR_DEVICE_INFO_IMAGE3D_MAX_DEPTH => Size(limits::IMAGE_3D_SIDE),
-        UR_DEVICE_INFO_IMAGE_MAX_BUFFER_SIZE => Size(limits::IMAGE_BUFFER_PIXELS),
-        UR_DEVICE_INFO_IMAGE_MAX_ARRAY_SIZE => Size(limits::IMAGE_LAYERS),
-        UR_DEVICE_INFO_MAX_PARAMETER_SIZE => Size(limits::PARAMETER_BYTES),
-        UR_DEVICE_INFO_MAX_CONSTANT_BUFFER_SIZE => U64(limits::CONSTANT_BUFFER_BYTES),
-        UR_DEVICE_INFO_LOCAL_MEM_SIZE => U64(limits::LOCAL_BYTES),
-        UR_DEVICE_INFO_PRINTF_BUFFER_SIZE => Size(limits::PRINTF_BUFFER_BYTES),
+        | UR_DEVICE_INFO_IMAGE3D_MAX_DEPTH => Size(device.image_3d_side),
+        UR_DEVICE_INFO_IMAGE_MAX_BUFFER_SIZE => Size(device.image_buffer_pixels),
+        UR_DEVICE_INFO_IMAGE_MAX_ARRAY_SIZE => Size(device.image_layers),
+        UR_DEVICE_INFO_MAX_PARAMETER_SIZE => Size(device.parameter_bytes),
+        UR_DEVICE_INFO_MAX_CONSTANT_BUFFER_SIZE => U64(device.constant_buffer_bytes),
+        UR_DEVICE_INFO_LOCAL_MEM_SIZE => U64(device.local_bytes),
+        UR_DEVICE_INFO_PRINTF_BUFFER_SIZE => Size(device.printf_buffer_bytes),
         UR_DEVICE_INFO_MEM_BASE_ADDR_ALIGN => U32(limits::ALIGNMENT as u32 * 8),
         UR_DEVICE_INFO_ADDRESS_BITS => U32(usize::BITS),
         UR_DEVICE_INFO_PROFILING_TIMER_RESOLUTION => Size(1),
@@ -142,24 +137,22 @@ fn limit(query: ur_device_info_t) -> Option<Value<'static>> {
 }
 
 /// Names, enums and sets of flags. The complement of a mask is every flag.
-fn capability(query: ur_device_info_t) -> Option<Value<'static>> {
+fn capability(device: &Description, query: ur_device_info_t) -> Option<Value<'static>> {
     use Value::{Text, U32};
     Some(match query {
-        UR_DEVICE_INFO_TYPE => U32(UR_DEVICE_TYPE_CPU.bits()),
-        UR_DEVICE_INFO_VENDOR => Text(platform::NAME),
+        UR_DEVICE_INFO_TYPE => U32(device_type(device.kind).bits()),
+        UR_DEVICE_INFO_VENDOR => Text(identity::NAME),
         UR_DEVICE_INFO_VENDOR_ID => U32(0),
-        UR_DEVICE_INFO_DRIVER_VERSION => Text(platform::VERSION),
-        UR_DEVICE_INFO_VERSION => Text(platform::OPENCL_VERSION),
+        UR_DEVICE_INFO_DRIVER_VERSION => Text(identity::RELEASE),
+        UR_DEVICE_INFO_VERSION => Text(identity::OPENCL_VERSION),
         UR_DEVICE_INFO_BACKEND_RUNTIME_VERSION => Text("3.0"),
-        UR_DEVICE_INFO_PROFILE => Text(platform::PROFILE),
-        UR_DEVICE_INFO_EXTENSIONS => Text(&EXTENSIONS),
+        UR_DEVICE_INFO_PROFILE => Text(identity::PROFILE),
         UR_DEVICE_INFO_BUILT_IN_KERNELS => Text(""),
-        UR_DEVICE_INFO_IL_VERSION => {
-            Text("SPIR-V_1.0 SPIR-V_1.1 SPIR-V_1.2 SPIR-V_1.3 SPIR-V_1.4 SPIR-V_1.5 SPIR-V_1.6")
-        }
         UR_DEVICE_INFO_SINGLE_FP_CONFIG => {
             U32(FLOAT_CONFIG | UR_DEVICE_FP_CAPABILITY_FLAG_CORRECTLY_ROUNDED_DIVIDE_SQRT.bits())
         }
+        UR_DEVICE_INFO_HALF_FP_CONFIG if !device.has("cl_khr_fp16") => U32(0),
+        UR_DEVICE_INFO_DOUBLE_FP_CONFIG if !device.has("cl_khr_fp64") => U32(0),
         UR_DEVICE_INFO_HALF_FP_CONFIG | UR_DEVICE_INFO_DOUBLE_FP_CONFIG => U32(FLOAT_CONFIG),
         UR_DEVICE_INFO_QUEUE_PROPERTIES | UR_DEVICE_INFO_QUEUE_ON_HOST_PROPERTIES => {
             U32(HOST_QUEUE_FLAGS)
@@ -201,7 +194,6 @@ const PRESENT: &[ur_device_info_t] = &[
     UR_DEVICE_INFO_BUILD_ON_SUBDEVICE,
     UR_DEVICE_INFO_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS,
     UR_DEVICE_INFO_ASYNC_USM_ALLOCATIONS_SUPPORT_EXP,
-    UR_DEVICE_INFO_ATOMIC_64,
     UR_DEVICE_INFO_AVAILABLE,
     UR_DEVICE_INFO_COMMAND_BUFFER_EVENT_SUPPORT_EXP,
     UR_DEVICE_INFO_COMMAND_BUFFER_SUPPORT_EXP,
@@ -209,7 +201,6 @@ const PRESENT: &[ur_device_info_t] = &[
     UR_DEVICE_INFO_ENDIAN_LITTLE,
     UR_DEVICE_INFO_GLOBAL_VARIABLE_SUPPORT,
     UR_DEVICE_INFO_HOST_UNIFIED_MEMORY,
-    UR_DEVICE_INFO_IMAGE_SUPPORT,
     UR_DEVICE_INFO_KERNEL_SET_SPECIALIZATION_CONSTANTS,
     UR_DEVICE_INFO_LINKER_AVAILABLE,
     UR_DEVICE_INFO_MULTI_DEVICE_COMPILE_SUPPORT_EXP,
@@ -259,14 +250,19 @@ const ABSENT: &[ur_device_info_t] = &[
     UR_DEVICE_INFO_USM_P2P_SUPPORT_EXP,
 ];
 
-fn feature(query: ur_device_info_t) -> Option<bool> {
-    let is_present = PRESENT.contains(&query);
-    (is_present || ABSENT.contains(&query)).then_some(is_present)
+fn feature(device: &Description, query: ur_device_info_t) -> Option<bool> {
+    match query {
+        UR_DEVICE_INFO_ATOMIC_64 => Some(device.has("cl_khr_int64_base_atomics")),
+        UR_DEVICE_INFO_IMAGE_SUPPORT => Some(device.has("__opencl_c_images")),
+        _ if PRESENT.contains(&query) => Some(true),
+        _ => ABSENT.contains(&query).then_some(false),
+    }
 }
 
 /// Handles, arrays and what changes. The queries that remain describe GPUs.
 fn of_object(device: &Ref<Device>, query: ur_device_info_t, answer: &Answer) -> Result<()> {
     let (inner, parent) = (&device.inner, device.parent.as_ref());
+    let description = inner.description();
     match query {
         UR_DEVICE_INFO_PLATFORM => answer.value(PLATFORM.handle()),
         UR_DEVICE_INFO_PARENT_DEVICE => answer.value(parent.map_or(null_mut(), Ref::handle)),
@@ -275,7 +271,9 @@ fn of_object(device: &Ref<Device>, query: ur_device_info_t, answer: &Answer) -> 
         }
         UR_DEVICE_INFO_UUID => answer.value(inner.properties().uuid),
         UR_DEVICE_INFO_GLOBAL_MEM_FREE => answer.value(inner.free_memory_bytes()),
-        UR_DEVICE_INFO_SUB_GROUP_SIZES_INTEL => answer.value(limits::SUB_GROUP_SIZES),
+        UR_DEVICE_INFO_SUB_GROUP_SIZES_INTEL => answer.slice(description.sub_group_sizes),
+        UR_DEVICE_INFO_EXTENSIONS => answer.string(&description.extensions().join(" ")),
+        UR_DEVICE_INFO_IL_VERSION => answer.string(&identity::il_versions(description)),
         UR_DEVICE_INFO_SUPPORTED_PARTITIONS => {
             answer.value([UR_DEVICE_PARTITION_EQUALLY, UR_DEVICE_PARTITION_BY_COUNTS])
         }

@@ -163,7 +163,7 @@ fn compiler_code(error: &CompilerError) -> ur_result_t {
         E::InvalidDimensions(_) => UR_RESULT_ERROR_INVALID_WORK_DIMENSION,
         E::InvalidGlobalSize(_) | E::InvalidGlobalOffset(_) => UR_RESULT_ERROR_INVALID_VALUE,
         E::InvalidItemSize(_) | E::InvalidLocalSize(_) => UR_RESULT_ERROR_INVALID_WORK_GROUP_SIZE,
-        E::TooMuchLocalMemory(_) | E::OutOfResources(_) => UR_RESULT_ERROR_OUT_OF_RESOURCES,
+        E::TooMuchLocalMemory { .. } | E::OutOfResources(_) => UR_RESULT_ERROR_OUT_OF_RESOURCES,
         E::OutOfMemory(_) => UR_RESULT_ERROR_OUT_OF_HOST_MEMORY,
     }
 }

@@ -9,7 +9,6 @@ use ursa_runtime::Argument;
 use super::arguments::{Answer, chained, check_flags, list};
 use super::command_buffer::recording::{Recording, kernel_choices};
 use super::device::Device;
-use super::device_info::MAX_GROUPS;
 use super::enqueue::Submission;
 use super::error::{Error, Result, entry};
 use super::functions::*;
@@ -376,9 +375,9 @@ pub(super) unsafe extern "C" fn urDeviceGetInfo2026_2(
         NATIVE_WIDTH_LONG_LONG => MaybeUninit::new(UR_DEVICE_INFO_NATIVE_VECTOR_WIDTH_LONG),
         MAX_WORK_GROUPS => {
             return entry(|| {
-                Device::get(device)?;
+                let most = Device::get(device)?.inner.description().global_size;
                 // SAFETY: the buffer has `size` bytes.
-                unsafe { Answer::new(size, value, size_out) }?.value(MAX_GROUPS)
+                unsafe { Answer::new(size, value, size_out) }?.value(most as usize)
             });
         }
         _ => query,

@@ -211,8 +211,8 @@ pub unsafe extern "C" fn urKernelSuggestMaxCooperativeGroupCount(
             .info()
             .local_bytes
             .saturating_add(dynamicSharedMemorySize as u64);
-        let fits =
-            items <= code.info().max_group_size && local_bytes <= ursa_runtime::limits::LOCAL_BYTES;
+        let fits = items <= code.info().max_group_size
+            && local_bytes <= device.inner.description().local_bytes;
         count.write(if fits {
             kernel.max_cooperative_groups(&device.inner)
         } else {

@@ -9,14 +9,8 @@ use super::adapter::{ADAPTER, Adapter, BACKEND};
 use super::arguments::{Answer, enumerate, string};
 use super::error::{ensure, entry, reject};
 use super::types::*;
+use crate::boundary::identity::{self, NAME, OPENCL_VERSION, PROFILE};
 use crate::boundary::{Object, Ref};
-
-pub(super) const NAME: &str = "Ursa";
-pub(super) const PROFILE: &str = "FULL_PROFILE";
-pub(super) const VERSION: &str = env!("CARGO_PKG_VERSION");
-
-/// libsycl cuts the number out of this at a fixed place.
-pub(super) const OPENCL_VERSION: &str = concat!("OpenCL 3.0 Ursa ", env!("CARGO_PKG_VERSION"));
 
 pub(super) struct Platform;
 
@@ -55,7 +49,9 @@ pub unsafe extern "C" fn urPlatformGetInfo(
         match CEnum::decode(propName)? {
             UR_PLATFORM_INFO_NAME | UR_PLATFORM_INFO_VENDOR_NAME => answer.string(NAME),
             UR_PLATFORM_INFO_VERSION => answer.string(OPENCL_VERSION),
-            UR_PLATFORM_INFO_EXTENSIONS => answer.string(&super::device_info::EXTENSIONS),
+            UR_PLATFORM_INFO_EXTENSIONS => {
+                answer.string(&identity::platform().extensions().join(" "))
+            }
             UR_PLATFORM_INFO_PROFILE => answer.string(PROFILE),
             UR_PLATFORM_INFO_BACKEND => {
                 super::client::bring_opencl_loader_for_sycl();

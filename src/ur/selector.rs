@@ -1,5 +1,7 @@
 //! `ONEAPI_DEVICE_SELECTOR`: terms `[!]backend:device[,device...]`, joined by `;`.
 
+use ursa_runtime::DeviceKind;
+
 /// The backend that Ursa reports, then those that a selector may also name.
 const BACKENDS: [&str; 6] = [
     "opencl",
@@ -33,18 +35,18 @@ pub(super) struct Selector {
 }
 
 impl Selector {
-    pub fn parse(text: &str) -> Result<Self, SelectorError> {
+    pub fn parse(text: &str, kind: Option<DeviceKind>) -> Result<Self, SelectorError> {
         let text = text.to_ascii_lowercase();
         let terms = || text.split(';').filter(|term| !term.is_empty());
         let mut selector = Self::default();
-        terms().try_for_each(|term| selector.add(term))?;
+        terms().try_for_each(|term| selector.add(term, kind))?;
         if terms().all(|term| term.starts_with('!')) {
             selector.accepted.push(vec![None]);
         }
         Ok(selector)
     }
 
-    fn add(&mut self, term: &str) -> Result<(), SelectorError> {
+    fn add(&mut self, term: &str, kind: Option<DeviceKind>) -> Result<(), SelectorError> {
         let (backend, devices) = term
             .split_once(':')
             .ok_or_else(|| SelectorError::Term(term.to_owned()))?;
@@ -57,7 +59,7 @@ impl Selector {
         }
         let is_ours = backend == "*" || backend == BACKENDS[0];
         for device in devices.split(',') {
-            patterns.extend(parse_device(device)?.filter(|_| is_ours));
+            patterns.extend(parse_device(device, kind)?.filter(|_| is_ours));
         }
         Ok(())
     }
@@ -72,8 +74,8 @@ impl Selector {
     }
 }
 
-/// `None` for a kind of device that Ursa does not have.
-fn parse_device(device: &str) -> Result<Option<Pattern>, SelectorError> {
+/// `None` for another kind of device than ours.
+fn parse_device(device: &str, kind: Option<DeviceKind>) -> Result<Option<Pattern>, SelectorError> {
     let malformed = || SelectorError::Device(device.to_owned());
     let mut pattern = Pattern::new();
     let mut is_ours = true;
@@ -82,7 +84,10 @@ fn parse_device(device: &str) -> Result<Option<Pattern>, SelectorError> {
             _ if level == LEVELS => return Err(malformed()),
             "*" => None,
             "cpu" | "gpu" | "fpga" if level == 0 => {
-                is_ours = part == "cpu";
+                is_ours = matches!(
+                    (part, kind),
+                    ("cpu", Some(DeviceKind::Cpu)) | ("gpu", Some(DeviceKind::Gpu))
+                );
                 None
             }
             _ if pattern.last() == Some(&None) => return Err(malformed()),

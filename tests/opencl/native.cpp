@@ -56,6 +56,51 @@ TEST_F(NativeHandles, ThePlatformAndDeviceAreTheSameBothWays) {
             adopt<ur_device_handle_t>(urDeviceCreateWithNativeHandle, device, adapter, nullptr));
 }
 
+TEST_F(NativeHandles, BothApisReportTheSameLimits) {
+  const std::pair<cl_device_info, ur_device_info_t> queries[] = {
+#define SAME(name) {CL_DEVICE_##name, UR_DEVICE_INFO_##name}
+      SAME(MAX_WORK_GROUP_SIZE),      SAME(MAX_WORK_ITEM_SIZES),   SAME(MAX_NUM_SUB_GROUPS),
+      SAME(LOCAL_MEM_SIZE),           SAME(MAX_PARAMETER_SIZE),    SAME(PRINTF_BUFFER_SIZE),
+      SAME(MAX_CONSTANT_BUFFER_SIZE), SAME(MAX_CONSTANT_ARGS),     SAME(MAX_SAMPLERS),
+      SAME(IMAGE2D_MAX_WIDTH),        SAME(IMAGE3D_MAX_DEPTH),     SAME(IMAGE_MAX_ARRAY_SIZE),
+      SAME(IMAGE_MAX_BUFFER_SIZE),    SAME(MEM_BASE_ADDR_ALIGN),   SAME(MAX_MEM_ALLOC_SIZE),
+      SAME(IL_VERSION),               SAME(VERSION),               SAME(NAME),
+#undef SAME
+  };
+  auto ask_ur = [&](auto... arguments) -> cl_int { return urDeviceGetInfo(ur_device, arguments...); };
+  for (auto [of_opencl, of_ur] : queries)
+    EXPECT_EQ(ask_all<char>(clGetDeviceInfo, device, of_opencl), ask_all<char>(ask_ur, of_ur))
+        << of_ur;
+  auto sizes = ask_all<uint32_t>(ask_ur, UR_DEVICE_INFO_SUB_GROUP_SIZES_INTEL);
+  EXPECT_EQ(std::vector<size_t>(sizes.begin(), sizes.end()),
+            ask_all<size_t>(clGetDeviceInfo, device, CL_DEVICE_SUB_GROUP_SIZES_INTEL));
+  EXPECT_EQ(ask_text(ask_ur, UR_DEVICE_INFO_EXTENSIONS) + " cl_khr_icd",
+            ask_text(clGetDeviceInfo, device, CL_DEVICE_EXTENSIONS));
+}
+
+TEST_F(NativeHandles, SourceSeesAMacroForWhatIsReportedAndForNothingElse) {
+  std::string source = COPY;
+  auto insist = [&](const std::string &name, bool is_defined) {
+    source += (is_defined ? "\n#ifndef " : "\n#ifdef ") + name + "\n#error " + name + "\n#endif";
+  };
+  for (cl_device_info list : {CL_DEVICE_EXTENSIONS_WITH_VERSION, CL_DEVICE_OPENCL_C_FEATURES})
+    for (auto &entry : ask_all<cl_name_version>(clGetDeviceInfo, device, list)) {
+      std::string name = entry.name;
+      insist(name, name != "cl_khr_icd" && name != "cl_khr_il_program" &&
+                       name.find("_spirv_") == name.npos);
+    }
+  const std::pair<const char *, cl_device_info> flags[] = {
+      {"__IMAGE_SUPPORT__", CL_DEVICE_IMAGE_SUPPORT},
+      {"__opencl_c_generic_address_space", CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT},
+      {"__opencl_c_pipes", CL_DEVICE_PIPE_SUPPORT},
+  };
+  for (auto [name, query] : flags)
+    insist(name, ask<cl_bool>(clGetDeviceInfo, device, query));
+  for (auto name : {"cl_khr_mipmap_image", "cl_intel_subgroups", "__opencl_c_device_enqueue"})
+    insist(name, false);
+  built(from_source(source.c_str()), "-cl-std=CL3.0");
+}
+
 TEST_F(NativeHandles, ASubDeviceComesBackAsItself) {
   const cl_device_partition_property one[] = {CL_DEVICE_PARTITION_BY_COUNTS, 1, 0, 0};
   cl_device_id part = nullptr;

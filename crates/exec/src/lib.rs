@@ -28,6 +28,8 @@ pub use settings::{Executor, Listings, Settings, Specialise};
 pub use source::{Report, readable_name};
 pub use ursa_builtins::image;
 pub use ursa_compiler::binary::BinaryType;
-pub use ursa_ir::{Access, Argument, ArgumentKind, Declaration, Error, KernelInfo, Result, limits};
+pub use ursa_ir::{
+    Access, Argument, ArgumentKind, Declaration, Error, KernelInfo, Result, device, limits,
+};
 pub use ursa_llvm::Target;
-pub use ursa_opencl_c::{Header, OPENCL_C_EXTENSIONS, OPENCL_C_FEATURES};
+pub use ursa_opencl_c::Header;

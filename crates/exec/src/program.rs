@@ -223,6 +223,7 @@ impl Program {
                     source,
                     headers,
                     options,
+                    settings.device,
                     settings.target.has_fma(),
                     settings.is_checked(),
                 )?;

@@ -1,6 +1,7 @@
 //! The index space of a launch, and the rules that it must meet.
 
-use ursa_ir::{Error, KernelInfo, Result, limits};
+use ursa_ir::device::Description;
+use ursa_ir::{Error, KernelInfo, Result};
 
 /// The index space that a caller asks for. Entries past `dims` are ignored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,7 +38,7 @@ impl NdRange {
 
     /// Checks the range against the kernel. The result has its unused dimensions filled in, and
     /// the kernel's required local size, if it has one.
-    pub fn validate(&self, kernel: &KernelInfo) -> Result<Self> {
+    pub fn validate(&self, kernel: &KernelInfo, device: &Description) -> Result<Self> {
         if !(1..=3).contains(&self.dims) {
             return Err(Error::InvalidDimensions(self.dims));
         }
@@ -57,18 +58,17 @@ impl NdRange {
             offset: used(self.offset, 0),
             local: local.or(kernel.required_local_size),
         };
-        range.check_global()?;
+        range.check_global(device.global_size)?;
         if let Some(local) = range.local {
-            range.check_local(local, kernel)?;
+            range.check_local(local, kernel, device.work_group_size)?;
         }
         Ok(range)
     }
 
-    fn check_global(&self) -> Result<()> {
+    fn check_global(&self, limit: u64) -> Result<()> {
         let items = self.global.into_iter().fold(1, u64::saturating_mul);
-        if items > limits::GLOBAL_SIZE {
-            let (global, limit) = (self.global, limits::GLOBAL_SIZE);
-            let cause = format!("{global:?} is more than {limit} work-items");
+        if items > limit {
+            let cause = format!("{:?} is more than {limit} work-items", self.global);
             return Err(Error::InvalidGlobalSize(cause));
         }
         match (0..3).find(|&d| self.offset[d].checked_add(self.global[d]).is_none()) {
@@ -77,13 +77,13 @@ impl NdRange {
         }
     }
 
-    fn check_local(&self, local: [u64; 3], kernel: &KernelInfo) -> Result<()> {
+    fn check_local(&self, local: [u64; 3], kernel: &KernelInfo, limit: u64) -> Result<()> {
         let refuse = |why: String| Err(Error::InvalidLocalSize(format!("{local:?} {why}")));
         if let Some(required) = kernel.required_local_size.filter(|&size| size != local) {
             return refuse(format!("is not the {required:?} that the kernel requires"));
         }
-        if local.iter().any(|&size| size > limits::WORK_GROUP_SIZE) {
-            let cause = format!("{local:?} has a side above {}", limits::WORK_GROUP_SIZE);
+        if local.iter().any(|&size| size > limit) {
+            let cause = format!("{local:?} has a side above {limit}");
             return Err(Error::InvalidItemSize(cause));
         }
         if local.iter().product::<u64>() > kernel.max_group_size {

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use ursa_compiler::{Config, Level};
 use ursa_ir::Result;
+use ursa_ir::device::{self, Description};
 use ursa_lanes::MAX_WIDTH;
 use ursa_llvm::Target;
 use ursa_os::settings::{Variable, Variables};
@@ -11,6 +12,8 @@ use ursa_os::settings::{Variable, Variables};
 /// How programs are compiled. The default is the host's CPU, the fast path and no disk cache.
 #[derive(Clone, Debug, Default)]
 pub struct Settings {
+    /// The limits and the extensions that programs get.
+    pub device: &'static Description,
     /// The CPU to compile for (`URSA_CPU`).
     pub target: Target,
     /// Which executor runs kernels (`URSA_REFERENCE`).
@@ -71,6 +74,7 @@ impl Settings {
     pub fn from_variables(variables: Variables) -> Result<Self> {
         let cpu = variables.cpu.text();
         Ok(Self {
+            device: &device::CPU,
             target: cpu.map_or_else(|| Ok(Target::host()), |cpu| Target::level(&cpu))?,
             executor: match variables.reference.choice() {
                 Some(_) => Executor::Reference,
@@ -89,6 +93,7 @@ impl Settings {
 
     pub(crate) fn config(&self) -> Config {
         Config {
+            device: self.device,
             target: self.target.clone(),
             check: self.check,
             on_threads: ursa_os::thread::on_threads,

@@ -59,8 +59,8 @@ pub enum Error {
     InvalidItemSize(String),
     #[error("invalid work-group size: {0}")]
     InvalidLocalSize(String),
-    #[error("the launch needs {0} bytes of local memory, and the limit is {limit}", limit = crate::limits::LOCAL_BYTES)]
-    TooMuchLocalMemory(u64),
+    #[error("the launch needs {needed} bytes of local memory, and the limit is {limit}")]
+    TooMuchLocalMemory { needed: u64, limit: u64 },
     /// One of the stated [`limits`](crate::limits) is exceeded.
     #[error("{0}")]
     OutOfResources(String),

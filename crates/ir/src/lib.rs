@@ -2,6 +2,7 @@
 
 #![forbid(unsafe_code)]
 
+pub mod device;
 mod error;
 mod frame;
 pub mod graph;

@@ -1,4 +1,4 @@
-//! The limits that the compiler enforces, and that the device reports.
+//! The most that the compiler and the executors can do. A [device](crate::device) may allow less.
 
 /// Work-items in a work-group, in all and along any one dimension.
 pub const WORK_GROUP_SIZE: u64 = 8192;
@@ -14,9 +14,7 @@ pub const ARGUMENT_BYTES: usize = 1 << 20;
 pub const GLOBAL_VARIABLE_BYTES: u64 = 1 << 30;
 /// A program's source, SPIR-V module or binary.
 pub const PROGRAM_BYTES: usize = 1 << 28;
-/// The sub-group sizes that a kernel may require.
-pub const SUB_GROUP_SIZES: [u32; 5] = [4, 8, 16, 32, 64];
-/// The sub-group size of a kernel that requires none.
+/// The sub-group size where neither a kernel nor a device gives one.
 pub const DEFAULT_SUB_GROUP_SIZE: u32 = 16;
 /// The alignment of argument blocks, scratch memory and local arguments.
 pub const ALIGNMENT: usize = 128;

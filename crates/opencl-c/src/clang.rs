@@ -5,8 +5,9 @@ use std::path::{Component, Path, PathBuf};
 use std::process::Command;
 
 use crate::options::Options;
+use crate::overloads;
 use crate::process::{Output, execute, find, identity, no_compiler};
-use crate::{OPENCL_C_EXTENSIONS, OPENCL_C_FEATURES, overloads};
+use ursa_ir::device::Description;
 use ursa_ir::{Error, Result};
 use ursa_os::check_file_size;
 
@@ -36,7 +37,6 @@ const ARGUMENTS: &[&str] = &[
     "50",
     "-Wno-error=incompatible-pointer-types",
     "-D__OPENCL_VERSION__=300",
-    "-D__IMAGE_SUPPORT__=1",
     "-o",
     "-",
 ];
@@ -67,10 +67,11 @@ impl<'a> Clang<'a> {
         source: &'a [u8],
         headers: &'a [Header],
         options: &'a Options,
+        device: &Description,
         has_fma: bool,
         keeps_lines: bool,
     ) -> Result<Self> {
-        let mut arguments = arguments(options, has_fma, keeps_lines);
+        let mut arguments = arguments(options, device, has_fma, keeps_lines);
         let text = searchable([source, options.for_clang.concat().as_bytes()]);
         let has_outside_inputs = OUTSIDE_INPUTS.iter().any(|word| text.contains(word));
         let text = text + &searchable(headers.iter().map(|header| header.source));
@@ -130,10 +131,16 @@ impl<'a> Clang<'a> {
     }
 }
 
-fn arguments(options: &Options, has_fma: bool, keeps_lines: bool) -> Vec<String> {
+fn arguments(
+    options: &Options,
+    device: &Description,
+    has_fma: bool,
+    keeps_lines: bool,
+) -> Vec<String> {
     let standard = options.standard.unwrap_or("CL1.2");
-    let features = OPENCL_C_FEATURES.iter().filter(|_| standard >= "CL2.0");
-    let names: Vec<&str> = OPENCL_C_EXTENSIONS
+    let features = device.features.iter().filter(|_| standard >= "CL2.0");
+    let names: Vec<&str> = device
+        .opencl_c_extensions
         .iter()
         .chain(features)
         .copied()
@@ -144,7 +151,9 @@ fn arguments(options: &Options, has_fma: bool, keeps_lines: bool) -> Vec<String>
     ];
     // Clang defines only the names that change its language.
     arguments.extend(names.iter().map(|name| format!("-D{name}=1")));
-
+    if device.has("__opencl_c_images") {
+        arguments.push("-D__IMAGE_SUPPORT__=1".into());
+    }
     if has_fma {
         arguments.extend(["-DFP_FAST_FMAF=1", "-DFP_FAST_FMA=1"].map(String::from));
     }

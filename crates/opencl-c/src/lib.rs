@@ -5,7 +5,6 @@
 
 mod clang;
 mod kernel;
-mod names;
 mod normalise;
 pub mod options;
 mod overloads;
@@ -17,7 +16,6 @@ use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
 pub use clang::{Clang, Header};
-pub use names::{OPENCL_C_EXTENSIONS, OPENCL_C_FEATURES};
 pub use process::Output;
 use ursa_ir::intrinsics::{Intrinsic, KERNEL};
 use ursa_ir::{Export, Function, Import, Linkage, Root};

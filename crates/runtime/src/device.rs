@@ -8,19 +8,9 @@ use crate::os::machine::{self, MACHINE};
 use crate::os::settings::Variables;
 use crate::os::{LazyLock, log, without_fork};
 use crate::schedule::Pool;
-use crate::{CompilerError, Error, Result, limits, pools};
+use crate::{CompilerError, Description, Error, Result, limits, pools};
 
-/// The OpenCL extensions that both APIs report.
-pub static EXTENSIONS: LazyLock<Vec<&str>> =
-    LazyLock::new(|| [ursa_exec::OPENCL_C_EXTENSIONS, SPIRV_EXTENSIONS].concat());
-
-const SPIRV_EXTENSIONS: &[&str] = &[
-    "cl_khr_il_program",
-    "cl_khr_spirv_linkonce_odr",
-    "cl_khr_spirv_no_integer_wrap_decoration",
-];
-
-/// What varies from machine to machine. The fixed figures are in [`limits`].
+/// What varies from machine to machine. The rest is in the [`Description`].
 #[derive(Clone, Debug)]
 pub struct DeviceProperties {
     pub name: String,
@@ -109,6 +99,10 @@ impl Device {
             cpus,
             settings,
         })
+    }
+
+    pub fn description(&self) -> &'static Description {
+        self.settings.device
     }
 
     pub fn properties(&self) -> &DeviceProperties {

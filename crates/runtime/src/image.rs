@@ -6,7 +6,7 @@ use ursa_exec::image::{Descriptor, Extent, Format};
 
 use crate::memory::transfer::Transfer;
 use crate::task::Task;
-use crate::{Access, Buffer, Context, Error, HostData, Rect, Result, Span, limits};
+use crate::{Access, Buffer, Context, Description, Error, HostData, Rect, Result, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ImageKind {
@@ -33,23 +33,24 @@ pub struct ImageLayout {
 
 impl ImageLayout {
     /// The limits on width, height, depth and layers; 0 for what the kind lacks.
-    fn limits(&self) -> [usize; 4] {
-        use limits::{IMAGE_2D_SIDE as FLAT, IMAGE_3D_SIDE as DEEP, IMAGE_LAYERS as LAYERS};
+    fn limits(&self, device: &Description) -> [usize; 4] {
+        let (flat, deep) = (device.image_2d_side, device.image_3d_side);
         match self.kind {
-            ImageKind::D1 => [FLAT, 0, 0, 0],
-            ImageKind::D1Buffer => [limits::IMAGE_BUFFER_PIXELS, 0, 0, 0],
-            ImageKind::D1Array => [FLAT, 0, 0, LAYERS],
-            ImageKind::D2 => [FLAT, FLAT, 0, 0],
-            ImageKind::D2Array => [FLAT, FLAT, 0, LAYERS],
-            ImageKind::D3 => [DEEP, DEEP, DEEP, 0],
+            ImageKind::D1 => [flat, 0, 0, 0],
+            ImageKind::D1Buffer => [device.image_buffer_pixels, 0, 0, 0],
+            ImageKind::D1Array => [flat, 0, 0, device.image_layers],
+            ImageKind::D2 => [flat, flat, 0, 0],
+            ImageKind::D2Array => [flat, flat, 0, device.image_layers],
+            ImageKind::D3 => [deep, deep, deep, 0],
         }
     }
 
     /// Checks the layout, and brings it into its outgoing form.
-    fn normalised(self, format: Format) -> Result<Self> {
+    fn normalised(self, format: Format, context: &Context) -> Result<Self> {
         let mut sizes = [self.width, self.height, self.depth, self.layers];
+        let limits = self.limits(context.devices()[0].description());
         let names = ["width", "height", "depth", "layer count"];
-        for ((size, limit), name) in sizes.iter_mut().zip(self.limits()).zip(names) {
+        for ((size, limit), name) in sizes.iter_mut().zip(limits).zip(names) {
             if limit == 0 {
                 *size = 0;
             } else if !(1..=limit).contains(size) {
@@ -154,10 +155,10 @@ impl Image {
         layout: ImageLayout,
         data: HostData,
     ) -> Result<Arc<Self>> {
-        let given = layout.normalised(format)?;
+        let given = layout.normalised(format, context)?;
         let (layout, storage) = match data {
             HostData::Use(_) => (given, data),
-            _ => (given.packed().normalised(format)?, HostData::None),
+            _ => (given.packed().normalised(format, context)?, HostData::None),
         };
         // SAFETY: the caller vouches for the host's memory.
         let pixels = unsafe { Buffer::new(context, access, layout.bytes(), storage) }?;
@@ -180,7 +181,7 @@ impl Image {
         format: Format,
         layout: ImageLayout,
     ) -> Result<Arc<Self>> {
-        let layout = layout.normalised(format)?;
+        let layout = layout.normalised(format, buffer.context())?;
         let (needed, size) = (layout.bytes(), buffer.size());
         if needed > size {
             let cause = format!("it takes {needed} bytes, and its buffer has {size}");

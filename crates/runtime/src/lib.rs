@@ -28,7 +28,7 @@ mod task;
 pub use buffer::{Buffer, HostData};
 pub use command::Command;
 pub use context::Context;
-pub use device::{Device, DeviceProperties, EXTENSIONS, Partition};
+pub use device::{Device, DeviceProperties, Partition};
 pub use error::{Error, Result};
 pub use event::Event;
 pub use image::{Image, ImageKind, ImageLayout};
@@ -40,11 +40,11 @@ pub use memory::virtual_memory;
 pub use program::{Global, Program};
 pub use queue::{Queue, QueueOptions};
 pub use schedule::{Stage, Status, Timestamps};
+pub use ursa_exec::device::{Description, Kind as DeviceKind};
 pub use ursa_exec::image::{Addressing, Filter, Format as ImageFormat, Sampler};
 pub use ursa_exec::{
     Access, Argument as Parameter, ArgumentKind, BinaryType, Declaration, Error as CompilerError,
-    Header, KernelInfo, NdRange, OPENCL_C_EXTENSIONS, OPENCL_C_FEATURES, Program as ProgramState,
-    Settings, Status as BuildStatus,
+    Header, KernelInfo, NdRange, Program as ProgramState, Settings, Status as BuildStatus,
 };
 // The scheduler reaches the system only by these names, so that the model checker can replace them.
 use ursa_os::{self as os, sync};

@@ -50,7 +50,7 @@ pub struct Unit {
 
 impl Unit {
     pub fn check(input: Input, position: usize, config: &Config) -> Result<Arc<Self>> {
-        let (interface, translator) = match input.format {
+        let (mut interface, translator) = match input.format {
             Format::Spirv => {
                 let (interface, module) = spirv::check(&input, position, config)?;
                 (interface, Translator::Spirv(module))
@@ -65,7 +65,10 @@ impl Unit {
                 (interface, Translator::OpenclC(bitcode))
             }
         };
-        interface.kernels.iter().try_for_each(check_limits)?;
+        for kernel in &mut interface.kernels {
+            config.device.complete(kernel);
+            check_limits(kernel, config)?;
+        }
         Ok(Arc::new(Self {
             input,
             position,
@@ -112,15 +115,15 @@ impl Unit {
     }
 }
 
-fn check_limits(kernel: &KernelInfo) -> Result<()> {
+fn check_limits(kernel: &KernelInfo, config: &Config) -> Result<()> {
     let refuse = |cause: String| {
         Err(Error::Compile(format!(
             "error: kernel `{}` {cause}",
             kernel.name
         )))
     };
-    if !limits::SUB_GROUP_SIZES.contains(&kernel.sub_group_size) {
-        let (size, sizes) = (kernel.sub_group_size, limits::SUB_GROUP_SIZES);
+    let (size, sizes) = (kernel.sub_group_size, config.device.sub_group_sizes);
+    if !sizes.contains(&size) {
         return refuse(format!(
             "requires sub-groups of {size}, which is not one of {sizes:?}"
         ));

@@ -7,6 +7,7 @@ use ursa_lanes::{INSIDE, REDIRECT};
 
 use super::bounds::Pointer;
 use super::session::Session;
+use crate::host::guarded;
 
 pub fn symbol(name: &str) -> Option<usize> {
     Some(match name {
@@ -28,15 +29,19 @@ thread_local! {
 /// Sends this thread's hooks to `session` while `run` runs.
 pub fn while_watching(session: &mut Session, run: impl FnOnce()) {
     let outer = CURRENT.replace(std::ptr::from_mut(session).cast());
-    run();
+    guarded((), run);
     CURRENT.set(outer);
+    crate::host::resume_panic();
 }
 
 #[inline(always)]
-fn with_session<T>(work: impl FnOnce(&mut Session) -> T) -> T {
+fn with_session<T>(after_panic: T, work: impl FnOnce(&mut Session) -> T) -> T {
     // SAFETY: the pointer is set only while its session is lent out, further up this thread, and
     // no hook runs inside another.
-    work(unsafe { CURRENT.get().as_mut() }.expect("checked code runs only in a session"))
+    let session = unsafe { CURRENT.get().as_mut() };
+    guarded(after_panic, || {
+        work(session.expect("checked code runs only in a session"))
+    })
 }
 
 /// Gives the address to use. `value` is null, or has the bytes that will be written.
@@ -47,7 +52,7 @@ extern "C" fn access(
     value: *const u8,
     item: u64,
 ) -> usize {
-    with_session(|session| {
+    let is_allowed = with_session(false, |session| {
         let bytes = session.sites[site].bytes;
         let pointer = Pointer {
             address,
@@ -55,11 +60,12 @@ extern "C" fn access(
             base,
         };
         // SAFETY: instrumenting passes a value as long as the access, or one byte for a fill.
-        match unsafe { session.allows(pointer, site, item, value) } {
-            true => address,
-            false => session.decoy(bytes),
-        }
-    })
+        unsafe { session.allows(pointer, site, item, value) }
+    });
+    match is_allowed {
+        true => address,
+        false => with_session(address, |session| session.decoy(session.sites[site].bytes)),
+    }
 }
 
 /// The same for a copy or a fill of any size. Gives the length to use.
@@ -78,7 +84,7 @@ extern "C" fn block(
     };
     // SAFETY: as in `access`; a copy's source has been allowed at this length.
     let allows = |session: &mut Session| unsafe { session.allows(pointer, site, item, value) };
-    if bytes > 0 && with_session(allows) {
+    if bytes > 0 && with_session(false, allows) {
         bytes
     } else {
         0
@@ -86,11 +92,11 @@ extern "C" fn block(
 }
 
 extern "C" fn meet(whole_group: u64, item: u64) {
-    with_session(|session| session.meet(whole_group != 0, item));
+    with_session((), |session| session.meet(whole_group != 0, item));
 }
 
 extern "C" fn arguments() -> *const u8 {
-    with_session(|session| session.arguments)
+    with_session(std::ptr::null(), |session| session.arguments)
 }
 
 /// The reference executor has every access judged in full, and so is the oracle of the quick test.

@@ -5,7 +5,6 @@ use ursa_lanes::{LocalSize, Loops, MAX_WIDTH, Scalar, Tier, Variant};
 use crate::launch::Request;
 use crate::range::Geometry;
 use crate::source::Source;
-use ursa_ir::limits;
 
 /// The most arguments that one variant is specialised on.
 pub const MOST_SCALARS: usize = 8;
@@ -101,7 +100,7 @@ impl Key {
             least_items: self.least_items,
             scalars: self.scalars.into_iter().flatten().collect(),
             sub_group_size: source.info().sub_group_size,
-            largest_group: limits::WORK_GROUP_SIZE as u32,
+            largest_group: source.settings().device.work_group_size as u32,
             width: source.settings().width,
             strategy: None,
             verifies: source.settings().verifies,

@@ -1,11 +1,13 @@
-//! Functions of the host that generated code calls.
+//! Functions of the host that generated code calls. Any that could panic is [`guarded`].
 
 mod libcalls;
+mod panics;
 mod printf;
 
 use std::ffi::{CStr, c_char};
 
 pub use libcalls::nearest_half;
+pub use panics::{guarded, resume_panic};
 use ursa_ir::intrinsics::{HOST_ASSERT_FAIL, HOST_PRINTF};
 
 /// The stack that any of them needs.

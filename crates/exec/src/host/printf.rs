@@ -54,7 +54,7 @@ pub unsafe extern "C" fn printf(
         return -1;
     }
     // SAFETY: as the caller promises. Going through C's stream keeps the host's output in order.
-    unsafe {
+    super::guarded(-1, || unsafe {
         let (text, is_right) = render(CStr::from_ptr(format).to_bytes(), &mut arguments);
         let written = libc::fwrite(text.as_ptr().cast(), 1, text.len(), stdout);
         if libc::fflush(stdout) == 0 && written == text.len() && is_right {
@@ -62,7 +62,7 @@ pub unsafe extern "C" fn printf(
         } else {
             -1
         }
-    }
+    })
 }
 
 /// The text, and whether every field was right. A field that is malformed or has no argument stands

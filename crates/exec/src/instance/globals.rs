@@ -1,7 +1,7 @@
 //! The storage of a program's variables.
 
 use ursa_compiler::Linked;
-use ursa_ir::{Error, Result, limits};
+use ursa_ir::{Error, Result};
 use ursa_os::Mapping;
 
 /// The storage that kernels use for a program-scope variable. It lives as long as its executable.
@@ -21,7 +21,7 @@ pub struct Globals {
 impl Globals {
     /// Gives each variable its storage and its first bytes.
     pub fn place(linked: &Linked) -> Result<Self> {
-        let limit = limits::GLOBAL_VARIABLE_BYTES;
+        let limit = linked.config.device.global_variable_bytes;
         let mut room = 0;
         for variable in linked.all_variables() {
             if variable.size.max(variable.align) > limit {

@@ -80,6 +80,7 @@ impl Shared {
     fn digest(&self) -> &blake3::Hash {
         self.digest.get_or_init(|| {
             let Settings {
+                device,
                 target,
                 executor,
                 check,
@@ -88,8 +89,9 @@ impl Shared {
                 specialise,
                 ..
             } = &*self.settings;
-            let settings =
-                format!("{target:?} {executor:?} {check:?} {width:?} {rank} {specialise:?}");
+            let settings = format!(
+                "{device:?} {target:?} {executor:?} {check:?} {width:?} {rank} {specialise:?}"
+            );
             let binary = binary::encode(
                 BinaryType::Executable,
                 self.linked.units.iter().map(|unit| &unit.input),

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use run::Code;
 pub use run::Launch;
-use ursa_ir::{Error, KernelInfo, Result, limits};
+use ursa_ir::{Error, KernelInfo, Result};
 use ursa_os::isolated;
 
 use crate::instance::Instance;
@@ -82,12 +82,13 @@ impl Kernel {
     }
 
     fn check_and_choose(&self, mut request: Request) -> Result<Launch> {
-        let info = self.info();
-        request.range = request.range.validate(info)?;
+        let (info, device) = (self.info(), self.0.source.settings().device);
+        request.range = request.range.validate(info, device)?;
         request.local_bytes = request.local_bytes.max(info.local_bytes);
         request.threads = request.threads.max(1);
-        if request.local_bytes > limits::LOCAL_BYTES {
-            return Err(Error::TooMuchLocalMemory(request.local_bytes));
+        let (needed, limit) = (request.local_bytes, device.local_bytes);
+        if needed > limit {
+            return Err(Error::TooMuchLocalMemory { needed, limit });
         }
         if request.args.len() < info.args_bytes {
             return Err(Error::InvalidOperation(

@@ -45,16 +45,18 @@ impl Launch {
     pub unsafe fn run(&self, args: *const u8, scratch: *mut u8, units: Range<u64>) -> Result<()> {
         crate::load::fetch_afresh();
         // SAFETY: both executors ask for what the caller promises.
-        unsafe {
+        let outcome = unsafe {
             match &self.code {
-                Code::Nothing => {}
-                Code::Fast(dispatch) => dispatch.run(&self.geometry, args, scratch, units),
-                Code::Reference(dispatch) => {
-                    return dispatch.run(&self.geometry, args, scratch, units);
+                Code::Nothing => Ok(()),
+                Code::Fast(dispatch) => {
+                    dispatch.run(&self.geometry, args, scratch, units);
+                    Ok(())
                 }
+                Code::Reference(dispatch) => dispatch.run(&self.geometry, args, scratch, units),
             }
-        }
-        Ok(())
+        };
+        crate::host::resume_panic();
+        outcome
     }
 }
 

@@ -249,7 +249,7 @@ extern "C" fn meet(operation: u64, value: u64, source: u64) -> u64 {
                 source,
                 result: 0,
             }];
-            apply(operation, &mut alone, 1);
+            crate::host::guarded((), || apply(operation, &mut alone, 1));
             alone[0].result
         }
     }

@@ -146,7 +146,7 @@ macro_rules! query {
         extern "C" fn answer($($argument: $kind)?) -> $result {
             // SAFETY: the pointer is set only while its worker lives, further up this thread.
             match unsafe { CURRENT.get().as_ref() } {
-                Some($worker) => $answer,
+                Some($worker) => crate::host::guarded(0, || $answer),
                 None => $alone,
             }
         }

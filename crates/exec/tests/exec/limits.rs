@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use ursa_exec::device::{self, Description};
 use ursa_exec::{NdRange, Program, Result, Settings, limits};
 
 use crate::harness::*;
@@ -130,5 +131,42 @@ fn an_array_that_is_sized_at_run_time_must_fit_the_stack() {
             let outcome = attempt(&source(bytes), group(1), settings);
             assert_names(outcome, "stack", 8 << 20);
         }
+    }
+}
+
+#[test]
+fn programs_get_the_limits_and_macros_of_their_device() {
+    static SMALL: Description = Description {
+        work_group_size: 32,
+        global_size: 1000,
+        local_bytes: 100,
+        global_variable_bytes: 200,
+        sub_group_sizes: &[8],
+        default_sub_group_size: 8,
+        opencl_c_extensions: &["cl_khr_subgroups"],
+        ..device::CPU
+    };
+    for mut settings in executors() {
+        settings.device = &SMALL;
+        let run = |source: &str, range| attempt(source, range, &settings);
+        assert_names(run(&with_body(""), group(33)), "work-item size", 32);
+        let many = NdRange::new(&[1001], None);
+        assert_names(run(&with_body(""), many), "global size", 1000);
+        let local = with_body("volatile local long some[16]; some[*out] = 1;");
+        assert_names(run(&local, group(1)), "local memory", 100);
+        let variable = "global char big[201]; kernel void k(global long *out) { big[*out] = 1; }";
+        assert_names(run(variable, group(1)), "big", 200);
+        let wide = format!(
+            "__attribute__((intel_reqd_sub_group_size(16))) {}",
+            with_body("")
+        );
+        assert_names(run(&wide, group(16)), "sub-groups", 8);
+
+        let source =
+            with_body("*out = get_max_sub_group_size();") + "\n#ifdef cl_khr_fp16\n#error\n#endif";
+        let program = build_source(&source, "-cl-std=CL2.0", settings);
+        let (kernel, out) = (kernel(&program, "k"), Buffer::<i64>::zeroed(1));
+        try_run(&kernel, &group(32), &[out.arg()]).unwrap();
+        assert_eq!((out.to_vec()[0], kernel.info().max_group_size), (8, 32));
     }
 }

@@ -302,7 +302,10 @@ fn each_fault_of_a_range_has_its_own_error() {
     let result = try_run(&kernel(&program, "any"), &range(&[1], None), &too_much);
     assert_eq!(
         result.err(),
-        Some(Error::TooMuchLocalMemory(limits::LOCAL_BYTES + 1))
+        Some(Error::TooMuchLocalMemory {
+            needed: limits::LOCAL_BYTES + 1,
+            limit: limits::LOCAL_BYTES
+        })
     );
 }
 

@@ -90,7 +90,7 @@ fn local_arguments_get_aligned_places_of_their_own() {
     let refusal = rig.queue.start(&kernel, &range, &[]).err();
     assert!(matches!(
         refusal,
-        Some(Error::Compiler(CompilerError::TooMuchLocalMemory(_)))
+        Some(Error::Compiler(CompilerError::TooMuchLocalMemory { .. }))
     ));
 }
 
