@@ -17,7 +17,8 @@ use crate::ir::{Function, Value};
 use crate::kernel::Kernel;
 use crate::passes::{self, Chunk};
 use crate::plan::Plan;
-use crate::{Machine, Variant};
+use crate::rank::rank;
+use crate::{Form, Machine, Variant};
 
 enum Analysis {
     /// Of the function as the passes have left it, with the shapes of a chunk.
@@ -49,12 +50,10 @@ const ANALYSES: &[(&str, Analysis)] = &[
     ("yields", OfPlan(yields)),
 ];
 
-pub fn pass_names() -> Vec<&'static str> {
-    passes::named().map(|(name, _)| name).collect()
-}
-
-pub fn analysis_names() -> Vec<&'static str> {
-    ANALYSES.iter().map(|&(name, _)| name).collect()
+/// Of the passes, and of the analyses.
+pub fn names() -> [Vec<&'static str>; 2] {
+    let passes = passes::named().map(|(name, _)| name).collect();
+    [passes, ANALYSES.iter().map(|&(name, _)| name).collect()]
 }
 
 /// What the analyses among `steps` find; and the function, unless an analysis is last.
@@ -80,7 +79,9 @@ pub fn run(
                 let mut function = function.clone();
                 passes::prepare(&mut function)?;
                 let mut kernel = Kernel::new(function, variant)?;
-                let first = crate::rank::rank(&mut kernel, variant, machine)?.strategies[0];
+                let mut ranked = rank(&mut kernel, variant, machine)?.strategies.into_iter();
+                // The other forms have no plan of the whole kernel.
+                let first = ranked.find(|it| it.form == Form::Lanes).ok_or("no lanes")?;
                 text += &print(&Plan::new(&mut kernel, first, variant, machine)?);
             }
             None => {
@@ -194,10 +195,8 @@ fn induction(function: &Function, cfg: &Cfg, _: &Shapes) -> String {
         address(function, access)?;
         let step = loops.address_step(access);
         let step = step.map_or("unknown".into(), |step| format!("{step:?}"));
-        let (repeated, chases) = (loops.is_repeated(access), loops.chases(access));
-        Some(format!(
-            "step {step}, repeated: {repeated}, chases: {chases}"
-        ))
+        let (again, chases) = (loops.is_repeated(access), loops.chases(access));
+        Some(format!("step {step}, repeated: {again}, chases: {chases}"))
     })
 }
 
@@ -275,13 +274,9 @@ fn lockstep(plan: &Plan) -> String {
         None => "no lockstep copy".into(),
         Some(copy) => {
             let masked = &plan.regions[n].schedule;
-            let bets = cfg
-                .nodes()
-                .filter(|&n| masked.divergent[n] && !copy.divergent[n]);
-            format!(
-                "a lockstep copy, in which {} are uniform",
-                blocks(cfg, bets)
-            )
+            let is_bet = |&node: &Node| masked.divergent[node] && !copy.divergent[node];
+            let bets = blocks(cfg, cfg.nodes().filter(is_bet));
+            format!("a lockstep copy, in which {bets} are uniform")
         }
     })
 }

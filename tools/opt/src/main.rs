@@ -11,7 +11,7 @@ use std::process::ExitCode;
 
 use anyhow::{Result, anyhow};
 use regex_lite::{Captures, Regex};
-use ursa_lanes::{KERNEL, Vectorised, inspect, vectorise};
+use ursa_lanes::{KERNEL, inspect, vectorise};
 
 use options::Options;
 
@@ -52,32 +52,21 @@ fn print_kernels() -> Result<ExitCode> {
 fn run(module: &str, options: &Options) -> Result<String> {
     let (variant, machine) = (&options.variant, &options.machine);
     let mut module = input::parse(module, variant)?;
-    match options.steps.first().map(String::as_str) {
-        Some("summary") => {
-            let Vectorised {
-                metadata, reason, ..
-            } = vectorise(&mut module, variant, machine)?;
-            let (width, tuned) = (metadata.strategy.width, metadata.can_be_tuned);
-            Ok(format!("width {width} ({reason:?}), can be tuned: {tuned}"))
-        }
-        Some("strategies") => {
-            let all = vectorise(&mut module, variant, machine)?
-                .metadata
-                .candidates;
-            Ok(Vec::from_iter(all.iter().map(|it| it.beside(all[0]))).join("; "))
-        }
-        Some("emit") => {
-            let text = vectorise(&mut module, variant, machine)?.text;
-            module.append(&text)?;
-            module.verify()?;
-            // A kernel that keeps its own vectors is called, not rewritten.
-            let is_called = module.function(KERNEL).is_some_and(|it| it.is_used());
-            Ok(if is_called { module.to_string() } else { text })
-        }
-        _ => {
-            inspect::run(&module, &options.steps, variant, machine).map_err(|error| anyhow!(error))
-        }
-    }
+    let Some(output) = options.output else {
+        return inspect::run(&module, &options.steps, variant, machine).map_err(|why| anyhow!(why));
+    };
+    let code = vectorise(&mut module, variant, machine)?;
+    module.append(&code.text)?;
+    module.verify()?;
+    let (width, all) = (code.metadata.strategy.width, code.metadata.candidates);
+    let (reason, tuned) = (code.reason, code.metadata.can_be_tuned);
+    Ok(match output {
+        "summary" => format!("width {width} ({reason:?}), can be tuned: {tuned}"),
+        "strategies" => Vec::from_iter(all.iter().map(|it| it.beside(all[0]))).join("; "),
+        // A kernel that keeps its own vectors is called, not rewritten.
+        _ if module.function(KERNEL).is_some_and(|it| it.is_used()) => module.to_string(),
+        _ => code.text,
+    })
 }
 
 /// Numbers values in the order in which they are shown, so that a change elsewhere in the kernel

@@ -28,22 +28,16 @@ Options:
 /// These run the whole pipeline, and so go with no other step.
 const OUTPUTS: [&str; 3] = ["summary", "strategies", "emit"];
 
-fn steps() -> [Vec<&'static str>; 3] {
-    [
-        inspect::pass_names(),
-        inspect::analysis_names(),
-        OUTPUTS.into(),
-    ]
-}
-
 pub fn help() -> String {
-    let [passes, analyses, outputs] = steps().map(|names| names.join(" "));
+    let [passes, analyses] = inspect::names().map(|names| names.join(" "));
+    let outputs = OUTPUTS.join(" ");
     format!("{USAGE}\nPasses: {passes}\nAnalyses: {analyses}\nOutputs: {outputs}\n")
 }
 
 pub struct Options {
     pub file: PathBuf,
     pub steps: Vec<String>,
+    pub output: Option<&'static str>,
     pub machine: Machine,
     pub variant: Variant,
     pub only: Option<Regex>,
@@ -81,18 +75,21 @@ impl Options {
             }
         }
         let file = steps.pop().context("no file is named; see --help")?.into();
-        for step in steps.iter().map(String::as_str) {
-            let is_known = self::steps().concat().contains(&step);
-            ensure!(is_known, "no step is named `{step}`; --help lists them");
-            let fits = steps.len() == 1 || !OUTPUTS.contains(&step);
-            ensure!(
-                fits,
-                "`{step}` runs the whole pipeline, and so no other step"
-            );
+        let is_named = |name: &&str| steps.iter().any(|step| step == name);
+        let output = OUTPUTS.into_iter().find(is_named);
+        let known = inspect::names().concat();
+        match (
+            output,
+            steps.iter().find(|it| !known.contains(&it.as_str())),
+        ) {
+            (Some(output), _) => ensure!(steps.len() == 1, "`{output}` goes with no other step"),
+            (None, Some(step)) => bail!("no step is named `{step}`; --help lists them"),
+            (None, None) => ensure!(variant.strategy.is_none(), "--strategy needs an output"),
         }
         Ok(Some(Options {
             file,
             steps,
+            output,
             machine: machine(&cpu)?,
             variant,
             only,

@@ -1,8 +1,9 @@
 //! Runs the commands at the end of each file in `tests/files`, and compares what they print.
 
 use std::collections::BTreeSet;
+use std::ffi::OsString;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use similar::TextDiff;
 
@@ -106,14 +107,24 @@ fn each_step_of_the_driver_is_run_by_a_file() {
 
 #[test]
 fn each_pass_and_analysis_has_a_folder_of_files() {
+    let names = |pattern: String| -> BTreeSet<_> {
+        let paths = find(&pattern);
+        let stems = paths.iter().filter_map(|path| path.file_stem());
+        stems
+            .filter(|&it| it != "mod")
+            .map(OsString::from)
+            .collect()
+    };
     for kind in ["passes", "analysis"] {
-        let sources = find(&format!("../../crates/lanes/src/{kind}/*"));
-        assert!(!sources.is_empty());
-        let names = sources.iter().map(PathBuf::as_path);
-        for name in names.filter_map(Path::file_stem).filter(|&it| it != "mod") {
-            let folder = format!("tests/files/{kind}/{}", name.display());
+        let modules = names(format!("../../crates/lanes/src/{kind}/*"));
+        assert!(!modules.is_empty());
+        for module in modules.iter().map(|name| name.display()) {
+            let folder = format!("tests/files/{kind}/{module}");
             let files = find(&format!("{folder}/*.*"));
             assert!(!files.is_empty(), "tools/opt/{folder} has no test");
         }
+        let folders = names(format!("tests/files/{kind}/*"));
+        let stray = folders.difference(&modules).next();
+        assert_eq!(stray, None, "a folder of {kind} is named for no module");
     }
 }

@@ -9,7 +9,7 @@ define void @nothing() {
 ; [exit status 1]
 
 ; $ ursa-opt dead emit
-; error: `emit` runs the whole pipeline, and so no other step
+; error: `emit` goes with no other step
 ; [exit status 1]
 
 ; $ ursa-opt --width 3
@@ -34,4 +34,8 @@ define void @nothing() {
 
 ; $ ursa-opt --fast
 ; error: invalid option '--fast'
+; [exit status 1]
+
+; $ ursa-opt --strategy lanes,8 regions
+; error: --strategy needs an output
 ; [exit status 1]
