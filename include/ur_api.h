@@ -224,46 +224,6 @@ typedef enum ur_logger_level_t {
   UR_LOGGER_LEVEL_FORCE_UINT32 = 0x7fffffff,
 } ur_logger_level_t;
 
-// Which channels a pixel has, in memory order.
-typedef enum ur_image_channel_order_t {
-  UR_IMAGE_CHANNEL_ORDER_A = 0,
-  UR_IMAGE_CHANNEL_ORDER_R = 1,
-  UR_IMAGE_CHANNEL_ORDER_RG = 2,
-  UR_IMAGE_CHANNEL_ORDER_RA = 3,
-  UR_IMAGE_CHANNEL_ORDER_RGB = 4,
-  UR_IMAGE_CHANNEL_ORDER_RGBA = 5,
-  UR_IMAGE_CHANNEL_ORDER_BGRA = 6,
-  UR_IMAGE_CHANNEL_ORDER_ARGB = 7,
-  UR_IMAGE_CHANNEL_ORDER_ABGR = 8,
-  UR_IMAGE_CHANNEL_ORDER_INTENSITY = 9,
-  UR_IMAGE_CHANNEL_ORDER_LUMINANCE = 10,
-  UR_IMAGE_CHANNEL_ORDER_RX = 11,
-  UR_IMAGE_CHANNEL_ORDER_RGX = 12,
-  UR_IMAGE_CHANNEL_ORDER_RGBX = 13,
-  UR_IMAGE_CHANNEL_ORDER_SRGBA = 14,
-  UR_IMAGE_CHANNEL_ORDER_FORCE_UINT32 = 0x7fffffff,
-} ur_image_channel_order_t;
-
-// How each channel is stored.
-typedef enum ur_image_channel_type_t {
-  UR_IMAGE_CHANNEL_TYPE_SNORM_INT8 = 0,
-  UR_IMAGE_CHANNEL_TYPE_SNORM_INT16 = 1,
-  UR_IMAGE_CHANNEL_TYPE_UNORM_INT8 = 2,
-  UR_IMAGE_CHANNEL_TYPE_UNORM_INT16 = 3,
-  UR_IMAGE_CHANNEL_TYPE_UNORM_SHORT_565 = 4,
-  UR_IMAGE_CHANNEL_TYPE_UNORM_SHORT_555 = 5,
-  UR_IMAGE_CHANNEL_TYPE_INT_101010 = 6,
-  UR_IMAGE_CHANNEL_TYPE_SIGNED_INT8 = 7,
-  UR_IMAGE_CHANNEL_TYPE_SIGNED_INT16 = 8,
-  UR_IMAGE_CHANNEL_TYPE_SIGNED_INT32 = 9,
-  UR_IMAGE_CHANNEL_TYPE_UNSIGNED_INT8 = 10,
-  UR_IMAGE_CHANNEL_TYPE_UNSIGNED_INT16 = 11,
-  UR_IMAGE_CHANNEL_TYPE_UNSIGNED_INT32 = 12,
-  UR_IMAGE_CHANNEL_TYPE_HALF_FLOAT = 13,
-  UR_IMAGE_CHANNEL_TYPE_FLOAT = 14,
-  UR_IMAGE_CHANNEL_TYPE_FORCE_UINT32 = 0x7fffffff,
-} ur_image_channel_type_t;
-
 // The tag that starts every descriptor. Ursa reads it only along `pNext` chains and in image
 // descriptors.
 typedef enum ur_structure_type_t {
@@ -321,87 +281,6 @@ typedef enum ur_structure_type_t {
   UR_STRUCTURE_TYPE_EXP_ENQUEUE_EXT_PROPERTIES = 16384,
   UR_STRUCTURE_TYPE_FORCE_UINT32 = 0x7fffffff,
 } ur_structure_type_t;
-
-// The shape of an image.
-typedef enum ur_mem_type_t {
-  UR_MEM_TYPE_IMAGE2D = 0,
-  UR_MEM_TYPE_IMAGE3D = 1,
-  UR_MEM_TYPE_IMAGE2D_ARRAY = 2,
-  UR_MEM_TYPE_IMAGE1D = 3,
-  UR_MEM_TYPE_IMAGE1D_ARRAY = 4,
-  UR_MEM_TYPE_IMAGE_CUBEMAP_EXP = 8192,
-  UR_MEM_TYPE_IMAGE_GATHER_EXP = 8193,
-  UR_MEM_TYPE_FORCE_UINT32 = 0x7fffffff,
-} ur_mem_type_t;
-
-// What a sampler does with coordinates outside the image.
-typedef enum ur_sampler_addressing_mode_t {
-  UR_SAMPLER_ADDRESSING_MODE_NONE = 0,
-  UR_SAMPLER_ADDRESSING_MODE_CLAMP_TO_EDGE = 1,
-  UR_SAMPLER_ADDRESSING_MODE_CLAMP = 2,
-  UR_SAMPLER_ADDRESSING_MODE_REPEAT = 3,
-  UR_SAMPLER_ADDRESSING_MODE_MIRRORED_REPEAT = 4,
-  UR_SAMPLER_ADDRESSING_MODE_FORCE_UINT32 = 0x7fffffff,
-} ur_sampler_addressing_mode_t;
-
-// How a sampler blends neighbouring pixels.
-typedef enum ur_sampler_filter_mode_t {
-  UR_SAMPLER_FILTER_MODE_NEAREST = 0,
-  UR_SAMPLER_FILTER_MODE_LINEAR = 1,
-  UR_SAMPLER_FILTER_MODE_FORCE_UINT32 = 0x7fffffff,
-} ur_sampler_filter_mode_t;
-
-// The image queries, each with the type of its answer.
-typedef enum ur_image_info_t {
-  // `ur_image_format_t`
-  UR_IMAGE_INFO_FORMAT = 0,
-  // `size_t`
-  UR_IMAGE_INFO_ELEMENT_SIZE = 1,
-  // `size_t`
-  UR_IMAGE_INFO_ROW_PITCH = 2,
-  // `size_t`
-  UR_IMAGE_INFO_SLICE_PITCH = 3,
-  // `size_t`
-  UR_IMAGE_INFO_WIDTH = 4,
-  // `size_t`
-  UR_IMAGE_INFO_HEIGHT = 5,
-  // `size_t`
-  UR_IMAGE_INFO_DEPTH = 6,
-  // `size_t`
-  UR_IMAGE_INFO_ARRAY_SIZE = 7,
-  // `uint32_t`
-  UR_IMAGE_INFO_NUM_MIP_LEVELS = 8,
-  // `uint32_t`
-  UR_IMAGE_INFO_NUM_SAMPLES = 9,
-  UR_IMAGE_INFO_FORCE_UINT32 = 0x7fffffff,
-} ur_image_info_t;
-
-// How a bindless image's memory is named.
-typedef enum ur_exp_image_mem_type_t {
-  UR_EXP_IMAGE_MEM_TYPE_USM_POINTER = 0,
-  UR_EXP_IMAGE_MEM_TYPE_OPAQUE_HANDLE = 1,
-  UR_EXP_IMAGE_MEM_TYPE_FORCE_UINT32 = 0x7fffffff,
-} ur_exp_image_mem_type_t;
-
-// The operating-system object behind shared memory.
-typedef enum ur_exp_external_mem_type_t {
-  UR_EXP_EXTERNAL_MEM_TYPE_OPAQUE_FD = 0,
-  UR_EXP_EXTERNAL_MEM_TYPE_WIN32_NT = 1,
-  UR_EXP_EXTERNAL_MEM_TYPE_WIN32_NT_DX12_RESOURCE = 2,
-  UR_EXP_EXTERNAL_MEM_TYPE_DMA_BUF = 3,
-  UR_EXP_EXTERNAL_MEM_TYPE_WIN32_NT_DX11_RESOURCE = 4,
-  UR_EXP_EXTERNAL_MEM_TYPE_FORCE_UINT32 = 0x7fffffff,
-} ur_exp_external_mem_type_t;
-
-// The operating-system object behind a shared semaphore.
-typedef enum ur_exp_external_semaphore_type_t {
-  UR_EXP_EXTERNAL_SEMAPHORE_TYPE_OPAQUE_FD = 0,
-  UR_EXP_EXTERNAL_SEMAPHORE_TYPE_WIN32_NT = 1,
-  UR_EXP_EXTERNAL_SEMAPHORE_TYPE_WIN32_NT_DX12_FENCE = 2,
-  UR_EXP_EXTERNAL_SEMAPHORE_TYPE_TIMELINE_FD = 3,
-  UR_EXP_EXTERNAL_SEMAPHORE_TYPE_TIMELINE_WIN32_NT = 4,
-  UR_EXP_EXTERNAL_SEMAPHORE_TYPE_FORCE_UINT32 = 0x7fffffff,
-} ur_exp_external_semaphore_type_t;
 
 // The ways to make a sub-buffer.
 typedef enum ur_buffer_create_type_t {
@@ -849,6 +728,83 @@ typedef enum ur_execution_info_t {
   UR_EXECUTION_INFO_FORCE_UINT32 = 0x7fffffff,
 } ur_execution_info_t;
 
+// Which channels a pixel has, in memory order.
+typedef enum ur_image_channel_order_t {
+  UR_IMAGE_CHANNEL_ORDER_A = 0,
+  UR_IMAGE_CHANNEL_ORDER_R = 1,
+  UR_IMAGE_CHANNEL_ORDER_RG = 2,
+  UR_IMAGE_CHANNEL_ORDER_RA = 3,
+  UR_IMAGE_CHANNEL_ORDER_RGB = 4,
+  UR_IMAGE_CHANNEL_ORDER_RGBA = 5,
+  UR_IMAGE_CHANNEL_ORDER_BGRA = 6,
+  UR_IMAGE_CHANNEL_ORDER_ARGB = 7,
+  UR_IMAGE_CHANNEL_ORDER_ABGR = 8,
+  UR_IMAGE_CHANNEL_ORDER_INTENSITY = 9,
+  UR_IMAGE_CHANNEL_ORDER_LUMINANCE = 10,
+  UR_IMAGE_CHANNEL_ORDER_RX = 11,
+  UR_IMAGE_CHANNEL_ORDER_RGX = 12,
+  UR_IMAGE_CHANNEL_ORDER_RGBX = 13,
+  UR_IMAGE_CHANNEL_ORDER_SRGBA = 14,
+  UR_IMAGE_CHANNEL_ORDER_FORCE_UINT32 = 0x7fffffff,
+} ur_image_channel_order_t;
+
+// How each channel is stored.
+typedef enum ur_image_channel_type_t {
+  UR_IMAGE_CHANNEL_TYPE_SNORM_INT8 = 0,
+  UR_IMAGE_CHANNEL_TYPE_SNORM_INT16 = 1,
+  UR_IMAGE_CHANNEL_TYPE_UNORM_INT8 = 2,
+  UR_IMAGE_CHANNEL_TYPE_UNORM_INT16 = 3,
+  UR_IMAGE_CHANNEL_TYPE_UNORM_SHORT_565 = 4,
+  UR_IMAGE_CHANNEL_TYPE_UNORM_SHORT_555 = 5,
+  UR_IMAGE_CHANNEL_TYPE_INT_101010 = 6,
+  UR_IMAGE_CHANNEL_TYPE_SIGNED_INT8 = 7,
+  UR_IMAGE_CHANNEL_TYPE_SIGNED_INT16 = 8,
+  UR_IMAGE_CHANNEL_TYPE_SIGNED_INT32 = 9,
+  UR_IMAGE_CHANNEL_TYPE_UNSIGNED_INT8 = 10,
+  UR_IMAGE_CHANNEL_TYPE_UNSIGNED_INT16 = 11,
+  UR_IMAGE_CHANNEL_TYPE_UNSIGNED_INT32 = 12,
+  UR_IMAGE_CHANNEL_TYPE_HALF_FLOAT = 13,
+  UR_IMAGE_CHANNEL_TYPE_FLOAT = 14,
+  UR_IMAGE_CHANNEL_TYPE_FORCE_UINT32 = 0x7fffffff,
+} ur_image_channel_type_t;
+
+// The shape of an image.
+typedef enum ur_mem_type_t {
+  UR_MEM_TYPE_IMAGE2D = 0,
+  UR_MEM_TYPE_IMAGE3D = 1,
+  UR_MEM_TYPE_IMAGE2D_ARRAY = 2,
+  UR_MEM_TYPE_IMAGE1D = 3,
+  UR_MEM_TYPE_IMAGE1D_ARRAY = 4,
+  UR_MEM_TYPE_IMAGE_CUBEMAP_EXP = 8192,
+  UR_MEM_TYPE_IMAGE_GATHER_EXP = 8193,
+  UR_MEM_TYPE_FORCE_UINT32 = 0x7fffffff,
+} ur_mem_type_t;
+
+// The image queries, each with the type of its answer.
+typedef enum ur_image_info_t {
+  // `ur_image_format_t`
+  UR_IMAGE_INFO_FORMAT = 0,
+  // `size_t`
+  UR_IMAGE_INFO_ELEMENT_SIZE = 1,
+  // `size_t`
+  UR_IMAGE_INFO_ROW_PITCH = 2,
+  // `size_t`
+  UR_IMAGE_INFO_SLICE_PITCH = 3,
+  // `size_t`
+  UR_IMAGE_INFO_WIDTH = 4,
+  // `size_t`
+  UR_IMAGE_INFO_HEIGHT = 5,
+  // `size_t`
+  UR_IMAGE_INFO_DEPTH = 6,
+  // `size_t`
+  UR_IMAGE_INFO_ARRAY_SIZE = 7,
+  // `uint32_t`
+  UR_IMAGE_INFO_NUM_MIP_LEVELS = 8,
+  // `uint32_t`
+  UR_IMAGE_INFO_NUM_SAMPLES = 9,
+  UR_IMAGE_INFO_FORCE_UINT32 = 0x7fffffff,
+} ur_image_info_t;
+
 // The kernel exec queries, each with the type of its answer.
 typedef enum ur_kernel_exec_info_t {
   // `ur_bool_t`
@@ -1029,6 +985,23 @@ typedef enum ur_queue_info_t {
   UR_QUEUE_INFO_FORCE_UINT32 = 0x7fffffff,
 } ur_queue_info_t;
 
+// What a sampler does with coordinates outside the image.
+typedef enum ur_sampler_addressing_mode_t {
+  UR_SAMPLER_ADDRESSING_MODE_NONE = 0,
+  UR_SAMPLER_ADDRESSING_MODE_CLAMP_TO_EDGE = 1,
+  UR_SAMPLER_ADDRESSING_MODE_CLAMP = 2,
+  UR_SAMPLER_ADDRESSING_MODE_REPEAT = 3,
+  UR_SAMPLER_ADDRESSING_MODE_MIRRORED_REPEAT = 4,
+  UR_SAMPLER_ADDRESSING_MODE_FORCE_UINT32 = 0x7fffffff,
+} ur_sampler_addressing_mode_t;
+
+// How a sampler blends neighbouring pixels.
+typedef enum ur_sampler_filter_mode_t {
+  UR_SAMPLER_FILTER_MODE_NEAREST = 0,
+  UR_SAMPLER_FILTER_MODE_LINEAR = 1,
+  UR_SAMPLER_FILTER_MODE_FORCE_UINT32 = 0x7fffffff,
+} ur_sampler_filter_mode_t;
+
 // The sampler queries, each with the type of its answer.
 typedef enum ur_sampler_info_t {
   // `uint32_t`
@@ -1043,15 +1016,6 @@ typedef enum ur_sampler_info_t {
   UR_SAMPLER_INFO_FILTER_MODE = 4,
   UR_SAMPLER_INFO_FORCE_UINT32 = 0x7fffffff,
 } ur_sampler_info_t;
-
-// The peer queries, each with the type of its answer.
-typedef enum ur_exp_peer_info_t {
-  // `int`
-  UR_EXP_PEER_INFO_UR_PEER_ACCESS_SUPPORT = 0,
-  // `int`
-  UR_EXP_PEER_INFO_UR_PEER_ATOMICS_SUPPORT = 1,
-  UR_EXP_PEER_INFO_FORCE_UINT32 = 0x7fffffff,
-} ur_exp_peer_info_t;
 
 // The USM allocation queries, each with the type of its answer.
 typedef enum ur_usm_alloc_info_t {
@@ -1308,6 +1272,26 @@ typedef enum ur_exp_enqueue_native_command_flag_t {
   UR_EXP_ENQUEUE_NATIVE_COMMAND_FLAG_FORCE_UINT32 = 0x7fffffff,
 } ur_exp_enqueue_native_command_flag_t;
 
+// The operating-system object behind shared memory.
+typedef enum ur_exp_external_mem_type_t {
+  UR_EXP_EXTERNAL_MEM_TYPE_OPAQUE_FD = 0,
+  UR_EXP_EXTERNAL_MEM_TYPE_WIN32_NT = 1,
+  UR_EXP_EXTERNAL_MEM_TYPE_WIN32_NT_DX12_RESOURCE = 2,
+  UR_EXP_EXTERNAL_MEM_TYPE_DMA_BUF = 3,
+  UR_EXP_EXTERNAL_MEM_TYPE_WIN32_NT_DX11_RESOURCE = 4,
+  UR_EXP_EXTERNAL_MEM_TYPE_FORCE_UINT32 = 0x7fffffff,
+} ur_exp_external_mem_type_t;
+
+// The operating-system object behind a shared semaphore.
+typedef enum ur_exp_external_semaphore_type_t {
+  UR_EXP_EXTERNAL_SEMAPHORE_TYPE_OPAQUE_FD = 0,
+  UR_EXP_EXTERNAL_SEMAPHORE_TYPE_WIN32_NT = 1,
+  UR_EXP_EXTERNAL_SEMAPHORE_TYPE_WIN32_NT_DX12_FENCE = 2,
+  UR_EXP_EXTERNAL_SEMAPHORE_TYPE_TIMELINE_FD = 3,
+  UR_EXP_EXTERNAL_SEMAPHORE_TYPE_TIMELINE_WIN32_NT = 4,
+  UR_EXP_EXTERNAL_SEMAPHORE_TYPE_FORCE_UINT32 = 0x7fffffff,
+} ur_exp_external_semaphore_type_t;
+
 // The bits of `ur_exp_image_copy_flags_t`.
 typedef enum ur_exp_image_copy_flag_t {
   UR_EXP_IMAGE_COPY_FLAG_HOST_TO_DEVICE = (1 << 0),
@@ -1316,6 +1300,22 @@ typedef enum ur_exp_image_copy_flag_t {
   UR_EXP_IMAGE_COPY_FLAG_HOST_TO_HOST = (1 << 3),
   UR_EXP_IMAGE_COPY_FLAG_FORCE_UINT32 = 0x7fffffff,
 } ur_exp_image_copy_flag_t;
+
+// How a bindless image's memory is named.
+typedef enum ur_exp_image_mem_type_t {
+  UR_EXP_IMAGE_MEM_TYPE_USM_POINTER = 0,
+  UR_EXP_IMAGE_MEM_TYPE_OPAQUE_HANDLE = 1,
+  UR_EXP_IMAGE_MEM_TYPE_FORCE_UINT32 = 0x7fffffff,
+} ur_exp_image_mem_type_t;
+
+// The peer queries, each with the type of its answer.
+typedef enum ur_exp_peer_info_t {
+  // `int`
+  UR_EXP_PEER_INFO_UR_PEER_ACCESS_SUPPORT = 0,
+  // `int`
+  UR_EXP_PEER_INFO_UR_PEER_ATOMICS_SUPPORT = 1,
+  UR_EXP_PEER_INFO_FORCE_UINT32 = 0x7fffffff,
+} ur_exp_peer_info_t;
 
 // Whether filtering crosses a cube map's edges.
 typedef enum ur_exp_sampler_cubemap_filter_mode_t {
@@ -1757,88 +1757,6 @@ typedef void (*ur_logger_callback_t)(enum ur_logger_level_t level,
 
 typedef struct ur_context_handle_t_ *ur_context_handle_t;
 
-typedef struct ur_device_handle_t_ *ur_device_handle_t;
-
-typedef size_t ur_exp_image_native_handle_t;
-
-// The layout of one pixel.
-typedef struct ur_image_format_t {
-  enum ur_image_channel_order_t channelOrder;
-  enum ur_image_channel_type_t channelType;
-} ur_image_format_t;
-
-// An image's shape in pixels, and the pitches in bytes of its host data.
-typedef struct ur_image_desc_t {
-  enum ur_structure_type_t stype;
-  const void *pNext;
-  enum ur_mem_type_t type;
-  size_t width;
-  size_t height;
-  size_t depth;
-  size_t arraySize;
-  size_t rowPitch;
-  size_t slicePitch;
-  uint32_t numMipLevel;
-  uint32_t numSamples;
-} ur_image_desc_t;
-
-typedef size_t ur_exp_image_mem_native_handle_t;
-
-// How a kernel reads an image.
-typedef struct ur_sampler_desc_t {
-  enum ur_structure_type_t stype;
-  const void *pNext;
-  bool normalizedCoords;
-  enum ur_sampler_addressing_mode_t addressingMode;
-  enum ur_sampler_filter_mode_t filterMode;
-} ur_sampler_desc_t;
-
-typedef struct ur_queue_handle_t_ *ur_queue_handle_t;
-
-// A corner of a box: `x` counts bytes in buffers and pixels in images.
-typedef struct ur_rect_offset_t {
-  uint64_t x;
-  uint64_t y;
-  uint64_t z;
-} ur_rect_offset_t;
-
-// The extent of a box: `width` counts bytes in buffers and pixels in images.
-typedef struct ur_rect_region_t {
-  uint64_t width;
-  uint64_t height;
-  uint64_t depth;
-} ur_rect_region_t;
-
-// The boxes of a bindless image copy.
-typedef struct ur_exp_image_copy_region_t {
-  enum ur_structure_type_t stype;
-  const void *pNext;
-  struct ur_rect_offset_t srcOffset;
-  struct ur_rect_offset_t dstOffset;
-  struct ur_rect_region_t copyExtent;
-} ur_exp_image_copy_region_t;
-
-typedef uint32_t ur_exp_image_copy_flags_t;
-
-typedef struct ur_event_handle_t_ *ur_event_handle_t;
-
-// Zero is false.
-typedef uint8_t ur_bool_t;
-
-typedef struct ur_exp_external_mem_desc_t {
-  enum ur_structure_type_t stype;
-  const void *pNext;
-} ur_exp_external_mem_desc_t;
-
-typedef struct ur_exp_external_mem_handle_t_ *ur_exp_external_mem_handle_t;
-
-typedef struct ur_exp_external_semaphore_desc_t {
-  enum ur_structure_type_t stype;
-  const void *pNext;
-} ur_exp_external_semaphore_desc_t;
-
-typedef struct ur_exp_external_semaphore_handle_t_ *ur_exp_external_semaphore_handle_t;
-
 typedef uint32_t ur_mem_flags_t;
 
 // The host data that a new buffer uses or copies.
@@ -1858,6 +1776,11 @@ typedef struct ur_buffer_region_t {
   size_t size;
 } ur_buffer_region_t;
 
+typedef struct ur_device_handle_t_ *ur_device_handle_t;
+
+// Zero is false.
+typedef uint8_t ur_bool_t;
+
 typedef struct ur_exp_command_buffer_desc_t {
   enum ur_structure_type_t stype;
   const void *pNext;
@@ -1868,12 +1791,30 @@ typedef struct ur_exp_command_buffer_desc_t {
 
 typedef struct ur_exp_command_buffer_handle_t_ *ur_exp_command_buffer_handle_t;
 
+typedef struct ur_queue_handle_t_ *ur_queue_handle_t;
+
+typedef struct ur_event_handle_t_ *ur_event_handle_t;
+
 typedef struct ur_kernel_handle_t_ *ur_kernel_handle_t;
 
 // Names a command within its command buffer.
 typedef uint32_t ur_exp_command_buffer_sync_point_t;
 
 typedef struct ur_exp_command_buffer_command_handle_t_ *ur_exp_command_buffer_command_handle_t;
+
+// A corner of a box: `x` counts bytes in buffers and pixels in images.
+typedef struct ur_rect_offset_t {
+  uint64_t x;
+  uint64_t y;
+  uint64_t z;
+} ur_rect_offset_t;
+
+// The extent of a box: `width` counts bytes in buffers and pixels in images.
+typedef struct ur_rect_region_t {
+  uint64_t width;
+  uint64_t height;
+  uint64_t depth;
+} ur_rect_region_t;
 
 typedef uint32_t ur_usm_migration_flags_t;
 
@@ -2010,6 +1951,27 @@ typedef struct ur_exp_async_usm_alloc_properties_t {
 typedef void (*ur_event_callback_t)(ur_event_handle_t hEvent,
                                     enum ur_execution_info_t execStatus,
                                     void *pUserData);
+
+// The layout of one pixel.
+typedef struct ur_image_format_t {
+  enum ur_image_channel_order_t channelOrder;
+  enum ur_image_channel_type_t channelType;
+} ur_image_format_t;
+
+// An image's shape in pixels, and the pitches in bytes of its host data.
+typedef struct ur_image_desc_t {
+  enum ur_structure_type_t stype;
+  const void *pNext;
+  enum ur_mem_type_t type;
+  size_t width;
+  size_t height;
+  size_t depth;
+  size_t arraySize;
+  size_t rowPitch;
+  size_t slicePitch;
+  uint32_t numMipLevel;
+  uint32_t numSamples;
+} ur_image_desc_t;
 
 typedef struct ur_kernel_arg_local_properties_t {
   enum ur_structure_type_t stype;
@@ -2167,6 +2129,15 @@ typedef struct ur_queue_properties_t {
   ur_queue_flags_t flags;
 } ur_queue_properties_t;
 
+// How a kernel reads an image.
+typedef struct ur_sampler_desc_t {
+  enum ur_structure_type_t stype;
+  const void *pNext;
+  bool normalizedCoords;
+  enum ur_sampler_addressing_mode_t addressingMode;
+  enum ur_sampler_filter_mode_t filterMode;
+} ur_sampler_desc_t;
+
 // An allocation's hints and alignment. An alignment of 0 leaves it to the device.
 typedef struct ur_usm_desc_t {
   enum ur_structure_type_t stype;
@@ -2174,20 +2145,6 @@ typedef struct ur_usm_desc_t {
   ur_usm_advice_flags_t hints;
   uint32_t align;
 } ur_usm_desc_t;
-
-// Records backend commands in a command buffer.
-typedef void (*ur_exp_command_buffer_native_command_function_t)(void *pUserData);
-
-// Submits backend commands to a queue.
-typedef void (*ur_exp_enqueue_native_command_function_t)(ur_queue_handle_t hQueue, void *pUserData);
-
-typedef uint32_t ur_exp_enqueue_native_command_flags_t;
-
-typedef struct ur_exp_enqueue_native_command_properties_t {
-  enum ur_structure_type_t stype;
-  void *pNext;
-  ur_exp_enqueue_native_command_flags_t flags;
-} ur_exp_enqueue_native_command_properties_t;
 
 typedef uint32_t ur_usm_pool_flags_t;
 
@@ -2243,7 +2200,35 @@ typedef uint32_t ur_device_throttle_reasons_flags_t;
 
 typedef uint32_t ur_device_usm_access_capability_flags_t;
 
+// Records backend commands in a command buffer.
+typedef void (*ur_exp_command_buffer_native_command_function_t)(void *pUserData);
+
 typedef uint32_t ur_exp_device_2d_block_array_capability_flags_t;
+
+typedef uint32_t ur_exp_enqueue_native_command_flags_t;
+
+// Submits backend commands to a queue.
+typedef void (*ur_exp_enqueue_native_command_function_t)(ur_queue_handle_t hQueue, void *pUserData);
+
+typedef struct ur_exp_enqueue_native_command_properties_t {
+  enum ur_structure_type_t stype;
+  void *pNext;
+  ur_exp_enqueue_native_command_flags_t flags;
+} ur_exp_enqueue_native_command_properties_t;
+
+typedef struct ur_exp_external_mem_desc_t {
+  enum ur_structure_type_t stype;
+  const void *pNext;
+} ur_exp_external_mem_desc_t;
+
+typedef struct ur_exp_external_mem_handle_t_ *ur_exp_external_mem_handle_t;
+
+typedef struct ur_exp_external_semaphore_desc_t {
+  enum ur_structure_type_t stype;
+  const void *pNext;
+} ur_exp_external_semaphore_desc_t;
+
+typedef struct ur_exp_external_semaphore_handle_t_ *ur_exp_external_semaphore_handle_t;
 
 // Chained to an external object's descriptor on Linux.
 typedef struct ur_exp_file_descriptor_t {
@@ -2251,6 +2236,21 @@ typedef struct ur_exp_file_descriptor_t {
   const void *pNext;
   int fd;
 } ur_exp_file_descriptor_t;
+
+typedef uint32_t ur_exp_image_copy_flags_t;
+
+// The boxes of a bindless image copy.
+typedef struct ur_exp_image_copy_region_t {
+  enum ur_structure_type_t stype;
+  const void *pNext;
+  struct ur_rect_offset_t srcOffset;
+  struct ur_rect_offset_t dstOffset;
+  struct ur_rect_region_t copyExtent;
+} ur_exp_image_copy_region_t;
+
+typedef size_t ur_exp_image_mem_native_handle_t;
+
+typedef size_t ur_exp_image_native_handle_t;
 
 // An addressing mode for each dimension.
 typedef struct ur_exp_sampler_addr_modes_t {
@@ -2368,171 +2368,6 @@ enum ur_result_t urAdapterSetLoggerCallback(ur_adapter_handle_t hAdapter,
 
 enum ur_result_t urAdapterSetLoggerCallbackLevel(ur_adapter_handle_t hAdapter,
                                                  enum ur_logger_level_t level);
-
-// Not supported.
-enum ur_result_t urBindlessImagesUnsampledImageHandleDestroyExp(ur_context_handle_t hContext,
-                                                                ur_device_handle_t hDevice,
-                                                                ur_exp_image_native_handle_t hImage);
-
-// Not supported.
-enum ur_result_t urBindlessImagesSampledImageHandleDestroyExp(ur_context_handle_t hContext,
-                                                              ur_device_handle_t hDevice,
-                                                              ur_exp_image_native_handle_t hImage);
-
-// Not supported.
-enum ur_result_t urBindlessImagesImageAllocateExp(ur_context_handle_t hContext,
-                                                  ur_device_handle_t hDevice,
-                                                  const struct ur_image_format_t *pImageFormat,
-                                                  const struct ur_image_desc_t *pImageDesc,
-                                                  ur_exp_image_mem_native_handle_t *phImageMem);
-
-// Not supported.
-enum ur_result_t urBindlessImagesImageFreeExp(ur_context_handle_t hContext,
-                                              ur_device_handle_t hDevice,
-                                              ur_exp_image_mem_native_handle_t hImageMem);
-
-// Not supported.
-enum ur_result_t urBindlessImagesUnsampledImageCreateExp(ur_context_handle_t hContext,
-                                                         ur_device_handle_t hDevice,
-                                                         ur_exp_image_mem_native_handle_t hImageMem,
-                                                         const struct ur_image_format_t *pImageFormat,
-                                                         const struct ur_image_desc_t *pImageDesc,
-                                                         ur_exp_image_native_handle_t *phImage);
-
-// Not supported.
-enum ur_result_t urBindlessImagesSampledImageCreateExp(ur_context_handle_t hContext,
-                                                       ur_device_handle_t hDevice,
-                                                       ur_exp_image_mem_native_handle_t hImageMem,
-                                                       const struct ur_image_format_t *pImageFormat,
-                                                       const struct ur_image_desc_t *pImageDesc,
-                                                       const struct ur_sampler_desc_t *pSamplerDesc,
-                                                       ur_exp_image_native_handle_t *phImage);
-
-// Not supported.
-enum ur_result_t urBindlessImagesImageCopyExp(ur_queue_handle_t hQueue,
-                                              const void *pSrc,
-                                              void *pDst,
-                                              const struct ur_image_desc_t *pSrcImageDesc,
-                                              const struct ur_image_desc_t *pDstImageDesc,
-                                              const struct ur_image_format_t *pSrcImageFormat,
-                                              const struct ur_image_format_t *pDstImageFormat,
-                                              struct ur_exp_image_copy_region_t *pCopyRegion,
-                                              ur_exp_image_copy_flags_t imageCopyFlags,
-                                              uint32_t numEventsInWaitList,
-                                              const ur_event_handle_t *phEventWaitList,
-                                              ur_event_handle_t *phEvent);
-
-// Not supported.
-enum ur_result_t urBindlessImagesImageGetInfoExp(ur_context_handle_t hContext,
-                                                 ur_exp_image_mem_native_handle_t hImageMem,
-                                                 enum ur_image_info_t propName,
-                                                 void *pPropValue,
-                                                 size_t *pPropSizeRet);
-
-// Not supported.
-enum ur_result_t urBindlessImagesGetImageMemoryHandleTypeSupportExp(ur_context_handle_t hContext,
-                                                                    ur_device_handle_t hDevice,
-                                                                    const struct ur_image_desc_t *pImageDesc,
-                                                                    const struct ur_image_format_t *pImageFormat,
-                                                                    enum ur_exp_image_mem_type_t imageMemHandleType,
-                                                                    ur_bool_t *pSupportedRet);
-
-// Not supported.
-enum ur_result_t urBindlessImagesGetImageUnsampledHandleSupportExp(ur_context_handle_t hContext,
-                                                                   ur_device_handle_t hDevice,
-                                                                   const struct ur_image_desc_t *pImageDesc,
-                                                                   const struct ur_image_format_t *pImageFormat,
-                                                                   enum ur_exp_image_mem_type_t imageMemHandleType,
-                                                                   ur_bool_t *pSupportedRet);
-
-// Not supported.
-enum ur_result_t urBindlessImagesGetImageSampledHandleSupportExp(ur_context_handle_t hContext,
-                                                                 ur_device_handle_t hDevice,
-                                                                 const struct ur_image_desc_t *pImageDesc,
-                                                                 const struct ur_image_format_t *pImageFormat,
-                                                                 enum ur_exp_image_mem_type_t imageMemHandleType,
-                                                                 ur_bool_t *pSupportedRet);
-
-// Not supported.
-enum ur_result_t urBindlessImagesMipmapGetLevelExp(ur_context_handle_t hContext,
-                                                   ur_device_handle_t hDevice,
-                                                   ur_exp_image_mem_native_handle_t hImageMem,
-                                                   uint32_t mipmapLevel,
-                                                   ur_exp_image_mem_native_handle_t *phImageMem);
-
-// Not supported.
-enum ur_result_t urBindlessImagesMipmapFreeExp(ur_context_handle_t hContext,
-                                               ur_device_handle_t hDevice,
-                                               ur_exp_image_mem_native_handle_t hMem);
-
-// Not supported.
-enum ur_result_t urBindlessImagesImportExternalMemoryExp(ur_context_handle_t hContext,
-                                                         ur_device_handle_t hDevice,
-                                                         size_t size,
-                                                         enum ur_exp_external_mem_type_t memHandleType,
-                                                         struct ur_exp_external_mem_desc_t *pExternalMemDesc,
-                                                         ur_exp_external_mem_handle_t *phExternalMem);
-
-// Not supported.
-enum ur_result_t urBindlessImagesMapExternalArrayExp(ur_context_handle_t hContext,
-                                                     ur_device_handle_t hDevice,
-                                                     const struct ur_image_format_t *pImageFormat,
-                                                     const struct ur_image_desc_t *pImageDesc,
-                                                     ur_exp_external_mem_handle_t hExternalMem,
-                                                     ur_exp_image_mem_native_handle_t *phImageMem);
-
-// Not supported.
-enum ur_result_t urBindlessImagesMapExternalLinearMemoryExp(ur_context_handle_t hContext,
-                                                            ur_device_handle_t hDevice,
-                                                            uint64_t offset,
-                                                            uint64_t size,
-                                                            ur_exp_external_mem_handle_t hExternalMem,
-                                                            void **ppRetMem);
-
-// Not supported.
-enum ur_result_t urBindlessImagesReleaseExternalMemoryExp(ur_context_handle_t hContext,
-                                                          ur_device_handle_t hDevice,
-                                                          ur_exp_external_mem_handle_t hExternalMem);
-
-// Not supported.
-enum ur_result_t urBindlessImagesFreeMappedLinearMemoryExp(ur_context_handle_t hContext,
-                                                           ur_device_handle_t hDevice,
-                                                           void *pMem);
-
-// Not supported.
-enum ur_result_t urBindlessImagesSupportsImportingHandleTypeExp(ur_device_handle_t hDevice,
-                                                                enum ur_exp_external_mem_type_t memHandleType,
-                                                                ur_bool_t *pSupportedRet);
-
-// Not supported.
-enum ur_result_t urBindlessImagesImportExternalSemaphoreExp(ur_context_handle_t hContext,
-                                                            ur_device_handle_t hDevice,
-                                                            enum ur_exp_external_semaphore_type_t semHandleType,
-                                                            struct ur_exp_external_semaphore_desc_t *pExternalSemaphoreDesc,
-                                                            ur_exp_external_semaphore_handle_t *phExternalSemaphore);
-
-// Not supported.
-enum ur_result_t urBindlessImagesReleaseExternalSemaphoreExp(ur_context_handle_t hContext,
-                                                             ur_device_handle_t hDevice,
-                                                             ur_exp_external_semaphore_handle_t hExternalSemaphore);
-
-// Not supported.
-enum ur_result_t urBindlessImagesWaitExternalSemaphoreExp(ur_queue_handle_t hQueue,
-                                                          ur_exp_external_semaphore_handle_t hSemaphore,
-                                                          bool hasWaitValue,
-                                                          uint64_t waitValue,
-                                                          uint32_t numEventsInWaitList,
-                                                          const ur_event_handle_t *phEventWaitList,
-                                                          ur_event_handle_t *phEvent);
-
-// Not supported.
-enum ur_result_t urBindlessImagesSignalExternalSemaphoreExp(ur_queue_handle_t hQueue,
-                                                            ur_exp_external_semaphore_handle_t hSemaphore,
-                                                            bool hasSignalValue,
-                                                            uint64_t signalValue,
-                                                            uint32_t numEventsInWaitList,
-                                                            const ur_event_handle_t *phEventWaitList,
-                                                            ur_event_handle_t *phEvent);
 
 enum ur_result_t urMemBufferCreate(ur_context_handle_t hContext,
                                    ur_mem_flags_t flags,
@@ -3537,99 +3372,6 @@ enum ur_result_t urSamplerGetInfo(ur_sampler_handle_t hSampler,
                                   void *pPropValue,
                                   size_t *pPropSizeRet);
 
-// Not supported.
-enum ur_result_t urEnqueueReadHostPipe(ur_queue_handle_t hQueue,
-                                       ur_program_handle_t hProgram,
-                                       const char *pipe_symbol,
-                                       bool blocking,
-                                       void *pDst,
-                                       size_t size,
-                                       uint32_t numEventsInWaitList,
-                                       const ur_event_handle_t *phEventWaitList,
-                                       ur_event_handle_t *phEvent);
-
-// Not supported.
-enum ur_result_t urEnqueueWriteHostPipe(ur_queue_handle_t hQueue,
-                                        ur_program_handle_t hProgram,
-                                        const char *pipe_symbol,
-                                        bool blocking,
-                                        void *pSrc,
-                                        size_t size,
-                                        uint32_t numEventsInWaitList,
-                                        const ur_event_handle_t *phEventWaitList,
-                                        ur_event_handle_t *phEvent);
-
-// Not supported.
-enum ur_result_t urUSMPitchedAllocExp(ur_context_handle_t hContext,
-                                      ur_device_handle_t hDevice,
-                                      const struct ur_usm_desc_t *pUSMDesc,
-                                      ur_usm_pool_handle_t pool,
-                                      size_t widthInBytes,
-                                      size_t height,
-                                      size_t elementSizeBytes,
-                                      void **ppMem,
-                                      size_t *pResultPitch);
-
-// Not supported.
-enum ur_result_t urCommandBufferAppendNativeCommandExp(ur_exp_command_buffer_handle_t hCommandBuffer,
-                                                       ur_exp_command_buffer_native_command_function_t pfnNativeCommand,
-                                                       void *pData,
-                                                       ur_exp_command_buffer_handle_t hChildCommandBuffer,
-                                                       uint32_t numSyncPointsInWaitList,
-                                                       const ur_exp_command_buffer_sync_point_t *pSyncPointWaitList,
-                                                       ur_exp_command_buffer_sync_point_t *pSyncPoint);
-
-// Not supported.
-enum ur_result_t urCommandBufferGetNativeHandleExp(ur_exp_command_buffer_handle_t hCommandBuffer,
-                                                   ur_native_handle_t *phNativeCommandBuffer);
-
-// Not supported.
-enum ur_result_t urMemoryExportAllocExportableMemoryExp(ur_context_handle_t hContext,
-                                                        ur_device_handle_t hDevice,
-                                                        size_t alignment,
-                                                        size_t size,
-                                                        enum ur_exp_external_mem_type_t handleTypeToExport,
-                                                        void **ppMem);
-
-// Not supported.
-enum ur_result_t urMemoryExportFreeExportableMemoryExp(ur_context_handle_t hContext,
-                                                       ur_device_handle_t hDevice,
-                                                       void *pMem);
-
-// Not supported.
-enum ur_result_t urMemoryExportExportMemoryHandleExp(ur_context_handle_t hContext,
-                                                     ur_device_handle_t hDevice,
-                                                     enum ur_exp_external_mem_type_t handleTypeToExport,
-                                                     void *pMem,
-                                                     void *pMemHandleRet);
-
-// Not supported.
-enum ur_result_t urUsmP2PEnablePeerAccessExp(ur_device_handle_t commandDevice,
-                                             ur_device_handle_t peerDevice);
-
-// Not supported.
-enum ur_result_t urUsmP2PDisablePeerAccessExp(ur_device_handle_t commandDevice,
-                                              ur_device_handle_t peerDevice);
-
-// Not supported.
-enum ur_result_t urUsmP2PPeerAccessGetInfoExp(ur_device_handle_t commandDevice,
-                                              ur_device_handle_t peerDevice,
-                                              enum ur_exp_peer_info_t propName,
-                                              size_t propSize,
-                                              void *pPropValue,
-                                              size_t *pPropSizeRet);
-
-// Not supported.
-enum ur_result_t urEnqueueNativeCommandExp(ur_queue_handle_t hQueue,
-                                           ur_exp_enqueue_native_command_function_t pfnNativeEnqueue,
-                                           void *data,
-                                           uint32_t numMemsInMemList,
-                                           const ur_mem_handle_t *phMemList,
-                                           const struct ur_exp_enqueue_native_command_properties_t *pProperties,
-                                           uint32_t numEventsInWaitList,
-                                           const ur_event_handle_t *phEventWaitList,
-                                           ur_event_handle_t *phEvent);
-
 enum ur_result_t urUSMHostAlloc(ur_context_handle_t hContext,
                                 const struct ur_usm_desc_t *pUSMDesc,
                                 ur_usm_pool_handle_t pool,
@@ -3784,6 +3526,202 @@ enum ur_result_t urPhysicalMemGetInfo(ur_physical_mem_handle_t hPhysicalMem,
                                       size_t propSize,
                                       void *pPropValue,
                                       size_t *pPropSizeRet);
+
+// Not supported.
+enum ur_result_t urBindlessImagesUnsampledImageHandleDestroyExp(
+    ur_context_handle_t hContext, ur_device_handle_t hDevice, ur_exp_image_native_handle_t hImage);
+
+// Not supported.
+enum ur_result_t urBindlessImagesSampledImageHandleDestroyExp(
+    ur_context_handle_t hContext, ur_device_handle_t hDevice, ur_exp_image_native_handle_t hImage);
+
+// Not supported.
+enum ur_result_t urBindlessImagesImageAllocateExp(
+    ur_context_handle_t hContext, ur_device_handle_t hDevice,
+    const struct ur_image_format_t *pImageFormat, const struct ur_image_desc_t *pImageDesc,
+    ur_exp_image_mem_native_handle_t *phImageMem);
+
+// Not supported.
+enum ur_result_t urBindlessImagesImageFreeExp(
+    ur_context_handle_t hContext, ur_device_handle_t hDevice,
+    ur_exp_image_mem_native_handle_t hImageMem);
+
+// Not supported.
+enum ur_result_t urBindlessImagesUnsampledImageCreateExp(
+    ur_context_handle_t hContext, ur_device_handle_t hDevice,
+    ur_exp_image_mem_native_handle_t hImageMem, const struct ur_image_format_t *pImageFormat,
+    const struct ur_image_desc_t *pImageDesc, ur_exp_image_native_handle_t *phImage);
+
+// Not supported.
+enum ur_result_t urBindlessImagesSampledImageCreateExp(
+    ur_context_handle_t hContext, ur_device_handle_t hDevice,
+    ur_exp_image_mem_native_handle_t hImageMem, const struct ur_image_format_t *pImageFormat,
+    const struct ur_image_desc_t *pImageDesc, const struct ur_sampler_desc_t *pSamplerDesc,
+    ur_exp_image_native_handle_t *phImage);
+
+// Not supported.
+enum ur_result_t urBindlessImagesImageCopyExp(
+    ur_queue_handle_t hQueue, const void *pSrc, void *pDst,
+    const struct ur_image_desc_t *pSrcImageDesc, const struct ur_image_desc_t *pDstImageDesc,
+    const struct ur_image_format_t *pSrcImageFormat,
+    const struct ur_image_format_t *pDstImageFormat, struct ur_exp_image_copy_region_t *pCopyRegion,
+    ur_exp_image_copy_flags_t imageCopyFlags, uint32_t numEventsInWaitList,
+    const ur_event_handle_t *phEventWaitList, ur_event_handle_t *phEvent);
+
+// Not supported.
+enum ur_result_t urBindlessImagesImageGetInfoExp(
+    ur_context_handle_t hContext, ur_exp_image_mem_native_handle_t hImageMem,
+    enum ur_image_info_t propName, void *pPropValue, size_t *pPropSizeRet);
+
+// Not supported.
+enum ur_result_t urBindlessImagesGetImageMemoryHandleTypeSupportExp(
+    ur_context_handle_t hContext, ur_device_handle_t hDevice,
+    const struct ur_image_desc_t *pImageDesc, const struct ur_image_format_t *pImageFormat,
+    enum ur_exp_image_mem_type_t imageMemHandleType, ur_bool_t *pSupportedRet);
+
+// Not supported.
+enum ur_result_t urBindlessImagesGetImageUnsampledHandleSupportExp(
+    ur_context_handle_t hContext, ur_device_handle_t hDevice,
+    const struct ur_image_desc_t *pImageDesc, const struct ur_image_format_t *pImageFormat,
+    enum ur_exp_image_mem_type_t imageMemHandleType, ur_bool_t *pSupportedRet);
+
+// Not supported.
+enum ur_result_t urBindlessImagesGetImageSampledHandleSupportExp(
+    ur_context_handle_t hContext, ur_device_handle_t hDevice,
+    const struct ur_image_desc_t *pImageDesc, const struct ur_image_format_t *pImageFormat,
+    enum ur_exp_image_mem_type_t imageMemHandleType, ur_bool_t *pSupportedRet);
+
+// Not supported.
+enum ur_result_t urBindlessImagesMipmapGetLevelExp(
+    ur_context_handle_t hContext, ur_device_handle_t hDevice,
+    ur_exp_image_mem_native_handle_t hImageMem, uint32_t mipmapLevel,
+    ur_exp_image_mem_native_handle_t *phImageMem);
+
+// Not supported.
+enum ur_result_t urBindlessImagesMipmapFreeExp(
+    ur_context_handle_t hContext, ur_device_handle_t hDevice,
+    ur_exp_image_mem_native_handle_t hMem);
+
+// Not supported.
+enum ur_result_t urBindlessImagesImportExternalMemoryExp(
+    ur_context_handle_t hContext, ur_device_handle_t hDevice, size_t size,
+    enum ur_exp_external_mem_type_t memHandleType,
+    struct ur_exp_external_mem_desc_t *pExternalMemDesc,
+    ur_exp_external_mem_handle_t *phExternalMem);
+
+// Not supported.
+enum ur_result_t urBindlessImagesMapExternalArrayExp(
+    ur_context_handle_t hContext, ur_device_handle_t hDevice,
+    const struct ur_image_format_t *pImageFormat, const struct ur_image_desc_t *pImageDesc,
+    ur_exp_external_mem_handle_t hExternalMem, ur_exp_image_mem_native_handle_t *phImageMem);
+
+// Not supported.
+enum ur_result_t urBindlessImagesMapExternalLinearMemoryExp(
+    ur_context_handle_t hContext, ur_device_handle_t hDevice, uint64_t offset, uint64_t size,
+    ur_exp_external_mem_handle_t hExternalMem, void **ppRetMem);
+
+// Not supported.
+enum ur_result_t urBindlessImagesReleaseExternalMemoryExp(
+    ur_context_handle_t hContext, ur_device_handle_t hDevice,
+    ur_exp_external_mem_handle_t hExternalMem);
+
+// Not supported.
+enum ur_result_t urBindlessImagesFreeMappedLinearMemoryExp(
+    ur_context_handle_t hContext, ur_device_handle_t hDevice, void *pMem);
+
+// Not supported.
+enum ur_result_t urBindlessImagesSupportsImportingHandleTypeExp(
+    ur_device_handle_t hDevice, enum ur_exp_external_mem_type_t memHandleType,
+    ur_bool_t *pSupportedRet);
+
+// Not supported.
+enum ur_result_t urBindlessImagesImportExternalSemaphoreExp(
+    ur_context_handle_t hContext, ur_device_handle_t hDevice,
+    enum ur_exp_external_semaphore_type_t semHandleType,
+    struct ur_exp_external_semaphore_desc_t *pExternalSemaphoreDesc,
+    ur_exp_external_semaphore_handle_t *phExternalSemaphore);
+
+// Not supported.
+enum ur_result_t urBindlessImagesReleaseExternalSemaphoreExp(
+    ur_context_handle_t hContext, ur_device_handle_t hDevice,
+    ur_exp_external_semaphore_handle_t hExternalSemaphore);
+
+// Not supported.
+enum ur_result_t urBindlessImagesWaitExternalSemaphoreExp(
+    ur_queue_handle_t hQueue, ur_exp_external_semaphore_handle_t hSemaphore, bool hasWaitValue,
+    uint64_t waitValue, uint32_t numEventsInWaitList, const ur_event_handle_t *phEventWaitList,
+    ur_event_handle_t *phEvent);
+
+// Not supported.
+enum ur_result_t urBindlessImagesSignalExternalSemaphoreExp(
+    ur_queue_handle_t hQueue, ur_exp_external_semaphore_handle_t hSemaphore, bool hasSignalValue,
+    uint64_t signalValue, uint32_t numEventsInWaitList, const ur_event_handle_t *phEventWaitList,
+    ur_event_handle_t *phEvent);
+
+// Not supported.
+enum ur_result_t urEnqueueReadHostPipe(
+    ur_queue_handle_t hQueue, ur_program_handle_t hProgram, const char *pipe_symbol, bool blocking,
+    void *pDst, size_t size, uint32_t numEventsInWaitList, const ur_event_handle_t *phEventWaitList,
+    ur_event_handle_t *phEvent);
+
+// Not supported.
+enum ur_result_t urEnqueueWriteHostPipe(
+    ur_queue_handle_t hQueue, ur_program_handle_t hProgram, const char *pipe_symbol, bool blocking,
+    void *pSrc, size_t size, uint32_t numEventsInWaitList, const ur_event_handle_t *phEventWaitList,
+    ur_event_handle_t *phEvent);
+
+// Not supported.
+enum ur_result_t urUSMPitchedAllocExp(
+    ur_context_handle_t hContext, ur_device_handle_t hDevice, const struct ur_usm_desc_t *pUSMDesc,
+    ur_usm_pool_handle_t pool, size_t widthInBytes, size_t height, size_t elementSizeBytes,
+    void **ppMem, size_t *pResultPitch);
+
+// Not supported.
+enum ur_result_t urCommandBufferAppendNativeCommandExp(
+    ur_exp_command_buffer_handle_t hCommandBuffer,
+    ur_exp_command_buffer_native_command_function_t pfnNativeCommand, void *pData,
+    ur_exp_command_buffer_handle_t hChildCommandBuffer, uint32_t numSyncPointsInWaitList,
+    const ur_exp_command_buffer_sync_point_t *pSyncPointWaitList,
+    ur_exp_command_buffer_sync_point_t *pSyncPoint);
+
+// Not supported.
+enum ur_result_t urEnqueueNativeCommandExp(
+    ur_queue_handle_t hQueue, ur_exp_enqueue_native_command_function_t pfnNativeEnqueue, void *data,
+    uint32_t numMemsInMemList, const ur_mem_handle_t *phMemList,
+    const struct ur_exp_enqueue_native_command_properties_t *pProperties,
+    uint32_t numEventsInWaitList, const ur_event_handle_t *phEventWaitList,
+    ur_event_handle_t *phEvent);
+
+// Not supported.
+enum ur_result_t urCommandBufferGetNativeHandleExp(
+    ur_exp_command_buffer_handle_t hCommandBuffer, ur_native_handle_t *phNativeCommandBuffer);
+
+// Not supported.
+enum ur_result_t urMemoryExportAllocExportableMemoryExp(
+    ur_context_handle_t hContext, ur_device_handle_t hDevice, size_t alignment, size_t size,
+    enum ur_exp_external_mem_type_t handleTypeToExport, void **ppMem);
+
+// Not supported.
+enum ur_result_t urMemoryExportFreeExportableMemoryExp(
+    ur_context_handle_t hContext, ur_device_handle_t hDevice, void *pMem);
+
+// Not supported.
+enum ur_result_t urMemoryExportExportMemoryHandleExp(
+    ur_context_handle_t hContext, ur_device_handle_t hDevice,
+    enum ur_exp_external_mem_type_t handleTypeToExport, void *pMem, void *pMemHandleRet);
+
+// Not supported.
+enum ur_result_t urUsmP2PEnablePeerAccessExp(
+    ur_device_handle_t commandDevice, ur_device_handle_t peerDevice);
+
+// Not supported.
+enum ur_result_t urUsmP2PDisablePeerAccessExp(
+    ur_device_handle_t commandDevice, ur_device_handle_t peerDevice);
+
+// Not supported.
+enum ur_result_t urUsmP2PPeerAccessGetInfoExp(
+    ur_device_handle_t commandDevice, ur_device_handle_t peerDevice,
+    enum ur_exp_peer_info_t propName, size_t propSize, void *pPropValue, size_t *pPropSizeRet);
 
 #ifdef __cplusplus
 }  // extern "C"

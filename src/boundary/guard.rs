@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::cell::RefCell;
 use std::ffi::c_char;
-use std::fmt::Display;
+use std::fmt::{self, Display};
 use std::io::Write;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -32,19 +32,38 @@ impl Panic {
     }
 }
 
+/// The name of an entry point, for messages.
+#[derive(Clone, Copy)]
+pub struct Function(pub &'static str);
+
+impl Function {
+    /// The function in which a closure is written.
+    #[inline]
+    pub fn around<Closure>(_: &Closure) -> Self {
+        Self(std::any::type_name::<Closure>())
+    }
+}
+
+impl Display for Function {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let name = self.0.rsplit("::").find(|part| !part.starts_with('{'));
+        formatter.write_str(name.unwrap_or(self.0))
+    }
+}
+
 /// Runs the body of the C entry point `function`. A failure becomes the thread's [`last_error`].
 #[inline]
 pub fn guard<T, E: Failure>(
-    function: impl Display,
+    function: Function,
     body: impl FnOnce() -> Result<T, E>,
 ) -> Result<T, E> {
     catch_unwind(AssertUnwindSafe(body))
         .unwrap_or_else(|payload| Err(Panic::from_payload(payload).into()))
-        .inspect_err(|error| remember(&function, error.result_code(), error))
+        .inspect_err(|error| remember(function, error.result_code(), error))
 }
 
 #[cold]
-fn remember(function: &dyn Display, code: i32, cause: &dyn Display) {
+fn remember(function: Function, code: i32, cause: &dyn Display) {
     // A call from an ending thread may come after its storage is gone, and then keeps no cause.
     let _ = LAST_ERROR.try_with(|last| {
         let (last_code, text) = &mut *last.borrow_mut();
@@ -64,6 +83,14 @@ pub fn last_error() -> (i32, *const c_char) {
     last.ok().flatten().unwrap_or((0, c"".as_ptr()))
 }
 
+/// The cause of that call if it returned `code`, and otherwise null.
+pub extern "C" fn last_cause(code: i32) -> *const c_char {
+    match last_error() {
+        (last, cause) if last == code && code != 0 => cause,
+        _ => std::ptr::null(),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -76,8 +103,13 @@ mod tests {
     }
 
     #[test]
+    #[allow(non_snake_case)]
     fn a_panic_becomes_an_error_that_keeps_its_message() {
-        let result: Result<(), Panic> = guard("urExample", || panic!("index {} is too big", 7));
+        fn urExample() -> Result<(), Panic> {
+            let body = || panic!("index {} is too big", 7);
+            guard(Function::around(&body), body)
+        }
+        let result = urExample();
         assert!(result.is_err());
         // SAFETY: `last_error` gives a C string that lives until the next failure.
         let cause = unsafe { CStr::from_ptr(last_error().1) };

@@ -76,6 +76,28 @@ pub trait Object: Sized + Send + Sync + 'static {
     }
 }
 
+/// Implements [`Object`].
+macro_rules! object {
+    ($type:ty, $name:expr, $opaque:ty, $invalid:ident: $code:ty, $dispatch_table:expr) => {
+        impl $crate::boundary::Object for $type {
+            type Opaque = $opaque;
+            type Code = $code;
+            const INVALID: $code = $invalid;
+            const NAME: &'static str = $name;
+
+            fn slab() -> &'static $crate::boundary::Slab<Self> {
+                static SLAB: $crate::boundary::Slab<$type> = $crate::boundary::Slab::new();
+                &SLAB
+            }
+
+            fn dispatch_table() -> *const std::ffi::c_void {
+                $dispatch_table
+            }
+        }
+    };
+}
+pub(crate) use object;
+
 #[inline]
 fn update<T: Object>(
     handle: *mut T::Opaque,
@@ -251,21 +273,8 @@ mod tests {
         number: Arc<usize>,
     }
 
-    impl Object for Token {
-        type Opaque = u8;
-        type Code = ();
-        const INVALID: () = ();
-        const NAME: &'static str = "token";
-
-        fn slab() -> &'static Slab<Self> {
-            static SLAB: Slab<Token> = Slab::new();
-            &SLAB
-        }
-
-        fn dispatch_table() -> *const c_void {
-            std::ptr::null()
-        }
-    }
+    const INVALID: () = ();
+    object!(Token, "token", u8, INVALID: (), std::ptr::null());
 
     #[test]
     fn handles_stay_distinct_and_valid_as_the_slab_grows() {

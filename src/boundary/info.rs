@@ -1,6 +1,9 @@
 //! The answer to a `Get*Info` query.
 
 use std::ffi::c_void;
+use std::marker::PhantomData;
+
+use super::{Object, Ref};
 
 /// The caller's buffer cannot hold the answer.
 #[derive(Debug, thiserror::Error)]
@@ -10,14 +13,15 @@ pub struct ShortBuffer {
     pub capacity: usize,
 }
 
-/// Where a query's answer and its size go. Either may be absent.
-pub struct Info {
+/// Where a query's answer and its size go. Either may be absent. `E` is the API's error.
+pub struct Info<E> {
     capacity: usize,
     buffer: *mut u8,
     size_out: *mut usize,
+    error: PhantomData<E>,
 }
 
-impl Info {
+impl<E: From<ShortBuffer>> Info<E> {
     /// # Safety
     /// While the result lives, `buffer` is null or has `capacity` writable bytes, and `size_out` is
     /// null or writable.
@@ -26,15 +30,16 @@ impl Info {
             capacity,
             buffer: buffer.cast(),
             size_out,
+            error: PhantomData,
         }
     }
 
     /// Answers with one value, whose type must be the one that the API specifies.
-    pub fn value<T: Copy>(&self, value: T) -> Result<(), ShortBuffer> {
+    pub fn value<T: Copy>(&self, value: T) -> Result<(), E> {
         self.slice(&[value])
     }
 
-    pub fn slice<T: Copy>(&self, values: &[T]) -> Result<(), ShortBuffer> {
+    pub fn slice<T: Copy>(&self, values: &[T]) -> Result<(), E> {
         let size = size_of_val(values);
         if let Some(buffer) = self.reserve(size)? {
             // SAFETY: `reserve` gives a buffer of at least `size` bytes.
@@ -43,8 +48,12 @@ impl Info {
         Ok(())
     }
 
+    pub fn handles<T: Object>(&self, objects: &[Ref<T>]) -> Result<(), E> {
+        self.slice(&objects.iter().map(Ref::handle).collect::<Vec<_>>())
+    }
+
     /// Answers with `text` and a terminating NUL.
-    pub fn string(&self, text: &str) -> Result<(), ShortBuffer> {
+    pub fn string(&self, text: &str) -> Result<(), E> {
         if let Some(buffer) = self.reserve(text.len() + 1)? {
             // SAFETY: `reserve` gives a buffer with room for the text and one more byte.
             unsafe {
@@ -60,7 +69,7 @@ impl Info {
     ///
     /// # Safety
     /// The buffer's pointer for each of `binaries` is null or has room for it.
-    pub unsafe fn binaries(&self, binaries: &[Vec<u8>]) -> Result<(), ShortBuffer> {
+    pub unsafe fn binaries(&self, binaries: &[Vec<u8>]) -> Result<(), E> {
         let Some(buffer) = self.reserve(binaries.len() * size_of::<*mut u8>())? else {
             return Ok(());
         };

@@ -6,10 +6,13 @@ mod handle;
 pub mod identity;
 mod info;
 mod pointers;
+mod range;
 mod storage;
 
-pub use guard::{Failure, Panic, guard, last_error};
+pub use guard::{Failure, Function, Panic, guard, last_cause, last_error};
+pub(crate) use handle::object;
 pub use handle::{BadHandle, Object, Ref, Slab};
 pub use info::{Info, ShortBuffer};
 pub use pointers::{Opaque, array, c_string, write_array};
+pub use range::{read_range, read_sizes};
 pub use storage::Storage;

@@ -6,10 +6,10 @@ use std::ffi::{c_char, c_void};
 use opencl_sys::*;
 
 use super::context::Callback;
-use super::error::{Error, Result, create, status};
+use super::error::{Error, Result, create, status, status_of, store};
 use super::program::chosen_devices;
 use super::{Context, Memory, Program, Queue};
-use crate::boundary::Object;
+use crate::boundary::{Function, Object};
 
 fn absent<T>(feature: &str) -> Result<T> {
     Err(Error::new(
@@ -32,7 +32,7 @@ pub unsafe extern "C" fn clCreatePipe(
             .and(absent("pipes"))
     };
     // SAFETY: the caller's promise.
-    unsafe { create("clCreatePipe", code, new) }
+    unsafe { create(code, new) }
 }
 
 pub extern "C" fn clGetPipeInfo(
@@ -42,7 +42,7 @@ pub extern "C" fn clGetPipeInfo(
     _: *mut c_void,
     _: *mut usize,
 ) -> cl_int {
-    status("clGetPipeInfo", || {
+    status(|| {
         Memory::get(pipe)?;
         Err(Error::new(
             CL_INVALID_MEM_OBJECT,
@@ -56,7 +56,7 @@ pub extern "C" fn clSetDefaultDeviceCommandQueue(
     _: cl_device_id,
     _: cl_command_queue,
 ) -> cl_int {
-    status("clSetDefaultDeviceCommandQueue", || {
+    status(|| {
         Context::get(context)?;
         absent("on-device queues")
     })
@@ -68,7 +68,7 @@ pub extern "C" fn clSetCommandQueueProperty(
     _: cl_bool,
     _: *mut cl_command_queue_properties,
 ) -> cl_int {
-    status("clSetCommandQueueProperty", || {
+    status(|| {
         Queue::get(queue)?;
         absent("way to change a queue's properties, which OpenCL 1.1 withdrew")
     })
@@ -79,7 +79,7 @@ pub extern "C" fn clSetProgramReleaseCallback(
     _: Option<Callback>,
     _: *mut c_void,
 ) -> cl_int {
-    status("clSetProgramReleaseCallback", || {
+    status(|| {
         Program::get(program)?;
         absent("destructors for program-scope variables")
     })
@@ -94,24 +94,31 @@ pub unsafe extern "C" fn clCreateProgramWithBuiltInKernels(
 ) -> cl_program {
     // SAFETY: the caller's promise.
     unsafe {
-        create("clCreateProgramWithBuiltInKernels", code, || {
+        create(code, || {
             chosen_devices(&*Context::get(context)?, devices, count)?;
             Err(Error::invalid_value("the device has no built-in kernels"))
         })
     }
 }
 
+fn refuse_extension() -> cl_int {
+    status_of(Function("an extension's function"), || {
+        absent("such extension")
+    })
+}
+
 /// Writes a stand-in for each extension's call that has so many parameters, of whatever types.
 macro_rules! stand_in {
     ($name:ident($($type:ident),+)) => {
         pub extern "C" fn $name<$($type),+>($(_: $type),+) -> cl_int {
-            status("an extension's function", || absent("such extension"))
+            refuse_extension()
         }
     };
     ($name:ident($($type:ident),+; code)) => {
         pub unsafe extern "C" fn $name<$($type),+>($(_: $type,)+ code: *mut cl_int) -> *mut c_void {
             // SAFETY: the caller's promise.
-            unsafe { create("an extension's function", code, || absent("such extension")) }
+            unsafe { store(code, refuse_extension()) };
+            std::ptr::null_mut()
         }
     };
 }

@@ -6,8 +6,8 @@ use opencl_sys::*;
 use ursa_runtime::{self as runtime, Access, Argument, ArgumentKind, Declaration, Parameter};
 
 use super::error::{Error, Result, require, status};
-use super::{Kernel, Memory, Sampler};
-use crate::boundary::{Info, Object, array};
+use super::{Info, Kernel, Memory, Sampler};
+use crate::boundary::{Object, array};
 
 /// One of a kernel's arguments.
 struct Slot<'a> {
@@ -119,7 +119,7 @@ pub unsafe extern "C" fn clSetKernelArg(
     size: usize,
     value: *const c_void,
 ) -> cl_int {
-    status("clSetKernelArg", || {
+    status(|| {
         let kernel = Kernel::get(kernel)?;
         // SAFETY: the caller's promise.
         unsafe { Slot::new(&kernel, index)?.set_from(size, value) }
@@ -131,7 +131,7 @@ pub extern "C" fn clSetKernelArgSVMPointer(
     index: cl_uint,
     address: *const c_void,
 ) -> cl_int {
-    status("clSetKernelArgSVMPointer", || {
+    status(|| {
         let kernel = Kernel::get(kernel)?;
         let slot = Slot::new(&kernel, index)?;
         match slot.parameter.kind {
@@ -153,7 +153,7 @@ pub extern "C" fn clSetKernelExecInfo(
     size: usize,
     value: *const c_void,
 ) -> cl_int {
-    status("clSetKernelExecInfo", || {
+    status(|| {
         Kernel::get(kernel)?;
         let fits = match name {
             CL_KERNEL_EXEC_INFO_SVM_PTRS => size.is_multiple_of(size_of::<*const c_void>()),
@@ -183,18 +183,18 @@ pub unsafe extern "C" fn clGetKernelArgInfo(
 ) -> cl_int {
     // SAFETY: the caller's promise.
     let info = unsafe { Info::new(size, value, size_out) };
-    status("clGetKernelArgInfo", || {
+    status(|| {
         let kernel = Kernel::get(kernel)?;
         let slot = Slot::new(&kernel, index)?;
         let declaration = slot.declaration()?;
-        Ok(match name {
+        match name {
             CL_KERNEL_ARG_ADDRESS_QUALIFIER => info.value(address_qualifier(slot.parameter.kind)),
             CL_KERNEL_ARG_ACCESS_QUALIFIER => info.value(access_qualifier(slot.parameter.kind)),
             CL_KERNEL_ARG_TYPE_QUALIFIER => info.value(type_qualifier(declaration)),
             CL_KERNEL_ARG_TYPE_NAME => info.string(&declaration.type_name),
             CL_KERNEL_ARG_NAME => info.string(&declaration.name),
-            _ => return Err(Error::unknown_query(name)),
-        }?)
+            _ => Err(Error::unknown_query(name)),
+        }
     })
 }
 

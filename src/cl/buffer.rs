@@ -48,7 +48,7 @@ pub unsafe extern "C" fn clCreateBuffer(
 ) -> cl_mem {
     // SAFETY: the caller's promise.
     unsafe {
-        create("clCreateBuffer", code, || {
+        create(code, || {
             new_buffer(context, std::ptr::null(), flags, size, host)
         })
     }
@@ -65,7 +65,7 @@ pub unsafe extern "C" fn clCreateBufferWithProperties(
     // SAFETY: the caller's promise.
     unsafe {
         let new = || new_buffer(context, properties, flags, size, host);
-        create("clCreateBufferWithProperties", code, new)
+        create(code, new)
     }
 }
 
@@ -107,5 +107,5 @@ pub unsafe extern "C" fn clCreateSubBuffer(
         .into_handle())
     };
     // SAFETY: the caller's promise.
-    unsafe { create("clCreateSubBuffer", code, new) }
+    unsafe { create(code, new) }
 }

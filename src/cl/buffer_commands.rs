@@ -3,63 +3,38 @@
 use std::ffi::c_void;
 
 use opencl_sys::*;
-use ursa_runtime::{Command, Span};
+use ursa_runtime::Span;
 
 use super::Memory;
 use super::enqueue::Enqueue;
 use super::error::require;
-use super::transfer::{self, copy_apart, host, rect, region_of};
+use super::transfer::{self, HostPointer, copy_apart, rect, region_of};
+use crate::boundary::Function;
 
-pub unsafe extern "C" fn clEnqueueReadBuffer(
+pub unsafe extern "C" fn clEnqueueReadOrWriteBuffer<P: HostPointer>(
     queue: cl_command_queue,
     buffer: cl_mem,
     blocking: cl_bool,
     offset: usize,
     size: usize,
-    target: *mut c_void,
+    host: P,
     wait_count: cl_uint,
     wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    let events = (wait_count, wait_list, event);
+    let (function, kind) = P::choose(
+        ("clEnqueueReadBuffer", CL_COMMAND_READ_BUFFER),
+        ("clEnqueueWriteBuffer", CL_COMMAND_WRITE_BUFFER),
+    );
     // SAFETY: the caller's promise.
     unsafe {
-        Enqueue::new("clEnqueueReadBuffer", CL_COMMAND_READ_BUFFER, queue, events)
-            .blocking(blocking)
-            .command(|queue| {
-                let memory = Memory::for_host(buffer, &queue.context, CL_MAP_READ)?;
-                let source = memory.buffer()?.span(offset, size)?;
-                Ok(Command::copy(Span::host(host(target)?, size)?, source)?)
+        let call = Enqueue::new(kind, queue, (wait_count, wait_list, event));
+        call.blocking(blocking)
+            .command_of(Function(function), |queue| {
+                let memory = Memory::for_host(buffer, &queue.context, P::INTENT)?;
+                let in_buffer = memory.buffer()?.span(offset, size)?;
+                P::copy(in_buffer, Span::host(host.address()?, size)?)
             })
-    }
-}
-
-pub unsafe extern "C" fn clEnqueueWriteBuffer(
-    queue: cl_command_queue,
-    buffer: cl_mem,
-    blocking: cl_bool,
-    offset: usize,
-    size: usize,
-    source: *const c_void,
-    wait_count: cl_uint,
-    wait_list: *const cl_event,
-    event: *mut cl_event,
-) -> cl_int {
-    let events = (wait_count, wait_list, event);
-    // SAFETY: the caller's promise.
-    unsafe {
-        Enqueue::new(
-            "clEnqueueWriteBuffer",
-            CL_COMMAND_WRITE_BUFFER,
-            queue,
-            events,
-        )
-        .blocking(blocking)
-        .command(|queue| {
-            let memory = Memory::for_host(buffer, &queue.context, CL_MAP_WRITE)?;
-            let target = memory.buffer()?.span(offset, size)?;
-            Ok(Command::copy(target, Span::host(host(source)?, size)?)?)
-        })
     }
 }
 
@@ -76,19 +51,17 @@ pub unsafe extern "C" fn clEnqueueCopyBuffer(
 ) -> cl_int {
     let events = (wait_count, wait_list, event);
     // SAFETY: the caller's promise.
-    unsafe { Enqueue::new("clEnqueueCopyBuffer", CL_COMMAND_COPY_BUFFER, queue, events) }.command(
-        |queue| {
-            let source = Memory::of_context(source, &queue.context)?;
-            let target = Memory::of_context(target, &queue.context)?;
-            copy_apart(
-                target.buffer()?.span(target_offset, size)?,
-                source.buffer()?.span(source_offset, size)?,
-            )
-        },
-    )
+    unsafe { Enqueue::new(CL_COMMAND_COPY_BUFFER, queue, events) }.command(|queue| {
+        let source = Memory::of_context(source, &queue.context)?;
+        let target = Memory::of_context(target, &queue.context)?;
+        copy_apart(
+            target.buffer()?.span(target_offset, size)?,
+            source.buffer()?.span(source_offset, size)?,
+        )
+    })
 }
 
-pub unsafe extern "C" fn clEnqueueReadBufferRect(
+pub unsafe extern "C" fn clEnqueueReadOrWriteBufferRect<P: HostPointer>(
     queue: cl_command_queue,
     buffer: cl_mem,
     blocking: cl_bool,
@@ -99,70 +72,27 @@ pub unsafe extern "C" fn clEnqueueReadBufferRect(
     slice_pitch: usize,
     host_row_pitch: usize,
     host_slice_pitch: usize,
-    target: *mut c_void,
+    host: P,
     wait_count: cl_uint,
     wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    let events = (wait_count, wait_list, event);
+    let (function, kind) = P::choose(
+        ("clEnqueueReadBufferRect", CL_COMMAND_READ_BUFFER_RECT),
+        ("clEnqueueWriteBufferRect", CL_COMMAND_WRITE_BUFFER_RECT),
+    );
     // SAFETY: the caller's promise.
     unsafe {
-        Enqueue::new(
-            "clEnqueueReadBufferRect",
-            CL_COMMAND_READ_BUFFER_RECT,
-            queue,
-            events,
-        )
-        .blocking(blocking)
-        .command(|queue| {
-            let memory = Memory::for_host(buffer, &queue.context, CL_MAP_READ)?;
-            let region = region_of(region)?;
-            let in_buffer = memory
-                .buffer()?
-                .rect(rect(origin, row_pitch, slice_pitch)?, region)?;
-            let host_rect = rect(host_origin, host_row_pitch, host_slice_pitch)?;
-            let on_host = Span::host_rect(host(target)?, host_rect, region)?;
-            Ok(Command::copy(on_host, in_buffer)?)
-        })
-    }
-}
-
-pub unsafe extern "C" fn clEnqueueWriteBufferRect(
-    queue: cl_command_queue,
-    buffer: cl_mem,
-    blocking: cl_bool,
-    origin: *const usize,
-    host_origin: *const usize,
-    region: *const usize,
-    row_pitch: usize,
-    slice_pitch: usize,
-    host_row_pitch: usize,
-    host_slice_pitch: usize,
-    source: *const c_void,
-    wait_count: cl_uint,
-    wait_list: *const cl_event,
-    event: *mut cl_event,
-) -> cl_int {
-    let events = (wait_count, wait_list, event);
-    // SAFETY: the caller's promise.
-    unsafe {
-        Enqueue::new(
-            "clEnqueueWriteBufferRect",
-            CL_COMMAND_WRITE_BUFFER_RECT,
-            queue,
-            events,
-        )
-        .blocking(blocking)
-        .command(|queue| {
-            let memory = Memory::for_host(buffer, &queue.context, CL_MAP_WRITE)?;
-            let region = region_of(region)?;
-            let in_buffer = memory
-                .buffer()?
-                .rect(rect(origin, row_pitch, slice_pitch)?, region)?;
-            let host_rect = rect(host_origin, host_row_pitch, host_slice_pitch)?;
-            let on_host = Span::host_rect(host(source)?, host_rect, region)?;
-            Ok(Command::copy(in_buffer, on_host)?)
-        })
+        let call = Enqueue::new(kind, queue, (wait_count, wait_list, event));
+        call.blocking(blocking)
+            .command_of(Function(function), |queue| {
+                let memory = Memory::for_host(buffer, &queue.context, P::INTENT)?;
+                let (region, buffer) = (region_of(region)?, memory.buffer()?);
+                let in_buffer = buffer.rect(rect(origin, row_pitch, slice_pitch)?, region)?;
+                let host_rect = rect(host_origin, host_row_pitch, host_slice_pitch)?;
+                let on_host = Span::host_rect(host.address()?, host_rect, region)?;
+                P::copy(in_buffer, on_host)
+            })
     }
 }
 
@@ -184,13 +114,7 @@ pub unsafe extern "C" fn clEnqueueCopyBufferRect(
     let events = (wait_count, wait_list, event);
     // SAFETY: the caller's promise.
     unsafe {
-        Enqueue::new(
-            "clEnqueueCopyBufferRect",
-            CL_COMMAND_COPY_BUFFER_RECT,
-            queue,
-            events,
-        )
-        .command(|queue| {
+        Enqueue::new(CL_COMMAND_COPY_BUFFER_RECT, queue, events).command(|queue| {
             let source = Memory::of_context(source, &queue.context)?;
             let target = Memory::of_context(target, &queue.context)?;
             let from = rect(source_origin, source_row_pitch, source_slice_pitch)?;
@@ -218,17 +142,15 @@ pub unsafe extern "C" fn clEnqueueFillBuffer(
     let events = (wait_count, wait_list, event);
     // SAFETY: the caller's promise.
     unsafe {
-        Enqueue::new("clEnqueueFillBuffer", CL_COMMAND_FILL_BUFFER, queue, events).command(
-            |queue| {
-                let memory = Memory::of_context(buffer, &queue.context)?;
-                transfer::fill(
-                    memory.buffer()?.span(offset, size)?,
-                    offset,
-                    pattern,
-                    pattern_size,
-                )
-            },
-        )
+        Enqueue::new(CL_COMMAND_FILL_BUFFER, queue, events).command(|queue| {
+            let memory = Memory::of_context(buffer, &queue.context)?;
+            transfer::fill(
+                memory.buffer()?.span(offset, size)?,
+                offset,
+                pattern,
+                pattern_size,
+            )
+        })
     }
 }
 
@@ -247,7 +169,7 @@ pub unsafe extern "C" fn clEnqueueMapBuffer(
     let events = (wait_count, wait_list, event);
     // SAFETY: the caller's promise.
     unsafe {
-        Enqueue::new("clEnqueueMapBuffer", CL_COMMAND_MAP_BUFFER, queue, events)
+        Enqueue::new(CL_COMMAND_MAP_BUFFER, queue, events)
             .blocking(blocking)
             .mapping(code, |queue| {
                 let memory = Memory::for_host(buffer, &queue.context, flags)?;

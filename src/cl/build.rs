@@ -8,33 +8,29 @@ use opencl_sys::*;
 use ursa_runtime::{self as runtime, BinaryType, Header};
 
 use super::context::{Callback, check_user_data};
-use super::error::{Error, Result, create, require, status};
+use super::error::{Error, Result, create, require, status_of};
 use super::lists::{optional, required};
 use super::program::chosen_devices;
 use super::{Context, Program};
-use crate::boundary::{Failure, Object, Ref, c_string};
+use crate::boundary::{Failure, Function, Object, Ref, c_string};
 
 type Devices = [Arc<runtime::Device>];
 
 /// The codes by which one of the three calls blames its options and its program.
 struct Step {
-    function: &'static str,
     bad_options: cl_int,
     failure: cl_int,
 }
 
 const BUILD: Step = Step {
-    function: "clBuildProgram",
     bad_options: CL_INVALID_BUILD_OPTIONS,
     failure: CL_BUILD_PROGRAM_FAILURE,
 };
 const COMPILE: Step = Step {
-    function: "clCompileProgram",
     bad_options: CL_INVALID_COMPILER_OPTIONS,
     failure: CL_COMPILE_PROGRAM_FAILURE,
 };
 const LINK: Step = Step {
-    function: "clLinkProgram",
     bad_options: CL_INVALID_LINKER_OPTIONS,
     failure: CL_LINK_PROGRAM_FAILURE,
 };
@@ -73,7 +69,7 @@ impl Step {
         }
     }
 
-    /// Does this step to an existing program.
+    /// Does this step to an existing program. `work` is written in the entry point.
     ///
     /// # Safety
     /// The arguments are as `clBuildProgram` takes them.
@@ -85,7 +81,7 @@ impl Step {
         (callback, data): (Option<Callback>, *mut c_void),
         work: impl FnOnce(&Program, &Devices, &str) -> Result<runtime::Result<()>>,
     ) -> cl_int {
-        status(self.function, || {
+        status_of(Function::around(&work), || {
             let program = Program::get(handle)?;
             // SAFETY: the caller's promise.
             let (devices, options) = unsafe {
@@ -214,7 +210,7 @@ pub unsafe extern "C" fn clLinkProgram(
     let mut linked = null_mut();
     // SAFETY: the caller's promise.
     unsafe {
-        create(LINK.function, code, || {
+        create(code, || {
             let context = Context::get(context)?;
             let devices = chosen_devices(&context, devices, device_count)?;
             let inputs = required("input_programs", inputs, input_count)?;

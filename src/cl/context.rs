@@ -8,8 +8,8 @@ use ursa_runtime as runtime;
 
 use super::error::{Error, Result, create, require, status};
 use super::lists::{Properties, required};
-use super::{Device, Platform};
-use crate::boundary::{Info, Object, Opaque, Ref};
+use super::{Device, Info, Platform};
+use crate::boundary::{Function, Object, Opaque, Ref};
 
 type Listener = unsafe extern "C" fn(*const c_char, *const c_void, usize, *mut c_void);
 
@@ -22,14 +22,6 @@ pub struct Context {
     properties: Properties,
     listener: Option<(Listener, Opaque)>,
 }
-
-object!(
-    Context,
-    "context",
-    CL_INVALID_CONTEXT,
-    clRetainContext,
-    clReleaseContext
-);
 
 impl Context {
     pub fn new(inner: Arc<runtime::Context>, devices: Vec<Ref<Device>>) -> Self {
@@ -55,7 +47,7 @@ impl Context {
 
     /// Gives the cause of a failure to the callback that the context was created with.
     #[cold]
-    pub(super) fn report(&self, function: &str, error: &Error) {
+    pub(super) fn report(&self, function: Function, error: &Error) {
         if let Some((listener, data)) = self.listener
             && let Ok(text) = CString::new(format!("{function}: {error}"))
         {
@@ -142,9 +134,7 @@ pub unsafe extern "C" fn clCreateContext(
     // SAFETY: the caller's promise.
     unsafe {
         let devices = || Device::distinct(required("devices", devices, device_count)?);
-        create("clCreateContext", code, || {
-            new_context(properties, listener, data, devices)
-        })
+        create(code, || new_context(properties, listener, data, devices))
     }
 }
 
@@ -157,11 +147,7 @@ pub unsafe extern "C" fn clCreateContextFromType(
 ) -> cl_context {
     let devices = || Ok(vec![Device::of_type(types)?]);
     // SAFETY: the caller's promise.
-    unsafe {
-        create("clCreateContextFromType", code, || {
-            new_context(properties, listener, data, devices)
-        })
-    }
+    unsafe { create(code, || new_context(properties, listener, data, devices)) }
 }
 
 pub unsafe extern "C" fn clGetContextInfo(
@@ -173,16 +159,15 @@ pub unsafe extern "C" fn clGetContextInfo(
 ) -> cl_int {
     // SAFETY: the caller's promise.
     let info = unsafe { Info::new(size, value, size_out) };
-    status("clGetContextInfo", || {
+    status(|| {
         let context = Context::get(context)?;
-        let devices = context.devices.iter().map(Ref::handle);
-        Ok(match name {
+        match name {
             CL_CONTEXT_REFERENCE_COUNT => info.value(context.reference_count()),
-            CL_CONTEXT_NUM_DEVICES => info.value(devices.len() as cl_uint),
-            CL_CONTEXT_DEVICES => info.slice(&devices.collect::<Vec<_>>()),
+            CL_CONTEXT_NUM_DEVICES => info.value(context.devices.len() as cl_uint),
+            CL_CONTEXT_DEVICES => info.handles(&context.devices),
             CL_CONTEXT_PROPERTIES => info.slice(context.properties.as_given()),
-            _ => return Err(Error::unknown_query(name)),
-        }?)
+            _ => Err(Error::unknown_query(name)),
+        }
     })
 }
 
@@ -191,7 +176,7 @@ pub unsafe extern "C" fn clSetContextDestructorCallback(
     callback: Option<Callback>,
     data: *mut c_void,
 ) -> cl_int {
-    status("clSetContextDestructorCallback", || {
+    status(|| {
         // SAFETY: the caller's promise.
         Context::get(context)?
             .inner

@@ -17,8 +17,6 @@ pub struct Device {
     pub parent: Option<Ref<Device>>,
 }
 
-object!(Device, "device", CL_INVALID_DEVICE);
-
 impl Device {
     /// The handle of a device of the runtime's: one that exists, or else a new one.
     pub fn of(inner: &Arc<runtime::Device>) -> Ref<Self> {
@@ -112,7 +110,7 @@ pub unsafe extern "C" fn clGetDeviceIDs(
     devices: *mut cl_device_id,
     count: *mut cl_uint,
 ) -> cl_int {
-    status("clGetDeviceIDs", || {
+    status(|| {
         Platform::check(platform)?;
         let is_wanted = if devices.is_null() {
             !count.is_null()
@@ -138,14 +136,14 @@ pub unsafe extern "C" fn clGetDeviceIDs(
 }
 
 pub extern "C" fn clRetainDevice(device: cl_device_id) -> cl_int {
-    status("clRetainDevice", || match Device::get(device)?.parent {
+    status(|| match Device::get(device)?.parent {
         Some(_) => Ok(Device::retain(device)?),
         None => Ok(()),
     })
 }
 
 pub extern "C" fn clReleaseDevice(device: cl_device_id) -> cl_int {
-    status("clReleaseDevice", || match Device::get(device)?.parent {
+    status(|| match Device::get(device)?.parent {
         Some(_) => Ok(Device::release(device).map(drop)?),
         None => Ok(()),
     })
@@ -158,7 +156,7 @@ pub unsafe extern "C" fn clCreateSubDevices(
     devices: *mut cl_device_id,
     count: *mut cl_uint,
 ) -> cl_int {
-    status("clCreateSubDevices", || {
+    status(|| {
         let whole = Device::get(device)?;
         // SAFETY: the caller's promise.
         let parts = whole.partition(unsafe { read_partition(properties) }?)?;
@@ -202,16 +200,12 @@ pub unsafe extern "C" fn clGetDeviceAndHostTimer(
     host_time: *mut cl_ulong,
 ) -> cl_int {
     // SAFETY: the caller's promise.
-    status("clGetDeviceAndHostTimer", || unsafe {
-        read_clock(device, &[device_time, host_time])
-    })
+    status(|| unsafe { read_clock(device, &[device_time, host_time]) })
 }
 
 pub unsafe extern "C" fn clGetHostTimer(device: cl_device_id, host_time: *mut cl_ulong) -> cl_int {
     // SAFETY: the caller's promise.
-    status("clGetHostTimer", || unsafe {
-        read_clock(device, &[host_time])
-    })
+    status(|| unsafe { read_clock(device, &[host_time]) })
 }
 
 /// The device and the host share one clock.

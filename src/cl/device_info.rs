@@ -5,13 +5,13 @@ use std::ffi::c_void;
 use opencl_sys::*;
 use ursa_runtime::{Description, DeviceProperties, limits};
 
-use super::error::{Error, status};
+use super::error::{Error, Result, status};
 use super::platform::{self, versioned};
-use super::{Device, Platform, queue};
-use crate::boundary::{Info, Object, Ref, ShortBuffer, identity};
+use super::{Device, Info, Platform, queue};
+use crate::boundary::{Object, Ref, identity};
 
 /// `None` if the query belongs to another topic.
-type Answer = Option<Result<(), ShortBuffer>>;
+type Answer = Option<Result>;
 
 // Of `cl_ext_float_atomics`, which `opencl-sys` lacks.
 const CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT: cl_device_info = 0x4231;
@@ -29,7 +29,7 @@ pub unsafe extern "C" fn clGetDeviceInfo(
 ) -> cl_int {
     // SAFETY: the caller's promise.
     let info = unsafe { Info::new(size, value, size_out) };
-    status("clGetDeviceInfo", || {
+    status(|| {
         let device = Device::get(device)?;
         let (machine, description) = (device.inner.properties(), device.inner.description());
         let answer = identity(&device, name, &info)
@@ -40,7 +40,7 @@ pub unsafe extern "C" fn clGetDeviceInfo(
             .or_else(|| images(description, name, &info))
             .or_else(|| language(description, name, &info))
             .or_else(|| absent(name, &info));
-        Ok(answer.ok_or_else(|| Error::unknown_query(name))??)
+        answer.unwrap_or_else(|| Err(Error::unknown_query(name)))
     })
 }
 

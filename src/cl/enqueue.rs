@@ -7,14 +7,14 @@ use opencl_sys::*;
 use smallvec::SmallVec;
 use ursa_runtime::{self as runtime, Command};
 
-use super::error::{Error, Result, create, require, status, store};
+use super::error::{Error, Result, require, status, status_of, store};
 use super::lists::optional;
 use super::{Event, Queue};
-use crate::boundary::{Object, Ref};
+use crate::boundary::{Function, Object, Ref};
 
-/// One call's queue, wait list and place for its event.
+/// One call's queue, wait list and place for its event. The closures that it takes are written in
+/// the entry point, and so tell its name.
 pub struct Enqueue {
-    function: &'static str,
     kind: cl_command_type,
     queue: cl_command_queue,
     wait_count: cl_uint,
@@ -29,13 +29,11 @@ impl Enqueue {
     /// null or writable.
     #[inline]
     pub unsafe fn new(
-        function: &'static str,
         kind: cl_command_type,
         queue: cl_command_queue,
         (wait_count, wait_list, event): (cl_uint, *const cl_event, *mut cl_event),
     ) -> Self {
         Self {
-            function,
             kind,
             queue,
             wait_count,
@@ -55,7 +53,19 @@ impl Enqueue {
     /// Enqueues the command that `prepare` makes.
     #[inline]
     pub fn command(self, prepare: impl FnOnce(&Ref<Queue>) -> Result<Command>) -> cl_int {
-        self.submit(|queue, waits| Ok(queue.inner.enqueue(prepare(queue)?, waits)?))
+        self.command_of(Function::around(&prepare), prepare)
+    }
+
+    /// The same for an entry point that serves several calls.
+    #[inline]
+    pub fn command_of(
+        self,
+        function: Function,
+        prepare: impl FnOnce(&Ref<Queue>) -> Result<Command>,
+    ) -> cl_int {
+        self.run(function, |queue, waits| {
+            Ok(queue.inner.enqueue(prepare(queue)?, waits)?)
+        })
     }
 
     /// Lets `submit` enqueue in a way of its own.
@@ -64,7 +74,7 @@ impl Enqueue {
         self,
         submit: impl FnOnce(&Ref<Queue>, &[runtime::Event]) -> Result<runtime::Event>,
     ) -> cl_int {
-        status(self.function, || self.run(submit))
+        self.run(Function::around(&submit), submit)
     }
 
     /// Enqueues a mapping, which copies nothing. `map` records it, and gives the buffer that it is of.
@@ -76,51 +86,44 @@ impl Enqueue {
         code: *mut cl_int,
         map: impl FnOnce(&Queue) -> Result<(Arc<runtime::Buffer>, *mut u8)>,
     ) -> *mut c_void {
-        let body = || {
-            let mut mapped = None;
-            let result = self.run(|queue, waits| {
-                let (buffer, _) = mapped.insert(map(queue)?);
-                Ok(queue
-                    .inner
-                    .enqueue(Command::holding(buffer.clone()), waits)?)
-            });
-            if let (Err(_), Some((buffer, address))) = (&result, &mapped) {
-                buffer.unmap(*address)?;
-            }
-            result.map(|()| {
-                mapped
-                    .map(|(_, address)| address.cast())
-                    .unwrap_or_default()
-            })
-        };
+        let (function, mut mapped) = (Function::around(&map), None);
+        let outcome = self.run(function, |queue, waits| {
+            let (buffer, _) = mapped.insert(map(queue)?);
+            let command = Command::holding(buffer.clone());
+            Ok(queue.inner.enqueue(command, waits)?)
+        });
         // SAFETY: the caller's promise.
-        unsafe { create(self.function, code, body) }
+        unsafe { store(code, outcome) };
+        if let Some((buffer, address)) = mapped.take_if(|_| outcome != CL_SUCCESS) {
+            // It fails only if another thread has unmapped the address.
+            let _ = buffer.unmap(address);
+        }
+        mapped.map_or(std::ptr::null_mut(), |(_, address)| address.cast())
     }
 
     #[inline]
     fn run(
         &self,
+        function: Function,
         submit: impl FnOnce(&Ref<Queue>, &[runtime::Event]) -> Result<runtime::Event>,
-    ) -> Result {
-        let queue = Queue::get(self.queue)?;
-        let attempt = || {
-            let event = submit(&queue, &self.waits(&queue)?)?;
-            if self.blocking {
-                event.wait()?;
-            }
-            Ok(event)
-        };
-        let event = attempt().inspect_err(|error| queue.context.report(self.function, error))?;
-        if !self.event.is_null() {
-            // SAFETY: the promise made to `new`.
-            unsafe {
-                store(
-                    self.event,
-                    Event::of_command(event, queue, self.kind).into_handle(),
-                )
+    ) -> cl_int {
+        status_of(function, || {
+            let queue = Queue::get(self.queue)?;
+            let attempt = || {
+                let event = submit(&queue, &self.waits(&queue)?)?;
+                if self.blocking {
+                    event.wait()?;
+                }
+                Ok(event)
             };
-        }
-        Ok(())
+            let event = attempt().inspect_err(|error| queue.context.report(function, error))?;
+            if !self.event.is_null() {
+                let handle = Event::of_command(event, queue, self.kind).into_handle();
+                // SAFETY: the promise made to `new`.
+                unsafe { store(self.event, handle) };
+            }
+            Ok(())
+        })
     }
 
     #[inline]
@@ -148,15 +151,7 @@ pub unsafe extern "C" fn clEnqueueMarkerWithWaitList(
 ) -> cl_int {
     let events = (wait_count, wait_list, event);
     // SAFETY: the caller's promise.
-    unsafe {
-        Enqueue::new(
-            "clEnqueueMarkerWithWaitList",
-            CL_COMMAND_MARKER,
-            queue,
-            events,
-        )
-    }
-    .command(|_| Ok(Command::marker()))
+    unsafe { Enqueue::new(CL_COMMAND_MARKER, queue, events) }.command(|_| Ok(Command::marker()))
 }
 
 pub unsafe extern "C" fn clEnqueueBarrierWithWaitList(
@@ -167,21 +162,13 @@ pub unsafe extern "C" fn clEnqueueBarrierWithWaitList(
 ) -> cl_int {
     let events = (wait_count, wait_list, event);
     // SAFETY: the caller's promise.
-    unsafe {
-        Enqueue::new(
-            "clEnqueueBarrierWithWaitList",
-            CL_COMMAND_BARRIER,
-            queue,
-            events,
-        )
-    }
-    .command(|_| Ok(Command::barrier()))
+    unsafe { Enqueue::new(CL_COMMAND_BARRIER, queue, events) }.command(|_| Ok(Command::barrier()))
 }
 
 pub unsafe extern "C" fn clEnqueueMarker(queue: cl_command_queue, event: *mut cl_event) -> cl_int {
     let events = (0, std::ptr::null(), event);
     // SAFETY: the caller's promise.
-    unsafe { Enqueue::new("clEnqueueMarker", CL_COMMAND_MARKER, queue, events) }.command(|_| {
+    unsafe { Enqueue::new(CL_COMMAND_MARKER, queue, events) }.command(|_| {
         require(!event.is_null(), CL_INVALID_VALUE, "event is null")?;
         Ok(Command::marker())
     })
@@ -189,15 +176,8 @@ pub unsafe extern "C" fn clEnqueueMarker(queue: cl_command_queue, event: *mut cl
 
 pub extern "C" fn clEnqueueBarrier(queue: cl_command_queue) -> cl_int {
     // SAFETY: there is no list and no event.
-    unsafe {
-        Enqueue::new(
-            "clEnqueueBarrier",
-            CL_COMMAND_BARRIER,
-            queue,
-            Default::default(),
-        )
-    }
-    .command(|_| Ok(Command::barrier()))
+    unsafe { Enqueue::new(CL_COMMAND_BARRIER, queue, Default::default()) }
+        .command(|_| Ok(Command::barrier()))
 }
 
 pub unsafe extern "C" fn clEnqueueWaitForEvents(
@@ -205,7 +185,7 @@ pub unsafe extern "C" fn clEnqueueWaitForEvents(
     count: cl_uint,
     events: *const cl_event,
 ) -> cl_int {
-    status("clEnqueueWaitForEvents", || {
+    status(|| {
         let queue = Queue::get(queue)?;
         // SAFETY: the caller's promise.
         let (context, waits) = unsafe { Event::of_one_context(events, count) }?;

@@ -7,7 +7,7 @@ use opencl_sys::*;
 use ursa_os::log::{self, Level};
 use ursa_runtime::{self as runtime, CompilerError};
 
-use crate::boundary::{BadHandle, Failure, Panic, ShortBuffer, guard, write_array};
+use crate::boundary::{BadHandle, Failure, Function, Panic, ShortBuffer, guard, write_array};
 
 pub type Result<T = (), E = Error> = std::result::Result<T, E>;
 
@@ -85,30 +85,32 @@ pub fn require(rule: bool, code: cl_int, otherwise: &'static str) -> Result {
     }
 }
 
-/// Runs an entry point that returns its code.
+/// Runs the body of an entry point that returns its code. It knows the name from the closure's type.
 #[inline]
-pub fn status(function: &'static str, body: impl FnOnce() -> Result) -> cl_int {
+pub fn status(body: impl FnOnce() -> Result) -> cl_int {
+    status_of(Function::around(&body), body)
+}
+
+/// The same for a closure that is written elsewhere.
+#[inline]
+pub fn status_of(function: Function, body: impl FnOnce() -> Result) -> cl_int {
     guard(function, body).map_or_else(|error| failure(function, &error), |()| CL_SUCCESS)
 }
 
 #[cold]
-fn failure(function: &str, error: &Error) -> cl_int {
+fn failure(function: Function, error: &Error) -> cl_int {
     let code = error.result_code();
     log::write(Level::Info, format_args!("{function} -> {code}: {error}"));
     code
 }
 
-/// Runs an entry point that returns a handle or an address, and stores its code.
+/// Runs the body of an entry point that returns a handle or an address, and stores its code.
 ///
 /// # Safety
 /// `code` is null or writable.
-pub unsafe fn create(
-    function: &'static str,
-    code: *mut cl_int,
-    body: impl FnOnce() -> Result<*mut c_void>,
-) -> *mut c_void {
-    let mut made = std::ptr::null_mut();
-    let outcome = status(function, || body().map(|result| made = result));
+pub unsafe fn create(code: *mut cl_int, body: impl FnOnce() -> Result<*mut c_void>) -> *mut c_void {
+    let (function, mut made) = (Function::around(&body), std::ptr::null_mut());
+    let outcome = status_of(function, || body().map(|result| made = result));
     // SAFETY: the caller's promise.
     unsafe { store(code, outcome) };
     made

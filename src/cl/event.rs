@@ -8,8 +8,8 @@ use ursa_runtime::{self as runtime, Stage, Status};
 
 use super::error::{Error, Result, create, require, runtime_code, status};
 use super::lists::required;
-use super::{Context, Queue};
-use crate::boundary::{Info, Object, Opaque, Ref};
+use super::{Context, Info, Queue};
+use crate::boundary::{Object, Opaque, Ref};
 
 pub struct Event {
     pub inner: runtime::Event,
@@ -20,8 +20,6 @@ enum Source {
     Command(Ref<Queue>, cl_command_type),
     User(Ref<Context>),
 }
-
-object!(Event, "event", CL_INVALID_EVENT);
 
 impl Event {
     pub fn of_command(inner: runtime::Event, queue: Ref<Queue>, kind: cl_command_type) -> Self {
@@ -96,15 +94,15 @@ pub unsafe extern "C" fn clCreateUserEvent(context: cl_context, code: *mut cl_in
         Ok(Event::without_queue(runtime::Event::user(), context).into_handle())
     };
     // SAFETY: the caller's promise.
-    unsafe { create("clCreateUserEvent", code, new) }
+    unsafe { create(code, new) }
 }
 
 pub extern "C" fn clRetainEvent(event: cl_event) -> cl_int {
-    status("clRetainEvent", || Ok(Event::retain(event)?))
+    status(|| Ok(Event::retain(event)?))
 }
 
 pub extern "C" fn clReleaseEvent(event: cl_event) -> cl_int {
-    status("clReleaseEvent", || {
+    status(|| {
         let event = Event::release(event)?;
         // A callback would keep it alive, and its waiters waiting, for ever.
         if event.queue().is_none() && event.reference_count() == 0 {
@@ -115,7 +113,7 @@ pub extern "C" fn clReleaseEvent(event: cl_event) -> cl_int {
 }
 
 pub extern "C" fn clSetUserEventStatus(event: cl_event, outcome: cl_int) -> cl_int {
-    status("clSetUserEventStatus", || {
+    status(|| {
         let event = Event::get(event)?;
         require(
             event.queue().is_none(),
@@ -136,7 +134,7 @@ pub extern "C" fn clSetUserEventStatus(event: cl_event, outcome: cl_int) -> cl_i
 }
 
 pub unsafe extern "C" fn clWaitForEvents(count: cl_uint, events: *const cl_event) -> cl_int {
-    status("clWaitForEvents", || {
+    status(|| {
         // SAFETY: the caller's promise.
         let (_, events) = unsafe { Event::of_one_context(events, count) }?;
         runtime::Event::wait_all(&events).map_err(|error| {
@@ -151,7 +149,7 @@ pub unsafe extern "C" fn clSetEventCallback(
     callback: Option<unsafe extern "C" fn(cl_event, cl_int, *mut c_void)>,
     data: *mut c_void,
 ) -> cl_int {
-    status("clSetEventCallback", || {
+    status(|| {
         let event = Event::get(event)?;
         let callback = callback.ok_or_else(|| Error::null("pfn_notify"))?;
         let stage = match when {
@@ -182,9 +180,9 @@ pub unsafe extern "C" fn clGetEventInfo(
 ) -> cl_int {
     // SAFETY: the caller's promise.
     let info = unsafe { Info::new(size, value, size_out) };
-    status("clGetEventInfo", || {
+    status(|| {
         let event = Event::get(event)?;
-        Ok(match name {
+        match name {
             CL_EVENT_COMMAND_QUEUE => {
                 info.value(event.queue().map(Ref::handle).unwrap_or_default())
             }
@@ -192,8 +190,8 @@ pub unsafe extern "C" fn clGetEventInfo(
             CL_EVENT_COMMAND_TYPE => info.value(event.kind()),
             CL_EVENT_COMMAND_EXECUTION_STATUS => info.value(execution_status(event.inner.status())),
             CL_EVENT_REFERENCE_COUNT => info.value(event.reference_count()),
-            _ => return Err(Error::unknown_query(name)),
-        }?)
+            _ => Err(Error::unknown_query(name)),
+        }
     })
 }
 
@@ -206,7 +204,7 @@ pub unsafe extern "C" fn clGetEventProfilingInfo(
 ) -> cl_int {
     // SAFETY: the caller's promise.
     let info = unsafe { Info::new(size, value, size_out) };
-    status("clGetEventProfilingInfo", || {
+    status(|| {
         let event = Event::get(event)?;
         require(
             event.queue().is_some_and(|queue| queue.profiling),
@@ -214,12 +212,12 @@ pub unsafe extern "C" fn clGetEventProfilingInfo(
             "the event is not from a queue with CL_QUEUE_PROFILING_ENABLE",
         )?;
         let times = event.inner.timestamps()?;
-        Ok(info.value(match name {
+        info.value(match name {
             CL_PROFILING_COMMAND_QUEUED => times.queued,
             CL_PROFILING_COMMAND_SUBMIT => times.submitted,
             CL_PROFILING_COMMAND_START => times.started,
             CL_PROFILING_COMMAND_END | CL_PROFILING_COMMAND_COMPLETE => times.ended,
             _ => return Err(Error::unknown_query(name)),
-        })?)
+        })
     })
 }

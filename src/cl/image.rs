@@ -8,9 +8,9 @@ use ursa_runtime::{Image, ImageFormat, ImageKind, ImageLayout};
 
 use super::error::{Error, Result, create, require, status, store};
 use super::flags::MemoryFlags;
-use super::memory::read_properties;
-use super::{Context, Memory};
-use crate::boundary::{Failure, Info, Object, Ref, Storage, write_array};
+use super::memory::{object_type, read_properties};
+use super::{Context, Info, Memory};
+use crate::boundary::{Failure, Object, Ref, Storage, write_array};
 
 const KINDS: [ImageKind; 6] = [
     ImageKind::D1,
@@ -20,17 +20,6 @@ const KINDS: [ImageKind; 6] = [
     ImageKind::D2Array,
     ImageKind::D3,
 ];
-
-pub fn object_type(kind: ImageKind) -> cl_mem_object_type {
-    match kind {
-        ImageKind::D1 => CL_MEM_OBJECT_IMAGE1D,
-        ImageKind::D1Buffer => CL_MEM_OBJECT_IMAGE1D_BUFFER,
-        ImageKind::D1Array => CL_MEM_OBJECT_IMAGE1D_ARRAY,
-        ImageKind::D2 => CL_MEM_OBJECT_IMAGE2D,
-        ImageKind::D2Array => CL_MEM_OBJECT_IMAGE2D_ARRAY,
-        ImageKind::D3 => CL_MEM_OBJECT_IMAGE3D,
-    }
-}
 
 fn image_kind(code: cl_mem_object_type, otherwise: cl_int) -> Result<ImageKind> {
     let kind = KINDS.into_iter().find(|&kind| object_type(kind) == code);
@@ -182,7 +171,7 @@ pub unsafe extern "C" fn clCreateImage(
 ) -> cl_mem {
     // SAFETY: the caller's promise.
     unsafe {
-        create("clCreateImage", code, || {
+        create(code, || {
             new_image(context, null(), flags, format, description, host)
         })
     }
@@ -200,7 +189,7 @@ pub unsafe extern "C" fn clCreateImageWithProperties(
     // SAFETY: the caller's promise.
     unsafe {
         let new = || new_image(context, properties, flags, format, description, host);
-        create("clCreateImageWithProperties", code, new)
+        create(code, new)
     }
 }
 
@@ -246,7 +235,7 @@ pub unsafe extern "C" fn clCreateImage2D(
     // SAFETY: the caller's promise.
     unsafe {
         let new = || new_image(context, null(), flags, format, &flat, host).map_err(bad_pitch);
-        create("clCreateImage2D", code, new)
+        create(code, new)
     }
 }
 
@@ -270,7 +259,7 @@ pub unsafe extern "C" fn clCreateImage3D(
     // SAFETY: the caller's promise.
     unsafe {
         let new = || new_image(context, null(), flags, format, &deep, host).map_err(bad_pitch);
-        create("clCreateImage3D", code, new)
+        create(code, new)
     }
 }
 
@@ -282,7 +271,7 @@ pub unsafe extern "C" fn clGetSupportedImageFormats(
     list: *mut cl_image_format,
     count: *mut cl_uint,
 ) -> cl_int {
-    status("clGetSupportedImageFormats", || {
+    status(|| {
         Context::get(context)?;
         MemoryFlags::new(flags)?;
         let kind = image_kind(image_type, CL_INVALID_VALUE)?;
@@ -309,11 +298,11 @@ pub unsafe extern "C" fn clGetImageInfo(
 ) -> cl_int {
     // SAFETY: the caller's promise.
     let info = unsafe { Info::new(size, value, size_out) };
-    status("clGetImageInfo", || {
+    status(|| {
         let memory = Memory::get(image)?;
         let image = memory.image()?;
         let (format, layout) = (image.format(), image.layout());
-        Ok(match name {
+        match name {
             CL_IMAGE_FORMAT => info.value(describe(format)),
             CL_IMAGE_ELEMENT_SIZE => info.value(format.pixel_bytes()),
             CL_IMAGE_ROW_PITCH => info.value(layout.row_pitch),
@@ -326,7 +315,7 @@ pub unsafe extern "C" fn clGetImageInfo(
                 info.value(memory.parent.as_ref().map(Ref::handle).unwrap_or_default())
             }
             CL_IMAGE_NUM_MIP_LEVELS | CL_IMAGE_NUM_SAMPLES => info.value::<cl_uint>(0),
-            _ => return Err(Error::unknown_query(name)),
-        }?)
+            _ => Err(Error::unknown_query(name)),
+        }
     })
 }

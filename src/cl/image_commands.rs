@@ -8,7 +8,8 @@ use ursa_runtime::{Command, Image, Rect, Span};
 use super::Memory;
 use super::enqueue::Enqueue;
 use super::error::{Error, Result, require, store};
-use super::transfer::{copy_apart, host, region_of, triple};
+use super::transfer::{HostPointer, copy_apart, region_of, triple};
+use crate::boundary::Function;
 
 /// # Safety
 /// `origin` and `region` are null or hold three values each.
@@ -23,7 +24,7 @@ fn packed(buffer: &Memory, offset: usize, pixels: &Span) -> Result<Span> {
     Ok(buffer.buffer()?.rect(Rect::at(offset), pixels.extent())?)
 }
 
-pub unsafe extern "C" fn clEnqueueReadImage(
+pub unsafe extern "C" fn clEnqueueReadOrWriteImage<P: HostPointer>(
     queue: cl_command_queue,
     image: cl_mem,
     blocking: cl_bool,
@@ -31,52 +32,26 @@ pub unsafe extern "C" fn clEnqueueReadImage(
     region: *const usize,
     row_pitch: usize,
     slice_pitch: usize,
-    target: *mut c_void,
+    host: P,
     wait_count: cl_uint,
     wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    let events = (wait_count, wait_list, event);
+    let (function, kind) = P::choose(
+        ("clEnqueueReadImage", CL_COMMAND_READ_IMAGE),
+        ("clEnqueueWriteImage", CL_COMMAND_WRITE_IMAGE),
+    );
     // SAFETY: the caller's promise.
     unsafe {
-        Enqueue::new("clEnqueueReadImage", CL_COMMAND_READ_IMAGE, queue, events)
-            .blocking(blocking)
-            .command(|queue| {
-                let memory = Memory::for_host(image, &queue.context, CL_MAP_READ)?;
+        let call = Enqueue::new(kind, queue, (wait_count, wait_list, event));
+        call.blocking(blocking)
+            .command_of(Function(function), |queue| {
+                let memory = Memory::for_host(image, &queue.context, P::INTENT)?;
                 let image = memory.image()?;
                 let in_image = pixels(image, origin, region)?;
-                let on_host =
-                    image.host_span(host(target)?, region_of(region)?, row_pitch, slice_pitch)?;
-                Ok(Command::copy(on_host, in_image)?)
-            })
-    }
-}
-
-pub unsafe extern "C" fn clEnqueueWriteImage(
-    queue: cl_command_queue,
-    image: cl_mem,
-    blocking: cl_bool,
-    origin: *const usize,
-    region: *const usize,
-    row_pitch: usize,
-    slice_pitch: usize,
-    source: *const c_void,
-    wait_count: cl_uint,
-    wait_list: *const cl_event,
-    event: *mut cl_event,
-) -> cl_int {
-    let events = (wait_count, wait_list, event);
-    // SAFETY: the caller's promise.
-    unsafe {
-        Enqueue::new("clEnqueueWriteImage", CL_COMMAND_WRITE_IMAGE, queue, events)
-            .blocking(blocking)
-            .command(|queue| {
-                let memory = Memory::for_host(image, &queue.context, CL_MAP_WRITE)?;
-                let image = memory.image()?;
-                let in_image = pixels(image, origin, region)?;
-                let on_host =
-                    image.host_span(host(source)?, region_of(region)?, row_pitch, slice_pitch)?;
-                Ok(Command::copy(in_image, on_host)?)
+                let (host, region) = (host.address()?, region_of(region)?);
+                let on_host = image.host_span(host, region, row_pitch, slice_pitch)?;
+                P::copy(in_image, on_host)
             })
     }
 }
@@ -95,7 +70,7 @@ pub unsafe extern "C" fn clEnqueueCopyImage(
     let events = (wait_count, wait_list, event);
     // SAFETY: the caller's promise.
     unsafe {
-        Enqueue::new("clEnqueueCopyImage", CL_COMMAND_COPY_IMAGE, queue, events).command(|queue| {
+        Enqueue::new(CL_COMMAND_COPY_IMAGE, queue, events).command(|queue| {
             let source = Memory::of_context(source, &queue.context)?;
             let target = Memory::of_context(target, &queue.context)?;
             let (source, target) = (source.image()?, target.image()?);
@@ -127,13 +102,7 @@ pub unsafe extern "C" fn clEnqueueCopyImageToBuffer(
     let events = (wait_count, wait_list, event);
     // SAFETY: the caller's promise.
     unsafe {
-        Enqueue::new(
-            "clEnqueueCopyImageToBuffer",
-            CL_COMMAND_COPY_IMAGE_TO_BUFFER,
-            queue,
-            events,
-        )
-        .command(|queue| {
+        Enqueue::new(CL_COMMAND_COPY_IMAGE_TO_BUFFER, queue, events).command(|queue| {
             let image = Memory::of_context(image, &queue.context)?;
             let buffer = Memory::of_context(buffer, &queue.context)?;
             let source = pixels(image.image()?, origin, region)?;
@@ -156,13 +125,7 @@ pub unsafe extern "C" fn clEnqueueCopyBufferToImage(
     let events = (wait_count, wait_list, event);
     // SAFETY: the caller's promise.
     unsafe {
-        Enqueue::new(
-            "clEnqueueCopyBufferToImage",
-            CL_COMMAND_COPY_BUFFER_TO_IMAGE,
-            queue,
-            events,
-        )
-        .command(|queue| {
+        Enqueue::new(CL_COMMAND_COPY_BUFFER_TO_IMAGE, queue, events).command(|queue| {
             let buffer = Memory::of_context(buffer, &queue.context)?;
             let image = Memory::of_context(image, &queue.context)?;
             let target = pixels(image.image()?, origin, region)?;
@@ -185,7 +148,7 @@ pub unsafe extern "C" fn clEnqueueFillImage(
     let events = (wait_count, wait_list, event);
     // SAFETY: the caller's promise.
     unsafe {
-        Enqueue::new("clEnqueueFillImage", CL_COMMAND_FILL_IMAGE, queue, events).command(|queue| {
+        Enqueue::new(CL_COMMAND_FILL_IMAGE, queue, events).command(|queue| {
             let memory = Memory::of_context(image, &queue.context)?;
             let image = memory.image()?;
             require(!color.is_null(), CL_INVALID_VALUE, "fill_color is null")?;
@@ -221,7 +184,7 @@ pub unsafe extern "C" fn clEnqueueMapImage(
     let events = (wait_count, wait_list, event);
     // SAFETY: the caller's promise.
     unsafe {
-        Enqueue::new("clEnqueueMapImage", CL_COMMAND_MAP_IMAGE, queue, events)
+        Enqueue::new(CL_COMMAND_MAP_IMAGE, queue, events)
             .blocking(blocking)
             .mapping(code, |queue| {
                 let memory = Memory::for_host(image, &queue.context, flags)?;

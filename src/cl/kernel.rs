@@ -6,23 +6,15 @@ use std::sync::Arc;
 use opencl_sys::*;
 use ursa_runtime::{self as runtime, KernelInfo};
 
-use super::Program;
 use super::error::{Error, Result, create, require, status};
 use super::lists::give_all;
-use crate::boundary::{Failure, Info, Object, Ref, array, c_string};
+use super::{Info, Program};
+use crate::boundary::{Failure, Object, Ref, array, c_string};
 
 pub struct Kernel {
     pub inner: Arc<runtime::Kernel>,
     pub program: Ref<Program>,
 }
-
-object!(
-    Kernel,
-    "kernel",
-    CL_INVALID_KERNEL,
-    clRetainKernel,
-    clReleaseKernel
-);
 
 impl Kernel {
     fn new(program: &Ref<Program>, name: &str) -> Result<Self> {
@@ -49,7 +41,7 @@ pub unsafe extern "C" fn clCreateKernel(
 ) -> cl_kernel {
     // SAFETY: the caller's promise.
     unsafe {
-        create("clCreateKernel", code, || {
+        create(code, || {
             let program = Program::get(program)?;
             let name = c_string(name).ok_or_else(|| Error::null("kernel_name"))?;
             Ok(Kernel::new(&program, &name)?.into_handle())
@@ -63,7 +55,7 @@ pub unsafe extern "C" fn clCreateKernelsInProgram(
     kernels: *mut cl_kernel,
     count: *mut cl_uint,
 ) -> cl_int {
-    status("clCreateKernelsInProgram", || {
+    status(|| {
         let program = Program::get(program)?;
         // All are made before any is published, so that a failure leaks none.
         let names = program.inner.kernel_names()?;
@@ -97,7 +89,7 @@ pub unsafe extern "C" fn clCloneKernel(kernel: cl_kernel, code: *mut cl_int) -> 
         .into_handle())
     };
     // SAFETY: the caller's promise.
-    unsafe { create("clCloneKernel", code, clone) }
+    unsafe { create(code, clone) }
 }
 
 pub unsafe extern "C" fn clGetKernelInfo(
@@ -109,18 +101,18 @@ pub unsafe extern "C" fn clGetKernelInfo(
 ) -> cl_int {
     // SAFETY: the caller's promise.
     let info = unsafe { Info::new(size, value, size_out) };
-    status("clGetKernelInfo", || {
+    status(|| {
         let kernel = Kernel::get(kernel)?;
         let signature = kernel.inner.info();
-        Ok(match name {
+        match name {
             CL_KERNEL_FUNCTION_NAME => info.string(&signature.name),
             CL_KERNEL_NUM_ARGS => info.value(signature.args.len() as cl_uint),
             CL_KERNEL_REFERENCE_COUNT => info.value(kernel.reference_count()),
             CL_KERNEL_CONTEXT => info.value(kernel.program.context.handle()),
             CL_KERNEL_PROGRAM => info.value(kernel.program.handle()),
             CL_KERNEL_ATTRIBUTES => info.string(&signature.attributes),
-            _ => return Err(Error::unknown_query(name)),
-        }?)
+            _ => Err(Error::unknown_query(name)),
+        }
     })
 }
 
@@ -134,12 +126,12 @@ pub unsafe extern "C" fn clGetKernelWorkGroupInfo(
 ) -> cl_int {
     // SAFETY: the caller's promise.
     let info = unsafe { Info::new(size, value, size_out) };
-    status("clGetKernelWorkGroupInfo", || {
+    status(|| {
         let kernel = Kernel::get(kernel)?;
         let device = kernel.device(device)?;
-        let code = kernel.inner.on(Some(&device));
-        let signature = code.info();
-        Ok(match name {
+        let on_device = kernel.inner.on(&device);
+        let signature = on_device.info();
+        match name {
             CL_KERNEL_WORK_GROUP_SIZE => info.value(signature.max_group_size as usize),
             CL_KERNEL_COMPILE_WORK_GROUP_SIZE => info.value(
                 signature
@@ -150,13 +142,13 @@ pub unsafe extern "C" fn clGetKernelWorkGroupInfo(
             CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE => {
                 info.value(signature.sub_group_size as usize)
             }
-            CL_KERNEL_LOCAL_MEM_SIZE => info.value(kernel.inner.local_bytes(Some(&device))),
+            CL_KERNEL_LOCAL_MEM_SIZE => info.value(kernel.inner.local_bytes(&device)),
             // The query asks for a lower bound, and private memory is laid out only at launch.
             CL_KERNEL_PRIVATE_MEM_SIZE | CL_KERNEL_SPILL_MEM_SIZE_INTEL => {
                 info.value::<cl_ulong>(0)
             }
-            _ => return Err(Error::unknown_query(name)),
-        }?)
+            _ => Err(Error::unknown_query(name)),
+        }
     })
 }
 
@@ -175,11 +167,11 @@ pub unsafe extern "C" fn clGetKernelSubGroupInfo(
         let input = array(input.cast::<usize>(), input_size / size_of::<usize>());
         (Info::new(size, value, size_out), input.unwrap_or_default())
     };
-    status("clGetKernelSubGroupInfo", || {
+    status(|| {
         let kernel = Kernel::get(kernel)?;
         let device = kernel.device(device)?;
-        let code = kernel.inner.on(Some(&device));
-        let signature = code.info();
+        let on_device = kernel.inner.on(&device);
+        let signature = on_device.info();
         let lanes = signature.sub_group_size as usize;
         let items = || {
             let is_local_size = (1..=3).contains(&input.len()) && input_size == size_of_val(input);
@@ -190,7 +182,7 @@ pub unsafe extern "C" fn clGetKernelSubGroupInfo(
             )?;
             Ok::<_, Error>(input.iter().copied().fold(1, usize::saturating_mul))
         };
-        Ok(match name {
+        match name {
             CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE => info.value(items().and(Ok(lanes))?),
             CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE => info.value(items()?.div_ceil(lanes)),
             CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT => {
@@ -209,8 +201,8 @@ pub unsafe extern "C" fn clGetKernelSubGroupInfo(
                 info.value(signature.required_sub_group_size.unwrap_or(0) as usize)
             }
             CL_KERNEL_COMPILE_NUM_SUB_GROUPS => info.value(0_usize),
-            _ => return Err(Error::unknown_query(name)),
-        }?)
+            _ => Err(Error::unknown_query(name)),
+        }
     })
 }
 

@@ -4,45 +4,13 @@ use std::ffi::c_void;
 use std::sync::Arc;
 
 use opencl_sys::*;
-use ursa_runtime::{self as runtime, Command, CompilerError, NdRange};
+use ursa_runtime::{self as runtime, Command, NdRange};
 
 use super::enqueue::Enqueue;
 use super::error::{Error, Result, require};
 use super::lists::optional;
 use super::{Kernel, Memory, Queue};
-use crate::boundary::{Object, array};
-
-/// # Safety
-/// Each pointer is null or holds `dims` values.
-#[inline]
-unsafe fn read_range(
-    dims: cl_uint,
-    offset: *const usize,
-    global: *const usize,
-    local: *const usize,
-) -> Result<NdRange> {
-    if !(1..=3).contains(&dims) {
-        return Err(CompilerError::InvalidDimensions(dims).into());
-    }
-    let read = |values: *const usize| {
-        // SAFETY: the caller's promise.
-        let values = unsafe { array(values, dims as usize) }?;
-        Some(std::array::from_fn(|d| {
-            values.get(d).map_or(0, |&value| value as u64)
-        }))
-    };
-    // Since OpenCL 2.1, a launch without a global size is an empty one.
-    let (global, offset) = (
-        read(global).unwrap_or_default(),
-        read(offset).unwrap_or_default(),
-    );
-    Ok(NdRange {
-        dims,
-        global,
-        offset,
-        local: read(local),
-    })
-}
+use crate::boundary::{Object, array, read_range};
 
 #[inline]
 fn launch(
@@ -72,13 +40,7 @@ pub unsafe extern "C" fn clEnqueueNDRangeKernel(
     let events = (wait_count, wait_list, event);
     // SAFETY: the caller's promise.
     unsafe {
-        Enqueue::new(
-            "clEnqueueNDRangeKernel",
-            CL_COMMAND_NDRANGE_KERNEL,
-            queue,
-            events,
-        )
-        .submit(|queue, waits| {
+        Enqueue::new(CL_COMMAND_NDRANGE_KERNEL, queue, events).submit(|queue, waits| {
             let kernel = Kernel::get(kernel)?;
             launch(
                 queue,
@@ -99,16 +61,14 @@ pub unsafe extern "C" fn clEnqueueTask(
 ) -> cl_int {
     let events = (wait_count, wait_list, event);
     // SAFETY: the caller's promise.
-    unsafe { Enqueue::new("clEnqueueTask", CL_COMMAND_TASK, queue, events) }.submit(
-        |queue, waits| {
-            launch(
-                queue,
-                &*Kernel::get(kernel)?,
-                &NdRange::new(&[1], Some(&[1])),
-                waits,
-            )
-        },
-    )
+    unsafe { Enqueue::new(CL_COMMAND_TASK, queue, events) }.submit(|queue, waits| {
+        launch(
+            queue,
+            &*Kernel::get(kernel)?,
+            &NdRange::new(&[1], Some(&[1])),
+            waits,
+        )
+    })
 }
 
 pub unsafe extern "C" fn clEnqueueNativeKernel(
@@ -126,13 +86,7 @@ pub unsafe extern "C" fn clEnqueueNativeKernel(
     let events = (wait_count, wait_list, event);
     // SAFETY: the caller's promise.
     unsafe {
-        Enqueue::new(
-            "clEnqueueNativeKernel",
-            CL_COMMAND_NATIVE_KERNEL,
-            queue,
-            events,
-        )
-        .command(|queue| {
+        Enqueue::new(CL_COMMAND_NATIVE_KERNEL, queue, events).command(|queue| {
             let function = function.ok_or_else(|| Error::null("user_func"))?;
             require(
                 arguments.is_null() == (size == 0),

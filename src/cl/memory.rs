@@ -4,15 +4,15 @@ use std::ffi::c_void;
 use std::sync::Arc;
 
 use opencl_sys::*;
-use ursa_runtime::{Buffer, Command, Image};
+use ursa_runtime::{Buffer, Command, Image, ImageKind};
 
 use super::context::{Callback, destructor};
 use super::enqueue::Enqueue;
 use super::error::{Error, Result, status};
 use super::flags::{MemoryFlags, check_migration_flags};
 use super::lists::{Properties, required};
-use super::{Context, image};
-use crate::boundary::{Info, Object, Ref, Storage};
+use super::{Context, Info};
+use crate::boundary::{Object, Ref, Storage};
 
 pub struct Memory {
     pub storage: Storage,
@@ -22,14 +22,6 @@ pub struct Memory {
     pub(super) flags: MemoryFlags,
     pub(super) properties: Properties,
 }
-
-object!(
-    Memory,
-    "memory object",
-    CL_INVALID_MEM_OBJECT,
-    clRetainMemObject,
-    clReleaseMemObject
-);
 
 impl Memory {
     /// A new object for storage that the other API made.
@@ -87,7 +79,7 @@ impl Memory {
     fn kind(&self) -> cl_mem_object_type {
         match &self.storage {
             Storage::Buffer(_) => CL_MEM_OBJECT_BUFFER,
-            Storage::Image(image) => image::object_type(image.layout().kind),
+            Storage::Image(image) => object_type(image.layout().kind),
         }
     }
 
@@ -95,6 +87,17 @@ impl Memory {
         self.flags
             .has(CL_MEM_USE_HOST_PTR)
             .then(|| self.storage.bytes().address())
+    }
+}
+
+pub fn object_type(kind: ImageKind) -> cl_mem_object_type {
+    match kind {
+        ImageKind::D1 => CL_MEM_OBJECT_IMAGE1D,
+        ImageKind::D1Buffer => CL_MEM_OBJECT_IMAGE1D_BUFFER,
+        ImageKind::D1Array => CL_MEM_OBJECT_IMAGE1D_ARRAY,
+        ImageKind::D2 => CL_MEM_OBJECT_IMAGE2D,
+        ImageKind::D2Array => CL_MEM_OBJECT_IMAGE2D_ARRAY,
+        ImageKind::D3 => CL_MEM_OBJECT_IMAGE3D,
     }
 }
 
@@ -116,10 +119,10 @@ pub unsafe extern "C" fn clGetMemObjectInfo(
 ) -> cl_int {
     // SAFETY: the caller's promise.
     let info = unsafe { Info::new(size, value, size_out) };
-    status("clGetMemObjectInfo", || {
+    status(|| {
         let memory = Memory::get(memory)?;
         let (bytes, parent) = (memory.storage.bytes(), memory.parent.as_ref());
-        Ok(match name {
+        match name {
             CL_MEM_TYPE => info.value(memory.kind()),
             CL_MEM_FLAGS => info.value(memory.flags.bits()),
             CL_MEM_SIZE => info.value(bytes.size()),
@@ -134,8 +137,8 @@ pub unsafe extern "C" fn clGetMemObjectInfo(
                 info.value(cl_bool::from(memory.host_pointer().is_some_and(is_svm)))
             }
             CL_MEM_PROPERTIES => info.slice(memory.properties.as_given()),
-            _ => return Err(Error::unknown_query(name)),
-        }?)
+            _ => Err(Error::unknown_query(name)),
+        }
     })
 }
 
@@ -144,7 +147,7 @@ pub unsafe extern "C" fn clSetMemObjectDestructorCallback(
     callback: Option<Callback>,
     data: *mut c_void,
 ) -> cl_int {
-    status("clSetMemObjectDestructorCallback", || {
+    status(|| {
         let object = Memory::get(memory)?;
         // SAFETY: the caller's promise.
         object
@@ -165,15 +168,7 @@ pub unsafe extern "C" fn clEnqueueUnmapMemObject(
 ) -> cl_int {
     let events = (wait_count, wait_list, event);
     // SAFETY: the caller's promise.
-    unsafe {
-        Enqueue::new(
-            "clEnqueueUnmapMemObject",
-            CL_COMMAND_UNMAP_MEM_OBJECT,
-            queue,
-            events,
-        )
-    }
-    .command(|queue| {
+    unsafe { Enqueue::new(CL_COMMAND_UNMAP_MEM_OBJECT, queue, events) }.command(|queue| {
         let memory = Memory::of_context(memory, &queue.context)?;
         memory.storage.bytes().unmap(address.cast())?;
         Ok(Command::holding(memory.storage.bytes().clone()))
@@ -190,12 +185,9 @@ pub unsafe extern "C" fn clEnqueueMigrateMemObjects(
     wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    let (kind, events) = (
-        CL_COMMAND_MIGRATE_MEM_OBJECTS,
-        (wait_count, wait_list, event),
-    );
+    let events = (wait_count, wait_list, event);
     // SAFETY: the caller's promise.
-    unsafe { Enqueue::new("clEnqueueMigrateMemObjects", kind, queue, events) }.command(|queue| {
+    unsafe { Enqueue::new(CL_COMMAND_MIGRATE_MEM_OBJECTS, queue, events) }.command(|queue| {
         // SAFETY: the caller's promise.
         for &object in unsafe { required("mem_objects", objects, count) }? {
             Memory::of_context(object, &queue.context)?;

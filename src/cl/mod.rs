@@ -6,37 +6,6 @@
 
 #![allow(non_snake_case, reason = "entry points have the specification's names")]
 
-/// Makes a type the object behind one kind of handle, and writes its retain and release calls.
-macro_rules! object {
-    ($type:ident, $name:literal, $invalid:ident $(, $retain:ident, $release:ident)?) => {
-        impl crate::boundary::Object for $type {
-            type Opaque = std::ffi::c_void;
-            type Code = opencl_sys::cl_int;
-            const INVALID: Self::Code = opencl_sys::$invalid;
-            const NAME: &'static str = $name;
-
-            fn slab() -> &'static crate::boundary::Slab<Self> {
-                static SLAB: crate::boundary::Slab<$type> = crate::boundary::Slab::new();
-                &SLAB
-            }
-
-            fn dispatch_table() -> *const std::ffi::c_void {
-                std::ptr::from_ref(&super::dispatch::TABLE).cast()
-            }
-        }
-
-        $(
-            pub extern "C" fn $retain(handle: *mut std::ffi::c_void) -> cl_int {
-                status(stringify!($retain), || Ok($type::retain(handle)?))
-            }
-
-            pub extern "C" fn $release(handle: *mut std::ffi::c_void) -> cl_int {
-                status(stringify!($release), || Ok($type::release(handle).map(drop)?))
-            }
-        )?
-    };
-}
-
 mod absent;
 mod arguments;
 mod buffer;
@@ -73,3 +42,6 @@ pub use platform::Platform;
 pub use program::Program;
 pub use queue::Queue;
 pub use sampler::Sampler;
+
+/// Where the answer to a query goes.
+type Info = crate::boundary::Info<error::Error>;

@@ -1,25 +1,23 @@
 //! The one platform, and how an ICD loader finds it.
 
-use std::ffi::{c_char, c_void};
+use std::ffi::c_void;
 use std::iter::once;
 
 use opencl_sys::*;
 use ursa_os::LazyLock;
 use ursa_runtime::Description;
 
-use super::error::{Error, Result, require, status};
+use super::Info;
+use super::error::{Error, Result, require, status, status_of};
 use super::lists::give_all;
-use super::{kernel, program, results};
 use crate::boundary::identity::{self, NAME, OPENCL_VERSION, PROFILE};
-use crate::boundary::{Info, Object, Ref, c_string};
+use crate::boundary::{Function, Object, Ref};
 
 /// The one extension that only this API has.
 const ICD: &str = "cl_khr_icd";
 pub const NUMERIC_VERSION: cl_version = make_version(3, 0, 0);
 
 pub struct Platform;
-
-object!(Platform, "platform", CL_INVALID_PLATFORM);
 
 impl Platform {
     pub fn handle() -> cl_platform_id {
@@ -60,7 +58,7 @@ pub unsafe extern "C" fn clIcdGetPlatformIDsKHR(
     platforms: *mut cl_platform_id,
     count: *mut cl_uint,
 ) -> cl_int {
-    status("clGetPlatformIDs", || {
+    status_of(Function("clGetPlatformIDs"), || {
         let is_wanted = !platforms.is_null() || !count.is_null();
         require(
             is_wanted,
@@ -81,9 +79,9 @@ pub unsafe extern "C" fn clGetPlatformInfo(
 ) -> cl_int {
     // SAFETY: the caller's promise.
     let info = unsafe { Info::new(size, value, size_out) };
-    status("clGetPlatformInfo", || {
+    status(|| {
         Platform::check(platform)?;
-        Ok(match name {
+        match name {
             CL_PLATFORM_PROFILE => info.string(PROFILE),
             CL_PLATFORM_VERSION => info.string(OPENCL_VERSION),
             CL_PLATFORM_NUMERIC_VERSION => info.value(NUMERIC_VERSION),
@@ -94,36 +92,9 @@ pub unsafe extern "C" fn clGetPlatformInfo(
             }
             CL_PLATFORM_HOST_TIMER_RESOLUTION => info.value::<cl_ulong>(1),
             CL_PLATFORM_ICD_SUFFIX_KHR => info.string("URSA"),
-            _ => return Err(Error::unknown_query(name)),
-        }?)
+            _ => Err(Error::unknown_query(name)),
+        }
     })
-}
-
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn clGetExtensionFunctionAddress(name: *const c_char) -> *mut c_void {
-    // SAFETY: the caller's promise.
-    match unsafe { c_string(name) }.as_deref() {
-        Some("clIcdGetPlatformIDsKHR") => clIcdGetPlatformIDsKHR as _,
-        // Loaders ask for it here. Exported, it could take the place of the loader's own.
-        Some("clGetPlatformInfo") => clGetPlatformInfo as _,
-        Some("clCreateProgramWithILKHR") => program::clCreateProgramWithIL as _,
-        Some("clGetKernelSubGroupInfoKHR") => kernel::clGetKernelSubGroupInfo as _,
-        Some("ursaClResultName") => results::ursaClResultName as _,
-        Some("ursaClResultExplanation") => results::ursaClResultExplanation as _,
-        Some("ursaGetLastError") => crate::ur::ursaGetLastError as _,
-        _ => std::ptr::null_mut(),
-    }
-}
-
-pub unsafe extern "C" fn clGetExtensionFunctionAddressForPlatform(
-    platform: cl_platform_id,
-    name: *const c_char,
-) -> *mut c_void {
-    match Platform::get(platform) {
-        // SAFETY: the caller's promise.
-        Ok(_) => unsafe { clGetExtensionFunctionAddress(name) },
-        Err(_) => std::ptr::null_mut(),
-    }
 }
 
 /// clang runs as a child process, so no compiler is ever loaded.
@@ -132,7 +103,5 @@ pub extern "C" fn clUnloadCompiler() -> cl_int {
 }
 
 pub extern "C" fn clUnloadPlatformCompiler(platform: cl_platform_id) -> cl_int {
-    status("clUnloadPlatformCompiler", || {
-        Ok(Platform::get(platform).map(drop)?)
-    })
+    status(|| Ok(Platform::get(platform).map(drop)?))
 }

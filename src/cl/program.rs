@@ -8,22 +8,14 @@ use ursa_runtime::{self as runtime, BinaryType, BuildStatus};
 
 use super::error::{Error, Result, create, require, status, store};
 use super::lists::{optional, required};
-use super::{Context, Device};
-use crate::boundary::{Failure, Info, Object, Ref, array};
+use super::{Context, Device, Info};
+use crate::boundary::{Failure, Object, Ref, array};
 
 pub struct Program {
     pub inner: Arc<runtime::Program>,
     pub context: Ref<Context>,
     pub devices: Vec<Ref<Device>>,
 }
-
-object!(
-    Program,
-    "program",
-    CL_INVALID_PROGRAM,
-    clRetainProgram,
-    clReleaseProgram
-);
 
 impl Program {
     /// A program for all of its context's devices.
@@ -118,7 +110,7 @@ pub unsafe extern "C" fn clCreateProgramWithSource(
 ) -> cl_program {
     // SAFETY: the caller's promise.
     unsafe {
-        create("clCreateProgramWithSource", code, || {
+        create(code, || {
             let context = Context::get(context)?;
             let source = join_source(required("strings", strings, count)?, lengths)?;
             let inner = runtime::Program::from_source(&context.inner, &source)?;
@@ -135,7 +127,7 @@ pub unsafe extern "C" fn clCreateProgramWithIL(
 ) -> cl_program {
     // SAFETY: the caller's promise.
     unsafe {
-        create("clCreateProgramWithIL", code, || {
+        create(code, || {
             let context = Context::get(context)?;
             let inner =
                 runtime::Program::from_il(&context.inner, bytes("il", module.cast(), length)?)?;
@@ -155,7 +147,7 @@ pub unsafe extern "C" fn clCreateProgramWithBinary(
 ) -> cl_program {
     // SAFETY: the caller's promise.
     unsafe {
-        create("clCreateProgramWithBinary", code, || {
+        create(code, || {
             let context = Context::get(context)?;
             let distinct = chosen_devices(&context, devices, count)?;
             let devices = required("device_list", devices, count)?.iter();
@@ -190,7 +182,7 @@ pub unsafe extern "C" fn clSetProgramSpecializationConstant(
     size: usize,
     value: *const c_void,
 ) -> cl_int {
-    status("clSetProgramSpecializationConstant", || {
+    status(|| {
         let program = Program::get(program)?;
         let is_spirv = program.inner.state().il().is_some();
         require(
@@ -214,19 +206,15 @@ pub unsafe extern "C" fn clGetProgramInfo(
 ) -> cl_int {
     // SAFETY: the caller's promise.
     let info = unsafe { Info::new(size, value, size_out) };
-    status("clGetProgramInfo", || {
+    status(|| {
         let program = Program::get(program)?;
-        let (state, devices) = (
-            program.inner.state(),
-            program.devices.iter().map(Ref::handle),
-        );
-        let binaries =
-            (program.devices.iter()).map(|it| program.inner.state_on(&it.inner).binary());
-        Ok(match name {
+        let (state, devices) = (program.inner.state(), &program.devices);
+        let binaries = (devices.iter()).map(|it| program.inner.state_on(&it.inner).binary());
+        match name {
             CL_PROGRAM_REFERENCE_COUNT => info.value(program.reference_count()),
             CL_PROGRAM_CONTEXT => info.value(program.context.handle()),
             CL_PROGRAM_NUM_DEVICES => info.value(devices.len() as cl_uint),
-            CL_PROGRAM_DEVICES => info.slice(&devices.collect::<Vec<_>>()),
+            CL_PROGRAM_DEVICES => info.handles(devices),
             CL_PROGRAM_SOURCE => info.slice(&[state.source().unwrap_or_default(), b"\0"].concat()),
             CL_PROGRAM_IL => info.slice(state.il().unwrap_or_default()),
             CL_PROGRAM_BINARY_SIZES => info.slice(&binaries.map(|it| it.len()).collect::<Vec<_>>()),
@@ -238,8 +226,8 @@ pub unsafe extern "C" fn clGetProgramInfo(
                 state.executable()?;
                 info.value(CL_FALSE)
             }
-            _ => return Err(Error::unknown_query(name)),
-        }?)
+            _ => Err(Error::unknown_query(name)),
+        }
     })
 }
 
@@ -253,10 +241,10 @@ pub unsafe extern "C" fn clGetProgramBuildInfo(
 ) -> cl_int {
     // SAFETY: the caller's promise.
     let info = unsafe { Info::new(size, value, size_out) };
-    status("clGetProgramBuildInfo", || {
+    status(|| {
         let program = Program::get(program)?;
         let state = program.inner.state_on(&*program.device(device)?);
-        Ok(match name {
+        match name {
             CL_PROGRAM_BUILD_STATUS => info.value(match state.status() {
                 BuildStatus::None => CL_BUILD_NONE,
                 BuildStatus::Error => CL_BUILD_ERROR,
@@ -275,7 +263,7 @@ pub unsafe extern "C" fn clGetProgramBuildInfo(
                     .executable()
                     .map_or(0, |built| built.global_bytes() as usize),
             ),
-            _ => return Err(Error::unknown_query(name)),
-        }?)
+            _ => Err(Error::unknown_query(name)),
+        }
     })
 }

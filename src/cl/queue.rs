@@ -8,8 +8,8 @@ use ursa_runtime::{self as runtime, QueueOptions};
 
 use super::error::{Error, Result, create, require, status};
 use super::lists::Properties;
-use super::{Context, Device};
-use crate::boundary::{Info, Object, Ref};
+use super::{Context, Device, Info};
+use crate::boundary::{Object, Ref};
 
 pub const HOST_PROPERTIES: cl_command_queue_properties =
     CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE;
@@ -21,14 +21,6 @@ pub struct Queue {
     pub profiling: bool,
     pub properties: Properties,
 }
-
-object!(
-    Queue,
-    "command queue",
-    CL_INVALID_COMMAND_QUEUE,
-    clRetainCommandQueue,
-    clReleaseCommandQueue
-);
 
 impl Queue {
     fn create(
@@ -85,7 +77,7 @@ pub unsafe extern "C" fn clCreateCommandQueue(
 ) -> cl_command_queue {
     let new = || Queue::create(Context::get(context)?, device, flags, Properties::default());
     // SAFETY: the caller's promise.
-    unsafe { create("clCreateCommandQueue", code, new) }
+    unsafe { create(code, new) }
 }
 
 pub unsafe extern "C" fn clCreateCommandQueueWithProperties(
@@ -96,7 +88,7 @@ pub unsafe extern "C" fn clCreateCommandQueueWithProperties(
 ) -> cl_command_queue {
     // SAFETY: the caller's promise.
     unsafe {
-        create("clCreateCommandQueueWithProperties", code, || {
+        create(code, || {
             let context = Context::get(context)?;
             let known = [CL_QUEUE_PROPERTIES, CL_QUEUE_SIZE];
             let properties = Properties::read(properties, &known, CL_INVALID_VALUE)?;
@@ -115,31 +107,29 @@ pub unsafe extern "C" fn clGetCommandQueueInfo(
 ) -> cl_int {
     // SAFETY: the caller's promise.
     let info = unsafe { Info::new(size, value, size_out) };
-    status("clGetCommandQueueInfo", || {
+    status(|| {
         let queue = Queue::get(queue)?;
-        Ok(match name {
+        match name {
             CL_QUEUE_CONTEXT => info.value(queue.context.handle()),
             CL_QUEUE_DEVICE => info.value(queue.device.handle()),
             CL_QUEUE_REFERENCE_COUNT => info.value(queue.reference_count()),
             CL_QUEUE_PROPERTIES => info.value(queue.flags()),
             CL_QUEUE_PROPERTIES_ARRAY => info.slice(queue.properties.as_given()),
             CL_QUEUE_DEVICE_DEFAULT => info.value(cl_command_queue::default()),
-            CL_QUEUE_SIZE => {
-                return Err(Error::new(
-                    CL_INVALID_COMMAND_QUEUE,
-                    "a host queue has no size",
-                ));
-            }
-            _ => return Err(Error::unknown_query(name)),
-        }?)
+            CL_QUEUE_SIZE => Err(Error::new(
+                CL_INVALID_COMMAND_QUEUE,
+                "a host queue has no size",
+            )),
+            _ => Err(Error::unknown_query(name)),
+        }
     })
 }
 
 /// Commands start without it.
 pub extern "C" fn clFlush(queue: cl_command_queue) -> cl_int {
-    status("clFlush", || Ok(Queue::get(queue).map(drop)?))
+    status(|| Ok(Queue::get(queue).map(drop)?))
 }
 
 pub extern "C" fn clFinish(queue: cl_command_queue) -> cl_int {
-    status("clFinish", || Ok(Queue::get(queue)?.inner.finish()?))
+    status(|| Ok(Queue::get(queue)?.inner.finish()?))
 }

@@ -5,10 +5,10 @@ use std::ffi::c_void;
 use opencl_sys::*;
 use ursa_runtime::{self as runtime, Addressing, Filter};
 
-use super::Context;
 use super::error::{Error, Result, create, require, status};
 use super::lists::Properties;
-use crate::boundary::{Info, Object, Ref};
+use super::{Context, Info};
+use crate::boundary::{Object, Ref};
 
 const ADDRESSING: [(cl_addressing_mode, Addressing); 5] = [
     (CL_ADDRESS_NONE, Addressing::None),
@@ -27,14 +27,6 @@ pub struct Sampler {
     pub context: Ref<Context>,
     pub properties: Properties,
 }
-
-object!(
-    Sampler,
-    "sampler",
-    CL_INVALID_SAMPLER,
-    clRetainSampler,
-    clReleaseSampler
-);
 
 fn decode<T: Copy>(modes: &[(cl_uint, T)], code: cl_properties, kind: &str) -> Result<T> {
     let found = modes.iter().find(|&&(known, _)| code == u64::from(known));
@@ -84,7 +76,7 @@ pub unsafe extern "C" fn clCreateSampler(
     let modes = [normalized, addressing, filter].map(Into::into);
     let new = || new_sampler(Context::get(context)?, modes, Properties::default());
     // SAFETY: the caller's promise.
-    unsafe { create("clCreateSampler", code, new) }
+    unsafe { create(code, new) }
 }
 
 pub unsafe extern "C" fn clCreateSamplerWithProperties(
@@ -99,7 +91,7 @@ pub unsafe extern "C" fn clCreateSamplerWithProperties(
     ];
     // SAFETY: the caller's promise.
     unsafe {
-        create("clCreateSamplerWithProperties", code, || {
+        create(code, || {
             let context = Context::get(context)?;
             let known = DEFAULTS.map(|(name, _)| name);
             let properties = Properties::read(properties, &known, CL_INVALID_VALUE)?;
@@ -119,16 +111,16 @@ pub unsafe extern "C" fn clGetSamplerInfo(
 ) -> cl_int {
     // SAFETY: the caller's promise.
     let info = unsafe { Info::new(size, value, size_out) };
-    status("clGetSamplerInfo", || {
+    status(|| {
         let sampler = Sampler::get(sampler)?;
-        Ok(match name {
+        match name {
             CL_SAMPLER_REFERENCE_COUNT => info.value(sampler.reference_count()),
             CL_SAMPLER_CONTEXT => info.value(sampler.context.handle()),
             CL_SAMPLER_NORMALIZED_COORDS => info.value(cl_bool::from(sampler.inner.normalized)),
             CL_SAMPLER_ADDRESSING_MODE => info.value(encode(&ADDRESSING, sampler.inner.addressing)),
             CL_SAMPLER_FILTER_MODE => info.value(encode(&FILTERS, sampler.inner.filter)),
             CL_SAMPLER_PROPERTIES => info.slice(sampler.properties.as_given()),
-            _ => return Err(Error::unknown_query(name)),
-        }?)
+            _ => Err(Error::unknown_query(name)),
+        }
     })
 }

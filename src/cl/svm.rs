@@ -7,11 +7,11 @@ use ursa_runtime::{self as runtime, AllocationRequest, Command, Span};
 
 use super::Context;
 use super::enqueue::Enqueue;
-use super::error::{Result, create, require, status};
+use super::error::{Result, create, require, status_of};
 use super::flags::{MemoryFlags, check_map_flags, check_migration_flags};
 use super::lists::{optional, required};
 use super::transfer::{self, copy_apart, host};
-use crate::boundary::{Object, Opaque};
+use crate::boundary::{Function, Object, Opaque};
 
 fn check_allocation_flags(flags: cl_svm_mem_flags) -> Result {
     let sharing = flags & (CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS);
@@ -46,7 +46,7 @@ pub extern "C" fn clSVMAlloc(
         Ok(context.inner.allocate(request)?.cast())
     };
     // SAFETY: the call has no code to store.
-    unsafe { create("clSVMAlloc", std::ptr::null_mut(), allocate) }
+    unsafe { create(std::ptr::null_mut(), allocate) }
 }
 
 pub extern "C" fn clSVMFree(context: cl_context, address: *mut c_void) {
@@ -58,13 +58,14 @@ fn free(
     address: *mut c_void,
     how: fn(&runtime::Context, *mut u8) -> runtime::Result<()>,
 ) {
-    status("clSVMFree", || {
+    let function = Function("clSVMFree");
+    status_of(function, || {
         let context = Context::get(context)?;
         if address.is_null() {
             return Ok(());
         }
         let freed: Result = how(&context.inner, address.cast()).map_err(Into::into);
-        freed.inspect_err(|error| context.report("clSVMFree", error))
+        freed.inspect_err(|error| context.report(function, error))
     });
 }
 
@@ -83,7 +84,7 @@ pub unsafe extern "C" fn clEnqueueSVMFree(
     let events = (wait_count, wait_list, event);
     // SAFETY: the caller's promise.
     unsafe {
-        Enqueue::new("clEnqueueSVMFree", CL_COMMAND_SVM_FREE, queue, events).command(|queue| {
+        Enqueue::new(CL_COMMAND_SVM_FREE, queue, events).command(|queue| {
             let addresses = optional("svm_pointers", addresses, count)?;
             let addresses: Vec<_> = addresses.iter().copied().map(Opaque::new).collect();
             let (queue, data) = (queue.clone(), Opaque::new(data));
@@ -119,7 +120,7 @@ pub unsafe extern "C" fn clEnqueueSVMMemcpy(
     let events = (wait_count, wait_list, event);
     // SAFETY: the caller's promise.
     unsafe {
-        Enqueue::new("clEnqueueSVMMemcpy", CL_COMMAND_SVM_MEMCPY, queue, events)
+        Enqueue::new(CL_COMMAND_SVM_MEMCPY, queue, events)
             .blocking(blocking)
             .command(|_| {
                 copy_apart(
@@ -143,7 +144,7 @@ pub unsafe extern "C" fn clEnqueueSVMMemFill(
     let events = (wait_count, wait_list, event);
     // SAFETY: the caller's promise.
     unsafe {
-        Enqueue::new("clEnqueueSVMMemFill", CL_COMMAND_SVM_MEMFILL, queue, events).command(|_| {
+        Enqueue::new(CL_COMMAND_SVM_MEMFILL, queue, events).command(|_| {
             transfer::fill(
                 Span::host(host(target)?, size)?,
                 target.addr(),
@@ -167,7 +168,7 @@ pub unsafe extern "C" fn clEnqueueSVMMap(
     let events = (wait_count, wait_list, event);
     // SAFETY: the caller's promise.
     unsafe {
-        Enqueue::new("clEnqueueSVMMap", CL_COMMAND_SVM_MAP, queue, events)
+        Enqueue::new(CL_COMMAND_SVM_MAP, queue, events)
             .blocking(blocking)
             .command(|_| {
                 check_map_flags(flags)?;
@@ -187,7 +188,7 @@ pub unsafe extern "C" fn clEnqueueSVMUnmap(
 ) -> cl_int {
     let events = (wait_count, wait_list, event);
     // SAFETY: the caller's promise.
-    unsafe { Enqueue::new("clEnqueueSVMUnmap", CL_COMMAND_SVM_UNMAP, queue, events) }
+    unsafe { Enqueue::new(CL_COMMAND_SVM_UNMAP, queue, events) }
         .command(|_| host(address).map(|_| Command::nothing()))
 }
 
@@ -204,13 +205,7 @@ pub unsafe extern "C" fn clEnqueueSVMMigrateMem(
     let events = (wait_count, wait_list, event);
     // SAFETY: the caller's promise.
     unsafe {
-        Enqueue::new(
-            "clEnqueueSVMMigrateMem",
-            CL_COMMAND_SVM_MIGRATE_MEM,
-            queue,
-            events,
-        )
-        .command(|_| {
+        Enqueue::new(CL_COMMAND_SVM_MIGRATE_MEM, queue, events).command(|_| {
             check_migration_flags(flags)?;
             for (index, &address) in required("svm_pointers", addresses, count)?
                 .iter()

@@ -20,6 +20,45 @@ pub fn host(address: *const c_void) -> Result<*const u8> {
     Ok(address.cast())
 }
 
+/// The host's end of a read or a write. The two calls differ only in whether it is `const`.
+pub trait HostPointer: Copy {
+    /// What the host does to the memory object, as a map flag.
+    const INTENT: cl_map_flags;
+
+    fn address(self) -> Result<*const u8>;
+
+    fn choose<T>(read: T, write: T) -> T {
+        if Self::INTENT == CL_MAP_READ {
+            read
+        } else {
+            write
+        }
+    }
+
+    fn copy(in_object: Span, on_host: Span) -> Result<Command> {
+        Ok(match Self::INTENT {
+            CL_MAP_READ => Command::copy(on_host, in_object),
+            _ => Command::copy(in_object, on_host),
+        }?)
+    }
+}
+
+impl HostPointer for *mut c_void {
+    const INTENT: cl_map_flags = CL_MAP_READ;
+
+    fn address(self) -> Result<*const u8> {
+        host(self)
+    }
+}
+
+impl HostPointer for *const c_void {
+    const INTENT: cl_map_flags = CL_MAP_WRITE;
+
+    fn address(self) -> Result<*const u8> {
+        host(self)
+    }
+}
+
 /// # Safety
 /// `values` is null or holds three values.
 pub unsafe fn triple(name: &str, values: *const usize) -> Result<[usize; 3]> {

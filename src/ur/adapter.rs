@@ -4,14 +4,12 @@ use std::ffi::{CString, c_char, c_void};
 use std::mem::MaybeUninit;
 use std::sync::Arc;
 
+use ursa_os::LazyLock;
 use ursa_os::log::{self, Level};
 
-use ursa_os::LazyLock;
-
-use super::arguments::{Answer, enumerate};
+use super::arguments::{Answer, enumerate, release, retain};
+use super::client;
 use super::error::entry;
-use super::objects::{release, retain};
-use super::tables;
 use super::types::*;
 use crate::boundary::{Object, Opaque, Ref, last_error};
 
@@ -38,7 +36,7 @@ pub unsafe extern "C" fn urAdapterGet(
     pNumAdapters: Option<&mut MaybeUninit<u32>>,
 ) -> ur_result_t {
     entry(|| {
-        let count = usize::from(!tables::refused());
+        let count = usize::from(!client::is_refused());
         let adapters = (0..count).map(|_| ADAPTER.clone().publish());
         // SAFETY: the array has room for `NumEntries`.
         unsafe { enumerate(adapters, NumEntries, phAdapters, pNumAdapters) }
@@ -83,7 +81,7 @@ pub unsafe extern "C" fn urAdapterGetInfo(
 ) -> ur_result_t {
     entry(|| {
         // SAFETY: the buffer has `propSize` bytes.
-        let answer = unsafe { Answer::new(propSize, pPropValue, pPropSizeRet) }?;
+        let answer = unsafe { Answer::checked(propSize, pPropValue, pPropSizeRet) }?;
         let adapter = Adapter::get(hAdapter)?;
         match CEnum::decode(propName)? {
             UR_ADAPTER_INFO_BACKEND => answer.value(BACKEND),

@@ -105,6 +105,14 @@ pub(super) fn optional<T: Object<Code = ur_result_t>>(
     Ok(handle.present().map(T::get).transpose()?)
 }
 
+pub(super) fn retain<T: Object<Code = ur_result_t>>(handle: *mut T::Opaque) -> Result<()> {
+    Ok(T::retain(handle)?)
+}
+
+pub(super) fn release<T: Object<Code = ur_result_t>>(handle: *mut T::Opaque) -> Result<()> {
+    Ok(T::release(handle).map(drop)?)
+}
+
 /// The struct tagged `tag` along a `pNext` chain.
 ///
 /// # Safety
@@ -144,32 +152,20 @@ pub(super) unsafe fn enumerate<H>(
 }
 
 /// Where the answer to a query goes.
-pub(super) struct Answer(pub Info);
+pub(super) type Answer = Info<Error>;
 
 impl Answer {
     /// # Safety
     /// As for [`Info::new`].
-    pub unsafe fn new(size: usize, value: *mut c_void, size_out: *mut usize) -> Result<Self> {
+    pub(super) unsafe fn checked(
+        size: usize,
+        value: *mut c_void,
+        size_out: *mut usize,
+    ) -> Result<Self> {
         if value.is_null() && (size != 0 || size_out.is_null()) {
             return Err(Error::NullPointer("pPropValue"));
         }
         // SAFETY: the caller's promise.
-        Ok(Self(unsafe { Info::new(size, value, size_out) }))
-    }
-
-    pub fn value<T: Copy>(&self, value: T) -> Result<()> {
-        Ok(self.0.value(value)?)
-    }
-
-    pub fn slice<T: Copy>(&self, values: &[T]) -> Result<()> {
-        Ok(self.0.slice(values)?)
-    }
-
-    pub fn string(&self, text: &str) -> Result<()> {
-        Ok(self.0.string(text)?)
-    }
-
-    pub fn handles<T: Object>(&self, objects: &[Ref<T>]) -> Result<()> {
-        self.slice(&objects.iter().map(Ref::handle).collect::<Vec<_>>())
+        Ok(unsafe { Self::new(size, value, size_out) })
     }
 }

@@ -7,10 +7,9 @@ use std::sync::Arc;
 
 use ursa_runtime::{self as runtime, Access, Argument, HostData};
 
-use super::arguments::{Answer, check_flags};
+use super::arguments::{Answer, check_flags, release, retain};
 use super::context::Context;
 use super::error::{Error, Result, ensure, entry, reject};
-use super::objects::{release, retain};
 use super::twin::Twin;
 use super::types::*;
 pub(super) use crate::boundary::Storage;
@@ -26,6 +25,15 @@ pub(super) struct Memory {
 }
 
 impl Memory {
+    pub fn new(storage: Storage, parent: Option<Ref<Self>>, context: Ref<Context>) -> Self {
+        Self {
+            storage,
+            parent,
+            context,
+            twin: Twin::default(),
+        }
+    }
+
     pub fn buffer(&self) -> Result<&Arc<runtime::Buffer>> {
         match &self.storage {
             Storage::Buffer(buffer) => Ok(buffer),
@@ -98,15 +106,7 @@ pub unsafe extern "C" fn urMemBufferCreate(
         let data = host_data(flags, pProperties.map_or(null_mut(), |it| it.pHost))?;
         // SAFETY: the host's memory has `size` bytes, for as long as the flags say.
         let buffer = unsafe { runtime::Buffer::new(&context.inner, access, size, data) }?;
-        handle.write(
-            Memory {
-                storage: Storage::Buffer(buffer),
-                parent: None,
-                context,
-                twin: Twin::default(),
-            }
-            .into_handle(),
-        );
+        handle.write(Memory::new(Storage::Buffer(buffer), None, context).into_handle());
         Ok(())
     })
 }
@@ -144,15 +144,8 @@ pub extern "C" fn urMemBufferPartition(
                 UR_RESULT_ERROR_INVALID_BUFFER_SIZE,
             )
         })?;
-        handle.write(
-            Memory {
-                storage: Storage::Buffer(part),
-                context: parent.context.clone(),
-                parent: Some(parent),
-                twin: Twin::default(),
-            }
-            .into_handle(),
-        );
+        let context = parent.context.clone();
+        handle.write(Memory::new(Storage::Buffer(part), Some(parent), context).into_handle());
         Ok(())
     })
 }
@@ -167,13 +160,10 @@ pub unsafe extern "C" fn urMemGetInfo(
 ) -> ur_result_t {
     entry(|| {
         // SAFETY: the buffer has `propSize` bytes.
-        let answer = unsafe { Answer::new(propSize, pPropValue, pPropSizeRet) }?;
+        let answer = unsafe { Answer::checked(propSize, pPropValue, pPropSizeRet) }?;
         let memory = Memory::get(hMemory)?;
         match CEnum::decode(propName)? {
-            UR_MEM_INFO_SIZE => answer.value(match &memory.storage {
-                Storage::Buffer(buffer) => buffer.size(),
-                Storage::Image(image) => image.pixels().size(),
-            }),
+            UR_MEM_INFO_SIZE => answer.value(memory.storage.bytes().size()),
             UR_MEM_INFO_CONTEXT => answer.value(memory.context.handle()),
             UR_MEM_INFO_REFERENCE_COUNT => answer.value(memory.reference_count()),
         }

@@ -5,7 +5,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use ursa_os::without_fork;
+use ursa_os::{log, without_fork};
 
 use super::error::Result;
 use super::library::{Library, file_name};
@@ -15,6 +15,19 @@ const FRAMES: usize = 32;
 
 /// What the libsycl of other releases imports, and that of 2025.3 does not.
 const OTHER_RELEASES: &str = include_str!("../stub/other-releases.txt");
+
+static REFUSED: AtomicBool = AtomicBool::new(false);
+
+/// Offers a client of an unknown release nothing from now on, and says why, once.
+pub(super) fn refuse(cause: std::fmt::Arguments) {
+    if !REFUSED.swap(true, Ordering::Relaxed) {
+        log::print(cause);
+    }
+}
+
+pub(super) fn is_refused() -> bool {
+    REFUSED.load(Ordering::Relaxed)
+}
 
 /// Also `libsycl-preview`, and a copy that a wheel has renamed.
 fn is_sycl(name: &str) -> bool {

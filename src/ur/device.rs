@@ -6,9 +6,8 @@ use std::sync::Arc;
 use ursa_os::OnceLock;
 use ursa_runtime::{self as runtime, DeviceKind, Partition};
 
-use super::arguments::{check_not_empty, enumerate, list, write_optional};
+use super::arguments::{check_not_empty, enumerate, list, release, retain, write_optional};
 use super::error::{Error, Result, ensure, entry, reject};
-use super::objects::{release, retain};
 use super::platform::Platform;
 use super::selector::{LEVELS, Selector};
 use super::twin::Twin;
@@ -23,48 +22,37 @@ pub(super) struct Device {
 }
 
 impl Device {
+    fn new(inner: Arc<runtime::Device>, parent: Option<Ref<Self>>) -> Ref<Self> {
+        let twin = Twin::default();
+        Self {
+            inner,
+            parent,
+            twin,
+        }
+        .insert()
+    }
+
     /// `None` if a bad setting, which the runtime has reported, leaves Ursa without a device.
     pub fn root() -> Option<&'static Ref<Self>> {
         static ROOT: OnceLock<Ref<Device>> = OnceLock::new();
         let inner = runtime::Device::root().ok()?;
-        Some(ROOT.get_or_init(|| {
-            Self {
-                inner: inner.clone(),
-                parent: None,
-                twin: Twin::default(),
-            }
-            .insert()
-        }))
+        Some(ROOT.get_or_init(|| Self::new(inner.clone(), None)))
     }
 
     /// The handle of a device of the runtime's: one that exists, or else a new one.
     pub fn of(inner: &Arc<runtime::Device>) -> Ref<Self> {
         let is_it = |device: &Ref<Self>| Arc::ptr_eq(&device.inner, inner);
+        let new = || Self::new(inner.clone(), inner.parent().map(|(it, _)| Self::of(it)));
         let root = Self::root().cloned().filter(is_it);
-        root.or_else(|| Self::slab().live().find(is_it))
-            .unwrap_or_else(|| {
-                let parent = inner.parent().map(|(parent, _)| Self::of(parent));
-                Self {
-                    inner: inner.clone(),
-                    parent,
-                    twin: Twin::default(),
-                }
-                .insert()
-            })
+        (root.or_else(|| Self::slab().live().find(is_it))).unwrap_or_else(new)
     }
 }
 
 fn split(device: &Ref<Device>, partition: Partition) -> Result<Vec<Ref<Device>>> {
     let parts = device.inner.partition(partition)?.into_iter();
-    let part = |inner| {
-        Device {
-            inner,
-            parent: Some(device.clone()),
-            twin: Twin::default(),
-        }
-        .insert()
-    };
-    Ok(parts.map(part).collect())
+    Ok(parts
+        .map(|it| Device::new(it, Some(device.clone())))
+        .collect())
 }
 
 /// The checks of both calls that list devices. Gives the root device if it is of the type asked

@@ -42,7 +42,7 @@ pub unsafe extern "C" fn urDeviceGetInfo(
 ) -> ur_result_t {
     entry(|| {
         // SAFETY: the buffer has `propSize` bytes.
-        let answer = unsafe { Answer::new(propSize, pPropValue, pPropSizeRet) }?;
+        let answer = unsafe { Answer::checked(propSize, pPropValue, pPropSizeRet) }?;
         let device = Device::get(hDevice)?;
         let query = CEnum::decode(propName)?;
         let description = device.inner.description();

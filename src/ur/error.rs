@@ -1,16 +1,15 @@
 //! Why a call fails, which code says so, and the frame around every entry point.
 
 use std::borrow::Cow;
-use std::fmt::{self, Debug, Display};
-use std::marker::PhantomData;
+use std::fmt::Debug;
 
 use ursa_os::log::{self, Level};
 use ursa_runtime::{self as runtime, CompilerError};
 
-use super::loader;
+use super::layers;
 use super::selector::SelectorError;
 use super::types::*;
-use crate::boundary::{BadHandle, Failure, Panic, ShortBuffer, guard};
+use crate::boundary::{BadHandle, Failure, Function, Panic, ShortBuffer, guard};
 
 pub(super) type Result<T> = std::result::Result<T, Error>;
 
@@ -20,8 +19,8 @@ pub(super) enum Error {
     NullPointer(&'static str),
     #[error(transparent)]
     Handle(#[from] BadHandle<ur_result_t>),
-    #[error("{value:#x} is not a value of {kind}")]
-    UnknownEnumerator { kind: &'static str, value: u32 },
+    #[error(transparent)]
+    UnknownEnumerator(#[from] UnknownEnumerator),
     #[error("the flags {0:#x} are not defined")]
     UnknownFlags(u32),
     #[error("{0} does not apply here")]
@@ -54,6 +53,12 @@ impl From<runtime::Error> for Error {
     }
 }
 
+impl From<CompilerError> for Error {
+    fn from(error: CompilerError) -> Self {
+        runtime::Error::from(error).into()
+    }
+}
+
 impl Failure for Error {
     fn result_code(&self) -> i32 {
         self.code().bits() as i32
@@ -80,7 +85,7 @@ impl Error {
             Self::NullPointer(_) => UR_RESULT_ERROR_INVALID_NULL_POINTER,
             Self::Handle(BadHandle { address: 0, .. }) => UR_RESULT_ERROR_INVALID_NULL_HANDLE,
             Self::Handle(BadHandle { code, .. }) | Self::Rejected(code, _) => *code,
-            Self::UnknownEnumerator { .. } | Self::UnknownFlags(_) => {
+            Self::UnknownEnumerator(_) | Self::UnknownFlags(_) => {
                 UR_RESULT_ERROR_INVALID_ENUMERATION
             }
             Self::Inapplicable(_) => UR_RESULT_ERROR_UNSUPPORTED_ENUMERATION,
@@ -168,38 +173,28 @@ fn compiler_code(error: &CompilerError) -> ur_result_t {
     }
 }
 
-/// The name of the function in which the closure `Body` is written.
-struct Enclosing<Body>(PhantomData<Body>);
-
-impl<Body> Display for Enclosing<Body> {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let path = std::any::type_name::<Body>();
-        formatter.write_str(path.rsplit("::").nth(1).unwrap_or(path))
-    }
-}
-
 /// Runs the body of an entry point, whose name it knows from the closure's type.
 #[inline]
-pub(super) fn entry<Body: FnOnce() -> Result<()>>(body: Body) -> ur_result_t {
-    let function = || Enclosing::<Body>(PhantomData);
-    match guard(function(), body) {
-        Ok(()) if !loader::is_tracing() => UR_RESULT_SUCCESS,
-        outcome => conclude(&function(), outcome),
+pub(super) fn entry(body: impl FnOnce() -> Result<()>) -> ur_result_t {
+    let function = Function::around(&body);
+    match guard(function, body) {
+        Ok(()) if !layers::is_tracing() => UR_RESULT_SUCCESS,
+        outcome => conclude(function, outcome),
     }
 }
 
 #[cold]
-fn conclude(function: &dyn Display, outcome: Result<()>) -> ur_result_t {
+fn conclude(function: Function, outcome: Result<()>) -> ur_result_t {
     let (code, level, cause) = match &outcome {
         Ok(()) => (UR_RESULT_SUCCESS, Level::Debug, None),
         Err(error) => (error.code(), Level::Info, Some(error)),
     };
-    if loader::is_tracing() || log::enabled(level) {
-        let place = loader::code_location()
+    if layers::is_tracing() || log::enabled(level) {
+        let place = layers::code_location()
             .map(|at| format!(" at {at}"))
             .unwrap_or_default();
         let cause = cause.map(|error| format!(": {error}")).unwrap_or_default();
-        loader::report(level, format_args!("{function}{place} -> {code:?}{cause}"));
+        layers::report(level, format_args!("{function}{place} -> {code:?}{cause}"));
     }
     code
 }

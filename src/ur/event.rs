@@ -8,10 +8,9 @@ use smallvec::SmallVec;
 use ursa_os::Mutex;
 use ursa_runtime::{self as runtime, Stage, Status, Timestamps};
 
-use super::arguments::{Answer, list};
+use super::arguments::{Answer, list, release, retain};
 use super::context::Context;
 use super::error::{Error, Result, ensure, entry, reject};
-use super::objects::{release, retain};
 use super::queue::Queue;
 use super::twin::Twin;
 use super::types::*;
@@ -45,6 +44,16 @@ pub(super) enum Origin {
 }
 
 impl Event {
+    #[inline]
+    pub fn new(progress: Progress, origin: Origin, command: ur_command_t) -> Self {
+        Self {
+            progress,
+            origin,
+            command,
+            twin: Twin::default(),
+        }
+    }
+
     /// What ends when this event does.
     pub fn inner(&self) -> runtime::Event {
         match &self.progress {
@@ -108,7 +117,7 @@ pub unsafe extern "C" fn urEventGetInfo(
 ) -> ur_result_t {
     entry(|| {
         // SAFETY: the buffer has `propSize` bytes.
-        let answer = unsafe { Answer::new(propSize, pPropValue, pPropSizeRet) }?;
+        let answer = unsafe { Answer::checked(propSize, pPropValue, pPropSizeRet) }?;
         let event = Event::get(hEvent)?;
         match CEnum::decode(propName)? {
             UR_EVENT_INFO_COMMAND_QUEUE => answer.value(match &event.origin {
@@ -153,7 +162,7 @@ pub unsafe extern "C" fn urEventGetProfilingInfo(
             "its queue was not made for profiling",
         )?;
         // SAFETY: the buffer has `propSize` bytes.
-        let answer = unsafe { Answer::new(propSize, pPropValue, pPropSizeRet) }?;
+        let answer = unsafe { Answer::checked(propSize, pPropValue, pPropSizeRet) }?;
         let times = event.timestamps();
         let time = match query {
             UR_PROFILING_INFO_COMMAND_QUEUED | UR_PROFILING_INFO_COMMAND_SUBMIT => times.queued,

@@ -9,7 +9,6 @@ use super::arguments::Answer;
 use super::buffer::{Memory, Storage, access, host_data};
 use super::context::Context;
 use super::error::{Result, ensure, entry, reject};
-use super::twin::Twin;
 use super::types::*;
 use crate::boundary::Object;
 
@@ -24,7 +23,7 @@ const ORDERS: [u32; 15] = [
 const FIRST_CHANNEL_TYPE: u32 = 0x10D0;
 
 fn runtime_format(format: &ur_image_format_t) -> Result<ImageFormat> {
-    let recode = |error: super::error::Error| reject(MALFORMED, error.to_string());
+    let recode = |error: UnknownEnumerator| reject(MALFORMED, error.to_string());
     let order = CEnum::decode(format.channelOrder).map_err(recode)?;
     let channel = CEnum::decode(format.channelType).map_err(recode)?;
     ImageFormat::new(ORDERS[order as usize], FIRST_CHANNEL_TYPE + channel.bits()).ok_or_else(|| {
@@ -110,15 +109,7 @@ pub unsafe extern "C" fn urMemImageCreate(
         let (data, format) = (host_data(flags, pHost)?, runtime_format(format)?);
         // SAFETY: the host's memory holds the image, for as long as the flags say.
         let image = unsafe { Image::new(&context.inner, access, format, layout, data) }?;
-        handle.write(
-            Memory {
-                storage: Storage::Image(image),
-                parent: None,
-                context,
-                twin: Twin::default(),
-            }
-            .into_handle(),
-        );
+        handle.write(Memory::new(Storage::Image(image), None, context).into_handle());
         Ok(())
     })
 }
@@ -133,7 +124,7 @@ pub unsafe extern "C" fn urMemImageGetInfo(
 ) -> ur_result_t {
     entry(|| {
         // SAFETY: the buffer has `propSize` bytes.
-        let answer = unsafe { Answer::new(propSize, pPropValue, pPropSizeRet) }?;
+        let answer = unsafe { Answer::checked(propSize, pPropValue, pPropSizeRet) }?;
         let memory = Memory::get(hMemory)?;
         let query = CEnum::decode(propName)?;
         let image = memory.image()?;

@@ -8,11 +8,10 @@ use std::sync::Arc;
 use ursa_os::{Mutex, OnceLock};
 use ursa_runtime::{self as runtime, Argument};
 
-use super::arguments::{Answer, check_flags, optional, string};
+use super::arguments::{Answer, check_flags, optional, release, retain, string};
 use super::buffer::Memory;
 use super::device::Device;
 use super::error::{Error, Result, ensure, entry};
-use super::objects::{release, retain};
 use super::program::{Program, spec_constants};
 use super::sampler::Sampler;
 use super::twin::Twin;
@@ -201,7 +200,7 @@ pub extern "C" fn urKernelSetExecInfo(
         let _ = (propSize, pProperties);
         required!(pPropValue);
         Kernel::get(hKernel)?;
-        CEnum::decode(propName).map(drop)
+        Ok(CEnum::decode(propName).map(drop)?)
     })
 }
 
@@ -253,7 +252,7 @@ pub unsafe extern "C" fn urKernelGetInfo(
 ) -> ur_result_t {
     entry(|| {
         // SAFETY: the buffer has `propSize` bytes.
-        let answer = unsafe { Answer::new(propSize, pPropValue, pPropSizeRet) }?;
+        let answer = unsafe { Answer::checked(propSize, pPropValue, pPropSizeRet) }?;
         let kernel = Kernel::get(hKernel)?;
         let inner = kernel.inner();
         match CEnum::decode(propName)? {
@@ -281,19 +280,17 @@ pub unsafe extern "C" fn urKernelGetGroupInfo(
 ) -> ur_result_t {
     entry(|| {
         // SAFETY: the buffer has `propSize` bytes.
-        let answer = unsafe { Answer::new(propSize, pPropValue, pPropSizeRet) }?;
+        let answer = unsafe { Answer::checked(propSize, pPropValue, pPropSizeRet) }?;
         let kernel = Kernel::get(hKernel)?;
         let (device, inner) = (Device::get(hDevice)?, kernel.inner());
-        let code = inner.on(Some(&device.inner));
-        let info = code.info();
+        let on_device = inner.on(&device.inner);
+        let info = on_device.info();
         match CEnum::decode(propName)? {
             UR_KERNEL_GROUP_INFO_WORK_GROUP_SIZE => answer.value(info.max_group_size),
             UR_KERNEL_GROUP_INFO_COMPILE_WORK_GROUP_SIZE => {
                 answer.value(info.required_local_size.unwrap_or_default())
             }
-            UR_KERNEL_GROUP_INFO_LOCAL_MEM_SIZE => {
-                answer.value(inner.local_bytes(Some(&device.inner)))
-            }
+            UR_KERNEL_GROUP_INFO_LOCAL_MEM_SIZE => answer.value(inner.local_bytes(&device.inner)),
             UR_KERNEL_GROUP_INFO_PREFERRED_WORK_GROUP_SIZE_MULTIPLE => {
                 answer.value(info.sub_group_size as usize)
             }
@@ -315,11 +312,11 @@ pub unsafe extern "C" fn urKernelGetSubGroupInfo(
 ) -> ur_result_t {
     entry(|| {
         // SAFETY: the buffer has `propSize` bytes.
-        let answer = unsafe { Answer::new(propSize, pPropValue, pPropSizeRet) }?;
+        let answer = unsafe { Answer::checked(propSize, pPropValue, pPropSizeRet) }?;
         let kernel = Kernel::get(hKernel)?;
         let (device, inner) = (Device::get(hDevice)?, kernel.inner());
-        let code = inner.on(Some(&device.inner));
-        let info = code.info();
+        let on_device = inner.on(&device.inner);
+        let info = on_device.info();
         answer.value(match CEnum::decode(propName)? {
             UR_KERNEL_SUB_GROUP_INFO_MAX_SUB_GROUP_SIZE => info.sub_group_size,
             UR_KERNEL_SUB_GROUP_INFO_MAX_NUM_SUB_GROUPS => {

@@ -9,8 +9,8 @@ use ursa_runtime::Argument;
 use super::arguments::{Answer, chained, check_flags, list};
 use super::command_buffer::recording::{Recording, kernel_choices};
 use super::device::Device;
-use super::enqueue::Submission;
-use super::error::{Error, Result, entry};
+use super::enqueue::Enqueue;
+use super::error::{Result, entry};
 use super::functions::*;
 use super::kernel::HeldArgument;
 use super::launch::{LaunchOptions, launch, range};
@@ -95,10 +95,8 @@ impl Arguments<'_> {
                 3 => HeldArgument::Plain(Argument::Local(size)),
                 4 => HeldArgument::Plain(Argument::Sampler(Sampler::get(value.cast())?.inner)),
                 value => {
-                    return Err(Error::UnknownEnumerator {
-                        kind: "ur_exp_kernel_arg_type_t",
-                        value,
-                    });
+                    let kind = "ur_exp_kernel_arg_type_t";
+                    return Err(UnknownEnumerator { kind, value }.into());
                 }
             };
             Ok((index as usize, held))
@@ -134,8 +132,8 @@ pub(super) unsafe extern "C" fn urEnqueueKernelLaunchWithArgsExp(
             Arguments::read(pArgs, numArgs)?,
             launch_options(launchPropList)?,
         );
-        let submission = Submission::new(hQueue, numEventsInWaitList, phEventWaitList, phEvent)?;
-        launch(submission, hKernel, arguments.iter(), &range, options)
+        let call = Enqueue::new(hQueue, numEventsInWaitList, phEventWaitList, phEvent)?;
+        launch(call, hKernel, arguments.iter(), &range, options)
     })
 }
 
@@ -377,7 +375,7 @@ pub(super) unsafe extern "C" fn urDeviceGetInfo2026_2(
             return entry(|| {
                 let most = Device::get(device)?.inner.description().global_size;
                 // SAFETY: the buffer has `size` bytes.
-                unsafe { Answer::new(size, value, size_out) }?.value(most as usize)
+                unsafe { Answer::checked(size, value, size_out) }?.value(most as usize)
             });
         }
         _ => query,

@@ -6,41 +6,13 @@ use ursa_runtime::{Argument, Command, NdRange};
 
 use super::arguments::list;
 use super::device::Device;
-use super::enqueue::Submission;
-use super::error::{Error, Result, entry, reject};
+use super::enqueue::Enqueue;
+use super::error::{Error, Result, entry};
 use super::kernel::Kernel;
 use super::queue::Queue;
 use super::types::*;
-use crate::boundary::{Object, write_array};
+use crate::boundary::{Object, read_range, read_sizes, write_array};
 
-pub(super) fn check_dimensions(dims: u32) -> Result<()> {
-    if (1..=3).contains(&dims) {
-        return Ok(());
-    }
-    let cause = format!("a range has 1 to 3 dimensions, not {dims}");
-    Err(reject(UR_RESULT_ERROR_INVALID_WORK_DIMENSION, cause))
-}
-
-/// The caller's sizes, if it gave any, with 1 for the dimensions that it does not use.
-///
-/// # Safety
-/// A non-null `sizes` has `dims` entries.
-#[inline]
-pub(super) unsafe fn triple(sizes: *const usize, dims: u32) -> Option<[u64; 3]> {
-    // SAFETY: only the first `dims` entries are read.
-    let read = |index| unsafe { sizes.add(index).read() } as u64;
-    let size = |index| {
-        if index < dims as usize {
-            read(index)
-        } else {
-            1
-        }
-    };
-    (!sizes.is_null()).then(|| std::array::from_fn(size))
-}
-
-/// The runtime checks the range against the kernel.
-///
 /// # Safety
 /// Each non-null array has `dims` entries.
 #[inline]
@@ -51,16 +23,8 @@ pub(super) unsafe fn range(
     local: *const usize,
 ) -> Result<NdRange> {
     required!(pGlobalWorkSize);
-    check_dimensions(dims)?;
     // SAFETY: the caller's promise.
-    let [offset, global, local] =
-        [offset, pGlobalWorkSize, local].map(|it| unsafe { triple(it, dims) });
-    Ok(NdRange {
-        dims,
-        global: global.unwrap_or_default(),
-        offset: offset.unwrap_or_default(),
-        local,
-    })
+    Ok(unsafe { read_range(dims, offset, pGlobalWorkSize, local) }?)
 }
 
 /// What a launch asks for besides its range.
@@ -96,14 +60,14 @@ impl LaunchOptions {
 /// Sets `arguments` and launches. The kernel's other arguments keep their values.
 #[inline]
 pub(super) fn launch<'a>(
-    submission: Submission,
+    call: Enqueue,
     kernel: ur_kernel_handle_t,
     arguments: impl IntoIterator<Item = (usize, Argument<'a>)>,
     range: &NdRange,
     options: LaunchOptions,
 ) -> Result<()> {
     let kernel = Kernel::get(kernel)?;
-    let queue = &submission.queue.inner;
+    let queue = &call.queue.inner;
     if options.has_clusters || options.scratch_bytes > 0 {
         return Err(Error::Unsupported(
             "a launch with clusters or unnamed local memory",
@@ -116,11 +80,11 @@ pub(super) fn launch<'a>(
             .try_for_each(|(index, value)| kernel.set_argument(index, value))?;
         // SAFETY: as on any device, the application answers for what its kernels do.
         let command = unsafe { Command::cooperative_launch(&kernel, range, queue.device()) }?;
-        return submission.enqueue(UR_COMMAND_KERNEL_LAUNCH, command);
+        return call.enqueue(UR_COMMAND_KERNEL_LAUNCH, command);
     }
     // SAFETY: as on any device, the application answers for what its kernels do.
-    let event = unsafe { queue.launch(&kernel.inner(), arguments, range, &submission.waits) }?;
-    submission.conclude(UR_COMMAND_KERNEL_LAUNCH, event)
+    let event = unsafe { queue.launch(&kernel.inner(), arguments, range, &call.waits) }?;
+    call.conclude(UR_COMMAND_KERNEL_LAUNCH, event)
 }
 
 /// Launches a kernel with its present arguments. The offset and the local size may be null.
@@ -147,15 +111,8 @@ pub unsafe extern "C" fn urEnqueueKernelLaunch(
             )
         };
         // SAFETY: the wait list has the length given.
-        let submission =
-            unsafe { Submission::new(hQueue, numEventsInWaitList, phEventWaitList, phEvent) }?;
-        launch(
-            submission,
-            hKernel,
-            [],
-            &range,
-            LaunchOptions::read(properties)?,
-        )
+        let call = unsafe { Enqueue::new(hQueue, numEventsInWaitList, phEventWaitList, phEvent) }?;
+        launch(call, hKernel, [], &range, LaunchOptions::read(properties)?)
     })
 }
 
@@ -199,25 +156,18 @@ pub unsafe extern "C" fn urKernelSuggestMaxCooperativeGroupCount(
     entry(|| {
         let (local, count) = (required!(pLocalWorkSize), required!(pGroupCountRet));
         let (kernel, device) = (Kernel::get(hKernel)?, Device::get(hDevice)?);
-        check_dimensions(workDim)?;
         // SAFETY: the array has `workDim` entries.
-        let items = unsafe { triple(local, workDim) }
-            .into_iter()
-            .flatten()
-            .fold(1, u64::saturating_mul);
+        let [local] = unsafe { read_sizes(workDim, [local]) }?;
+        let items = local.into_iter().flatten().fold(1, u64::saturating_mul);
         let kernel = kernel.inner();
-        let code = kernel.on(Some(&device.inner));
-        let local_bytes = code
+        let on_device = kernel.on(&device.inner);
+        let local_bytes = on_device
             .info()
             .local_bytes
             .saturating_add(dynamicSharedMemorySize as u64);
-        let fits = items <= code.info().max_group_size
+        let fits = items <= on_device.info().max_group_size
             && local_bytes <= device.inner.description().local_bytes;
-        count.write(if fits {
-            kernel.max_cooperative_groups(&device.inner)
-        } else {
-            0
-        });
+        count.write(u32::from(fits) * device.inner.properties().compute_units);
         Ok(())
     })
 }

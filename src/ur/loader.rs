@@ -2,87 +2,16 @@
 
 use std::ffi::{c_char, c_void};
 use std::mem::MaybeUninit;
-use std::sync::atomic::{AtomicBool, Ordering};
 
-use ursa_os::Mutex;
-use ursa_os::log::{self, Level};
+use ursa_os::log;
 
-use super::arguments::{Answer, check_flags, optional, string};
-use super::error::{Error, Result, ensure, entry, reject};
-use super::objects::{Unreleased, release, retain, unreleased};
+use super::arguments::{Answer, check_flags, optional, release, retain, string};
+use super::error::{Error, entry, reject};
+use super::layers::{self, LAYERS, LoaderConfig, Options};
+use super::objects::report_leaks;
 use super::tables;
 use super::types::*;
-use crate::boundary::{Object, Opaque, c_string};
-
-/// The first three name checks that Ursa always makes.
-const LAYERS: [&str; 6] = [
-    "UR_LAYER_PARAMETER_VALIDATION",
-    "UR_LAYER_BOUNDS_CHECKING",
-    "UR_LAYER_LIFETIME_VALIDATION",
-    "UR_LAYER_LEAK_CHECKING",
-    "UR_LAYER_FULL_VALIDATION",
-    "UR_LAYER_TRACING",
-];
-
-type CodeLocation = (extern "C" fn(*mut c_void) -> ur_code_location_t, Opaque);
-
-#[derive(Clone, Copy, Default)]
-struct Options {
-    checks_leaks: bool,
-    traces: bool,
-    code_location: Option<CodeLocation>,
-}
-
-impl Options {
-    fn enable(&mut self, layer: &str) -> Result<()> {
-        match layer {
-            "UR_LAYER_LEAK_CHECKING" | "UR_LAYER_FULL_VALIDATION" => self.checks_leaks = true,
-            "UR_LAYER_TRACING" => self.traces = true,
-            _ if LAYERS.contains(&layer) => {}
-            _ => {
-                let cause = format!("the layers are {}, not {layer}", LAYERS.join(", "));
-                return Err(reject(UR_RESULT_ERROR_LAYER_NOT_PRESENT, cause));
-            }
-        }
-        Ok(())
-    }
-}
-
-#[derive(Default)]
-pub(super) struct LoaderConfig(Mutex<Options>);
-
-/// From the first `urLoaderInit` to the `urLoaderTearDown` that matches it.
-struct Session {
-    depth: usize,
-    options: Options,
-}
-
-static SESSION: Mutex<Option<Session>> = Mutex::new(None);
-/// The session's `traces`, which every call reads.
-static TRACES: AtomicBool = AtomicBool::new(false);
-
-#[inline]
-pub(super) fn is_tracing() -> bool {
-    TRACES.load(Ordering::Relaxed) || log::enabled(Level::Debug)
-}
-
-/// Writes a line that a layer was asked for, to the log if that takes it.
-pub(super) fn report(level: Level, line: std::fmt::Arguments) {
-    if log::enabled(level) {
-        log::write(level, line);
-    } else {
-        log::print(line);
-    }
-}
-
-/// Where the application says that the current call came from.
-pub(super) fn code_location() -> Option<String> {
-    let (callback, data) = SESSION.lock().as_ref()?.options.code_location?;
-    let location = callback(data.get());
-    // SAFETY: the callback gives null or a C string.
-    let file = unsafe { c_string(location.sourceFile) }?;
-    Some(format!("{file}:{}", location.lineNumber))
-}
+use crate::boundary::{Object, Opaque};
 
 #[unsafe(no_mangle)]
 pub extern "C" fn urLoaderConfigCreate(
@@ -114,7 +43,7 @@ pub unsafe extern "C" fn urLoaderConfigGetInfo(
 ) -> ur_result_t {
     entry(|| {
         // SAFETY: the buffer has `propSize` bytes.
-        let answer = unsafe { Answer::new(propSize, pPropValue, pPropSizeRet) }?;
+        let answer = unsafe { Answer::checked(propSize, pPropValue, pPropSizeRet) }?;
         let config = LoaderConfig::get(hLoaderConfig)?;
         match CEnum::decode(propName)? {
             UR_LOADER_CONFIG_INFO_AVAILABLE_LAYERS => answer.string(&LAYERS.join(";")),
@@ -133,7 +62,8 @@ pub unsafe extern "C" fn urLoaderConfigEnableLayer(
     entry(|| {
         // SAFETY: a layer's name is a C string.
         let layer = unsafe { string(pLayerName, "pLayerName") }?;
-        LoaderConfig::get(hLoaderConfig)?.0.lock().enable(&layer)
+        let enabled = LoaderConfig::get(hLoaderConfig)?.0.lock().enable(&layer);
+        enabled.map_err(|cause| reject(UR_RESULT_ERROR_LAYER_NOT_PRESENT, cause))
     })
 }
 
@@ -183,10 +113,7 @@ pub extern "C" fn urLoaderInit(
                 log::print(format_args!("UR_ENABLE_LAYERS: {error}"));
             }
         }
-        let mut session = SESSION.lock();
-        let session = session.get_or_insert(Session { depth: 0, options });
-        session.depth += 1;
-        TRACES.store(session.options.traces, Ordering::Relaxed);
+        layers::begin_session(options);
         Ok(())
     })
 }
@@ -195,31 +122,12 @@ pub extern "C" fn urLoaderInit(
 #[unsafe(no_mangle)]
 pub extern "C" fn urLoaderTearDown() -> ur_result_t {
     entry(|| {
-        let mut session = SESSION.lock();
         let cause = "no urLoaderInit is left to match this call";
-        ensure(session.is_some(), UR_RESULT_ERROR_UNINITIALIZED, cause)?;
-        let ended = session.take_if(|session| {
-            session.depth -= 1;
-            session.depth == 0
-        });
-        drop(session);
-        if let Some(Session { options, .. }) = ended {
-            TRACES.store(false, Ordering::Relaxed);
-            if options.checks_leaks {
-                unreleased().into_iter().for_each(report_leak);
-            }
+        let ended =
+            layers::end_session().ok_or_else(|| reject(UR_RESULT_ERROR_UNINITIALIZED, cause))?;
+        if ended.is_some_and(|options| options.checks_leaks) {
+            report_leaks();
         }
         Ok(())
     })
-}
-
-fn report_leak(
-    Unreleased {
-        kind,
-        address,
-        references,
-    }: Unreleased,
-) {
-    let line = format_args!("leak: {kind} {address:#x} has {references} reference(s) at teardown");
-    report(Level::Error, line);
 }

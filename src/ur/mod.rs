@@ -14,7 +14,6 @@
 mod arguments;
 
 mod adapter;
-mod bindless;
 mod buffer;
 mod client;
 mod command_buffer;
@@ -28,6 +27,7 @@ mod image;
 mod kernel;
 mod later;
 mod launch;
+mod layers;
 mod library;
 mod loader;
 mod native;
@@ -47,15 +47,13 @@ mod usm;
 mod usm_pool;
 mod virtual_memory;
 
-pub use results::ursaGetLastError;
-
 /// Everything that the adapter's tables list.
 mod functions {
     pub(super) use super::command_buffer::{append::*, update::*, *};
     pub(super) use super::enqueue::{memory::*, usm::*, *};
     pub(super) use super::{
-        adapter::*, bindless::*, buffer::*, context::*, device::*, device_info::*, event::*,
-        image::*, kernel::*, launch::*, native::*, platform::*, program::*, queue::*, sampler::*,
+        adapter::*, buffer::*, context::*, device::*, device_info::*, event::*, image::*,
+        kernel::*, launch::*, native::*, platform::*, program::*, queue::*, sampler::*,
         unsupported::*, usm::*, usm_pool::*, virtual_memory::*,
     };
 }

@@ -1,60 +1,41 @@
 //! The types that applications hold by handle.
 
-use std::ffi::c_void;
+use ursa_os::log::Level;
 
 use super::adapter::Adapter;
 use super::buffer::Memory;
 use super::command_buffer::{CommandBuffer, CommandHandle};
-use super::context::Context;
+use super::context::{Context, UsmPool};
 use super::device::Device;
-use super::error::Result;
 use super::event::Event;
 use super::kernel::Kernel;
-use super::loader::LoaderConfig;
+use super::layers::{LoaderConfig, report};
 use super::platform::Platform;
 use super::program::Program;
 use super::queue::Queue;
 use super::sampler::Sampler;
+use super::tables::dispatch_table;
 use super::types::*;
-use super::usm_pool::UsmPool;
 use super::virtual_memory::PhysicalMemory;
-use crate::boundary::{Object, Slab};
-
-/// A handle that the application has not released.
-pub(super) struct Unreleased {
-    pub kind: &'static str,
-    pub address: usize,
-    pub references: u32,
-}
+use crate::boundary::{Object, object};
 
 macro_rules! objects {
-    ($($object:ident: $name:literal, $opaque:ident, $invalid:ident;)*) => {
-        $(impl Object for $object {
-            type Opaque = $opaque;
-            type Code = ur_result_t;
-            const INVALID: ur_result_t = $invalid;
-            const NAME: &'static str = $name;
+    ($($type:ident: $name:literal, $opaque:ident, $invalid:ident;)*) => {
+        $(object!($type, $name, $opaque, $invalid: ur_result_t, dispatch_table());)*
 
-            fn slab() -> &'static Slab<Self> {
-                static SLAB: Slab<$object> = Slab::new();
-                &SLAB
-            }
-
-            fn dispatch_table() -> *const c_void {
-                super::tables::dispatch_table()
-            }
-        })*
-
-        pub(super) fn unreleased() -> Vec<Unreleased> {
-            let mut found = Vec::new();
-            $(found.extend($object::slab().published().map(|object| Unreleased {
-                kind: $name,
-                address: object.handle().addr(),
-                references: object.reference_count(),
-            }));)*
-            found
+        /// Reports each handle that the application has not released.
+        pub(super) fn report_leaks() {
+            $(report_leaks_of::<$type>();)*
         }
     };
+}
+
+fn report_leaks_of<T: Object>() {
+    for object in T::slab().published() {
+        let (kind, address, count) = (T::NAME, object.handle().addr(), object.reference_count());
+        let line = format_args!("leak: {kind} {address:#x} has {count} reference(s) at teardown");
+        report(Level::Error, line);
+    }
 }
 
 objects! {
@@ -75,12 +56,4 @@ objects! {
         UR_RESULT_ERROR_INVALID_COMMAND_BUFFER_EXP;
     CommandHandle: "command", ur_exp_command_buffer_command_handle_t_,
         UR_RESULT_ERROR_INVALID_COMMAND_BUFFER_COMMAND_HANDLE_EXP;
-}
-
-pub(super) fn retain<T: Object<Code = ur_result_t>>(handle: *mut T::Opaque) -> Result<()> {
-    Ok(T::retain(handle)?)
-}
-
-pub(super) fn release<T: Object<Code = ur_result_t>>(handle: *mut T::Opaque) -> Result<()> {
-    Ok(T::release(handle).map(drop)?)
 }

@@ -44,7 +44,7 @@ pub unsafe extern "C" fn urPlatformGetInfo(
 ) -> ur_result_t {
     entry(|| {
         // SAFETY: the buffer has `propSize` bytes.
-        let answer = unsafe { Answer::new(propSize, pPropValue, pPropSizeRet) }?;
+        let answer = unsafe { Answer::checked(propSize, pPropValue, pPropSizeRet) }?;
         Platform::get(hPlatform)?;
         match CEnum::decode(propName)? {
             UR_PLATFORM_INFO_NAME | UR_PLATFORM_INFO_VENDOR_NAME => answer.string(NAME),

@@ -9,11 +9,12 @@ use std::sync::Arc;
 use ursa_os::Mutex;
 use ursa_runtime::{self as runtime, BinaryType, BuildStatus, Global};
 
-use super::arguments::{Answer, check_not_empty, list, objects, string, write_optional};
+use super::arguments::{
+    Answer, check_not_empty, list, objects, release, retain, string, write_optional,
+};
 use super::context::Context;
 use super::device::Device;
 use super::error::{Error, Result, ensure, entry, reject};
-use super::objects::{release, retain};
 use super::twin::Twin;
 use super::types::*;
 use crate::boundary::{Object, Ref, array, c_string};
@@ -451,7 +452,7 @@ pub unsafe extern "C" fn urProgramGetInfo(
 ) -> ur_result_t {
     entry(|| {
         // SAFETY: the buffer has `propSize` bytes.
-        let answer = unsafe { Answer::new(propSize, pPropValue, pPropSizeRet) }?;
+        let answer = unsafe { Answer::checked(propSize, pPropValue, pPropSizeRet) }?;
         let program = Program::get(hProgram)?;
         let (state, devices) = (program.inner.state(), program.devices());
         let binaries = (devices.iter()).map(|it| program.inner.state_on(&it.inner).binary());
@@ -464,10 +465,8 @@ pub unsafe extern "C" fn urProgramGetInfo(
             UR_PROGRAM_INFO_BINARY_SIZES => {
                 answer.slice(&binaries.map(|it| it.len()).collect::<Vec<_>>())
             }
-            UR_PROGRAM_INFO_BINARIES => {
-                // SAFETY: each of the caller's pointers has room for the size that it was told.
-                Ok(unsafe { answer.0.binaries(&binaries.collect::<Vec<_>>()) }?)
-            }
+            // SAFETY: each of the caller's pointers has room for the size that it was told.
+            UR_PROGRAM_INFO_BINARIES => unsafe { answer.binaries(&binaries.collect::<Vec<_>>()) },
             UR_PROGRAM_INFO_NUM_KERNELS => answer.value(program.inner.kernel_names()?.len()),
             UR_PROGRAM_INFO_KERNEL_NAMES => answer.string(&program.inner.kernel_names()?.join(";")),
         }
@@ -485,7 +484,7 @@ pub unsafe extern "C" fn urProgramGetBuildInfo(
 ) -> ur_result_t {
     entry(|| {
         // SAFETY: the buffer has `propSize` bytes.
-        let answer = unsafe { Answer::new(propSize, pPropValue, pPropSizeRet) }?;
+        let answer = unsafe { Answer::checked(propSize, pPropValue, pPropSizeRet) }?;
         let program = Program::get(hProgram)?;
         let state = program
             .inner

@@ -6,11 +6,10 @@ use std::sync::Arc;
 
 use ursa_runtime::{self as runtime, QueueOptions};
 
-use super::arguments::{Answer, check_flags};
+use super::arguments::{Answer, check_flags, release, retain};
 use super::context::Context;
 use super::device::Device;
 use super::error::{Error, Result, ensure, entry, reject};
-use super::objects::{release, retain};
 use super::twin::Twin;
 use super::types::*;
 use crate::boundary::{Object, Ref};
@@ -63,7 +62,7 @@ pub unsafe extern "C" fn urQueueGetInfo(
 ) -> ur_result_t {
     entry(|| {
         // SAFETY: the buffer has `propSize` bytes.
-        let answer = unsafe { Answer::new(propSize, pPropValue, pPropSizeRet) }?;
+        let answer = unsafe { Answer::checked(propSize, pPropValue, pPropSizeRet) }?;
         let queue = Queue::get(hQueue)?;
         match CEnum::decode(propName)? {
             UR_QUEUE_INFO_CONTEXT => answer.value(queue.context.handle()),

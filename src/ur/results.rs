@@ -9,7 +9,7 @@ use strum::VariantArray;
 use ursa_os::LazyLock;
 
 use super::types::*;
-use crate::boundary::last_error;
+use crate::boundary::last_cause;
 
 /// The name of `result`, such as "UR_RESULT_ERROR_INVALID_VALUE", or null for an unknown code.
 #[unsafe(no_mangle)]
@@ -35,10 +35,7 @@ pub extern "C" fn ursaResultExplanation(result: MaybeUninit<ur_result_t>) -> *co
 /// next failure.
 #[unsafe(no_mangle)]
 pub extern "C" fn ursaGetLastError(code: i32) -> *const c_char {
-    match last_error() {
-        (last, cause) if last == code && code != 0 => cause,
-        _ => null(),
-    }
+    last_cause(code)
 }
 
 fn explanation(result: ur_result_t) -> &'static CStr {

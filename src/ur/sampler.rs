@@ -5,10 +5,9 @@ use std::mem::MaybeUninit;
 
 use ursa_runtime::{self as runtime, Addressing, Filter};
 
-use super::arguments::Answer;
+use super::arguments::{Answer, release, retain};
 use super::context::Context;
 use super::error::entry;
-use super::objects::{release, retain};
 use super::twin::Twin;
 use super::types::*;
 use crate::boundary::{Object, Ref};
@@ -81,7 +80,7 @@ pub unsafe extern "C" fn urSamplerGetInfo(
 ) -> ur_result_t {
     entry(|| {
         // SAFETY: the buffer has `propSize` bytes.
-        let answer = unsafe { Answer::new(propSize, pPropValue, pPropSizeRet) }?;
+        let answer = unsafe { Answer::checked(propSize, pPropValue, pPropSizeRet) }?;
         let sampler = Sampler::get(hSampler)?;
         let runtime::Sampler {
             normalized,

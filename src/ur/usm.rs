@@ -8,11 +8,10 @@ use std::sync::Arc;
 use ursa_runtime::{self as runtime, AllocationKind, AllocationRequest};
 
 use super::arguments::{Answer, check_flags, check_not_empty, optional};
-use super::context::Context;
+use super::context::{Context, UsmPool};
 use super::device::Device;
 use super::error::{Result, entry, reject};
 use super::types::*;
-use super::usm_pool::UsmPool;
 use crate::boundary::Object;
 
 /// `device` is `None` for host memory.
@@ -22,7 +21,9 @@ fn allocate(
     description: Option<&ur_usm_desc_t>,
     pool: ur_usm_pool_handle_t,
     size: usize,
-) -> Result<*mut c_void> {
+    ppMem: Option<&mut MaybeUninit<*mut c_void>>,
+) -> Result<()> {
+    let address = required!(ppMem).write(null_mut());
     let context = Context::get(context)?;
     let device = device.map(Device::get).transpose()?;
     let pool = optional::<UsmPool>(pool)?;
@@ -37,7 +38,8 @@ fn allocate(
         device: device.map(|device| device.inner.clone()),
         pool: pool.map(|pool| pool.inner.clone()),
     };
-    allocate_in(&context, request)
+    *address = allocate_in(&context, request)?;
+    Ok(())
 }
 
 pub(super) fn allocate_in(context: &Context, request: AllocationRequest) -> Result<*mut c_void> {
@@ -59,9 +61,14 @@ pub extern "C" fn urUSMHostAlloc(
     ppMem: Option<&mut MaybeUninit<*mut c_void>>,
 ) -> ur_result_t {
     entry(|| {
-        let address = required!(ppMem).write(null_mut());
-        *address = allocate(hContext, (AllocationKind::Host, None), pUSMDesc, pool, size)?;
-        Ok(())
+        allocate(
+            hContext,
+            (AllocationKind::Host, None),
+            pUSMDesc,
+            pool,
+            size,
+            ppMem,
+        )
     })
 }
 
@@ -75,15 +82,14 @@ pub extern "C" fn urUSMDeviceAlloc(
     ppMem: Option<&mut MaybeUninit<*mut c_void>>,
 ) -> ur_result_t {
     entry(|| {
-        let address = required!(ppMem).write(null_mut());
-        *address = allocate(
+        allocate(
             hContext,
             (AllocationKind::Device, Some(hDevice)),
             pUSMDesc,
             pool,
             size,
-        )?;
-        Ok(())
+            ppMem,
+        )
     })
 }
 
@@ -97,15 +103,14 @@ pub extern "C" fn urUSMSharedAlloc(
     ppMem: Option<&mut MaybeUninit<*mut c_void>>,
 ) -> ur_result_t {
     entry(|| {
-        let address = required!(ppMem).write(null_mut());
-        *address = allocate(
+        allocate(
             hContext,
             (AllocationKind::Shared, Some(hDevice)),
             pUSMDesc,
             pool,
             size,
-        )?;
-        Ok(())
+            ppMem,
+        )
     })
 }
 
@@ -131,7 +136,7 @@ pub unsafe extern "C" fn urUSMGetMemAllocInfo(
     entry(|| {
         let address = required!(pMem);
         // SAFETY: the buffer has `propSize` bytes.
-        let answer = unsafe { Answer::new(propSize, pPropValue, pPropSizeRet) }?;
+        let answer = unsafe { Answer::checked(propSize, pPropValue, pPropSizeRet) }?;
         let context = Context::get(hContext)?;
         let query = CEnum::decode(propName)?;
         let Some(allocation) = context.inner.allocation_at(address.cast()) else {

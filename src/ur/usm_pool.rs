@@ -2,70 +2,16 @@
 
 use std::ffi::c_void;
 use std::mem::MaybeUninit;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
-use ursa_runtime::{self as runtime, UsmPoolOptions};
+use ursa_runtime::UsmPoolOptions;
 
-use super::arguments::{Answer, chained, check_flags};
-use super::context::Context;
-use super::device::Device;
+use super::arguments::{Answer, chained, check_flags, release, retain};
+use super::context::{Context, DevicePools, UsmPool, with_pools};
 use super::error::{Error, Result, ensure, entry};
-use super::objects::{release, retain};
 use super::types::*;
-use crate::boundary::{Object, Opaque, Ref};
-
-pub(super) struct UsmPool {
-    pub inner: Arc<runtime::UsmPool>,
-    /// Not a `Ref`, since a context holds its devices' pools.
-    context: Opaque,
-    /// Tells whether that handle still names the same context.
-    owner: Weak<runtime::Context>,
-    release_threshold: AtomicUsize,
-}
-
-impl UsmPool {
-    fn new(context: &Ref<Context>, options: UsmPoolOptions) -> Self {
-        Self {
-            inner: runtime::UsmPool::new(options),
-            context: Opaque::new(context.handle().cast()),
-            owner: Arc::downgrade(&context.inner),
-            release_threshold: AtomicUsize::new(0),
-        }
-    }
-
-    /// The pool that a device's asynchronous allocations use when they name none.
-    pub fn current(context: &Ref<Context>, device: Ref<Device>) -> Ref<Self> {
-        with_pools(context, device, |pools| pools.current.clone())
-    }
-}
-
-pub(super) struct DevicePools {
-    device: Ref<Device>,
-    default: Ref<UsmPool>,
-    current: Ref<UsmPool>,
-}
-
-fn with_pools<T>(
-    context: &Ref<Context>,
-    device: Ref<Device>,
-    action: impl FnOnce(&mut DevicePools) -> T,
-) -> T {
-    let mut all = context.pools.lock();
-    let index = all
-        .iter()
-        .position(|pools| pools.device == device)
-        .unwrap_or_else(|| {
-            let default = UsmPool::new(context, UsmPoolOptions::default()).insert();
-            all.push(DevicePools {
-                device,
-                current: default.clone(),
-                default,
-            });
-            all.len() - 1
-        });
-    action(&mut all[index])
-}
+use crate::boundary::Object;
 
 fn with_pools_of<T>(
     context: ur_context_handle_t,
@@ -153,7 +99,7 @@ pub unsafe extern "C" fn urUSMPoolGetInfo(
 ) -> ur_result_t {
     entry(|| {
         // SAFETY: the buffer has `propSize` bytes.
-        let answer = unsafe { Answer::new(propSize, pPropValue, pPropSizeRet) }?;
+        let answer = unsafe { Answer::checked(propSize, pPropValue, pPropSizeRet) }?;
         answer_query(hPool, propName, answer)
     })
 }
@@ -242,7 +188,7 @@ pub unsafe extern "C" fn urUSMPoolGetInfoExp(
             size_of::<usize>()
         };
         // SAFETY: the buffer has room for the answer, and none is larger than this.
-        let answer = unsafe { Answer::new(capacity, pPropValue, pPropSizeRet) }?;
+        let answer = unsafe { Answer::checked(capacity, pPropValue, pPropSizeRet) }?;
         answer_query(hPool, propName, answer)
     })
 }

@@ -7,11 +7,10 @@ use std::sync::Arc;
 
 use ursa_runtime::virtual_memory::{self, Protection};
 
-use super::arguments::{Answer, check_flags, optional};
+use super::arguments::{Answer, check_flags, optional, release, retain};
 use super::context::Context;
 use super::device::Device;
 use super::error::{Result, entry};
-use super::objects::{release, retain};
 use super::types::*;
 use crate::boundary::{Object, Ref};
 
@@ -55,7 +54,7 @@ pub unsafe extern "C" fn urVirtualMemGranularityGetInfo(
     entry(|| {
         let _ = allocationSize;
         // SAFETY: the buffer has `propSize` bytes.
-        let answer = unsafe { Answer::new(propSize, pPropValue, pPropSizeRet) }?;
+        let answer = unsafe { Answer::checked(propSize, pPropValue, pPropSizeRet) }?;
         Context::get(hContext)?;
         optional::<Device>(hDevice)?;
         CEnum::decode(propName)?;
@@ -146,7 +145,7 @@ pub unsafe extern "C" fn urVirtualMemGetInfo(
     entry(|| {
         let _ = size;
         // SAFETY: the buffer has `propSize` bytes.
-        let answer = unsafe { Answer::new(propSize, pPropValue, pPropSizeRet) }?;
+        let answer = unsafe { Answer::checked(propSize, pPropValue, pPropSizeRet) }?;
         let start = range_start(hContext, pStart)?;
         let UR_VIRTUAL_MEM_INFO_ACCESS_MODE = CEnum::decode(propName)?;
         let protection = virtual_memory::protection(start)?;
@@ -204,7 +203,7 @@ pub unsafe extern "C" fn urPhysicalMemGetInfo(
 ) -> ur_result_t {
     entry(|| {
         // SAFETY: the buffer has `propSize` bytes.
-        let answer = unsafe { Answer::new(propSize, pPropValue, pPropSizeRet) }?;
+        let answer = unsafe { Answer::checked(propSize, pPropValue, pPropSizeRet) }?;
         let memory = PhysicalMemory::get(hPhysicalMem)?;
         match CEnum::decode(propName)? {
             UR_PHYSICAL_MEM_INFO_CONTEXT => answer.value(memory.context.handle()),

@@ -52,7 +52,9 @@ fn api_header() -> String {
     let bindings = builder.with_src(in_repository("src/ur/mod.rs")).generate();
     let mut text = Vec::new();
     bindings.unwrap().write(&mut text);
-    with_sentinels(&String::from_utf8(text).unwrap())
+    let end = "#ifdef __cplusplus\n}";
+    let unsupported = include_str!("../../src/ur/unsupported.h");
+    with_sentinels(&String::from_utf8(text).unwrap()).replace(end, &format!("{unsupported}\n{end}"))
 }
 
 /// The parameter list of `function` in the API header, on one line.

@@ -22,7 +22,6 @@ const ORDER: [&str; 11] = [
 
 const EXEMPT: &[&str] = &[
     "crates/builtins",
-    ".",
     "crates/lanes",
     "crates/spirv",
     "crates/opencl-c",

@@ -5,7 +5,6 @@ mod cpus;
 mod file;
 pub mod float_mode;
 pub mod fork;
-pub mod futex;
 mod generation;
 mod isolate;
 pub mod log;
@@ -16,6 +15,8 @@ pub mod settings;
 pub mod sync;
 pub mod thread;
 
+/// Unlike a parking table, a futex keeps no state that `fork` could tear.
+pub use atomic_wait as futex;
 pub use clock::now;
 pub use cpus::CpuSet;
 pub use file::{check_file_size, memory_file};

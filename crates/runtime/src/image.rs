@@ -140,7 +140,6 @@ pub struct Image {
     format: Format,
     descriptor: Descriptor,
     pixels: Arc<Buffer>,
-    parent: Option<Arc<Buffer>>,
 }
 
 impl Image {
@@ -162,7 +161,7 @@ impl Image {
         };
         // SAFETY: the caller vouches for the host's memory.
         let pixels = unsafe { Buffer::new(context, access, layout.bytes(), storage) }?;
-        let image = Self::describe(format, layout, pixels, None);
+        let image = Self::describe(format, layout, pixels);
         if let HostData::Copy(source) = data {
             let region = layout.region();
             // SAFETY: the caller vouches for the source, and the copy ends before we return.
@@ -192,15 +191,10 @@ impl Image {
         let pixels = unsafe { Buffer::new(buffer.context(), access, needed, view) }?;
         let parent = buffer.clone();
         pixels.on_destroy(move || drop(parent));
-        Ok(Self::describe(format, layout, pixels, Some(buffer.clone())))
+        Ok(Self::describe(format, layout, pixels))
     }
 
-    fn describe(
-        format: Format,
-        layout: ImageLayout,
-        pixels: Arc<Buffer>,
-        parent: Option<Arc<Buffer>>,
-    ) -> Arc<Self> {
+    fn describe(format: Format, layout: ImageLayout, pixels: Arc<Buffer>) -> Arc<Self> {
         let extent = Extent {
             width: layout.width as u32,
             height: layout.height as u32,
@@ -215,7 +209,6 @@ impl Image {
             format,
             descriptor,
             pixels,
-            parent,
         })
     }
 
@@ -230,11 +223,6 @@ impl Image {
     /// The image as a memory object: its context, size, access, unmapping and destructors.
     pub fn pixels(&self) -> &Arc<Buffer> {
         &self.pixels
-    }
-
-    /// The buffer that it was made over.
-    pub fn parent(&self) -> Option<&Arc<Buffer>> {
-        self.parent.as_ref()
     }
 
     pub(crate) fn descriptor(&self) -> &Descriptor {

@@ -15,15 +15,13 @@ use std::sync::Arc;
 use ursa_os::Mutex;
 use ursa_runtime::{self as runtime, Command, NdRange};
 
-use super::arguments::Answer;
+use super::arguments::{Answer, release, retain};
 use super::context::Context;
 use super::device::Device;
-use super::enqueue::Submission;
+use super::enqueue::Enqueue;
 use super::error::{Result, ensure, entry};
 use super::event::{Event, Origin, Progress, WaitList};
 use super::kernel::Kernel;
-use super::objects::{release, retain};
-use super::twin::Twin;
 use super::types::*;
 use crate::boundary::{Object, Opaque, Ref};
 
@@ -79,13 +77,7 @@ impl CommandBuffer {
             context: self.context.clone(),
             profiled: self.is_profiled,
         };
-        Ok(Event {
-            progress: Progress::Repeating(Mutex::new(complete)),
-            origin,
-            command,
-            twin: Twin::default(),
-        }
-        .insert())
+        Ok(Event::new(Progress::Repeating(Mutex::new(complete)), origin, command).insert())
     }
 }
 
@@ -180,18 +172,17 @@ pub unsafe extern "C" fn urEnqueueCommandBufferExp(
 ) -> ur_result_t {
     entry(|| {
         // SAFETY: the wait list has the length given.
-        let submission =
-            unsafe { Submission::new(hQueue, numEventsInWaitList, phEventWaitList, phEvent) }?;
+        let call = unsafe { Enqueue::new(hQueue, numEventsInWaitList, phEventWaitList, phEvent) }?;
         let buffer = CommandBuffer::get(hCommandBuffer)?;
         let mut state = buffer.state.lock();
         require_state(state.is_final, "the command buffer has not been finalised")?;
-        let queue = &submission.queue.inner;
+        let queue = &call.queue.inner;
         // An earlier submission's failure is not this one's.
         let earlier = state
             .latest
             .take()
             .filter(|it| !matches!(it.status(), runtime::Status::Failed(_)));
-        let waits: WaitList = submission.waits.iter().cloned().chain(earlier).collect();
+        let waits: WaitList = call.waits.iter().cloned().chain(earlier).collect();
         let first = queue.enqueue(Command::nothing(), &waits)?;
         let last = state
             .steps
@@ -200,7 +191,7 @@ pub unsafe extern "C" fn urEnqueueCommandBufferExp(
                 step.enqueue(queue, previous)
             })?;
         state.latest = Some(last.clone());
-        submission.give_event(
+        call.give_event(
             UR_COMMAND_ENQUEUE_COMMAND_BUFFER_EXP,
             Progress::Sequence(first, last),
         );
@@ -218,7 +209,7 @@ pub unsafe extern "C" fn urCommandBufferGetInfoExp(
 ) -> ur_result_t {
     entry(|| {
         // SAFETY: the buffer has `propSize` bytes.
-        let answer = unsafe { Answer::new(propSize, pPropValue, pPropSizeRet) }?;
+        let answer = unsafe { Answer::checked(propSize, pPropValue, pPropSizeRet) }?;
         let buffer = CommandBuffer::get(hCommandBuffer)?;
         match CEnum::decode(propName)? {
             UR_EXP_COMMAND_BUFFER_INFO_REFERENCE_COUNT => answer.value(buffer.reference_count()),

@@ -5,12 +5,11 @@ use std::mem::MaybeUninit;
 use ursa_runtime::{self as runtime, Argument};
 
 use super::{CommandBuffer, CommandHandle, Launch, Step, require_state};
-use crate::boundary::{Object, Ref};
+use crate::boundary::{Object, Ref, read_sizes};
 use crate::ur::arguments::{check_not_empty, list, optional};
 use crate::ur::error::{Result, ensure, entry, reject};
 use crate::ur::event::waited_events;
 use crate::ur::kernel::{HeldArgument, Kernel};
-use crate::ur::launch::{check_dimensions, triple};
 use crate::ur::types::*;
 
 type LaunchUpdate = ur_exp_command_buffer_update_kernel_launch_desc_t;
@@ -53,14 +52,13 @@ impl Launch {
     /// The update's non-null sizes have `newWorkDim` entries.
     unsafe fn resize(&mut self, update: &LaunchUpdate) -> Result<()> {
         let dims = update.newWorkDim;
-        check_dimensions(dims)?;
         let sizes = [
             update.pNewGlobalWorkOffset,
             update.pNewGlobalWorkSize,
             update.pNewLocalWorkSize,
         ];
         // SAFETY: the caller's promise.
-        let [offset, global, local] = sizes.map(|sizes| unsafe { triple(sizes, dims) });
+        let [offset, global, local] = unsafe { read_sizes(dims, sizes.map(|it| it.cast_const())) }?;
         let is_complete = dims == self.range.dims || offset.is_some() && global.is_some();
         let cause = "a new number of dimensions needs a new global size and offset";
         ensure(is_complete, UR_RESULT_ERROR_INVALID_VALUE, cause)?;

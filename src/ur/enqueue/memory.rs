@@ -5,7 +5,7 @@ use std::mem::MaybeUninit;
 
 use ursa_runtime::{Command, Span};
 
-use super::Submission;
+use super::Enqueue;
 use crate::boundary::Object;
 use crate::ur::arguments::check_flags;
 use crate::ur::buffer::Memory;
@@ -29,11 +29,9 @@ pub unsafe extern "C" fn urEnqueueMemBufferRead(
         // SAFETY: the host's memory lasts until the command has ended.
         let host = unsafe { Place::host(required!(pDst)) };
         // SAFETY: the wait list has the length given.
-        let submission =
-            unsafe { Submission::new(hQueue, numEventsInWaitList, phEventWaitList, phEvent) }?;
+        let call = unsafe { Enqueue::new(hQueue, numEventsInWaitList, phEventWaitList, phEvent) }?;
         let command = copy(host, Place::buffer(hBuffer, offset), size)?;
-        submission
-            .blocking(blockingRead)
+        call.blocking(blockingRead)
             .enqueue(UR_COMMAND_MEM_BUFFER_READ, command)
     })
 }
@@ -54,11 +52,9 @@ pub unsafe extern "C" fn urEnqueueMemBufferWrite(
         // SAFETY: the host's memory lasts until the command has ended.
         let host = unsafe { Place::host(required!(pSrc)) };
         // SAFETY: the wait list has the length given.
-        let submission =
-            unsafe { Submission::new(hQueue, numEventsInWaitList, phEventWaitList, phEvent) }?;
+        let call = unsafe { Enqueue::new(hQueue, numEventsInWaitList, phEventWaitList, phEvent) }?;
         let command = copy(Place::buffer(hBuffer, offset), host, size)?;
-        submission
-            .blocking(blockingWrite)
+        call.blocking(blockingWrite)
             .enqueue(UR_COMMAND_MEM_BUFFER_WRITE, command)
     })
 }
@@ -84,13 +80,11 @@ pub unsafe extern "C" fn urEnqueueMemBufferReadRect(
         // SAFETY: the host's memory lasts until the command has ended.
         let host = unsafe { Place::host(required!(pDst)) };
         // SAFETY: the wait list has the length given.
-        let submission =
-            unsafe { Submission::new(hQueue, numEventsInWaitList, phEventWaitList, phEvent) }?;
+        let call = unsafe { Enqueue::new(hQueue, numEventsInWaitList, phEventWaitList, phEvent) }?;
         let host = host.rect(hostOrigin, hostRowPitch, hostSlicePitch);
         let buffer = Place::buffer(hBuffer, 0).rect(bufferOrigin, bufferRowPitch, bufferSlicePitch);
         let command = copy_rect(host, buffer, region.extent())?;
-        submission
-            .blocking(blockingRead)
+        call.blocking(blockingRead)
             .enqueue(UR_COMMAND_MEM_BUFFER_READ_RECT, command)
     })
 }
@@ -116,13 +110,11 @@ pub unsafe extern "C" fn urEnqueueMemBufferWriteRect(
         // SAFETY: the host's memory lasts until the command has ended.
         let host = unsafe { Place::host(required!(pSrc)) };
         // SAFETY: the wait list has the length given.
-        let submission =
-            unsafe { Submission::new(hQueue, numEventsInWaitList, phEventWaitList, phEvent) }?;
+        let call = unsafe { Enqueue::new(hQueue, numEventsInWaitList, phEventWaitList, phEvent) }?;
         let host = host.rect(hostOrigin, hostRowPitch, hostSlicePitch);
         let buffer = Place::buffer(hBuffer, 0).rect(bufferOrigin, bufferRowPitch, bufferSlicePitch);
         let command = copy_rect(buffer, host, region.extent())?;
-        submission
-            .blocking(blockingWrite)
+        call.blocking(blockingWrite)
             .enqueue(UR_COMMAND_MEM_BUFFER_WRITE_RECT, command)
     })
 }
@@ -141,14 +133,13 @@ pub unsafe extern "C" fn urEnqueueMemBufferCopy(
 ) -> ur_result_t {
     entry(|| {
         // SAFETY: the wait list has the length given.
-        let submission =
-            unsafe { Submission::new(hQueue, numEventsInWaitList, phEventWaitList, phEvent) }?;
+        let call = unsafe { Enqueue::new(hQueue, numEventsInWaitList, phEventWaitList, phEvent) }?;
         let command = copy(
             Place::buffer(hBufferDst, dstOffset),
             Place::buffer(hBufferSrc, srcOffset),
             size,
         )?;
-        submission.enqueue(UR_COMMAND_MEM_BUFFER_COPY, command)
+        call.enqueue(UR_COMMAND_MEM_BUFFER_COPY, command)
     })
 }
 
@@ -170,11 +161,10 @@ pub unsafe extern "C" fn urEnqueueMemBufferCopyRect(
 ) -> ur_result_t {
     entry(|| {
         // SAFETY: the wait list has the length given.
-        let submission =
-            unsafe { Submission::new(hQueue, numEventsInWaitList, phEventWaitList, phEvent) }?;
+        let call = unsafe { Enqueue::new(hQueue, numEventsInWaitList, phEventWaitList, phEvent) }?;
         let source = Place::buffer(hBufferSrc, 0).rect(srcOrigin, srcRowPitch, srcSlicePitch);
         let target = Place::buffer(hBufferDst, 0).rect(dstOrigin, dstRowPitch, dstSlicePitch);
-        submission.enqueue(
+        call.enqueue(
             UR_COMMAND_MEM_BUFFER_COPY_RECT,
             copy_rect(target, source, region.extent())?,
         )
@@ -197,9 +187,8 @@ pub unsafe extern "C" fn urEnqueueMemBufferFill(
         // SAFETY: the pattern has `patternSize` bytes.
         let pattern = unsafe { pattern(pPattern, patternSize) }?;
         // SAFETY: the wait list has the length given.
-        let submission =
-            unsafe { Submission::new(hQueue, numEventsInWaitList, phEventWaitList, phEvent) }?;
-        submission.enqueue(
+        let call = unsafe { Enqueue::new(hQueue, numEventsInWaitList, phEventWaitList, phEvent) }?;
+        call.enqueue(
             UR_COMMAND_MEM_BUFFER_FILL,
             fill_buffer(hBuffer, offset, size, pattern)?,
         )
@@ -242,13 +231,11 @@ pub unsafe extern "C" fn urEnqueueMemImageRead(
     entry(|| {
         let host = required!(pDst);
         // SAFETY: the wait list has the length given.
-        let submission =
-            unsafe { Submission::new(hQueue, numEventsInWaitList, phEventWaitList, phEvent) }?;
+        let call = unsafe { Enqueue::new(hQueue, numEventsInWaitList, phEventWaitList, phEvent) }?;
         // SAFETY: the host's memory lasts until the command has ended.
         let (image, host) =
             unsafe { image_and_host(hImage, origin, region, host, [rowPitch, slicePitch]) }?;
-        submission
-            .blocking(blockingRead)
+        call.blocking(blockingRead)
             .enqueue(UR_COMMAND_MEM_IMAGE_READ, Command::copy(host, image)?)
     })
 }
@@ -270,13 +257,11 @@ pub unsafe extern "C" fn urEnqueueMemImageWrite(
     entry(|| {
         let host = required!(pSrc);
         // SAFETY: the wait list has the length given.
-        let submission =
-            unsafe { Submission::new(hQueue, numEventsInWaitList, phEventWaitList, phEvent) }?;
+        let call = unsafe { Enqueue::new(hQueue, numEventsInWaitList, phEventWaitList, phEvent) }?;
         // SAFETY: the host's memory lasts until the command has ended.
         let (image, host) =
             unsafe { image_and_host(hImage, origin, region, host, [rowPitch, slicePitch]) }?;
-        submission
-            .blocking(blockingWrite)
+        call.blocking(blockingWrite)
             .enqueue(UR_COMMAND_MEM_IMAGE_WRITE, Command::copy(image, host)?)
     })
 }
@@ -295,8 +280,7 @@ pub unsafe extern "C" fn urEnqueueMemImageCopy(
 ) -> ur_result_t {
     entry(|| {
         // SAFETY: the wait list has the length given.
-        let submission =
-            unsafe { Submission::new(hQueue, numEventsInWaitList, phEventWaitList, phEvent) }?;
+        let call = unsafe { Enqueue::new(hQueue, numEventsInWaitList, phEventWaitList, phEvent) }?;
         let (source, target) = (Memory::get(hImageSrc)?, Memory::get(hImageDst)?);
         let (source, target) = (source.image()?, target.image()?);
         let cause = "the two images have different formats";
@@ -307,7 +291,7 @@ pub unsafe extern "C" fn urEnqueueMemImageCopy(
         )?;
         let source = source.span(srcOrigin.coordinates(), region.extent())?;
         let target = target.span(dstOrigin.coordinates(), region.extent())?;
-        submission.enqueue(UR_COMMAND_MEM_IMAGE_COPY, Command::copy(target, source)?)
+        call.enqueue(UR_COMMAND_MEM_IMAGE_COPY, Command::copy(target, source)?)
     })
 }
 
@@ -328,13 +312,12 @@ pub unsafe extern "C" fn urEnqueueMemBufferMap(
     entry(|| {
         let mapping = required!(ppRetMap);
         // SAFETY: the wait list has the length given.
-        let submission =
-            unsafe { Submission::new(hQueue, numEventsInWaitList, phEventWaitList, phEvent) }?;
+        let call = unsafe { Enqueue::new(hQueue, numEventsInWaitList, phEventWaitList, phEvent) }?;
         let memory = Memory::get(hBuffer)?;
         check_flags(mapFlags, UR_MAP_FLAGS_MASK)?;
         let buffer = memory.buffer()?;
         let address = buffer.map(offset, size)?;
-        let enqueued = submission
+        let enqueued = call
             .blocking(blockingMap)
             .enqueue(UR_COMMAND_MEM_BUFFER_MAP, Command::holding(buffer.clone()));
         match enqueued {
@@ -357,9 +340,8 @@ pub unsafe extern "C" fn urEnqueueMemUnmap(
     entry(|| {
         let mapping = required!(pMappedPtr);
         // SAFETY: the wait list has the length given.
-        let submission =
-            unsafe { Submission::new(hQueue, numEventsInWaitList, phEventWaitList, phEvent) }?;
+        let call = unsafe { Enqueue::new(hQueue, numEventsInWaitList, phEventWaitList, phEvent) }?;
         Memory::get(hMem)?.buffer()?.unmap(mapping.cast())?;
-        submission.enqueue(UR_COMMAND_MEM_UNMAP, Command::nothing())
+        call.enqueue(UR_COMMAND_MEM_UNMAP, Command::nothing())
     })
 }

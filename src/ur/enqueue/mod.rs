@@ -11,12 +11,11 @@ use super::arguments::check_flags;
 use super::error::{Result, entry};
 use super::event::{Event, Origin, Progress, WaitList, waited_events};
 use super::queue::Queue;
-use super::twin::Twin;
 use super::types::*;
 use crate::boundary::{Object, Ref};
 
 /// The arguments that all enqueues share, checked.
-pub(super) struct Submission {
+pub(super) struct Enqueue {
     pub queue: Ref<Queue>,
     pub waits: WaitList,
     /// Not a reference, since it may point into the caller's wait list.
@@ -24,7 +23,7 @@ pub(super) struct Submission {
     is_blocking: bool,
 }
 
-impl Submission {
+impl Enqueue {
     /// # Safety
     /// A non-null `waits` points to `count` handles, and a non-null `event_out` is writable for as
     /// long as the result lives.
@@ -74,13 +73,7 @@ impl Submission {
     #[inline]
     pub fn give_event(self, command: ur_command_t, progress: Progress) {
         if let Some(output) = self.event_out {
-            let handle = Event {
-                progress,
-                origin: Origin::Queue(self.queue),
-                command,
-                twin: Twin::default(),
-            }
-            .into_handle();
+            let handle = Event::new(progress, Origin::Queue(self.queue), command).into_handle();
             // SAFETY: `new` requires it to be writable.
             unsafe { output.write(handle) };
         }
@@ -97,9 +90,8 @@ pub unsafe extern "C" fn urEnqueueEventsWait(
 ) -> ur_result_t {
     entry(|| {
         // SAFETY: the wait list has the length given.
-        let submission =
-            unsafe { Submission::new(hQueue, numEventsInWaitList, phEventWaitList, phEvent) }?;
-        submission.enqueue(UR_COMMAND_EVENTS_WAIT, Command::marker())
+        let call = unsafe { Enqueue::new(hQueue, numEventsInWaitList, phEventWaitList, phEvent) }?;
+        call.enqueue(UR_COMMAND_EVENTS_WAIT, Command::marker())
     })
 }
 
@@ -113,9 +105,8 @@ pub unsafe extern "C" fn urEnqueueEventsWaitWithBarrier(
 ) -> ur_result_t {
     entry(|| {
         // SAFETY: the wait list has the length given.
-        let submission =
-            unsafe { Submission::new(hQueue, numEventsInWaitList, phEventWaitList, phEvent) }?;
-        submission.enqueue(UR_COMMAND_EVENTS_WAIT_WITH_BARRIER, Command::barrier())
+        let call = unsafe { Enqueue::new(hQueue, numEventsInWaitList, phEventWaitList, phEvent) }?;
+        call.enqueue(UR_COMMAND_EVENTS_WAIT_WITH_BARRIER, Command::barrier())
     })
 }
 
@@ -129,13 +120,12 @@ pub unsafe extern "C" fn urEnqueueEventsWaitWithBarrierExt(
 ) -> ur_result_t {
     entry(|| {
         // SAFETY: the wait list has the length given.
-        let submission =
-            unsafe { Submission::new(hQueue, numEventsInWaitList, phEventWaitList, phEvent) }?;
+        let call = unsafe { Enqueue::new(hQueue, numEventsInWaitList, phEventWaitList, phEvent) }?;
         check_flags(
             pProperties.map_or(0, |it| it.flags),
             UR_EXP_ENQUEUE_EXT_FLAGS_MASK,
         )?;
-        submission.enqueue(UR_COMMAND_EVENTS_WAIT_WITH_BARRIER, Command::barrier())
+        call.enqueue(UR_COMMAND_EVENTS_WAIT_WITH_BARRIER, Command::barrier())
     })
 }
 
@@ -151,10 +141,8 @@ pub unsafe extern "C" fn urEnqueueTimestampRecordingExp(
     entry(|| {
         required!(phEvent);
         // SAFETY: the wait list has the length given.
-        let submission =
-            unsafe { Submission::new(hQueue, numEventsInWaitList, phEventWaitList, phEvent) }?;
-        submission
-            .blocking(blocking)
+        let call = unsafe { Enqueue::new(hQueue, numEventsInWaitList, phEventWaitList, phEvent) }?;
+        call.blocking(blocking)
             .enqueue(UR_COMMAND_TIMESTAMP_RECORDING_EXP, Command::marker())
     })
 }

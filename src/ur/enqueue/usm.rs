@@ -4,17 +4,18 @@ use std::ffi::{c_char, c_void};
 use std::mem::MaybeUninit;
 use std::ptr::null;
 
-use ursa_runtime::{AllocationKind, AllocationRequest, Command, Span};
+use ursa_runtime::AllocationKind::{self, Device, Host, Shared};
+use ursa_runtime::{AllocationRequest, Command, Span};
 
-use super::Submission;
+use super::Enqueue;
 use crate::boundary::Object;
 use crate::ur::arguments::{check_flags, optional, string};
+use crate::ur::context::UsmPool;
 use crate::ur::error::{Result, entry};
 use crate::ur::program::Program;
 use crate::ur::transfer::{Place, check_power_of_two, copy, copy_rect, fill, hint, pattern};
 use crate::ur::types::*;
 use crate::ur::usm::allocate_in;
-use crate::ur::usm_pool::UsmPool;
 
 /// The pattern may have any length that divides `size`.
 #[unsafe(no_mangle)]
@@ -34,9 +35,8 @@ pub unsafe extern "C" fn urEnqueueUSMFill(
         // SAFETY: the pattern has `patternSize` bytes.
         let pattern = unsafe { pattern(pPattern, patternSize) }?;
         // SAFETY: the wait list has the length given.
-        let submission =
-            unsafe { Submission::new(hQueue, numEventsInWaitList, phEventWaitList, phEvent) }?;
-        submission.enqueue(UR_COMMAND_USM_FILL, fill(target, [size, 1, 1], pattern)?)
+        let call = unsafe { Enqueue::new(hQueue, numEventsInWaitList, phEventWaitList, phEvent) }?;
+        call.enqueue(UR_COMMAND_USM_FILL, fill(target, [size, 1, 1], pattern)?)
     })
 }
 
@@ -56,10 +56,8 @@ pub unsafe extern "C" fn urEnqueueUSMMemcpy(
         let (target, source) =
             unsafe { (Place::host(required!(pDst)), Place::host(required!(pSrc))) };
         // SAFETY: the wait list has the length given.
-        let submission =
-            unsafe { Submission::new(hQueue, numEventsInWaitList, phEventWaitList, phEvent) }?;
-        submission
-            .blocking(blocking)
+        let call = unsafe { Enqueue::new(hQueue, numEventsInWaitList, phEventWaitList, phEvent) }?;
+        call.blocking(blocking)
             .enqueue(UR_COMMAND_USM_MEMCPY, copy(target, source, size)?)
     })
 }
@@ -77,9 +75,8 @@ pub unsafe extern "C" fn urEnqueueUSMPrefetch(
     entry(|| {
         let command = hint(pMem, size, flags, UR_USM_MIGRATION_FLAGS_MASK)?;
         // SAFETY: the wait list has the length given.
-        let submission =
-            unsafe { Submission::new(hQueue, numEventsInWaitList, phEventWaitList, phEvent) }?;
-        submission.enqueue(UR_COMMAND_USM_PREFETCH, command)
+        let call = unsafe { Enqueue::new(hQueue, numEventsInWaitList, phEventWaitList, phEvent) }?;
+        call.enqueue(UR_COMMAND_USM_PREFETCH, command)
     })
 }
 
@@ -94,8 +91,8 @@ pub unsafe extern "C" fn urEnqueueUSMAdvise(
     entry(|| {
         let command = hint(pMem, size, advice, UR_USM_ADVICE_FLAGS_MASK)?;
         // SAFETY: the event's place is null or writable.
-        let submission = unsafe { Submission::new(hQueue, 0, null(), phEvent) }?;
-        submission.enqueue(UR_COMMAND_USM_ADVISE, command)
+        let call = unsafe { Enqueue::new(hQueue, 0, null(), phEvent) }?;
+        call.enqueue(UR_COMMAND_USM_ADVISE, command)
     })
 }
 
@@ -118,10 +115,9 @@ pub unsafe extern "C" fn urEnqueueUSMFill2D(
         // SAFETY: the pattern has `patternSize` bytes.
         let pattern = unsafe { pattern(pPattern, patternSize) }?;
         // SAFETY: the wait list has the length given.
-        let submission =
-            unsafe { Submission::new(hQueue, numEventsInWaitList, phEventWaitList, phEvent) }?;
+        let call = unsafe { Enqueue::new(hQueue, numEventsInWaitList, phEventWaitList, phEvent) }?;
         check_power_of_two(pattern)?;
-        submission.enqueue(
+        call.enqueue(
             UR_COMMAND_USM_FILL_2D,
             fill(target.rows(pitch, height)?, [width, height, 1], pattern)?,
         )
@@ -147,15 +143,13 @@ pub unsafe extern "C" fn urEnqueueUSMMemcpy2D(
         let (target, source) =
             unsafe { (Place::host(required!(pDst)), Place::host(required!(pSrc))) };
         // SAFETY: the wait list has the length given.
-        let submission =
-            unsafe { Submission::new(hQueue, numEventsInWaitList, phEventWaitList, phEvent) }?;
+        let call = unsafe { Enqueue::new(hQueue, numEventsInWaitList, phEventWaitList, phEvent) }?;
         let command = copy_rect(
             target.rows(dstPitch, height)?,
             source.rows(srcPitch, height)?,
             [width, height, 1],
         )?;
-        submission
-            .blocking(blocking)
+        call.blocking(blocking)
             .enqueue(UR_COMMAND_USM_MEMCPY_2D, command)
     })
 }
@@ -183,12 +177,10 @@ pub unsafe extern "C" fn urEnqueueDeviceGlobalVariableWrite(
             )
         };
         // SAFETY: the wait list has the length given.
-        let submission =
-            unsafe { Submission::new(hQueue, numEventsInWaitList, phEventWaitList, phEvent) }?;
-        let global = Program::get(hProgram)?.global(submission.queue.inner.device(), &name)?;
+        let call = unsafe { Enqueue::new(hQueue, numEventsInWaitList, phEventWaitList, phEvent) }?;
+        let global = Program::get(hProgram)?.global(call.queue.inner.device(), &name)?;
         let command = Command::copy(global.span(offset, count)?, host?)?;
-        submission
-            .blocking(blockingWrite)
+        call.blocking(blockingWrite)
             .enqueue(UR_COMMAND_DEVICE_GLOBAL_VARIABLE_WRITE, command)
     })
 }
@@ -215,25 +207,24 @@ pub unsafe extern "C" fn urEnqueueDeviceGlobalVariableRead(
             )
         };
         // SAFETY: the wait list has the length given.
-        let submission =
-            unsafe { Submission::new(hQueue, numEventsInWaitList, phEventWaitList, phEvent) }?;
-        let global = Program::get(hProgram)?.global(submission.queue.inner.device(), &name)?;
+        let call = unsafe { Enqueue::new(hQueue, numEventsInWaitList, phEventWaitList, phEvent) }?;
+        let global = Program::get(hProgram)?.global(call.queue.inner.device(), &name)?;
         let command = Command::copy(host?, global.span(offset, count)?)?;
-        submission
-            .blocking(blockingRead)
+        call.blocking(blockingRead)
             .enqueue(UR_COMMAND_DEVICE_GLOBAL_VARIABLE_READ, command)
     })
 }
 
 fn allocate(
-    submission: Submission,
+    call: Enqueue,
     kind: AllocationKind,
     pool: ur_usm_pool_handle_t,
     size: usize,
     properties: Option<&ur_exp_async_usm_alloc_properties_t>,
-) -> Result<*mut c_void> {
-    let queue = &submission.queue;
-    let device = (kind != AllocationKind::Host).then(|| queue.device.clone());
+    output: &mut MaybeUninit<*mut c_void>,
+) -> Result<()> {
+    let queue = &call.queue;
+    let device = (kind != Host).then(|| queue.device.clone());
     let current = || {
         device
             .clone()
@@ -258,12 +249,13 @@ fn allocate(
         },
     )?;
     let command = match kind {
-        AllocationKind::Host => UR_COMMAND_ENQUEUE_USM_HOST_ALLOC_EXP,
-        AllocationKind::Device => UR_COMMAND_ENQUEUE_USM_DEVICE_ALLOC_EXP,
+        Host => UR_COMMAND_ENQUEUE_USM_HOST_ALLOC_EXP,
+        Device => UR_COMMAND_ENQUEUE_USM_DEVICE_ALLOC_EXP,
         _ => UR_COMMAND_ENQUEUE_USM_SHARED_ALLOC_EXP,
     };
-    submission.enqueue(command, Command::nothing())?;
-    Ok(address)
+    call.enqueue(command, Command::nothing())?;
+    output.write(address);
+    Ok(())
 }
 
 /// A null pool means the device's current one.
@@ -281,16 +273,8 @@ pub unsafe extern "C" fn urEnqueueUSMDeviceAllocExp(
     entry(|| {
         let address = required!(ppMem);
         // SAFETY: the wait list has the length given.
-        let submission =
-            unsafe { Submission::new(hQueue, numEventsInWaitList, phEventWaitList, phEvent) }?;
-        address.write(allocate(
-            submission,
-            AllocationKind::Device,
-            pPool,
-            size,
-            pProperties,
-        )?);
-        Ok(())
+        let call = unsafe { Enqueue::new(hQueue, numEventsInWaitList, phEventWaitList, phEvent) }?;
+        allocate(call, Device, pPool, size, pProperties, address)
     })
 }
 
@@ -308,16 +292,8 @@ pub unsafe extern "C" fn urEnqueueUSMSharedAllocExp(
     entry(|| {
         let address = required!(ppMem);
         // SAFETY: the wait list has the length given.
-        let submission =
-            unsafe { Submission::new(hQueue, numEventsInWaitList, phEventWaitList, phEvent) }?;
-        address.write(allocate(
-            submission,
-            AllocationKind::Shared,
-            pPool,
-            size,
-            pProperties,
-        )?);
-        Ok(())
+        let call = unsafe { Enqueue::new(hQueue, numEventsInWaitList, phEventWaitList, phEvent) }?;
+        allocate(call, Shared, pPool, size, pProperties, address)
     })
 }
 
@@ -335,16 +311,8 @@ pub unsafe extern "C" fn urEnqueueUSMHostAllocExp(
     entry(|| {
         let address = required!(ppMem);
         // SAFETY: the wait list has the length given.
-        let submission =
-            unsafe { Submission::new(hQueue, numEventsInWaitList, phEventWaitList, phEvent) }?;
-        address.write(allocate(
-            submission,
-            AllocationKind::Host,
-            pPool,
-            size,
-            pProperties,
-        )?);
-        Ok(())
+        let call = unsafe { Enqueue::new(hQueue, numEventsInWaitList, phEventWaitList, phEvent) }?;
+        allocate(call, Host, pPool, size, pProperties, address)
     })
 }
 
@@ -360,13 +328,9 @@ pub unsafe extern "C" fn urEnqueueUSMFreeExp(
     entry(|| {
         let address = required!(pMem);
         // SAFETY: the wait list has the length given.
-        let submission =
-            unsafe { Submission::new(hQueue, numEventsInWaitList, phEventWaitList, phEvent) }?;
+        let call = unsafe { Enqueue::new(hQueue, numEventsInWaitList, phEventWaitList, phEvent) }?;
         optional::<UsmPool>(pPool)?;
-        let event = submission
-            .queue
-            .inner
-            .free(address.cast(), &submission.waits)?;
-        submission.conclude(UR_COMMAND_ENQUEUE_USM_FREE_EXP, event)
+        let event = call.queue.inner.free(address.cast(), &call.waits)?;
+        call.conclude(UR_COMMAND_ENQUEUE_USM_FREE_EXP, event)
     })
 }

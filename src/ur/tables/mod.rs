@@ -10,9 +10,7 @@ mod releases;
 
 use std::ffi::c_void;
 use std::mem::MaybeUninit;
-use std::sync::atomic::{AtomicBool, Ordering};
 
-use ursa_os::log;
 use ursa_os::{Mutex, OnceLock};
 
 use super::client;
@@ -143,7 +141,6 @@ struct Served {
 static SERVED: OnceLock<Served> = OnceLock::new();
 /// The address of the `ur_dditable_t` that upstream's loader is filling.
 static LOADER_TABLES: Mutex<usize> = Mutex::new(0);
-static REFUSED: AtomicBool = AtomicBool::new(false);
 
 /// Settles the process on `release`, unless it has one already.
 fn serve(release: usize) -> &'static Served {
@@ -156,11 +153,6 @@ fn serve(release: usize) -> &'static Served {
 
 pub(super) fn dispatch_table() -> *const c_void {
     serve(HEADER_RELEASE).functions.as_ptr().cast()
-}
-
-/// Whether a loader of an unknown release has opened Ursa, which then offers it nothing.
-pub(super) fn refused() -> bool {
-    REFUSED.load(Ordering::Relaxed)
 }
 
 /// The layout of the upstream loader that keeps its table `name` at `address`.
@@ -184,9 +176,7 @@ fn recognise(loader: &Library, name: &str, address: usize) -> Option<Layout> {
 fn refuse() -> Error {
     let known: Vec<_> = RELEASES.iter().map(|release| release.name).collect();
     let error = Error::UnknownRelease(known.join(", "));
-    if !REFUSED.swap(true, Ordering::Relaxed) {
-        log::print(format_args!("{error}"));
-    }
+    client::refuse(format_args!("{error}"));
     error
 }
 
@@ -243,8 +233,8 @@ getters! {
 
 /// Refuses a libsycl that has linked our loader, unless it is of our header's release.
 pub(super) fn check_linked_sycl() {
-    if client::is_sycl_of_another_release() && !REFUSED.swap(true, Ordering::Relaxed) {
-        log::print(format_args!(
+    if client::is_sycl_of_another_release() {
+        client::refuse(format_args!(
             "our libur_loader.so.0 serves oneAPI {} only, so this program gets no device: \
              leave its own loader in place, and start it with `ursa run --`",
             RELEASES[HEADER_RELEASE].name

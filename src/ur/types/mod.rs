@@ -14,10 +14,15 @@
 use std::fmt::Debug;
 use std::mem::MaybeUninit;
 
-use super::error::{Error, Result};
+#[derive(Debug, thiserror::Error)]
+#[error("{value:#x} is not a value of {kind}")]
+pub(super) struct UnknownEnumerator {
+    pub kind: &'static str,
+    pub value: u32,
+}
 
 /// An enum of the C API.
-pub trait CEnum: Copy + Debug {
+pub(super) trait CEnum: Copy + Debug {
     const NAME: &'static str;
 
     fn from_bits(bits: u32) -> Option<Self>;
@@ -30,9 +35,9 @@ pub trait CEnum: Copy + Debug {
     }
 
     /// The enumerator that the caller passed, if it is one.
-    fn decode(value: MaybeUninit<Self>) -> Result<Self> {
+    fn decode(value: MaybeUninit<Self>) -> Result<Self, UnknownEnumerator> {
         let (kind, value) = (Self::NAME, Self::raw(value));
-        Self::from_bits(value).ok_or(Error::UnknownEnumerator { kind, value })
+        Self::from_bits(value).ok_or(UnknownEnumerator { kind, value })
     }
 
     /// Whether this flag is set in `flags`.

@@ -70,9 +70,9 @@ impl Kernel {
         Ok(device_kernel)
     }
 
-    /// What describes the kernel on `device`. Without one that can run it, that is the first that can.
-    pub fn on(&self, device: Option<&Arc<Device>>) -> Cow<'_, Arc<DeviceKernel>> {
-        let device_kernel = device.and_then(|device| self.for_device(device).ok());
+    /// What describes the kernel on `device`. If that cannot run it, it is the first that can.
+    pub fn on(&self, device: &Arc<Device>) -> Cow<'_, Arc<DeviceKernel>> {
+        let device_kernel = self.for_device(device);
         device_kernel.unwrap_or(Cow::Borrowed(&self.device_kernel))
     }
 
@@ -101,7 +101,7 @@ impl Kernel {
     }
 
     /// The local memory of its variables, and of the local arguments set so far.
-    pub fn local_bytes(&self, device: Option<&Arc<Device>>) -> u64 {
+    pub fn local_bytes(&self, device: &Arc<Device>) -> u64 {
         let device_kernel = self.on(device);
         self.arguments.lock().place_local(device_kernel.info())
     }
@@ -115,11 +115,6 @@ impl Kernel {
             .compile(&device_kernel, &mut arguments)?
             .geometry
             .local)
-    }
-
-    /// The most work-groups that a cooperative launch may have.
-    pub fn max_cooperative_groups(&self, device: &Device) -> u32 {
-        device.properties().compute_units
     }
 
     /// A launch with the present arguments, which owns all it needs.

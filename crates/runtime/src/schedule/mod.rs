@@ -3,6 +3,9 @@
 //! A [`Timeline`] adds the edges that a queue's order implies. A node with no blocker left becomes
 //! a job, whose units the pool's threads and a waiting caller share out.
 //!
+//! A pool has a *slot* for each thread that may work at once. A job's units are cut into a *share*
+//! for each slot, which threads take in *batches*.
+//!
 //! Locks nest only as timeline, then node. None is held while work or a callback runs.
 
 mod job;

@@ -98,7 +98,7 @@ impl RunQueue {
             .map(assign)
     }
 
-    /// Joins the oldest suitable job that has room. Ordered jobs are staffed strictly in turn, or two
+    /// Joins the oldest suitable job that has room. Ordered jobs get threads strictly in turn, or two
     /// could each hold threads that the other needs.
     pub fn join(&mut self, suits: impl Fn(&Job) -> bool) -> Option<Assignment> {
         let open = self.jobs.iter_mut().filter(|entry| entry.vacancies() > 0);
@@ -147,8 +147,8 @@ impl RunQueue {
             .insert(self.asleep.partition_point(|&other| other > slot), slot);
     }
 
-    /// Chooses the threads that the ready jobs need, and books them as awake.
-    pub fn staff(&mut self, host_slot_is_free: bool) -> Wakes {
+    /// Chooses the threads that the ready jobs need, and marks them as awake.
+    pub fn threads_to_wake(&mut self, host_slot_is_free: bool) -> Wakes {
         let enough = self.looking + WAKES_AT_ONCE + 1;
         let mut vacancies = 0;
         for entry in &self.jobs {

@@ -85,10 +85,10 @@ impl Waiter<'_> {
             run_queue = pool.run_queue.lock();
         }
         if self.node.has_settled() {
-            return pool.staff(run_queue);
+            return pool.wake_threads(run_queue);
         }
         run_queue.sleeping_waiters += 1;
-        pool.staff(run_queue);
+        pool.wake_threads(run_queue);
         self.node.sleep_until_settled();
         pool.run_queue.lock().sleeping_waiters -= 1;
     }

@@ -79,7 +79,7 @@ fn local_arguments_get_aligned_places_of_their_own() {
         "two_locals",
         &[out.argument(), Argument::Local(7), Argument::Local(28)],
     );
-    assert_eq!(kernel.local_bytes(None), 128 + 28);
+    assert_eq!(kernel.local_bytes(&rig.device), 128 + 28);
     let range = NdRange::new(&[700], Some(&[7]));
     rig.run(launch_command(&kernel, &range, &rig.device));
     assert_eq!(
@@ -127,7 +127,6 @@ fn the_groups_of_a_cooperative_launch_run_at_once() {
         // SAFETY: the kernel only counts in its word.
         unsafe { Command::cooperative_launch(&kernel, &range, &rig.device) }
     };
-    assert_eq!(kernel.max_cooperative_groups(&rig.device), 3);
     assert!(matches!(launch(4), Err(Error::OutOfResources(_))));
     rig.run(launch(3));
     assert_eq!(arrivals.get(0), 3);

@@ -131,16 +131,16 @@ impl Pool {
 
     /// Tells spinning threads of a new vacancy, and wakes others if those are too few.
     pub(super) fn announce(self: &Arc<Self>, run_queue: MutexGuard<RunQueue>) {
-        self.staff(run_queue);
+        self.wake_threads(run_queue);
         self.news.0.fetch_add(1, Ordering::Relaxed);
     }
 
     /// Releases the lock, and wakes the threads that the ready jobs need.
-    pub(super) fn staff(self: &Arc<Self>, mut run_queue: MutexGuard<RunQueue>) {
+    pub(super) fn wake_threads(self: &Arc<Self>, mut run_queue: MutexGuard<RunQueue>) {
         if run_queue.is_threadless() {
             return self.drain(run_queue);
         }
-        let wakes = run_queue.staff(self.host_slot_holds(Occupant::Nobody));
+        let wakes = run_queue.threads_to_wake(self.host_slot_holds(Occupant::Nobody));
         drop(run_queue);
         for slot in wakes {
             self.wake(slot);
@@ -181,10 +181,10 @@ impl Pool {
             run_queue.looking -= 1;
             run_queue.regulars -= 1;
         }
-        self.staff(run_queue);
+        self.wake_threads(run_queue);
     }
 
-    /// Blocks the thread of `slot`, which the run queue has booked as asleep, until it is woken.
+    /// Blocks the thread of `slot`, which the run queue has marked as asleep, until it is woken.
     fn sleep(&self, slot: usize) {
         let alarm = &self.parkers[slot].alarm;
         while alarm.swap(0, Ordering::Acquire) == 0 {

@@ -39,7 +39,7 @@ struct Regular<'a> {
 }
 
 impl<'a> Regular<'a> {
-    /// Starts out booked as looking, and ends booked as asleep.
+    /// Starts out marked as looking, and ends marked as asleep.
     fn work_until_idle(&mut self) {
         let pool = self.pool;
         let mut patient = true;
@@ -61,7 +61,7 @@ impl<'a> Regular<'a> {
 
     fn stop_looking(&self, mut run_queue: MutexGuard<'a, RunQueue>) {
         run_queue.looking -= 1;
-        self.pool.staff(run_queue);
+        self.pool.wake_threads(run_queue);
     }
 
     /// Counts as looking while it finishes the job, so that a successor wakes nobody needlessly.
@@ -131,7 +131,7 @@ fn give_host_time(pool: &Pool) {
     }
 }
 
-/// Fills the host's slot until a waiter claims it or the work runs out. Ends booked as asleep.
+/// Fills the host's slot until a waiter claims it or the work runs out. Ends marked as asleep.
 fn stand_in(pool: &Arc<Pool>) {
     give_host_time(pool);
     let mut patient = false;
@@ -145,7 +145,7 @@ fn stand_in(pool: &Arc<Pool>) {
         }
         if let Some(assignment) = run_queue.join_any() {
             pool.give_host_slot(&mut run_queue, Occupant::StandIn);
-            pool.staff(run_queue);
+            pool.wake_threads(run_queue);
             pool.serve(assignment, HOST_SLOT, |_| !displaced());
             patient = true;
         } else if patient && (run_queue.has_team() || !pool.admits_callers) {

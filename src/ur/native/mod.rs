@@ -4,8 +4,12 @@
 //! retains it. An object made from one takes over a reference if `isNativeHandleOwned` is set, and
 //! keeps the handle valid either way.
 
+mod twins;
+
 use std::mem::MaybeUninit;
 use std::sync::Arc;
+
+use twins::{Twinned, opencl_object, ur_command};
 
 use super::adapter::Adapter;
 use super::arguments::optional;
@@ -20,7 +24,7 @@ use super::platform::{PLATFORM, Platform};
 use super::program::Program;
 use super::queue::Queue;
 use super::sampler::Sampler;
-use super::twin::{Twin, Twinned, opencl_object, ur_command};
+use super::twin::Twin;
 use super::types::*;
 use crate::boundary::{Object, Ref};
 use crate::cl;

@@ -1,21 +1,26 @@
-//! The table that the first word of every handle points to.
+//! The table that the first word of every handle points to, and the lookup of other functions.
+
+mod objects;
+
+use std::ffi::{c_char, c_void};
 
 use opencl_sys::cl_icd::cl_icd_dispatch;
+use opencl_sys::cl_platform_id;
 
 use super::{
-    absent, arguments, buffer, buffer_commands, build, context, device, device_info, enqueue,
-    event, image, image_commands, kernel, launch, memory, platform, program, queue, sampler, svm,
+    Platform, absent, arguments, buffer, buffer_commands, build, context, device, device_info,
+    enqueue, event, image, image_commands, kernel, launch, memory, platform, program, queue,
+    results, sampler, svm,
 };
+use crate::boundary::{Object, c_string, last_cause};
 
 pub static TABLE: cl_icd_dispatch = cl_icd_dispatch {
     clGetPlatformIDs: Some(platform::clIcdGetPlatformIDsKHR),
     clGetPlatformInfo: Some(platform::clGetPlatformInfo),
     clUnloadCompiler: Some(platform::clUnloadCompiler),
-    clGetExtensionFunctionAddress: Some(platform::clGetExtensionFunctionAddress),
+    clGetExtensionFunctionAddress: Some(clGetExtensionFunctionAddress),
     clUnloadPlatformCompiler: Some(platform::clUnloadPlatformCompiler),
-    clGetExtensionFunctionAddressForPlatform: Some(
-        platform::clGetExtensionFunctionAddressForPlatform,
-    ),
+    clGetExtensionFunctionAddressForPlatform: Some(clGetExtensionFunctionAddressForPlatform),
 
     clGetDeviceIDs: Some(device::clGetDeviceIDs),
     clRetainDeviceEXT: Some(device::clRetainDevice),
@@ -30,14 +35,14 @@ pub static TABLE: cl_icd_dispatch = cl_icd_dispatch {
 
     clCreateContext: Some(context::clCreateContext),
     clCreateContextFromType: Some(context::clCreateContextFromType),
-    clRetainContext: Some(context::clRetainContext),
-    clReleaseContext: Some(context::clReleaseContext),
+    clRetainContext: Some(objects::clRetainContext),
+    clReleaseContext: Some(objects::clReleaseContext),
     clGetContextInfo: Some(context::clGetContextInfo),
     clSetContextDestructorCallback: Some(context::clSetContextDestructorCallback),
 
     clCreateCommandQueue: Some(queue::clCreateCommandQueue),
-    clRetainCommandQueue: Some(queue::clRetainCommandQueue),
-    clReleaseCommandQueue: Some(queue::clReleaseCommandQueue),
+    clRetainCommandQueue: Some(objects::clRetainCommandQueue),
+    clReleaseCommandQueue: Some(objects::clReleaseCommandQueue),
     clGetCommandQueueInfo: Some(queue::clGetCommandQueueInfo),
     clFlush: Some(queue::clFlush),
     clFinish: Some(queue::clFinish),
@@ -58,8 +63,8 @@ pub static TABLE: cl_icd_dispatch = cl_icd_dispatch {
     clCreateUserEvent: Some(event::clCreateUserEvent),
     clSetUserEventStatus: Some(event::clSetUserEventStatus),
 
-    clRetainMemObject: Some(memory::clRetainMemObject),
-    clReleaseMemObject: Some(memory::clReleaseMemObject),
+    clRetainMemObject: Some(objects::clRetainMemObject),
+    clReleaseMemObject: Some(objects::clReleaseMemObject),
     clGetMemObjectInfo: Some(memory::clGetMemObjectInfo),
     clEnqueueUnmapMemObject: Some(memory::clEnqueueUnmapMemObject),
     clSetMemObjectDestructorCallback: Some(memory::clSetMemObjectDestructorCallback),
@@ -69,12 +74,12 @@ pub static TABLE: cl_icd_dispatch = cl_icd_dispatch {
     clCreateSubBuffer: Some(buffer::clCreateSubBuffer),
     clCreateBufferWithProperties: Some(buffer::clCreateBufferWithProperties),
 
-    clEnqueueReadBuffer: Some(buffer_commands::clEnqueueReadBuffer),
-    clEnqueueWriteBuffer: Some(buffer_commands::clEnqueueWriteBuffer),
+    clEnqueueReadBuffer: Some(buffer_commands::clEnqueueReadOrWriteBuffer),
+    clEnqueueWriteBuffer: Some(buffer_commands::clEnqueueReadOrWriteBuffer),
     clEnqueueCopyBuffer: Some(buffer_commands::clEnqueueCopyBuffer),
     clEnqueueMapBuffer: Some(buffer_commands::clEnqueueMapBuffer),
-    clEnqueueReadBufferRect: Some(buffer_commands::clEnqueueReadBufferRect),
-    clEnqueueWriteBufferRect: Some(buffer_commands::clEnqueueWriteBufferRect),
+    clEnqueueReadBufferRect: Some(buffer_commands::clEnqueueReadOrWriteBufferRect),
+    clEnqueueWriteBufferRect: Some(buffer_commands::clEnqueueReadOrWriteBufferRect),
     clEnqueueCopyBufferRect: Some(buffer_commands::clEnqueueCopyBufferRect),
     clEnqueueFillBuffer: Some(buffer_commands::clEnqueueFillBuffer),
 
@@ -85,8 +90,8 @@ pub static TABLE: cl_icd_dispatch = cl_icd_dispatch {
     clCreateImage: Some(image::clCreateImage),
     clCreateImageWithProperties: Some(image::clCreateImageWithProperties),
 
-    clEnqueueReadImage: Some(image_commands::clEnqueueReadImage),
-    clEnqueueWriteImage: Some(image_commands::clEnqueueWriteImage),
+    clEnqueueReadImage: Some(image_commands::clEnqueueReadOrWriteImage),
+    clEnqueueWriteImage: Some(image_commands::clEnqueueReadOrWriteImage),
     clEnqueueCopyImage: Some(image_commands::clEnqueueCopyImage),
     clEnqueueCopyImageToBuffer: Some(image_commands::clEnqueueCopyImageToBuffer),
     clEnqueueCopyBufferToImage: Some(image_commands::clEnqueueCopyBufferToImage),
@@ -94,8 +99,8 @@ pub static TABLE: cl_icd_dispatch = cl_icd_dispatch {
     clEnqueueFillImage: Some(image_commands::clEnqueueFillImage),
 
     clCreateSampler: Some(sampler::clCreateSampler),
-    clRetainSampler: Some(sampler::clRetainSampler),
-    clReleaseSampler: Some(sampler::clReleaseSampler),
+    clRetainSampler: Some(objects::clRetainSampler),
+    clReleaseSampler: Some(objects::clReleaseSampler),
     clGetSamplerInfo: Some(sampler::clGetSamplerInfo),
     clCreateSamplerWithProperties: Some(sampler::clCreateSamplerWithProperties),
 
@@ -110,8 +115,8 @@ pub static TABLE: cl_icd_dispatch = cl_icd_dispatch {
 
     clCreateProgramWithSource: Some(program::clCreateProgramWithSource),
     clCreateProgramWithBinary: Some(program::clCreateProgramWithBinary),
-    clRetainProgram: Some(program::clRetainProgram),
-    clReleaseProgram: Some(program::clReleaseProgram),
+    clRetainProgram: Some(objects::clRetainProgram),
+    clReleaseProgram: Some(objects::clReleaseProgram),
     clGetProgramInfo: Some(program::clGetProgramInfo),
     clGetProgramBuildInfo: Some(program::clGetProgramBuildInfo),
     clCreateProgramWithIL: Some(program::clCreateProgramWithIL),
@@ -123,8 +128,8 @@ pub static TABLE: cl_icd_dispatch = cl_icd_dispatch {
 
     clCreateKernel: Some(kernel::clCreateKernel),
     clCreateKernelsInProgram: Some(kernel::clCreateKernelsInProgram),
-    clRetainKernel: Some(kernel::clRetainKernel),
-    clReleaseKernel: Some(kernel::clReleaseKernel),
+    clRetainKernel: Some(objects::clRetainKernel),
+    clReleaseKernel: Some(objects::clReleaseKernel),
     clGetKernelInfo: Some(kernel::clGetKernelInfo),
     clGetKernelWorkGroupInfo: Some(kernel::clGetKernelWorkGroupInfo),
     clGetKernelSubGroupInfoKHR: Some(kernel::clGetKernelSubGroupInfo),
@@ -184,3 +189,30 @@ pub static TABLE: cl_icd_dispatch = cl_icd_dispatch {
     // Of OpenCL 3.1.
     clGetKernelSuggestedLocalWorkSize: 0,
 };
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn clGetExtensionFunctionAddress(name: *const c_char) -> *mut c_void {
+    // SAFETY: the caller's promise.
+    match unsafe { c_string(name) }.as_deref() {
+        Some("clIcdGetPlatformIDsKHR") => platform::clIcdGetPlatformIDsKHR as _,
+        // Loaders ask for it here. Exported, it could take the place of the loader's own.
+        Some("clGetPlatformInfo") => platform::clGetPlatformInfo as _,
+        Some("clCreateProgramWithILKHR") => program::clCreateProgramWithIL as _,
+        Some("clGetKernelSubGroupInfoKHR") => kernel::clGetKernelSubGroupInfo as _,
+        Some("ursaClResultName") => results::ursaClResultName as _,
+        Some("ursaClResultExplanation") => results::ursaClResultExplanation as _,
+        Some("ursaGetLastError") => last_cause as _,
+        _ => std::ptr::null_mut(),
+    }
+}
+
+pub unsafe extern "C" fn clGetExtensionFunctionAddressForPlatform(
+    platform: cl_platform_id,
+    name: *const c_char,
+) -> *mut c_void {
+    match Platform::get(platform) {
+        // SAFETY: the caller's promise.
+        Ok(_) => unsafe { clGetExtensionFunctionAddress(name) },
+        Err(_) => std::ptr::null_mut(),
+    }
+}

@@ -1,5 +1,7 @@
 //! Contexts.
 
+mod pools;
+
 use std::ffi::c_void;
 use std::mem::MaybeUninit;
 use std::sync::Arc;
@@ -7,14 +9,14 @@ use std::sync::Arc;
 use ursa_os::Mutex;
 use ursa_runtime as runtime;
 
-use super::arguments::{Answer, check_flags, objects};
+pub(super) use pools::{DevicePools, UsmPool, with_pools};
+
+use super::arguments::{Answer, check_flags, objects, release, retain};
 use super::client;
 use super::device::Device;
 use super::error::{Result, entry};
-use super::objects::{release, retain};
 use super::twin::Twin;
 use super::types::*;
-use super::usm_pool::DevicePools;
 use crate::boundary::{Object, Opaque, Ref};
 use crate::cl;
 
@@ -94,7 +96,7 @@ pub unsafe extern "C" fn urContextGetInfo(
 ) -> ur_result_t {
     entry(|| {
         // SAFETY: the buffer has `propSize` bytes.
-        let answer = unsafe { Answer::new(propSize, pPropValue, pPropSizeRet) }?;
+        let answer = unsafe { Answer::checked(propSize, pPropValue, pPropSizeRet) }?;
         let context = Context::get(hContext)?;
         match CEnum::decode(propName)? {
             UR_CONTEXT_INFO_NUM_DEVICES => answer.value(context.devices.len() as u32),
