@@ -41,7 +41,7 @@ demo: dist ## Run a kernel through the C API, and write its picture
 test: dist ## Run the Rust tests, and the C and C++ conformance tests
 	@scripts/install-packages test
 	cargo test --workspace --profile $(PROFILE)
-	cmake -S tests -B build/tests -DURSA_DIST="$(CURDIR)/dist"
+	cmake -S tests -B build/tests -DURSA_DIST="$(CURDIR)/dist" -DCARGO_PROFILE=$(PROFILE)
 	cmake --build build/tests --parallel $(JOBS)
 	ctest --test-dir build/tests --parallel $(JOBS) --output-on-failure
 

@@ -14,9 +14,15 @@ std::string spell(const uint8_t *input, size_t size) {
       "-cl-nv-", "-g ", "-w ", "-cl-fast-relaxed-math ", "-create-library ", "-enable-link-options ",
       "opencl:", "*:", "cuda:", "!", ";", ",", ".", "*", "cpu", "gpu", "0", "0.", "1",
       "18446744073709551616"};
+  // A quarter of all inputs keep to the words of options, from "-D" to "-enable-link-options ".
+  const bool is_options = size && input[size - 1] % 4 == 0;
   std::string text;
-  for (size_t at = 0; at < size; ++at)
-    text += input[at] < 128 ? std::string(1, input[at]) : words[input[at] % words.size()];
+  for (size_t at = 0; at < size; ++at) {
+    if (is_options)
+      text += words[10 + input[at] % 11];
+    else
+      text += input[at] < 128 ? std::string(1, input[at]) : words[input[at] % words.size()];
+  }
   return text.c_str();
 }
 

@@ -17,12 +17,17 @@ target_compile_definitions(host PRIVATE
   KERNELS="${CMAKE_CURRENT_BINARY_DIR}/kernels.spv")
 target_link_libraries(host Threads::Threads ${CMAKE_DL_LIBS})
 
+# Unoptimised frames are larger. This is in KiB.
+if(CARGO_PROFILE STREQUAL dev)
+  set(sizes_of_every_call_from_a_small_stack 48)
+endif()
+
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${sources})
 foreach(source IN LISTS sources)
   file(STRINGS "${source}" names REGEX "^CASE\\(")
   list(TRANSFORM names REPLACE "^CASE\\(([a-z0-9_]+).*" "\\1")
   foreach(name IN LISTS names)
-    add_test(NAME host.${name} COMMAND host ${name})
+    add_test(NAME host.${name} COMMAND host ${name} ${sizes_of_${name}})
     set_tests_properties(host.${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
   endforeach()
 endforeach()
