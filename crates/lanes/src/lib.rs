@@ -125,6 +125,7 @@ pub struct Counts {
     /// Calls that are made lane by lane.
     pub calls: u32,
     pub streaming_stores: u32,
+    pub defers_atomics: bool,
 }
 
 /// What the caller of a work-group function needs to know.
@@ -190,10 +191,10 @@ pub fn vectorise(module: &mut Module, variant: &Variant, machine: &Machine) -> R
         Form::Lanes => {
             let plan = plan(strategy)?;
             unrolls = plan.uses(Tactics::LOOP_UNROLLING) && !plan.unrolled.is_empty();
-            emit::work_group_function(&plan, variant, machine)
+            emit::work_group_function(&plan)
         }
         Form::Sieve => {
-            let item = emit::item_function(&plan(Strategy::SCALAR)?, variant, machine);
+            let item = emit::item_function(&plan(Strategy::SCALAR)?);
             let sieve = sieve::cut(&kernel.function, width).ok_or(Declined::Strategy(strategy))?;
             let sieve = Plan::new(
                 &mut Kernel::new(sieve, variant)?,
@@ -201,7 +202,7 @@ pub fn vectorise(module: &mut Module, variant: &Variant, machine: &Machine) -> R
                 variant,
                 machine,
             )?;
-            let (text, counts) = emit::work_group_function(&sieve, variant, machine);
+            let (text, counts) = emit::work_group_function(&sieve);
             (text + &item, counts)
         }
     };

@@ -8,12 +8,13 @@ use crate::analysis::cfg::Node;
 use crate::analysis::deferral::{self, Deferred};
 use crate::analysis::induction::Induction;
 use crate::analysis::regions::{self, Region};
+use crate::analysis::roots::Roots;
 use crate::analysis::schedule::Schedule;
-use crate::analysis::shape::{Scope, Shapes};
+use crate::analysis::shape::{Scope, Shape, Shapes};
 use crate::analysis::storage::{Saved, Storage};
 use crate::analysis::yields::Yield;
 use crate::analysis::{lockstep, streaming};
-use crate::ir::{Block, Exchange, Value};
+use crate::ir::{Block, Exchange, Op, PerValue, Type, Value};
 use crate::kernel::Kernel;
 use crate::passes::Lowered;
 use crate::{MARGIN, MAX_WIDTH, Machine, Result, Strategy, Tactics, Variant};
@@ -63,7 +64,13 @@ impl State {
 
 pub struct Plan {
     pub kernel: Rc<Lowered>,
-    pub tactics: Tactics,
+    pub variant: Variant,
+    pub machine: Machine,
+    tactics: Tactics,
+    /// The lane type of a varying boolean.
+    pub mask_element: Type,
+    pub roots: Roots,
+    pub use_counts: PerValue<u32>,
     pub regions: Vec<Region>,
     /// For each region, the nodes of which a chunk must enter one for the next to be worth running.
     pub gates: Vec<Vec<Node>>,
@@ -183,7 +190,12 @@ impl Plan {
                 FxHashSet::default()
             },
             deferred: defers.then(|| deferral::find(function, cfg)).flatten(),
+            mask_element: mask_element(&lowered, machine),
+            roots: Roots::new(function),
+            use_counts: function.use_counts(),
             kernel: lowered,
+            variant: variant.clone(),
+            machine: *machine,
             tactics,
             regions,
             gates,
@@ -206,5 +218,24 @@ impl Plan {
             .iter()
             .position(|region| region.entry() == entry)
             .unwrap_or(0)
+    }
+}
+
+/// Masks are as wide as the values that they most often choose between.
+fn mask_element(kernel: &Lowered, machine: &Machine) -> Type {
+    let (function, shapes) = (&kernel.function, &kernel.shapes);
+    let chosen = function.placed().filter(|&value| {
+        let is_masked = matches!(function[value].op, Op::Select | Op::Phi(_) | Op::Load(_));
+        shapes[value] == Shape::Varying && is_masked
+    });
+    let votes = chosen.map(|value| match function[value].ty.bits() {
+        1 => 0,
+        64 => 1,
+        _ => -1,
+    });
+    match votes.sum::<i64>() {
+        _ if machine.has_mask_registers => Type::BOOL,
+        1.. => Type::I64,
+        _ => Type::I32,
     }
 }

@@ -101,7 +101,7 @@ fn effort(variant: &Variant) -> Effort {
 fn describe(vectorised: &Vectorised) -> Vec<String> {
     let (metadata, counts) = (&vectorised.metadata, vectorised.counts);
     let strategy @ Strategy { width, tactics, .. } = metadata.strategy;
-    let counts = [
+    let places = [
         (counts.gathers, "Loads that gather their lanes"),
         (counts.scatters, "Stores that scatter their lanes"),
         (
@@ -112,10 +112,10 @@ fn describe(vectorised: &Vectorised) -> Vec<String> {
         (counts.calls, "Calls made lane by lane"),
         (counts.barriers, "Barriers"),
     ];
-    let counted = counts.into_iter().filter(|&(count, _)| count > 0);
+    let counted = places.into_iter().filter(|&(count, _)| count > 0);
     let mut sentences = vec![format!("The width is {width}: {}.", vectorised.reason)];
     sentences.extend(counted.map(|(count, what)| format!("{what}: {count}.")));
-    if tactics.contains(Tactics::DEFERRED_ATOMICS) {
+    if counts.defers_atomics {
         sentences.push("Each thread adds up its atomic updates before it makes them.".into());
     }
     if vectorised.waits {

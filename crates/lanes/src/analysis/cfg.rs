@@ -135,8 +135,12 @@ impl Cfg {
             .filter(move |&from| from >= header)
     }
 
+    pub fn is_header(&self, node: Node) -> bool {
+        self.header[node] == Some(node)
+    }
+
     pub fn headers(&self) -> impl Iterator<Item = Node> + '_ {
-        self.nodes().filter(|&node| self.header[node] == Some(node))
+        self.nodes().filter(|&node| self.is_header(node))
     }
 
     /// The nodes of a loop, those of its inner loops among them.

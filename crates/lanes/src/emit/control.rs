@@ -1,14 +1,16 @@
 //! The control flow of one region, for one chunk: masks, edges and phis, as the schedule has them.
 
-use super::masks::Mask;
-use super::writer::{Label, Reg, Ty};
-use super::{Emitter, Purpose};
+use super::branches::Emit;
+use super::memory::Memory;
+use super::values::{Values, guards};
+use super::writer::{Label, Reg, Variable, Writer, boolean};
+use super::yields::Rounds;
+use super::{barriers, calls, checks, collectives};
+use crate::Tactics;
 use crate::analysis::cfg::{Cfg, Node};
 use crate::analysis::schedule::{Schedule, twin};
 use crate::analysis::shape::Shape;
-use crate::analysis::yields::Yield;
-use crate::ir::{Terminator, Type, Value};
-use crate::{Counts, Tactics};
+use crate::ir::{Op, Terminator, Type, Value};
 
 /// A block of at most this many vector instructions runs rather than be tested for active lanes.
 const MOST_SPECULATED: usize = 10;
@@ -20,312 +22,273 @@ struct Walk<'a> {
     /// In a lockstep copy, the masked copy.
     fallback: Option<&'a Walk<'a>>,
     gates: &'a [Node],
-    yields: &'a [Yield],
+    rounds: Option<&'a Rounds<'a>>,
     owners: Vec<Node>,
-    /// Whether each node is skipped when it has no lanes.
-    is_tested: Vec<bool>,
     /// For each node, the later ones whose masks it clears.
     clears: Vec<Vec<Node>>,
     labels: Vec<Label>,
-    entry_mask: Mask,
     done: Label,
 }
 
-impl Walk<'_> {
-    fn label_after(&self, node: Node, targets: &[Node]) -> Label {
-        self.schedule
-            .next(node, targets)
-            .map_or(self.done, |next| self.labels[next])
-    }
+/// Whether the chunk has entered one of its region's gates.
+pub fn is_busy(out: &mut Writer) -> Variable {
+    out.variable("busy", 0, Type::BOOL)
 }
 
-impl<'a> Emitter<'a> {
-    /// Runs the chunk, with the current mask, from the entry of region `index` to the label `done`.
-    pub(super) fn chunk(&mut self, index: usize, done: Label) {
-        let (plan, entry_mask) = (self.plan, self.place.mask.clone());
-        let masked = self.walk(index, &plan.regions[index].schedule, entry_mask, done);
-        let cfg = masked.cfg;
-        if let (Mask::Partial(lanes), [_, ..]) = (&masked.entry_mask, masked.yields) {
-            let variable = self.mask_variable(0);
-            self.out.set(&variable, lanes);
-        }
-        match plan.lockstep[index]
-            .as_ref()
-            .filter(|_| self.plan.uses(Tactics::LOCKSTEP_COPIES))
-        {
-            None => self.out.jump(masked.labels[0]),
-            Some(schedule) => {
-                let lockstep = Walk {
-                    fallback: Some(&masked),
-                    ..self.walk(index, schedule, Mask::Full, done)
-                };
-                match self.all_active() {
-                    Some(all) => self
-                        .out
-                        .likely_branch(&all, lockstep.labels[0], masked.labels[0]),
-                    None => self.out.jump(lockstep.labels[0]),
-                }
-                // The places in the kernel are counted in the masked copy.
-                let counts = self.counts;
-                self.nodes(&lockstep);
-                self.counts = Counts {
-                    streaming_stores: self.counts.streaming_stores,
-                    ..counts
-                };
-            }
-        }
-        let loses_lanes = |&n: &Node| cfg.header[n] == Some(n) && masked.owners[n] == n;
-        self.counts.divergent_loops += cfg.nodes().filter(loses_lanes).count() as u32;
-        self.nodes(&masked);
+/// Runs the chunk, with the current mask, from the entry of a region to the label `done`.
+pub fn chunk(
+    v: &mut Values,
+    memory: &mut Memory,
+    region: usize,
+    rounds: Option<&Rounds>,
+    done: Label,
+) {
+    let (plan, entry_mask) = (v.plan, v.out.mask.clone());
+    let mut masked = Walk::new(v, region, &plan.regions[region].schedule, done);
+    masked.rounds = rounds;
+    if let Some((lanes, _)) = entry_mask.as_ref().zip(rounds) {
+        let variable = v.out.mask_variable(0);
+        v.out.set(&variable, lanes);
     }
+    match &plan.lockstep[region] {
+        Some(schedule) if plan.uses(Tactics::LOCKSTEP_COPIES) => {
+            let mut lockstep = Walk::new(v, region, schedule, done);
+            lockstep.fallback = Some(&masked);
+            match v.out.all_active() {
+                Some(all) => v
+                    .out
+                    .likely_branch(&all, lockstep.labels[0], masked.labels[0]),
+                None => v.out.jump(lockstep.labels[0]),
+            }
+            // The places in the kernel are counted in the masked copy.
+            let mut counts = v.counts;
+            lockstep.nodes(v, memory, None);
+            counts.streaming_stores = v.counts.streaming_stores;
+            v.counts = counts;
+        }
+        _ => v.out.jump(masked.labels[0]),
+    }
+    let loses_lanes = |&header: &Node| masked.owners[header] == header;
+    v.counts.divergent_loops += masked.cfg.headers().filter(loses_lanes).count() as u32;
+    masked.nodes(v, memory, entry_mask);
+}
 
-    fn walk(
-        &mut self,
-        index: usize,
-        schedule: &'a Schedule,
-        entry_mask: Mask,
-        done: Label,
-    ) -> Walk<'a> {
-        let (cfg, gates) = (&self.plan.regions[index].cfg, &self.plan.gates[index]);
+impl<'a> Walk<'a> {
+    fn new(v: &mut Values<'a>, region: usize, schedule: &'a Schedule, done: Label) -> Self {
+        let cfg = &v.plan.regions[region].cfg;
         let mut clears = vec![Vec::new(); cfg.len()];
         for node in cfg.nodes().filter(|&node| schedule.is_awaited[node]) {
             clears[cfg.anchor(node).unwrap_or(0)].push(node);
         }
-        let mut walk = Walk {
-            owners: schedule.mask_owners(cfg),
-            is_tested: Vec::new(),
-            labels: cfg.nodes().map(|_| self.out.label()).collect(),
-            fallback: None,
+        Walk {
             cfg,
             schedule,
-            gates,
-            yields: &self.plan.yields[index],
+            fallback: None,
+            gates: &v.plan.gates[region],
+            rounds: None,
+            owners: schedule.mask_owners(cfg),
             clears,
-            entry_mask,
+            labels: cfg.nodes().map(|_| v.out.label()).collect(),
             done,
-        };
-        walk.is_tested = self.tested_nodes(&walk);
-        walk
-    }
-
-    fn nodes(&mut self, walk: &Walk) {
-        walk.cfg
-            .nodes()
-            .for_each(|node| self.scoped(|this| this.node(walk, node)));
-    }
-
-    /// Moves the chunk, all of whose lanes are at the branch that ends `node`, to the masked copy.
-    fn fall_back(&mut self, masked: &Walk, node: Node, terminator: &Terminator) {
-        for passed in masked.cfg.dominators(node).chain([node]) {
-            let ahead = masked.clears[passed].iter().filter(|&&later| later > node);
-            ahead.for_each(|&later| self.clear(masked, later));
-            if masked.owners[passed] == passed {
-                let mask = self.mask_variable(passed);
-                self.out.set(&mask, &mask.ty.int(-1));
-            }
         }
-        self.terminator(masked, node, terminator);
     }
 
-    /// The condition of a branch that `walk` takes as uniform.
-    fn uniform_condition(
-        &mut self,
-        walk: &Walk,
-        node: Node,
-        terminator: &Terminator,
-        condition: Value,
-    ) -> Reg {
-        let mut agree = Vec::new();
-        let answer = self.common_answer(condition, &mut agree);
-        if let Some((agree, masked)) = self.out.all_of(agree).zip(walk.fallback) {
-            let [together, apart] = [(); 2].map(|()| self.out.label());
-            self.out.likely_branch(&agree, together, apart);
-            self.out.start(apart);
-            self.scoped(|this| this.fall_back(masked, node, terminator));
-            self.out.start(together);
-        }
-        answer
+    fn label_after(&self, node: Node, targets: &[Node]) -> Label {
+        let next = self.schedule.next(node, targets);
+        next.map_or(self.done, |next| self.labels[next])
     }
 
-    /// The nodes that might be reached with no lanes, and must not or should not run then.
-    fn tested_nodes(&self, walk: &Walk) -> Vec<bool> {
-        let (cfg, schedule) = (walk.cfg, walk.schedule);
-        let (mut is_tested, mut runs_empty) = (Vec::new(), Vec::<bool>::new());
+    fn nodes(&self, v: &mut Values, memory: &mut Memory, entry_mask: Option<Reg>) {
+        let (cfg, mut runs_empty) = (self.cfg, Vec::<bool>::new());
         for node in cfg.nodes() {
+            v.out.start(self.labels[node]);
+            v.out.mask = match self.owners[node] {
+                // A chunk that has given way does not pass the entry again.
+                0 if self.rounds.is_none() || entry_mask.is_none() => entry_mask.clone(),
+                owner => {
+                    let variable = v.out.mask_variable(owner);
+                    Some(v.out.get(&variable))
+                }
+            };
             let mut earlier = cfg.predecessors[node].iter().filter(|&&from| from < node);
             let may_be_empty = match twin(cfg, node) {
                 Some(twin) => runs_empty[twin],
-                None => !schedule.is_direct(cfg, node) || earlier.any(|&from| runs_empty[from]),
+                None => !self.schedule.is_direct(cfg, node) || earlier.any(|&it| runs_empty[it]),
             };
-            let speculates =
-                may_be_empty && !walk.gates.contains(&node) && self.can_run_empty(walk, node);
-            is_tested.push(may_be_empty && !speculates);
-            runs_empty.push(speculates);
+            runs_empty.push(may_be_empty && self.can_run_empty(v, node));
+            if let Some(mask) = (v.out.mask.clone()).filter(|_| may_be_empty && !runs_empty[node]) {
+                let has_lanes = v.out.any(&mask);
+                v.out.jump_unless(&has_lanes, self.label_after(node, &[]));
+            }
+            v.scoped(|v| self.node(v, memory, node));
         }
-        is_tested
     }
 
-    fn can_run_empty(&self, walk: &Walk, node: Node) -> bool {
-        let (cfg, block) = (walk.cfg, &self.function.blocks[walk.cfg.blocks[node]]);
+    /// Whether a node that has no lanes is harmless, and quicker to run than to skip.
+    fn can_run_empty(&self, v: &Values, node: Node) -> bool {
+        let (cfg, block) = (self.cfg, &v.function.blocks[self.cfg.blocks[node]]);
         let ends_harmlessly = match block.terminator {
             // A loop without lanes might never end, so it is neither entered nor repeated.
-            Terminator::Jump(_) => {
-                cfg.header[cfg.successors[node][0]] != Some(cfg.successors[node][0])
-            }
-            Terminator::Branch(..) => walk.schedule.divergent[node],
+            Terminator::Jump(_) => !cfg.is_header(cfg.successors[node][0]),
+            Terminator::Branch(..) => self.schedule.divergent[node],
             Terminator::Barrier(..) => false,
             Terminator::Return => true,
         };
-        let ops = || block.body.iter().map(|&value| &self.function[value].op);
-        let vector_work = block
-            .body
-            .iter()
-            .filter(|&&value| self.shapes[value] == Shape::Varying);
+        let mut ops = block.body.iter().map(|&value| &v.function[value].op);
+        let is_varying = |&&value: &&Value| v.shapes[value] == Shape::Varying;
         ends_harmlessly
-            && ops().all(|op| op.is_pure() && !op.is_slow())
-            && vector_work.count() <= MOST_SPECULATED
+            && !self.gates.contains(&node)
+            && ops.all(|op| op.is_pure() && !op.is_slow())
+            && block.body.iter().filter(is_varying).count() <= MOST_SPECULATED
     }
 
-    pub(super) fn mask_variable(&mut self, node: Node) -> super::writer::Variable {
-        self.variable(Purpose::Mask(node), self.vector_type(Type::BOOL))
-    }
-
-    fn node(&mut self, walk: &Walk, node: Node) {
-        let cfg = walk.cfg;
-        self.out.start(walk.labels[node]);
-        self.place.is_in_loop = cfg.header[node].is_some();
-        self.place.mask = match walk.owners[node] {
-            // A chunk that has given way does not pass the entry again.
-            0 if walk.yields.is_empty() || matches!(walk.entry_mask, Mask::Full) => {
-                walk.entry_mask.clone()
-            }
-            owner => {
-                let variable = self.mask_variable(owner);
-                Mask::Partial(self.out.get(&variable))
-            }
-        };
-        if walk.is_tested[node] && !self.is_full() {
-            let has_lanes = self.any(&self.mask_register(&self.place.mask));
-            self.out
-                .jump_unless(&has_lanes, walk.label_after(node, &[]));
+    fn node(&self, v: &mut Values, memory: &mut Memory, node: Node) {
+        v.place.is_in_loop = self.cfg.header[node].is_some();
+        self.clears[node].iter().for_each(|&it| self.clear(v, it));
+        if self.gates.contains(&node) {
+            let is_busy = is_busy(&mut v.out);
+            v.out.set(&is_busy, &boolean(true));
         }
-        walk.clears[node]
-            .iter()
-            .for_each(|&later| self.clear(walk, later));
-        if walk.gates.contains(&node) {
-            let busy = self.variable(Purpose::Busy, Type::BOOL);
-            self.out.set(&busy, &Ty::from(Type::BOOL).int(1));
-        }
-        let block = &self.function.blocks[cfg.blocks[node]];
-        for &value in &block.body {
-            self.instruction(value);
-            if self.function[value].op.has_effect() {
-                self.place.loaded_from.clear();
+        for &value in &v.function.blocks[self.cfg.blocks[node]].body {
+            instruction(v, memory, value);
+            if v.function[value].op.has_effect() {
+                v.place.loaded_from.clear();
             }
         }
-        self.place.loaded_from.clear();
-        self.terminator(walk, node, &block.terminator);
+        v.place.loaded_from.clear();
+        self.terminator(v, node);
     }
 
     /// Prepares a node at which lanes gather: none is there yet, and its phis hold nothing.
-    fn clear(&mut self, walk: &Walk, node: Node) {
-        if walk.owners[node] == node {
-            let mask = self.mask_variable(node);
-            self.out.set(&mask, &mask.ty.zero());
+    fn clear(&self, v: &mut Values, node: Node) {
+        if self.owners[node] == node {
+            let mask = v.out.mask_variable(node);
+            v.out.set(&mask, &mask.ty.zero());
         }
-        for &phi in &self.function.blocks[walk.cfg.blocks[node]].phis {
-            let variable = self.variable_of(phi);
+        for &phi in &v.function.blocks[self.cfg.blocks[node]].phis {
+            let variable = v.variable_of(phi);
             // A peeled iteration may still be using the phi of another copy of the block.
-            if walk.cfg.is_only_copy(node) && !self.plan.storage.saved.contains_key(&phi) {
-                self.out.set(&variable, &variable.ty.named("undef"));
+            if self.cfg.is_only_copy(node) && !v.plan.storage.saved.contains_key(&phi) {
+                v.out.set(&variable, &variable.ty.named("undef"));
             }
         }
     }
 
-    fn terminator(&mut self, walk: &Walk, node: Node, terminator: &Terminator) {
-        let targets = walk.cfg.successors[node].as_slice();
-        match *terminator {
-            Terminator::Return => self.out.jump(walk.label_after(node, &[])),
-            Terminator::Barrier(next, _) => {
-                self.arrive(next);
-                self.out.jump(walk.label_after(node, &[]));
-            }
-            Terminator::Jump(_) => self.take_edge(walk, node, targets[0]),
-            Terminator::Branch(condition, _) if walk.schedule.divergent[node] => {
-                let yes = self.vector(condition);
-                let no = self.out.with_int("xor", &yes, -1);
+    fn terminator(&self, v: &mut Values, node: Node) {
+        let targets = self.cfg.successors[node].as_slice();
+        match v.function.blocks[self.cfg.blocks[node]].terminator {
+            Terminator::Return => {}
+            Terminator::Barrier(next, _) => barriers::arrive(v, next),
+            Terminator::Jump(_) => return self.take_edge(v, node, targets[0]),
+            Terminator::Branch(condition, _) if self.schedule.divergent[node] => {
+                let yes = v.vector(condition);
+                let no = v.out.with_int("xor", &yes, -1);
                 for (condition, &target) in [yes, no].iter().zip(targets) {
-                    let lanes = self.active_and(condition);
-                    self.send(walk, node, target, &lanes);
+                    let lanes = v.out.active_and(condition);
+                    self.send(v, node, target, &lanes);
                 }
-                self.out.jump(walk.label_after(node, targets));
             }
-            Terminator::Branch(condition, _) => {
-                let condition = self.uniform_condition(walk, node, terminator, condition);
-                let edges = [(); 2].map(|()| self.out.label());
-                self.out.branch(&condition, edges[0], edges[1]);
-                for (edge, &target) in edges.into_iter().zip(targets) {
-                    self.out.start(edge);
-                    self.scoped(|this| this.take_edge(walk, node, target));
-                }
+            Terminator::Branch(condition, _) => return self.uniform_branch(v, node, condition),
+        }
+        v.out.jump(self.label_after(node, targets));
+    }
+
+    fn uniform_branch(&self, v: &mut Values, node: Node, condition: Value) {
+        let mut agree = Vec::new();
+        let answer = guards::common_answer(v, condition, &mut agree);
+        if let Some((agree, masked)) = v.out.all_of(agree).zip(self.fallback) {
+            let [together, apart] = v.out.labels();
+            v.out.likely_branch(&agree, together, apart);
+            v.out.start(apart);
+            v.scoped(|v| masked.take_over(v, node));
+            v.out.start(together);
+        }
+        let [yes, no] = v.out.labels();
+        v.out.branch(&answer, yes, no);
+        for (edge, &target) in [yes, no].into_iter().zip(&self.cfg.successors[node]) {
+            v.out.start(edge);
+            v.scoped(|v| self.take_edge(v, node, target));
+        }
+    }
+
+    /// Takes from the lockstep copy a chunk, all of whose lanes are at the branch that ends `node`.
+    fn take_over(&self, v: &mut Values, node: Node) {
+        for passed in self.cfg.dominators(node).chain([node]) {
+            let ahead = self.clears[passed].iter().filter(|&&later| later > node);
+            ahead.for_each(|&later| self.clear(v, later));
+            if self.owners[passed] == passed {
+                let mask = v.out.mask_variable(passed);
+                v.out.set(&mask, &mask.ty.int(-1));
             }
         }
+        self.terminator(v, node);
     }
 
     /// Sends all active lanes one way.
-    fn take_edge(&mut self, walk: &Walk, node: Node, target: Node) {
-        self.send(walk, node, target, &self.mask_register(&self.place.mask));
-        let next = walk.label_after(node, &[target]);
-        if let Some(point) = walk.yields.iter().find(|point| point.latch == node) {
-            return self.repeat_or_yield(point, next, walk.done);
-        }
-        let is_unrolled = target <= node && self.plan.unrolled.contains(&walk.cfg.blocks[target]);
-        match is_unrolled && self.plan.uses(Tactics::LOOP_UNROLLING) {
-            true => self.out.repeat_unrolled(next),
-            false => self.out.jump(next),
+    fn take_edge(&self, v: &mut Values, node: Node, target: Node) {
+        self.send(v, node, target, &v.out.active_mask());
+        let next = self.label_after(node, &[target]);
+        let is_unrolled = target <= node && v.plan.unrolled.contains(&self.cfg.blocks[target]);
+        match self.rounds.and_then(|it| Some((it, it.at(node)?))) {
+            Some((rounds, number)) => rounds.repeat_or_yield(v, number, next, self.done),
+            _ if is_unrolled && v.plan.uses(Tactics::LOOP_UNROLLING) => v.out.repeat_unrolled(next),
+            _ => v.out.jump(next),
         }
     }
 
     /// Adds `lanes` to those that will run `target`, and sets its phis for them.
-    fn send(&mut self, walk: &Walk, node: Node, target: Node, lanes: &Reg) {
-        let (function, cfg) = (self.function, walk.cfg);
-        let merges = walk.schedule.merges(node, target);
+    fn send(&self, v: &mut Values, node: Node, target: Node, lanes: &Reg) {
+        let (function, blocks) = (v.function, &self.cfg.blocks);
+        let merges = self.schedule.merges(node, target);
         // Phis change all at once: read every operand before setting any.
         let mut updates = Vec::new();
-        for &phi in &function.blocks[cfg.blocks[target]].phis {
-            let operand = function
-                .incoming(phi)
-                .find(|&(from, _)| from == cfg.blocks[node]);
-            let Some((_, operand)) = operand else {
+        for &phi in &function.blocks[blocks[target]].phis {
+            let Some((_, operand)) = function.incoming(phi).find(|it| it.0 == blocks[node]) else {
                 continue;
             };
-            let (variable, mut new) = (
-                self.variable_of(phi),
-                self.in_shape(operand, self.shapes[phi]),
-            );
+            let (variable, mut new) = (v.variable_of(phi), v.in_shape(operand, v.shapes[phi]));
             if merges {
-                let old = self.out.get(&variable);
-                let chosen = if new.ty.lanes.is_some() {
-                    self.narrow_mask(lanes)
-                } else {
-                    self.any(lanes)
+                let old = v.out.get(&variable);
+                let chosen = match new.ty.lanes {
+                    Some(_) => v.out.narrow_mask(lanes),
+                    None => v.out.any(lanes),
                 };
-                new = self.out.select(&chosen, &new, &old);
+                new = v.out.select(&chosen, &new, &old);
             }
             updates.push((variable, new));
         }
-        updates
-            .iter()
-            .for_each(|(variable, new)| self.out.set(variable, new));
-        if walk.owners[target] == target {
-            let variable = self.mask_variable(target);
+        for (variable, new) in updates {
+            v.out.set(&variable, &new);
+        }
+        if self.owners[target] == target {
+            let (mask, out) = (v.out.mask_variable(target), &mut v.out);
             let others = if merges {
-                self.out.get(&variable)
+                out.get(&mask)
             } else {
-                variable.ty.zero()
+                mask.ty.zero()
             };
-            let all = self.out.binary("or", lanes, &others);
-            self.out.set(&variable, &all);
+            let all = out.binary("or", lanes, &others);
+            out.set(&mask, &all);
         }
     }
+}
+
+/// Hands one instruction of a block's body to the part that emits it.
+fn instruction(v: &mut Values, memory: &mut Memory, value: Value) {
+    let (op, args) = (&v.function[value].op, &v.function[value].args);
+    let results = match op {
+        _ if op.accesses_memory() => memory.access(v, value),
+        Op::Fence(ordering) => return v.out.line(format_args!("fence {ordering}")),
+        // The lanes run in step, so their accesses are in program order already.
+        Op::CompilerFence | Op::SubGroupBarrier => return,
+        Op::Call(callee) => calls::call(v, callee, args),
+        Op::RunItem => calls::run_items(v, args[0]),
+        Op::Inside(align) => vec![checks::inside(v, args, *align)],
+        Op::Redirect(callee) => vec![checks::redirect(v, value, callee)],
+        Op::SubGroup(collective) => vec![collectives::sub_group(v, *collective, args)],
+        Op::Ballot => vec![collectives::ballot(v, args[0])],
+        Op::Extract(index) => vec![v.result(args[0], *index)],
+        _ => return v.pure_instruction(value),
+    };
+    v.assign(value, results);
 }

@@ -3,113 +3,164 @@
 //! Without mask registers a mask has whole lanes of ones or zeros, as comparisons give them and as
 //! blends take them, so that nothing is packed or unpacked between the two.
 
-use super::Emitter;
-use super::writer::Reg;
+use std::ops::{Deref, DerefMut};
+
+use super::writer::{Reg, Ty, Variable, Writer, long};
 use crate::ir::{Cast, Type};
 
-#[derive(Clone)]
-pub enum Mask {
-    Full,
-    Partial(Reg),
+/// A writer for a chunk, some of whose lanes may be inactive.
+pub struct Lanes {
+    writer: Writer,
+    pub width: u32,
+    /// The type of a mask, in which true is all ones.
+    pub mask_type: Ty,
+    register_bits: u32,
+    /// The active lanes, unless all are known to be.
+    pub mask: Option<Reg>,
 }
 
-impl Emitter<'_> {
+impl Deref for Lanes {
+    type Target = Writer;
+
+    fn deref(&self) -> &Writer {
+        &self.writer
+    }
+}
+
+impl DerefMut for Lanes {
+    fn deref_mut(&mut self) -> &mut Writer {
+        &mut self.writer
+    }
+}
+
+impl Lanes {
+    pub fn new(mask_type: Ty, register_bits: u32) -> Lanes {
+        Lanes {
+            writer: Writer::default(),
+            width: mask_type.count(),
+            mask_type,
+            register_bits,
+            mask: None,
+        }
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.mask.is_none()
+    }
+
+    pub fn broadcast(&mut self, scalar: &Reg) -> Reg {
+        self.writer.splat(scalar, self.width)
+    }
+
+    /// Holds the lanes that run a node of the region.
+    pub fn mask_variable(&mut self, node: usize) -> Variable {
+        self.writer.variable("mask", node, self.mask_type)
+    }
+
     /// Turns a vector of single bits into a mask, and leaves anything else as it is.
-    pub(super) fn widen_bool(&mut self, value: &Reg) -> Reg {
+    pub fn widen_bool(&mut self, value: &Reg) -> Reg {
         if value.ty.element == Type::BOOL && value.ty.lanes.is_some() {
-            return self.out.cast(Cast::SExt, value, self.mask_element);
+            return self.writer.cast(Cast::SExt, value, self.mask_type.element);
         }
         value.clone()
     }
 
     /// The vector of single bits that LLVM's instructions take.
-    pub(super) fn narrow_mask(&mut self, mask: &Reg) -> Reg {
-        if mask.ty.element == Type::BOOL {
-            mask.clone()
-        } else {
-            self.out.compare_int("slt", mask, 0)
+    pub fn narrow_mask(&mut self, mask: &Reg) -> Reg {
+        match mask.ty.element {
+            Type::BOOL => mask.clone(),
+            _ => self.compare_int("slt", mask, 0),
         }
     }
 
-    pub(super) fn mask_register(&self, mask: &Mask) -> Reg {
-        match mask {
-            Mask::Full => self.vector_type(Type::BOOL).int(-1),
-            Mask::Partial(mask) => mask.clone(),
-        }
+    pub fn active_mask(&self) -> Reg {
+        self.mask.clone().unwrap_or_else(|| self.mask_type.int(-1))
     }
 
-    pub(super) fn active_lanes(&mut self) -> Reg {
-        let mask = self.mask_register(&self.place.mask);
-        self.narrow_mask(&mask)
+    pub fn active_lanes(&mut self) -> Reg {
+        self.narrow_mask(&self.active_mask())
     }
 
     /// The active lanes for which `condition` holds.
-    pub(super) fn active_and(&mut self, condition: &Reg) -> Reg {
-        match &self.place.mask {
-            Mask::Full => condition.clone(),
-            Mask::Partial(mask) => self.out.binary("and", mask, condition),
+    pub fn active_and(&mut self, condition: &Reg) -> Reg {
+        match &self.mask {
+            None => condition.clone(),
+            Some(mask) => self.writer.binary("and", mask, condition),
         }
     }
 
-    pub(super) fn blend(&mut self, mask: &Reg, chosen: &Reg, otherwise: &Reg) -> Reg {
+    pub fn blend(&mut self, mask: &Reg, chosen: &Reg, otherwise: &Reg) -> Reg {
         let lanes = self.narrow_mask(mask);
-        self.out.select(&lanes, chosen, otherwise)
+        self.select(&lanes, chosen, otherwise)
     }
 
     /// `value` in the active lanes, and `filler` in the others.
-    pub(super) fn where_active(&mut self, value: &Reg, filler: &Reg) -> Reg {
-        match self.place.mask.clone() {
-            Mask::Full => value.clone(),
-            Mask::Partial(mask) => self.blend(&mask, value, filler),
+    pub fn where_active(&mut self, value: &Reg, filler: &Reg) -> Reg {
+        match self.mask.clone() {
+            None => value.clone(),
+            Some(mask) => self.blend(&mask, value, filler),
         }
     }
 
     /// An integer with one bit for each lane.
-    pub(super) fn bits(&mut self, mask: &Reg) -> Reg {
-        let lanes = self.narrow_mask(mask);
-        self.out.bitcast(&lanes, Type::Int(mask.ty.count()))
+    fn packed(&mut self, mask: &Reg) -> Reg {
+        let (lanes, ty) = (self.narrow_mask(mask), Type::Int(mask.ty.count()));
+        self.op(ty, format_args!("bitcast {lanes} to {ty}"))
     }
 
-    pub(super) fn active_bits(&mut self) -> Reg {
-        let bits = self.bits(&self.mask_register(&self.place.mask));
-        self.out.cast(Cast::ZExt, &bits, Type::I64)
+    /// The same in 64 bits.
+    pub fn bits(&mut self, mask: &Reg) -> Reg {
+        let packed = self.packed(mask);
+        self.cast(Cast::ZExt, &packed, Type::I64)
+    }
+
+    pub fn active_bits(&mut self) -> Reg {
+        self.bits(&self.active_mask())
+    }
+
+    pub fn first_active_lane(&mut self) -> Reg {
+        let bits = self.active_bits();
+        self.trailing_zeros(&bits)
+    }
+
+    pub fn last_active_lane(&mut self) -> Reg {
+        let bits = self.active_bits();
+        let above = self.intrinsic(Type::I64, "ctlz", &[&bits, &"i1 true"]);
+        self.binary("sub", &long(63), &above)
     }
 
     /// Folds a mask down to one register before it leaves the vector unit.
-    fn folded_bits(&mut self, opcode: &str, mask: &Reg) -> Reg {
-        if mask.ty.count() * mask.ty.element.bits() <= self.machine.vector_bits {
-            return self.bits(mask);
+    fn folded(&mut self, opcode: &str, mask: &Reg) -> Reg {
+        if mask.ty.count() * mask.ty.element.bits() <= self.register_bits {
+            return self.packed(mask);
         }
-        let [low, high] = self.out.halves(mask);
-        let folded = self.out.binary(opcode, &low, &high);
-        self.folded_bits(opcode, &folded)
+        let [low, high] = self.halves(mask);
+        let folded = self.binary(opcode, &low, &high);
+        self.folded(opcode, &folded)
     }
 
-    pub(super) fn any(&mut self, mask: &Reg) -> Reg {
-        let bits = self.folded_bits("or", mask);
-        self.out.compare_int("ne", &bits, 0)
+    pub fn any(&mut self, mask: &Reg) -> Reg {
+        let bits = self.folded("or", mask);
+        self.compare_int("ne", &bits, 0)
     }
 
-    pub(super) fn all(&mut self, mask: &Reg) -> Reg {
-        let bits = self.folded_bits("and", mask);
-        self.out.compare_int("eq", &bits, -1)
+    pub fn all(&mut self, mask: &Reg) -> Reg {
+        let bits = self.folded("and", mask);
+        self.compare_int("eq", &bits, -1)
     }
 
     /// A test of whether every lane is active, unless that is known.
-    pub(super) fn all_active(&mut self) -> Option<Reg> {
-        match self.place.mask.clone() {
-            Mask::Full => None,
-            Mask::Partial(mask) => Some(self.all(&mask)),
-        }
+    pub fn all_active(&mut self) -> Option<Reg> {
+        self.mask.clone().map(|mask| self.all(&mask))
     }
 
     /// The mask of the lanes whose index is in relation `predicate` to the 64-bit `count`, which is
     /// at most the width.
-    pub(super) fn compare_lane_index(&mut self, predicate: &str, count: &Reg) -> Reg {
-        let ty = self.lanes_of(Type::Int(self.mask_element.bits().max(32)));
-        let count = self.out.cast(Cast::Trunc, count, ty.element);
-        let count = self.out.splat(&count, self.width);
-        let lanes = self.out.compare(predicate, &ty.ramp(1), &count);
+    pub fn compare_lane_index(&mut self, predicate: &str, count: &Reg) -> Reg {
+        let element = Type::Int(self.mask_type.element.bits().max(32));
+        let count = self.cast(Cast::Trunc, count, element);
+        let count = self.broadcast(&count);
+        let lanes = self.compare(predicate, &count.ty.ramp(1), &count);
         self.widen_bool(&lanes)
     }
 }

@@ -3,10 +3,12 @@
 use std::fmt::{self, Display, Write};
 use std::rc::Rc;
 
-use crate::ir::{Cast, Type};
+use rustc_hash::FxHashMap;
+
+use crate::ir::{Cast, Ordering, RmwOp, Type};
 
 /// A scalar, or a vector of them.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Ty {
     pub element: Type,
     pub lanes: Option<u32>,
@@ -14,10 +16,8 @@ pub struct Ty {
 
 impl Ty {
     pub fn vector(element: Type, lanes: u32) -> Ty {
-        Ty {
-            element,
-            lanes: Some(lanes),
-        }
+        let lanes = Some(lanes);
+        Ty { element, lanes }
     }
 
     /// As many of another element.
@@ -29,11 +29,13 @@ impl Ty {
         self.lanes.unwrap_or(1)
     }
 
+    pub fn bytes(self) -> u32 {
+        self.count() * self.element.bytes()
+    }
+
     pub fn named(self, name: impl Display) -> Reg {
-        Reg {
-            ty: self,
-            name: name.to_string().into(),
-        }
+        let name = name.to_string().into();
+        Reg { ty: self, name }
     }
 
     /// The constant with `value` in every lane.
@@ -55,10 +57,8 @@ impl Ty {
     /// The integer vector `0, step, 2 * step, ...`.
     pub fn ramp(self, step: i64) -> Reg {
         let element = |lane: u32| self.element.wrap(step.wrapping_mul(lane.into()));
-        let elements: Vec<_> = (0..self.count())
-            .map(|lane| format!("{} {}", self.element, element(lane)))
-            .collect();
-        self.named(format_args!("<{}>", elements.join(", ")))
+        let elements = (0..self.count()).map(|lane| format!("{} {}", self.element, element(lane)));
+        self.named(format_args!("<{}>", list(elements)))
     }
 }
 
@@ -97,6 +97,18 @@ pub fn long(value: i64) -> Reg {
     Ty::from(Type::I64).int(value)
 }
 
+pub fn word(value: i64) -> Reg {
+    Ty::from(Type::I32).int(value)
+}
+
+pub fn boolean(value: bool) -> Reg {
+    Ty::from(Type::BOOL).int(value.into())
+}
+
+pub fn parameter(ty: Type, name: &str) -> Reg {
+    Ty::from(ty).named(name)
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Label(u32);
 
@@ -106,7 +118,7 @@ impl Display for Label {
     }
 }
 
-/// A stack slot, which LLVM turns into a register.
+/// A place in memory. LLVM turns those on the stack into registers.
 #[derive(Clone, Debug)]
 pub struct Variable {
     pub ty: Ty,
@@ -127,16 +139,17 @@ pub struct Writer {
     allocas: String,
     body: String,
     names: u32,
+    variables: FxHashMap<(&'static str, usize, Ty), Variable>,
     /// The block that is being written.
     pub current: Label,
 }
 
 impl Writer {
-    pub fn finish(self) -> String {
+    pub fn text(&self) -> String {
         format!("b0:\n{}{}", self.allocas, self.body)
     }
 
-    pub fn fresh(&mut self, ty: impl Into<Ty>) -> Reg {
+    fn fresh(&mut self, ty: impl Into<Ty>) -> Reg {
         self.names += 1;
         ty.into().named(format_args!("%t{}", self.names))
     }
@@ -145,19 +158,19 @@ impl Writer {
         let _ = writeln!(self.body, "  {instruction}");
     }
 
-    pub fn define(&mut self, result: &Reg, instruction: fmt::Arguments) {
-        self.line(format_args!("{} = {instruction}", result.name));
-    }
-
     pub fn op(&mut self, ty: impl Into<Ty>, instruction: fmt::Arguments) -> Reg {
         let result = self.fresh(ty);
-        self.define(&result, instruction);
+        self.line(format_args!("{} = {instruction}", result.name));
         result
     }
 
     pub fn label(&mut self) -> Label {
         self.names += 1;
         Label(self.names)
+    }
+
+    pub fn labels<const N: usize>(&mut self) -> [Label; N] {
+        std::array::from_fn(|_| self.label())
     }
 
     pub fn start(&mut self, label: Label) {
@@ -187,20 +200,16 @@ impl Writer {
     }
 
     pub fn likely_branch(&mut self, condition: &Reg, yes: Label, no: Label) {
-        self.line(format_args!(
-            "br {condition}, label {yes}, label {no}, !prof {LIKELY}"
-        ));
+        let targets = format_args!("label {yes}, label {no}");
+        self.line(format_args!("br {condition}, {targets}, !prof {LIKELY}"));
     }
 
     /// Goes to `targets[value - first]`.
     pub fn switch(&mut self, value: &Reg, first: usize, targets: &[Label]) {
-        let case =
-            |(index, target): (usize, &Label)| format!(" {} {index}, label {target}", value.ty);
+        let (ty, default) = (value.ty, targets[0]);
+        let case = |(index, target)| format!(" {ty} {index}, label {target}");
         let cases: String = (first..).zip(targets).map(case).collect();
-        self.line(format_args!(
-            "switch {value}, label {} [{cases} ]",
-            targets[0]
-        ));
+        self.line(format_args!("switch {value}, label {default} [{cases} ]"));
     }
 
     /// Leaves for `target` if `condition` holds, else goes on in a new block.
@@ -216,32 +225,52 @@ impl Writer {
         self.start(next);
     }
 
-    pub fn variable(&mut self, ty: impl Into<Ty>) -> Variable {
-        let (ty, address) = (ty.into(), self.fresh(Type::Ptr));
-        let align = (ty.element.bytes() * ty.count())
-            .next_power_of_two()
-            .min(64);
-        let _ = writeln!(
-            self.allocas,
-            "  {} = alloca {ty}, align {align}",
-            address.name
-        );
-        Variable { ty, address }
+    /// Steps a counter, and says whether it is still below `end`.
+    pub fn advance(&mut self, counter: &Variable, step: u32, end: &Reg) -> Reg {
+        let now = self.get(counter);
+        let next = self.with_int("add nuw", &now, step.into());
+        self.set(counter, &next);
+        self.compare("ult", &next, end)
+    }
+
+    fn alloca(&mut self, ty: impl Display, align: u32) -> Reg {
+        let address = self.fresh(Type::Ptr);
+        let name = &address.name;
+        let _ = writeln!(self.allocas, "  {name} = alloca {ty}, align {align}");
+        address
     }
 
     /// The address of this many bytes on the stack.
     pub fn bytes(&mut self, count: u64) -> Reg {
-        let address = self.fresh(Type::Ptr);
-        let _ = writeln!(
-            self.allocas,
-            "  {} = alloca [{count} x i8], align 16",
-            address.name
-        );
-        address
+        self.alloca(format_args!("[{count} x i8]"), 16)
+    }
+
+    fn new_variable(&mut self, ty: Ty) -> Variable {
+        let address = self.alloca(ty, ty.bytes().next_power_of_two().min(64));
+        Variable { ty, address }
+    }
+
+    /// The function's one variable of this purpose, number and type.
+    pub fn variable(
+        &mut self,
+        purpose: &'static str,
+        number: usize,
+        ty: impl Into<Ty>,
+    ) -> Variable {
+        let key = (purpose, number, ty.into());
+        self.variables.get(&key).cloned().unwrap_or_else(|| {
+            let new = self.new_variable(key.2);
+            self.variables.entry(key).or_insert(new).clone()
+        })
+    }
+
+    pub fn variable_at(&mut self, area: &Reg, offset: u64, ty: impl Into<Ty>) -> Variable {
+        let (ty, address) = (ty.into(), self.offset_by(area, offset as i64));
+        Variable { ty, address }
     }
 
     pub fn variable_with(&mut self, initial: &Reg) -> Variable {
-        let variable = self.variable(initial.ty);
+        let variable = self.new_variable(initial.ty);
         self.set(&variable, initial);
         variable
     }
@@ -254,19 +283,30 @@ impl Writer {
         self.store(value, &variable.address);
     }
 
+    /// Sign-extends or truncates `value` to the variable's type.
+    pub fn set_resized(&mut self, variable: &Variable, value: &Reg) {
+        let resized = self.resize(Cast::SExt, value, variable.ty.element);
+        self.set(variable, &resized);
+    }
+
     /// Assumes no alignment.
     pub fn load(&mut self, ty: impl Into<Ty>, address: &Reg) -> Reg {
         let ty = ty.into();
         self.op(ty, format_args!("load {ty}, {address}, align 1"))
     }
 
-    pub fn load_volatile(&mut self, ty: impl Into<Ty>, address: &Reg) -> Reg {
-        let ty = ty.into();
-        self.op(ty, format_args!("load volatile {ty}, {address}, align 1"))
+    pub fn load_at(&mut self, ty: impl Into<Ty>, start: &Reg, offset: u64) -> Reg {
+        let place = self.variable_at(start, offset, ty);
+        self.get(&place)
     }
 
     pub fn store(&mut self, value: &Reg, address: &Reg) {
         self.line(format_args!("store {value}, {address}, align 1"));
+    }
+
+    pub fn atomic_rmw(&mut self, op: RmwOp, [address, operand]: [&Reg; 2], order: Ordering) -> Reg {
+        let text = format_args!("atomicrmw {op} {address}, {operand} {order}");
+        self.op(operand.ty, text)
     }
 
     pub fn binary(&mut self, opcode: impl Display, left: &Reg, right: &Reg) -> Reg {
@@ -278,10 +318,8 @@ impl Writer {
     }
 
     pub fn compare(&mut self, predicate: impl Display, left: &Reg, right: &Reg) -> Reg {
-        self.op(
-            left.ty.of(Type::BOOL),
-            format_args!("icmp {predicate} {left}, {}", right.name),
-        )
+        let text = format_args!("icmp {predicate} {left}, {}", right.name);
+        self.op(left.ty.of(Type::BOOL), text)
     }
 
     pub fn compare_int(&mut self, predicate: &str, left: &Reg, right: i64) -> Reg {
@@ -296,10 +334,8 @@ impl Writer {
     }
 
     pub fn select(&mut self, condition: &Reg, chosen: &Reg, otherwise: &Reg) -> Reg {
-        self.op(
-            chosen.ty,
-            format_args!("select {condition}, {chosen}, {otherwise}"),
-        )
+        let text = format_args!("select {condition}, {chosen}, {otherwise}");
+        self.op(chosen.ty, text)
     }
 
     pub fn freeze(&mut self, value: &Reg) -> Reg {
@@ -309,10 +345,9 @@ impl Writer {
     pub fn cast(&mut self, cast: Cast, value: &Reg, element: Type) -> Reg {
         let ty = value.ty.of(element);
         if ty == value.ty {
-            value.clone()
-        } else {
-            self.op(ty, format_args!("{cast} {value} to {ty}"))
+            return value.clone();
         }
+        self.op(ty, format_args!("{cast} {value} to {ty}"))
     }
 
     /// Truncates an integer, or widens it by `extend`.
@@ -321,24 +356,16 @@ impl Writer {
         self.cast(if narrows { Cast::Trunc } else { extend }, value, element)
     }
 
-    pub fn bitcast(&mut self, value: &Reg, ty: impl Into<Ty>) -> Reg {
-        let ty = ty.into();
-        self.op(ty, format_args!("bitcast {value} to {ty}"))
-    }
-
     pub fn offset(&mut self, pointer: &Reg, bytes: &Reg) -> Reg {
-        let ty = Ty {
-            element: Type::Ptr,
-            lanes: pointer.ty.lanes.or(bytes.ty.lanes),
-        };
+        let (element, lanes) = (Type::Ptr, pointer.ty.lanes.or(bytes.ty.lanes));
+        let ty = Ty { element, lanes };
         self.op(ty, format_args!("getelementptr i8, {pointer}, {bytes}"))
     }
 
     pub fn offset_by(&mut self, pointer: &Reg, bytes: i64) -> Reg {
-        if bytes == 0 {
-            pointer.clone()
-        } else {
-            self.offset(pointer, &long(bytes))
+        match bytes {
+            0 => pointer.clone(),
+            _ => self.offset(pointer, &long(bytes)),
         }
     }
 
@@ -353,37 +380,40 @@ impl Writer {
         self.op(ty, format_args!("call {ty} @llvm.{name}({args})"))
     }
 
+    /// The same for an intrinsic that has no result.
+    pub fn effect(&mut self, name: &str, args: &[&dyn Display]) {
+        self.line(format_args!("call void @llvm.{name}({})", list(args)));
+    }
+
+    pub fn unsigned_minimum(&mut self, left: &Reg, right: &Reg) -> Reg {
+        self.intrinsic(left.ty, "umin", &[left, right])
+    }
+
+    /// Of bits that are not all zero.
+    pub fn trailing_zeros(&mut self, bits: &Reg) -> Reg {
+        self.intrinsic(bits.ty, "cttz", &[bits, &"i1 true"])
+    }
+
     pub fn extract(&mut self, vector: &Reg, lane: &Reg) -> Reg {
-        self.op(
-            vector.ty.element,
-            format_args!("extractelement {vector}, {lane}"),
-        )
+        let text = format_args!("extractelement {vector}, {lane}");
+        self.op(vector.ty.element, text)
+    }
+
+    fn insert(&mut self, vector: Reg, (lane, element): (usize, &Reg)) -> Reg {
+        let text = format_args!("insertelement {vector}, {element}, i32 {lane}");
+        self.op(vector.ty, text)
     }
 
     pub fn build_vector(&mut self, elements: &[Reg]) -> Reg {
-        let ty = Ty::vector(elements[0].ty.element, elements.len() as u32);
-        elements
-            .iter()
-            .enumerate()
-            .fold(ty.named("poison"), |vector, (lane, element)| {
-                self.op(
-                    ty,
-                    format_args!("insertelement {vector}, {element}, i32 {lane}"),
-                )
-            })
+        let empty = Ty::vector(elements[0].ty.element, elements.len() as u32).named("poison");
+        (elements.iter().enumerate()).fold(empty, |vector, lane| self.insert(vector, lane))
     }
 
     pub fn splat(&mut self, scalar: &Reg, lanes: u32) -> Reg {
         let ty = Ty::vector(scalar.ty.element, lanes);
-        let first = self.op(
-            ty,
-            format_args!("insertelement {ty} poison, {scalar}, i32 0"),
-        );
-        let zeros = ty.of(Type::I32).zero();
-        self.op(
-            ty,
-            format_args!("shufflevector {first}, {ty} poison, {zeros}"),
-        )
+        let (empty, zeros) = (ty.named("poison"), ty.of(Type::I32).zero());
+        let first = self.insert(empty.clone(), (0, scalar));
+        self.op(ty, format_args!("shufflevector {first}, {empty}, {zeros}"))
     }
 
     /// Picks from the lanes of `first` followed by those of `second`.
@@ -391,10 +421,8 @@ impl Writer {
         let picks: Vec<_> = picks.map(|pick| format!("i32 {pick}")).collect();
         let ty = Ty::vector(first.ty.element, picks.len() as u32);
         let (mask, picks) = (ty.of(Type::I32), picks.join(", "));
-        self.op(
-            ty,
-            format_args!("shufflevector {first}, {second}, {mask} <{picks}>"),
-        )
+        let text = format_args!("shufflevector {first}, {second}, {mask} <{picks}>");
+        self.op(ty, text)
     }
 
     pub fn permute(&mut self, vector: &Reg, picks: impl Iterator<Item = u32>) -> Reg {
@@ -417,10 +445,7 @@ impl Writer {
     }
 }
 
-pub fn list(items: &[impl Display]) -> String {
-    items
-        .iter()
-        .map(ToString::to_string)
-        .collect::<Vec<_>>()
-        .join(", ")
+pub fn list(items: impl IntoIterator<Item = impl Display>) -> String {
+    let items: Vec<_> = items.into_iter().map(|item| item.to_string()).collect();
+    items.join(", ")
 }

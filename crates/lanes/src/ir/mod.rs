@@ -80,6 +80,17 @@ pub struct Inst {
     pub location: Option<Rc<Location>>,
 }
 
+impl Inst {
+    /// How many fields it loads or stores for each item, or 1.
+    pub fn fields(&self) -> u32 {
+        match self.op {
+            Op::LoadFields(_, _, count) => count,
+            Op::Store(_) => self.args.len() as u32 - 1,
+            _ => 1,
+        }
+    }
+}
+
 /// How a block ends.
 #[derive(Clone, Debug)]
 pub enum Terminator {

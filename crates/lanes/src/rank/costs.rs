@@ -2,7 +2,7 @@
 
 use crate::Machine;
 use crate::analysis::shape::Shape;
-use crate::ir::{Inst, Op, Value};
+use crate::ir::{Op, Value};
 use crate::passes::Lowered;
 
 /// What a lone item waits for a load that it needs in order to find the next.
@@ -13,7 +13,7 @@ pub fn of(kernel: &Lowered, machine: &Machine, value: Value, is_masked: bool) ->
     let (inst, lanes) = (&kernel.function[value], kernel.width as f32);
     let (parts, fields) = (
         inst.ty.bits().div_ceil(32).max(1) as f32,
-        fields(inst) as f32,
+        inst.fields() as f32,
     );
     let moves = 2.0 * fields + if is_masked { 4.0 } else { 0.0 };
     let is_varying = kernel.shapes[value] == Shape::Varying;
@@ -48,15 +48,6 @@ pub fn size(kernel: &Lowered, value: Value) -> u32 {
     }
 }
 
-/// How many fields an instruction loads or stores for each item, or 1.
-pub fn fields(inst: &Inst) -> usize {
-    match inst.op {
-        Op::LoadFields(_, _, count) => count as usize,
-        Op::Store(_) => inst.args.len() - 1,
-        _ => 1,
-    }
-}
-
 /// Whether it is an access whose lanes are not close together.
 pub fn is_irregular(kernel: &Lowered, value: Value) -> bool {
     let inst = &kernel.function[value];
@@ -70,7 +61,7 @@ pub fn has_instruction(kernel: &Lowered, machine: &Machine, value: Value) -> boo
     let inst = &kernel.function[value];
     machine.gathers_quickly
         && matches!(inst.op, Op::Load(_) | Op::LoadFields(..) | Op::Store(_))
-        && fields(inst) == 1
+        && inst.fields() == 1
         && matches!(kernel.function.accessed_type(value).bytes(), 4 | 8)
         && is_irregular(kernel, value)
 }

@@ -72,7 +72,7 @@ impl Estimate {
                 if is_gather || by_data[node] != 0 {
                     total.erratic += time;
                 }
-                if costs::fields(inst) > 1 {
+                if inst.fields() > 1 {
                     total.shuffles += time;
                 }
                 if is_masked && trips == 1.0 && inst.op.accesses_memory() {

@@ -171,8 +171,7 @@ fn doubtful(lowered: &Lowered, machine: &Machine) -> impl Iterator<Item = Tactic
     let outputs = streaming::outputs(function);
     let fills_lines = |value| {
         outputs.contains(&value) && {
-            let size =
-                function.accessed_type(value).bytes() * costs::fields(&function[value]) as u32;
+            let size = function.accessed_type(value).bytes() * function[value].fields();
             let stride = lowered.shapes[function[value].args[0]].stride();
             stride == Some(size.into()) && (size * lowered.width).is_multiple_of(64)
         }

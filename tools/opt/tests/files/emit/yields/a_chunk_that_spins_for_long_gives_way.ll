@@ -17,4 +17,4 @@ done:
 ;   %t1 = load atomic i32, ptr %t2 acquire, align 4
 ;   %t3 = add i32 %t4, -1
 ;   store i32 16, ptr %t0, align 1
-;   switch i32 %t5, label %b18 [ i32 0, label %b18 i32 1, label %b41 ]
+;   switch i32 %t5, label %b19 [ i32 0, label %b19 i32 1, label %b13 ]

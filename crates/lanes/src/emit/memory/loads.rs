@@ -1,0 +1,173 @@
+//! Loads: the quickest form that the address's shape allows, under a test if it needs one, and a
+//! gather or a loop over the active lanes for the chunks that fail the test.
+
+use super::prefetch::{self, Prefetcher};
+use super::site::{Pattern, Site};
+use super::{contiguity, shuffles};
+use crate::Tactics;
+use crate::emit::branches::Emit;
+use crate::emit::lanewise;
+use crate::emit::masks::Lanes;
+use crate::emit::values::{Values, guards};
+use crate::emit::writer::{Reg, Ty, Writer};
+use crate::passes::ROW_BYTES;
+
+/// Gives a register for each field.
+pub fn load(v: &mut Values, site: &Site, prefetcher: &mut Prefetcher) -> Vec<Reg> {
+    let (address, pattern) = (site.address, site.pattern);
+    if v.shapes[site.value].is_uniform() {
+        let start = v.first(address);
+        prefetcher.follow_list(v, site, &start);
+        return scalars(&mut v.out, site, &start, site.count);
+    }
+    if site.is_redirected(v) {
+        return one_by_one(v, site);
+    }
+    let is_irregular = matches!(pattern, Pattern::Strided(_) | Pattern::Scattered);
+    v.counts.gathers += u32::from(is_irregular);
+    if !site.is_simple() || (is_irregular && !v.plan.uses(Tactics::STRAIGHT_GATHERS)) {
+        return one_by_one(v, site);
+    }
+    if site.is_contiguous() {
+        prefetcher.strides(v, site);
+    } else if let Pattern::Dense(pitch) = pattern {
+        prefetch::structs(v, site, pitch);
+    }
+    let copes = site.may_overreach(v) || (site.is_contiguous() && site.can_be_masked(v));
+    let test = match pattern {
+        Pattern::Scattered => {
+            let Some((test, start)) = contiguity::test(v, site) else {
+                return gather(v, site);
+            };
+            let whole = |v: &mut Values| vec![v.out.load(Ty::vector(site.ty, v.width), &start)];
+            return v.diamond(Writer::branch, &test, whole, |v| gather(v, site));
+        }
+        Pattern::Same => guards::test(v, address, false),
+        _ => site.fast_test(v, !copes),
+    };
+    if pattern == Pattern::Ascending && test.is_none() && v.out.is_full() {
+        let start = v.first(address);
+        v.place.loaded_from.insert(site.value, start);
+    }
+    let all_at_once = |v: &mut Values| {
+        let (first, out) = (v.first(address), &mut v.out);
+        match pattern {
+            Pattern::Same => {
+                let scalars = scalars(out, site, &first, site.count);
+                scalars.iter().map(|one| out.broadcast(one)).collect()
+            }
+            Pattern::Dense(pitch) => dense(out, site, &first, pitch),
+            Pattern::Strided(stride) => strided(out, site, &first, stride),
+            _ => vec![contiguous(v, site)],
+        }
+    };
+    v.choose(test, all_at_once, |v| match site.has_instruction(v) {
+        true => gather(v, site),
+        false => one_by_one(v, site),
+    })
+}
+
+fn one_by_one(v: &mut Values, site: &Site) -> Vec<Reg> {
+    let results = vec![site.ty; site.count as usize];
+    lanewise::in_loop(v, &[site.address], &results, |v, lane| {
+        scalars(&mut v.out, site, &lane[0], site.count)
+    })
+}
+
+fn scalars(out: &mut Writer, site: &Site, start: &Reg, count: u32) -> Vec<Reg> {
+    let (ty, (before, after)) = (site.ty, site.words());
+    let field = |index: u32| {
+        let address = out.offset_by(start, (index * ty.bytes()).into());
+        out.op(ty, format_args!("load{before} {ty}, {address}{after}"))
+    };
+    (0..count).map(field).collect()
+}
+
+fn contiguous(v: &mut Values, site: &Site) -> Reg {
+    let (start, ty) = (site.start(v), Ty::vector(site.ty, v.width));
+    let is_whole = v.out.is_full() || site.may_overreach(v) || !site.can_be_masked(v);
+    let out = &mut v.out;
+    let loaded = if is_whole {
+        out.load(ty, &start)
+    } else {
+        let lanes = out.active_lanes();
+        let lanes = site.oriented(out, lanes);
+        out.intrinsic(ty, "masked.load", &[&start, &lanes, &ty.zero()])
+    };
+    site.oriented(out, loaded)
+}
+
+/// Reads no byte past the last lane's last field.
+fn dense(out: &mut Lanes, site: &Site, start: &Reg, pitch: u32) -> Vec<Reg> {
+    let (ty, width, unread) = (site.ty, out.width, pitch - site.count);
+    if ty.bytes() * pitch == 16 && unread == 0 {
+        return strided(out, site, start, 16);
+    }
+    let (whole, half) = (Ty::vector(ty, width * pitch), width * pitch / 2);
+    let [low, high] = match unread {
+        0 => [out.load(whole, start), whole.named("poison")],
+        _ => [0, half - unread]
+            .map(|skipped| out.load_at(Ty::vector(ty, half), start, (skipped * ty.bytes()).into())),
+    };
+    let position = |element: u32| element + if element < half { 0 } else { unread };
+    let field = |index: u32| {
+        let picks = (0..width).map(|lane| position(lane * pitch + index));
+        out.shuffle(&low, &high, picks)
+    };
+    (0..site.count).map(field).collect()
+}
+
+/// One lane's fields, in pieces: short vectors where they are to be transposed, else scalars.
+fn row(out: &mut Lanes, site: &Site, address: &Reg) -> Vec<Reg> {
+    let per_piece = (ROW_BYTES as u32 / site.ty.bytes()).max(1);
+    let pieces = (0..site.count).step_by(per_piece as usize).map(|first| {
+        let count = per_piece.min(site.count - first);
+        let start = out.offset_by(address, (first * site.ty.bytes()).into());
+        match shuffles::transposes(site.ty, count, out.width) {
+            true => vec![out.load(Ty::vector(site.ty, count), &start)],
+            false => scalars(out, site, &start, count),
+        }
+    });
+    pieces.flatten().collect()
+}
+
+fn join_rows(out: &mut Writer, rows: &[Vec<Reg>]) -> Vec<Reg> {
+    let fields = |index: usize| {
+        let column: Vec<_> = rows.iter().map(|row| row[index].clone()).collect();
+        match column[0].ty.lanes {
+            Some(_) => shuffles::rows_to_fields(out, &column),
+            None => vec![out.build_vector(&column)],
+        }
+    };
+    (0..rows[0].len()).flat_map(fields).collect()
+}
+
+fn strided(out: &mut Lanes, site: &Site, first: &Reg, stride: i64) -> Vec<Reg> {
+    let rows = Vec::from_iter((0..out.width).map(|lane| {
+        let address = out.offset_by(first, stride.wrapping_mul(lane.into()));
+        row(out, site, &address)
+    }));
+    join_rows(out, &rows)
+}
+
+fn gather(v: &mut Values, site: &Site) -> Vec<Reg> {
+    if site.has_instruction(v) {
+        let (addresses, ty) = (v.vector(site.address), Ty::vector(site.ty, v.width));
+        let (lanes, out) = (v.out.active_lanes(), &mut v.out);
+        return vec![out.intrinsic(ty, "masked.gather", &[&addresses, &lanes, &ty.zero()])];
+    }
+    // The inactive lanes repeat an active one's load, which needs no branch.
+    let safe_indices = |v: &mut Values, leaf| {
+        let (vector, out) = (v.plain_vector(leaf), &mut v.out);
+        if out.is_full() {
+            return vector;
+        }
+        let lane = out.first_active_lane();
+        let safe = out.extract(&vector, &lane);
+        let safe = out.broadcast(&safe);
+        out.where_active(&vector, &safe)
+    };
+    let one = |v: &mut Values, _, lane: &[Reg]| row(&mut v.out, site, &lane[0]);
+    let rows = lanewise::straight(v, &[site.address], safe_indices, one);
+    join_rows(&mut v.out, &rows)
+}
