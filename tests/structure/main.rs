@@ -20,12 +20,7 @@ const ORDER: [&str; 11] = [
     "crates/os",
 ];
 
-const EXEMPT: &[&str] = &[
-    "crates/builtins",
-    "crates/lanes",
-    "crates/spirv",
-    "crates/opencl-c",
-];
+const EXEMPT: &[&str] = &["crates/builtins", "crates/spirv", "crates/opencl-c"];
 
 fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))

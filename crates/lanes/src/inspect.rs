@@ -9,6 +9,7 @@ use crate::analysis::address::{Sum, Term};
 use crate::analysis::cfg::{Cfg, Node};
 use crate::analysis::induction::Induction;
 use crate::analysis::liveness::Liveness;
+use crate::analysis::regions::Region;
 use crate::analysis::roots::Roots;
 use crate::analysis::shape::{Scope, Shape, Shapes};
 use crate::analysis::waiting::Waits;
@@ -124,9 +125,9 @@ fn per_node(cfg: &Cfg, note: impl Fn(Node) -> String) -> String {
     cfg.nodes().map(line).collect()
 }
 
-fn per_region(plan: &Plan, note: impl Fn(usize, &Cfg) -> String) -> String {
+fn per_region(plan: &Plan, note: impl Fn(&Region, &Cfg) -> String) -> String {
     let regions = plan.regions.iter().enumerate();
-    let lines = regions.map(|(n, region)| format!("region {n}: {}\n", note(n, &region.cfg)));
+    let lines = regions.map(|(n, region)| format!("region {n}: {}\n", note(region, &region.cfg)));
     lines.collect()
 }
 
@@ -251,11 +252,11 @@ fn streaming(function: &Function, _: &Cfg, _: &Shapes) -> String {
 }
 
 fn regions(plan: &Plan) -> String {
-    per_region(plan, |n, cfg| {
-        let exits = plan.regions[n].exits(&plan.kernel.function);
+    per_region(plan, |region, cfg| {
+        let exits = region.exits(&plan.kernel.function);
         let exits = (exits.iter()).map(|exit| exit.map_or("return".into(), |to| to.to_string()));
         let (all, loops) = (blocks(cfg, cfg.nodes()), blocks(cfg, cfg.headers()));
-        let (exits, gates) = (list(exits), blocks(cfg, plan.gates[n].clone()));
+        let (exits, gates) = (list(exits), blocks(cfg, region.gates.clone()));
         format!("{all}, loops {loops}, exits {exits}, gates {gates}")
     }) + &format!("records survivors: {}\n", plan.survivors.is_some())
 }
@@ -270,10 +271,10 @@ fn storage(plan: &Plan) -> String {
 }
 
 fn lockstep(plan: &Plan) -> String {
-    per_region(plan, |n, cfg| match &plan.lockstep[n] {
+    per_region(plan, |region, cfg| match &region.lockstep {
         None => "no lockstep copy".into(),
         Some(copy) => {
-            let masked = &plan.regions[n].schedule;
+            let masked = &region.schedule;
             let is_bet = |&node: &Node| masked.divergent[node] && !copy.divergent[node];
             let bets = blocks(cfg, cfg.nodes().filter(is_bet));
             format!("a lockstep copy, in which {bets} are uniform")
@@ -283,8 +284,8 @@ fn lockstep(plan: &Plan) -> String {
 
 fn yields(plan: &Plan) -> String {
     plan.kernel.function.to_string()
-        + &per_region(plan, |n, cfg| {
-            let points = plan.yields[n].iter();
+        + &per_region(plan, |region, cfg| {
+            let points = region.yields.iter();
             let points = points.map(|at| (cfg.blocks[at.latch], list(&at.values)));
             let points = points.map(|(latch, values)| format!("{latch} keeping {values}"));
             format!("gives way at {}", list(points))

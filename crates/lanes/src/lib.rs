@@ -34,6 +34,7 @@ use ursa_llvm::Module;
 use analysis::scalars::worth_specialising;
 pub use import::Unsupported;
 use kernel::Kernel;
+use passes::Lowered;
 use plan::Plan;
 pub use plan::State;
 pub use prelude::{needs_kernel, prelude, reveals_groups};
@@ -170,48 +171,37 @@ pub fn vectorise(module: &mut Module, variant: &Variant, machine: &Machine) -> R
         false if kernel.allows(form, width) => WidthReason::Requested,
         false => return Err(Declined::Strategy(strategy)),
     };
-    let mut metadata = Metadata {
-        strategy,
-        candidates: ranking.strategies,
-        state: State::NONE,
-        scalars: Vec::new(),
-        can_be_tuned: false,
+    let plan = match form {
+        Form::Lanes => Some(Plan::new(&mut kernel, strategy, variant, machine)?),
+        Form::Sieve => Some(Plan::new(&mut kernel, Strategy::SCALAR, variant, machine)?),
+        Form::OwnVectors => None,
     };
-    let mut plan = |strategy| -> Result<Plan> {
-        let plan = Plan::new(&mut kernel, strategy, variant, machine)?;
-        let (lowered, rotates) = (&plan.kernel, !plan.unrolled.is_empty());
-        metadata.state = plan.state;
-        metadata.scalars = worth_specialising(&lowered.function, &lowered.cfg, &lowered.shapes);
-        metadata.can_be_tuned = rotates || plan.lockstep.iter().any(Option::is_some);
-        Ok(plan)
-    };
-    let mut unrolls = false;
-    let (text, counts) = match form {
-        Form::OwnVectors => (own_vectors::wrap(module), Counts::default()),
-        Form::Lanes => {
-            let plan = plan(strategy)?;
-            unrolls = plan.uses(Tactics::LOOP_UNROLLING) && !plan.unrolled.is_empty();
-            emit::work_group_function(&plan)
-        }
-        Form::Sieve => {
-            let item = emit::item_function(&plan(Strategy::SCALAR)?);
+    let (text, counts) = match &plan {
+        None => (own_vectors::wrap(module), Counts::default()),
+        Some(plan) if form == Form::Lanes => emit::work_group_function(plan),
+        Some(item) => {
             let sieve = sieve::cut(&kernel.function, width).ok_or(Declined::Strategy(strategy))?;
-            let sieve = Plan::new(
-                &mut Kernel::new(sieve, variant)?,
-                strategy,
-                variant,
-                machine,
-            )?;
+            let mut sieve = Kernel::new(sieve, variant)?;
+            let sieve = Plan::new(&mut sieve, strategy, variant, machine)?;
             let (text, counts) = emit::work_group_function(&sieve);
-            (text + &item, counts)
+            (text + &emit::item_function(item), counts)
         }
     };
+    let rotates = plan.iter().any(|plan| !plan.unrolled.is_empty());
+    let mut regions = plan.iter().flat_map(|plan| &plan.regions);
+    let scalars = |it: &Lowered| worth_specialising(&it.function, &it.cfg, &it.shapes);
     Ok(Vectorised {
         text,
-        metadata,
+        metadata: Metadata {
+            strategy,
+            candidates: ranking.strategies,
+            state: plan.as_ref().map_or(State::NONE, |plan| plan.state),
+            scalars: plan.iter().flat_map(|plan| scalars(&plan.kernel)).collect(),
+            can_be_tuned: rotates || regions.any(|region| region.lockstep.is_some()),
+        },
         reason,
         counts,
-        unrolls,
+        unrolls: rotates && strategy.tactics.contains(Tactics::LOOP_UNROLLING),
         waits: kernel.waits.any,
     })
 }

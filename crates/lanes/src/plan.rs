@@ -4,12 +4,10 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
-use crate::analysis::cfg::Node;
 use crate::analysis::deferral::{self, Deferred};
 use crate::analysis::induction::Induction;
 use crate::analysis::regions::{self, Region};
 use crate::analysis::roots::Roots;
-use crate::analysis::schedule::Schedule;
 use crate::analysis::shape::{Scope, Shape, Shapes};
 use crate::analysis::storage::{Saved, Storage};
 use crate::analysis::yields::Yield;
@@ -17,7 +15,7 @@ use crate::analysis::{lockstep, streaming};
 use crate::ir::{Block, Exchange, Op, PerValue, Type, Value};
 use crate::kernel::Kernel;
 use crate::passes::Lowered;
-use crate::{MARGIN, MAX_WIDTH, Machine, Result, Strategy, Tactics, Variant};
+use crate::{Loops, MARGIN, MAX_WIDTH, Machine, Result, Strategy, Tactics, Variant};
 
 /// The memory that a thread needs for private arrays, collectives and what lives across barriers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -31,7 +29,7 @@ pub struct State {
 }
 
 impl State {
-    pub const NONE: State = State {
+    pub(crate) const NONE: State = State {
         exchange_bytes: 0,
         chunk_bytes: 0,
         is_per_chunk: false,
@@ -72,10 +70,6 @@ pub struct Plan {
     pub roots: Roots,
     pub use_counts: PerValue<u32>,
     pub regions: Vec<Region>,
-    /// For each region, the nodes of which a chunk must enter one for the next to be worth running.
-    pub gates: Vec<Vec<Node>>,
-    /// For each region, the schedule of its lockstep copy if one would pay.
-    pub lockstep: Vec<Option<Schedule>>,
     /// The headers of the loops that are worth unrolling.
     pub unrolled: Vec<Block>,
     pub storage: Storage,
@@ -85,9 +79,7 @@ pub struct Plan {
     /// The stores that may bypass the cache.
     pub streamed: FxHashSet<Value>,
     pub deferred: Option<Deferred>,
-    /// For each region, where a chunk gives way to the others.
-    pub yields: Vec<Vec<Yield>>,
-    /// Where in its state it then keeps its variables.
+    /// Where in its state a chunk that gives way keeps its variables.
     pub suspended: u64,
 }
 
@@ -100,95 +92,54 @@ impl Plan {
     ) -> Result<Plan> {
         let lowered = kernel.lowered(width)?;
         let (function, cfg, shapes) = (&lowered.function, &lowered.cfg, &lowered.shapes);
-        let regions = regions::cut(function, cfg, shapes)?;
-        let mut storage = Storage::new(function, cfg, shapes);
-        let (mut slots, mut gates, mut survivors) =
-            (lowered.slots, vec![Vec::new(); regions.len()], None);
+        let mut regions = regions::cut(function, cfg, shapes)?;
+        let (mut storage, mut slots) = (Storage::new(function, cfg, shapes), lowered.slots);
+        let (drifts, mut survivors) = (kernel.drifts, None);
         if function.has_barriers() {
-            let group = Shapes::of(
-                function,
-                cfg,
-                Scope::Group {
-                    drifts: kernel.drifts,
-                },
-            );
+            let group = Shapes::of(function, cfg, Scope::Group { drifts });
             storage.save_across_barriers(function, [shapes, &group], width, &mut slots);
-            if regions
-                .iter()
-                .any(|region| region.is_ragged(function, &group))
-            {
-                survivors = Some(slots.take(4 + u64::from(width), 4));
-            } else {
-                let has_slot = |value| matches!(storage.saved.get(&value), Some(Saved::Slot(_)));
-                gates = regions
-                    .iter()
-                    .map(|r| r.gates(function, &group, has_slot))
-                    .collect();
+            let is_ragged = regions.iter().any(|it| it.is_ragged(function, &group));
+            survivors = is_ragged.then(|| slots.take(4 + u64::from(width), 4));
+            let has_slot = |value| matches!(storage.saved.get(&value), Some(Saved::Slot(_)));
+            for region in regions.iter_mut().filter(|_| !is_ragged) {
+                region.gates = region.find_gates(function, &group, has_slot);
             }
         }
         let starts_masked = variant.has_tail(width) || survivors.is_some();
-        let mut lockstep: Vec<_> = (regions.iter())
-            .map(|Region { cfg, schedule, .. }| {
-                lockstep::schedule(
-                    function,
-                    cfg,
-                    shapes,
-                    schedule,
-                    &storage.id_tests,
-                    starts_masked,
-                )
-            })
-            .collect();
-        let has_company = matches!(variant.loops, crate::Loops::Groups(_))
-            && variant.items().is_none_or(|items| items > width);
-        let spins: Vec<_> = kernel
-            .waits
-            .spins
-            .iter()
-            .filter(|_| has_company)
-            .map(|&node| cfg.blocks[node])
-            .collect();
-        let yields: Vec<_> = regions
-            .iter()
-            .map(|region| Yield::all(function, &storage, region, &spins))
-            .collect();
-        for index in (0..regions.len()).filter(|&index| !yields[index].is_empty()) {
-            (gates[index], lockstep[index]) = (Vec::new(), None);
+        let items = variant.items().unwrap_or(variant.largest_group);
+        let has_company = matches!(variant.loops, Loops::Groups(_)) && items > width;
+        let spins = kernel.waits.spins.iter().filter(|_| has_company);
+        let spins: Vec<_> = spins.map(|&node| cfg.blocks[node]).collect();
+        for region in &mut regions {
+            let (cfg, masked, tests) = (&region.cfg, &region.schedule, &storage.id_tests);
+            region.yields = Yield::all(function, &storage, cfg, masked, &spins);
+            if region.yields.is_empty() {
+                region.lockstep =
+                    lockstep::schedule(function, cfg, shapes, masked, tests, starts_masked);
+            } else {
+                region.gates.clear();
+            }
         }
-        let suspended = yields
-            .iter()
-            .flatten()
-            .map(|point| point.bytes(function, width))
-            .max();
+        let yields = regions.iter().flat_map(|region| &region.yields);
+        let suspended = yields.map(|point| point.bytes(function, width)).max();
         let suspended = suspended.map(|bytes| slots.take(bytes, 8));
         let induction = Induction::new(function, cfg);
-        let unrolled = (cfg.nodes())
-            .filter(|&node| width > 1 && !function.has_barriers() && induction.rotates(node))
-            .map(|node| cfg.blocks[node])
-            .collect();
-        let items = variant
-            .items()
-            .unwrap_or(variant.largest_group)
-            .next_multiple_of(MAX_WIDTH);
-        let exchanged = regions
-            .iter()
-            .filter_map(|region| region.combine)
-            .map(|c| c.ty.bytes())
-            .max();
+        let can_unroll = width > 1 && !function.has_barriers();
+        let unrolled = (cfg.headers()).filter(|&header| can_unroll && induction.rotates(header));
+        let unrolled = unrolled.map(|header| cfg.blocks[header]).collect();
+        let combines = regions.iter().filter_map(|region| region.combine);
+        let exchanged = combines.map(|it| it.ty.bytes() * items.next_multiple_of(MAX_WIDTH));
         let state = State {
-            exchange_bytes: exchanged.map_or(0, |bytes| u64::from(bytes * items) + MARGIN),
+            exchange_bytes: exchanged.max().map_or(0, |bytes| u64::from(bytes) + MARGIN),
             chunk_bytes: slots.bytes.next_multiple_of(slots.align),
             is_per_chunk: function.has_barriers() || suspended.is_some(),
             align: slots.align.max(64),
         };
         let streams = tactics.contains(Tactics::STREAMING_STORES) && machine.has_streaming_stores;
+        let streamed = streams.then(|| streaming::outputs(function));
         let defers = tactics.contains(Tactics::DEFERRED_ATOMICS);
         Ok(Plan {
-            streamed: if streams {
-                streaming::outputs(function)
-            } else {
-                FxHashSet::default()
-            },
+            streamed: streamed.unwrap_or_default(),
             deferred: defers.then(|| deferral::find(function, cfg)).flatten(),
             mask_element: mask_element(&lowered, machine),
             roots: Roots::new(function),
@@ -198,13 +149,10 @@ impl Plan {
             machine: *machine,
             tactics,
             regions,
-            gates,
-            lockstep,
             unrolled,
             storage,
             state,
             survivors,
-            yields,
             suspended: suspended.unwrap_or(0),
         })
     }
@@ -214,10 +162,8 @@ impl Plan {
     }
 
     pub fn region_at(&self, entry: Block) -> usize {
-        self.regions
-            .iter()
-            .position(|region| region.entry() == entry)
-            .unwrap_or(0)
+        let found = self.regions.iter().position(|it| it.entry() == entry);
+        found.unwrap_or(0)
     }
 }
 

@@ -34,16 +34,12 @@ impl Sum {
             let inst = &function[sum.root];
             let Op::PtrAdd = inst.op else { break };
             sum.root = inst.args[0];
-            sum.add(
-                function,
-                Term {
-                    value: inst.args[1],
-                    extend: None,
-                    scale: 1,
-                },
-                splits,
-                DEEPEST,
-            );
+            let term = Term {
+                value: inst.args[1],
+                extend: None,
+                scale: 1,
+            };
+            sum.add(function, term, splits, DEEPEST);
         }
         sum.terms.sort_by_key(|term| term.value);
         sum

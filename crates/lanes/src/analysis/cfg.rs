@@ -4,7 +4,7 @@
 //! and so are the nodes that a node dominates, as far as they lie in its loop.
 
 use super::graph::{Edges, dominators, renumbered, reverse_postorder, reversed};
-use crate::ir::{Block, Function, Terminator, Value};
+use crate::ir::{Block, BlockData, Function, Terminator, Value};
 use crate::{Declined, Result};
 
 /// A position in a [`Cfg`]. Several nodes can stand for one block.
@@ -25,18 +25,11 @@ pub struct Cfg {
 impl Cfg {
     /// The whole function, with barriers as plain edges.
     pub fn of(function: &Function) -> Result<Cfg> {
-        let successors = (function.blocks.iter()).map(|block| {
-            block
-                .terminator
-                .successors()
-                .iter()
-                .map(|next| next.index())
-                .collect()
-        });
-        Cfg::new(
-            &function.blocks.indices().collect::<Vec<_>>(),
-            &successors.collect(),
-        )
+        let targets =
+            |block: &BlockData| block.terminator.successors().into_iter().map(Block::index);
+        let successors = function.blocks.iter().map(|it| targets(it).collect());
+        let blocks: Vec<_> = function.blocks.indices().collect();
+        Cfg::new(&blocks, &successors.collect())
     }
 
     pub fn new(blocks: &[Block], successors: &Edges) -> Result<Cfg> {
@@ -85,11 +78,8 @@ impl Cfg {
         let mut after = inside.clone();
         for node in self.nodes().skip(1) {
             let parent = self.dominator[node];
-            match self
-                .loops(parent)
-                .take_while(|&header| !self.is_in(node, header))
-                .last()
-            {
+            let left = self.loops(parent).take_while(|&it| !self.is_in(node, it));
+            match left.last() {
                 Some(header) => after[header].push(node),
                 None => inside[parent].push(node),
             }
@@ -102,6 +92,11 @@ impl Cfg {
         order
     }
 
+    /// Every value that is in a block, each after its operands but for a loop's phis.
+    pub fn values(&self, function: &Function) -> impl Iterator<Item = Value> {
+        (self.blocks.iter()).flat_map(|&block| function.contents(block))
+    }
+
     pub fn len(&self) -> usize {
         self.blocks.len()
     }
@@ -111,21 +106,24 @@ impl Cfg {
     }
 
     pub fn is_only_copy(&self, node: Node) -> bool {
-        self.blocks
-            .iter()
-            .filter(|&&block| block == self.blocks[node])
-            .count()
-            == 1
+        let copies = self.blocks.iter().filter(|&&it| it == self.blocks[node]);
+        copies.count() == 1
+    }
+
+    pub fn block<'f>(&self, function: &'f Function, node: Node) -> &'f BlockData {
+        &function.blocks[self.blocks[node]]
     }
 
     pub fn ends_in_barrier(&self, function: &Function, node: Node) -> bool {
-        let terminator = &function.blocks[self.blocks[node]].terminator;
-        matches!(terminator, Terminator::Barrier(..))
+        matches!(
+            self.block(function, node).terminator,
+            Terminator::Barrier(..)
+        )
     }
 
     /// What the branch that ends `node` tests, if it ends in one.
     pub fn condition(&self, function: &Function, node: Node) -> Option<Value> {
-        function.blocks[self.blocks[node]].terminator.condition()
+        self.block(function, node).terminator.condition()
     }
 
     pub fn latches(&self, header: Node) -> impl Iterator<Item = Node> + '_ {
@@ -148,28 +146,26 @@ impl Cfg {
         (header..self.len()).take_while(move |&node| self.is_in(node, header))
     }
 
+    /// Whether `node` has an edge out of the loop.
+    pub fn leaves(&self, node: Node, header: Node) -> bool {
+        (self.successors[node].iter()).any(|&next| !self.is_in(next, header))
+    }
+
     pub fn runs_every_iteration(&self, node: Node, header: Node) -> bool {
         self.latches(header)
             .all(|latch| self.dominates(node, latch))
     }
 
     /// The nodes that an item can run from one of `starts` on, before it has passed a barrier.
-    pub fn until_barrier<I: Iterator<Item = Node>>(
-        &self,
-        function: &Function,
-        starts: I,
-    ) -> std::vec::IntoIter<Node> {
-        let (mut work, mut is_reached) = (starts.collect::<Vec<_>>(), vec![false; self.len()]);
+    pub fn until_barrier(&self, function: &Function, starts: Vec<Node>) -> Vec<Node> {
+        let (mut work, mut is_reached) = (starts, vec![false; self.len()]);
         while let Some(node) = work.pop() {
             let stops = self.ends_in_barrier(function, node);
             if !std::mem::replace(&mut is_reached[node], true) && !stops {
                 work.extend(&self.successors[node]);
             }
         }
-        self.nodes()
-            .filter(|&node| is_reached[node])
-            .collect::<Vec<_>>()
-            .into_iter()
+        self.nodes().filter(|&node| is_reached[node]).collect()
     }
 
     /// The headers of the loops around `node`, innermost first.

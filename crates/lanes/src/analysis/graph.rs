@@ -40,19 +40,11 @@ pub fn reversed(successors: &Edges) -> Edges {
 /// The graph with `order[i]` renamed to `i`.
 pub fn renumbered(successors: &Edges, order: &[usize]) -> Edges {
     let mut position = vec![0; successors.len()];
-    order
-        .iter()
-        .enumerate()
-        .for_each(|(index, &node)| position[node] = index);
-    order
-        .iter()
-        .map(|&node| {
-            successors[node]
-                .iter()
-                .map(|&next| position[next])
-                .collect()
-        })
-        .collect()
+    for (index, &node) in order.iter().enumerate() {
+        position[node] = index;
+    }
+    let targets = |node: usize| successors[node].iter().map(|&next| position[next]);
+    order.iter().map(|&node| targets(node).collect()).collect()
 }
 
 /// Each node's immediate dominator, in a reducible graph that is numbered in topological order.

@@ -77,8 +77,7 @@ impl<'a> Induction<'a> {
             Op::Phi(_) if self.nodes[value] == Some(header) => self.increment(value, header),
             // The counter of an inner loop moves as its start does.
             Op::Phi(_) => {
-                let inner =
-                    self.nodes[value].filter(|&node| self.cfg.header[node] == Some(node))?;
+                let inner = self.nodes[value].filter(|&node| self.cfg.is_header(node))?;
                 step(
                     inst.args
                         .iter()
@@ -132,7 +131,7 @@ impl<'a> Induction<'a> {
         };
         let nodes = || cfg.body(header);
         let size = || nodes().map(|node| function.blocks[cfg.blocks[node]].body.len());
-        cfg.header[header] == Some(header)
+        cfg.is_header(header)
             && phis.iter().filter(is_handed).count() >= FEWEST_HANDED
             && nodes().all(|node| cfg.header[node] == Some(header))
             && size().sum::<usize>() <= LARGEST_ROTATING

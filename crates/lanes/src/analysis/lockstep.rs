@@ -15,11 +15,7 @@ const LARGEST_TEST: u32 = 16;
 /// Which values are varying booleans that a few scalar operations can decide for a whole chunk.
 pub fn id_tests(function: &Function, cfg: &Cfg, shapes: &Shapes) -> PerValue<bool> {
     let mut sizes: PerValue<Option<u32>> = function.per_value(None);
-    for value in cfg
-        .blocks
-        .iter()
-        .flat_map(|&block| function.contents(block))
-    {
+    for value in cfg.values(function) {
         let inst = &function[value];
         let size = |&arg: &Value| {
             if shapes[arg].is_uniform() {
@@ -75,7 +71,6 @@ pub fn schedule(
     id_tests: &PerValue<bool>,
     starts_masked: bool,
 ) -> Option<Schedule> {
-    let block = |node: usize| &function.blocks[cfg.blocks[node]];
     let mut divergent = divergent_by_data(function, cfg, masked, id_tests);
     // A chunk can change copies only while all of its lanes are together.
     let (lockstep, owners) = loop {
@@ -95,7 +90,7 @@ pub fn schedule(
     };
     let gains = |node: usize| {
         let loses_mask = owners[node] == 0 && (starts_masked || masked_owners[node] != 0);
-        loses_mask && block(node).body.iter().any(is_vector_access)
+        loses_mask && cfg.block(function, node).body.iter().any(is_vector_access)
     };
     cfg.nodes().any(gains).then_some(lockstep)
 }

@@ -5,7 +5,6 @@ pub mod cfg;
 pub mod deferral;
 pub mod graph;
 pub mod induction;
-mod linear;
 pub mod liveness;
 pub mod lockstep;
 pub mod pressure;

@@ -3,7 +3,7 @@
 
 use super::cfg::{Cfg, Node};
 use super::shape::Shapes;
-use crate::ir::{Binary, Function, Op, Predicate, Terminator, Value};
+use crate::ir::{Binary, Function, Op, Predicate, Value};
 
 /// Whether all lanes that enter each of the loops leave it together.
 pub fn lanes_leave_together(
@@ -29,18 +29,15 @@ pub fn bystanders_may_signal(
     let owners = schedule.mask_owners(cfg);
     spins.iter().any(|&header| {
         let spinner = lone_lane(function, cfg, shapes, header);
-        let (mut work, mut seen) = (
-            Vec::from_iter(schedule.waiting(header)),
-            vec![false; cfg.len()],
-        );
+        let mut work = Vec::from_iter(schedule.waiting(header));
+        let mut seen = vec![false; cfg.len()];
         'nodes: while let Some(node) = work.pop() {
             let is_spinner = spinner.is_some() && lone_lane(function, cfg, shapes, node) == spinner;
-            let block = &function.blocks[cfg.blocks[node]];
             if std::mem::replace(&mut seen[node], true) {
                 continue;
             }
-            for op in block.body.iter().map(|&value| &function[value].op) {
-                match op {
+            for &value in &cfg.block(function, node).body {
+                match function[value].op {
                     Op::SubGroup(_) | Op::Ballot | Op::SubGroupBarrier if owners[node] == 0 => {
                         continue 'nodes;
                     }
@@ -50,7 +47,7 @@ pub fn bystanders_may_signal(
                     _ => {}
                 }
             }
-            if !matches!(block.terminator, Terminator::Barrier(..)) {
+            if !cfg.ends_in_barrier(function, node) {
                 work.extend(&cfg.successors[node]);
             }
         }
@@ -67,7 +64,7 @@ fn lone_lane(function: &Function, cfg: &Cfg, shapes: &Shapes, node: Node) -> Opt
             let &[from] = &cfg.predecessors[node][..] else {
                 return None;
             };
-            let condition = function.blocks[cfg.blocks[from]].terminator.condition()?;
+            let condition = cfg.condition(function, from)?;
             singles_out(function, shapes, condition, cfg.successors[from][0] == node)
                 .then_some(condition)
         })

@@ -11,6 +11,7 @@ use super::cfg::{Cfg, Node};
 use super::graph::Edges;
 use super::schedule::Schedule;
 use super::shape::Shapes;
+use super::yields::Yield;
 use crate::ir::{Block, Cast, Combine, Function, Op, Predicate, Source, Terminator, Value};
 use crate::{Declined, Result};
 
@@ -23,17 +24,21 @@ pub struct Region {
     pub schedule: Schedule,
     /// The collective that the barrier before it finishes.
     pub combine: Option<Combine>,
+    // The plan fills in the rest.
+    /// The nodes of which a chunk must enter one for the next to be worth running.
+    pub gates: Vec<Node>,
+    /// The schedule of a lockstep copy, if one would pay.
+    pub lockstep: Option<Schedule>,
+    /// Where a chunk gives way to the others.
+    pub yields: Vec<Yield>,
 }
 
 /// The entry's region comes first.
 pub fn cut(function: &Function, whole: &Cfg, shapes: &Shapes) -> Result<Vec<Region>> {
-    let after_barriers =
-        whole.nodes().filter_map(
-            |node| match function.blocks[whole.blocks[node]].terminator {
-                Terminator::Barrier(_, combine) => Some((whole.successors[node][0], combine)),
-                _ => None,
-            },
-        );
+    let after_barrier = |node| match whole.block(function, node).terminator {
+        Terminator::Barrier(_, combine) => Some((whole.successors[node][0], combine)),
+        _ => None,
+    };
     let mut allowance = FREE_NODES + MOST_GROWTH * whole.len();
     let region = |(start, combine)| {
         let cfg = explore(function, whole, start)?;
@@ -44,13 +49,13 @@ pub fn cut(function: &Function, whole: &Cfg, shapes: &Shapes) -> Result<Vec<Regi
             schedule: shapes.schedule(function, &cfg),
             cfg,
             combine,
+            gates: Vec::new(),
+            lockstep: None,
+            yields: Vec::new(),
         })
     };
-    [(0, None)]
-        .into_iter()
-        .chain(after_barriers)
-        .map(region)
-        .collect()
+    let starts = std::iter::once((0, None)).chain(whole.nodes().filter_map(after_barrier));
+    starts.map(region).collect()
 }
 
 fn explore(function: &Function, whole: &Cfg, start: Node) -> Result<Cfg> {
@@ -59,24 +64,16 @@ fn explore(function: &Function, whole: &Cfg, start: Node) -> Result<Cfg> {
     let mut known = FxHashMap::from_iter([(copies[0], 0)]);
     let mut successors = Edges::new();
     while let Some(&(node, partial)) = copies.get(successors.len()) {
-        let stops = matches!(
-            function.blocks[whole.blocks[node]].terminator,
-            Terminator::Barrier(..)
-        );
-        let targets = whole.successors[node]
-            .iter()
-            .filter(|_| !stops)
-            .map(|&target| {
-                let mut around = partial.into_iter().flat_map(|header| whole.loops(header));
-                let copy = (
-                    target,
-                    around.find(|&h| h != target && whole.is_in(target, h)),
-                );
-                *known.entry(copy).or_insert_with(|| {
-                    copies.push(copy);
-                    copies.len() - 1
-                })
-            });
+        let goes_on = !whole.ends_in_barrier(function, node);
+        let targets = whole.successors[node].iter().filter(|_| goes_on);
+        let targets = targets.map(|&target| {
+            let mut around = partial.into_iter().flat_map(|header| whole.loops(header));
+            let partial = around.find(|&h| h != target && whole.is_in(target, h));
+            *known.entry((target, partial)).or_insert_with(|| {
+                copies.push((target, partial));
+                copies.len() - 1
+            })
+        });
         successors.push(targets.collect::<SmallVec<_>>());
     }
     let blocks: Vec<_> = copies.iter().map(|&(node, _)| whole.blocks[node]).collect();
@@ -92,7 +89,7 @@ impl Region {
     pub fn exits(&self, function: &Function) -> Vec<Option<Block>> {
         let ends = self
             .last_nodes()
-            .map(|node| &function.blocks[self.cfg.blocks[node]].terminator);
+            .map(|node| &self.cfg.block(function, node).terminator);
         let mut exits: Vec<_> = ends.map(|end| end.successors().first().copied()).collect();
         exits.sort();
         exits.dedup();
@@ -121,7 +118,7 @@ impl Region {
 
     /// The nodes behind tests such as `local_id < n`, if all that the region does is behind them.
     /// Once a chunk has entered none of these nodes, the later chunks have nothing to do.
-    pub fn gates(
+    pub fn find_gates(
         &self,
         function: &Function,
         group: &Shapes,
@@ -129,7 +126,7 @@ impl Region {
     ) -> Vec<Node> {
         let (cfg, whole_group) = (&self.cfg, self.whole_group_nodes(function, group));
         let gate = |node: Node| {
-            let condition = function.blocks[cfg.blocks[node]].terminator.condition()?;
+            let condition = cfg.condition(function, node)?;
             let target = cfg.successors[node][edge_of_first_items(function, group, condition)?];
             (whole_group[node] && cfg.predecessors[target].len() == 1).then_some(target)
         };

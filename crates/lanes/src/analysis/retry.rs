@@ -9,7 +9,7 @@ use super::cfg::{Cfg, Node};
 use super::induction::Induction;
 use crate::ir::{Binary, Cast, FloatOp, Function, Op, Predicate, Type, Value};
 
-pub fn is_lock_free(function: &Function, cfg: &Cfg, loops: &Induction, header: Node) -> bool {
+pub fn is_lock_free(function: &Function, cfg: &Cfg, induction: &Induction, header: Node) -> bool {
     let is_own =
         |&node: &Node| cfg.header[node] == Some(header) && cfg.runs_every_iteration(node, header);
     let values = cfg
@@ -21,11 +21,11 @@ pub fn is_lock_free(function: &Function, cfg: &Cfg, loops: &Induction, header: N
         let run = |outcome| Iteration::run(function, cfg, header, swap, outcome);
         let is_fixed = |index: usize| {
             let operand = without_casts(function, function[swap].args[index]);
-            !loops.is_inside(operand, header)
+            !induction.is_inside(operand, header)
         };
         let failed = run(Outcome::Failed);
         let is_read =
-            |value: Value| loops.is_inside(value, header) && failed.reads_the_place(value);
+            |value: Value| induction.is_inside(value, header) && failed.reads_the_place(value);
         let expected = failed.resolve(function[swap].args[1]);
         let mut carried = function
             .incoming(expected)
@@ -79,29 +79,17 @@ impl<'a> Iteration<'a> {
         for node in cfg.body(header) {
             let block = cfg.blocks[node];
             let is_taken = |from| edges.contains(&(from, block));
-            if node != header
-                && !cfg.predecessors[node]
-                    .iter()
-                    .any(|&from| is_taken(cfg.blocks[from]))
-            {
+            let mut predecessors = cfg.predecessors[node].iter().map(|&from| cfg.blocks[from]);
+            if node != header && !predecessors.any(is_taken) {
                 continue;
             }
-            for &phi in function.blocks[block]
-                .phis
-                .iter()
-                .filter(|_| cfg.header[node] != Some(node))
-            {
+            let data = &function.blocks[block];
+            for &phi in data.phis.iter().filter(|_| !cfg.is_header(node)) {
                 let operands = function.incoming(phi).filter(|&(from, _)| is_taken(from));
                 this.join(phi, &operands.map(|(_, value)| value).collect::<Vec<_>>());
             }
-            function.blocks[block]
-                .body
-                .iter()
-                .for_each(|&value| this.evaluate(value));
-            let answer = function.blocks[block]
-                .terminator
-                .condition()
-                .and_then(|c| this.truth(c));
+            data.body.iter().for_each(|&value| this.evaluate(value));
+            let answer = cfg.condition(function, node).and_then(|c| this.truth(c));
             for (index, &next) in cfg.successors[node].iter().enumerate() {
                 if answer.is_none_or(|answer| answer == (index == 0)) {
                     this.repeats |= next == header;

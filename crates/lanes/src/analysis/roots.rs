@@ -77,17 +77,8 @@ fn propagate(
             }
         }
     }
-    let disagrees = |&value: &Value| {
-        parents(function, value)
-            .iter()
-            .any(|&p| roots[p] != roots[value])
-    };
-    Some(
-        derived
-            .iter()
-            .copied()
-            .filter(disagrees)
-            .collect::<Vec<_>>(),
-    )
-    .filter(|v| !v.is_empty())
+    let disagrees =
+        |&value: &Value| (parents(function, value).iter()).any(|&p| roots[p] != roots[value]);
+    let mixed: Vec<_> = derived.iter().copied().filter(disagrees).collect();
+    (!mixed.is_empty()).then_some(mixed)
 }

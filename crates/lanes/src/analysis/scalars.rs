@@ -8,21 +8,12 @@ use crate::variant::Scalar;
 pub fn worth_specialising(function: &Function, cfg: &Cfg, shapes: &Shapes) -> Vec<Scalar> {
     let mut work = Vec::new();
     for node in cfg.nodes() {
-        let block = &function.blocks[cfg.blocks[node]];
-        let in_loop = cfg.header[node];
-        let leaves = |header| {
-            cfg.successors[node]
-                .iter()
-                .any(|&next| !cfg.is_in(next, header))
-        };
-        let bound = block
-            .terminator
-            .condition()
-            .filter(|_| in_loop.is_some_and(leaves));
+        let is_exit = cfg.header[node].is_some_and(|header| cfg.leaves(node, header));
+        let bound = cfg.condition(function, node).filter(|_| is_exit);
         work.extend(bound.filter(|&condition| shapes[condition].is_uniform()));
-        for &value in &block.body {
+        for &value in &cfg.block(function, node).body {
             let inst = &function[value];
-            let is_strided = |&arg: &Value| shapes[arg].linear().is_some_and(|l| l.stride != 0);
+            let is_strided = |&arg: &Value| shapes[arg].stride().is_some_and(|it| it != 0);
             match inst.op {
                 Op::Binary(binary, _) if binary.divides() => work.push(inst.args[1]),
                 Op::Binary(Binary::Mul, _) if inst.args.iter().any(is_strided) => {

@@ -143,11 +143,7 @@ fn recomputable(
         .map(|&h| (h != Home::Block).then_some(0))
         .collect();
     let has_barriers = function.has_barriers();
-    for value in cfg
-        .blocks
-        .iter()
-        .flat_map(|&block| function.contents(block))
-    {
+    for value in cfg.values(function) {
         let inst = &function[value];
         if !inst.op.is_pure() {
             continue;

@@ -11,7 +11,7 @@ use super::induction::{Induction, Step};
 use super::retry;
 use super::roots::Roots;
 use super::schedule::Schedule;
-use crate::ir::{Function, Op, RmwOp, Source, Terminator, Type, Value};
+use crate::ir::{Function, Op, RmwOp, Source, Type, Value};
 
 #[derive(Clone, Default)]
 pub struct Waits {
@@ -32,33 +32,27 @@ impl Waits {
         {
             return waits;
         }
-        let (loops, roots) = (&Induction::new(function, cfg), &Roots::new(function));
+        let (induction, roots) = (&Induction::new(function, cfg), &Roots::new(function));
         for header in cfg.headers() {
             let this = Loop {
                 function,
                 cfg,
-                loops,
+                induction,
                 roots,
                 header,
             };
             let polls = this.polls();
             if polls.is_empty()
-                || retry::is_lock_free(function, cfg, loops, header)
+                || retry::is_lock_free(function, cfg, induction, header)
                 || !this.exit_depends_on(&polls)
             {
                 continue;
             }
             waits.any = true;
-            let is_barrier = |node: Node| {
-                matches!(
-                    function.blocks[cfg.blocks[node]].terminator,
-                    Terminator::Barrier(..)
-                )
-            };
-            if !cfg
+            let mut barriers = cfg
                 .body(header)
-                .any(|node| is_barrier(node) && cfg.runs_every_iteration(node, header))
-            {
+                .filter(|&it| cfg.ends_in_barrier(function, it));
+            if !barriers.any(|node| cfg.runs_every_iteration(node, header)) {
                 waits.spins.push(header);
                 waits.spins_on_local |=
                     polls.iter().any(|&poll| this.memory(poll) == Memory::Local);
@@ -93,7 +87,7 @@ enum Memory {
 struct Loop<'a> {
     function: &'a Function,
     cfg: &'a Cfg,
-    loops: &'a Induction<'a>,
+    induction: &'a Induction<'a>,
     roots: &'a Roots,
     header: Node,
 }
@@ -132,7 +126,8 @@ impl Loop<'_> {
             let inst = &self.function[value];
             // A fence keeps a plain load in its loop, and programs for GPUs rely on that.
             let is_reread = || {
-                matches!(inst.op, Op::Load(_)) && !self.loops.is_inside(inst.args[0], self.header)
+                matches!(inst.op, Op::Load(_))
+                    && !self.induction.is_inside(inst.args[0], self.header)
             };
             (observes(&inst.op) || has_fence && is_reread())
                 && !matches!(self.memory(value), Memory::Private(_))
@@ -144,8 +139,9 @@ impl Loop<'_> {
 
     /// Whether each iteration reads a new place.
     fn moves_on(&self, read: Value) -> bool {
-        self.loops.node(read).and_then(|node| self.cfg.header[node]) == Some(self.header)
-            && matches!(self.loops.address_step(read), Some(Step::Constant(step)) if step != 0)
+        let node = self.induction.node(read);
+        node.is_some_and(|node| self.cfg.header[node] == Some(self.header))
+            && matches!(self.induction.address_step(read), Some(Step::Constant(step)) if step != 0)
     }
 
     /// Whether it steps a counter that nothing in or after the loop sets back.
@@ -178,7 +174,7 @@ impl Loop<'_> {
         let outermost = self.cfg.loops(self.header).last().unwrap_or(self.header);
         let mut later = (outermost..self.cfg.len()).flat_map(|node| self.contents(node));
         self.function.constant(amount) != Some(0)
-            && !self.loops.is_inside(amount, self.header)
+            && !self.induction.is_inside(amount, self.header)
             && !later.any(sets_back)
     }
 
@@ -204,17 +200,13 @@ impl Loop<'_> {
         polls.iter().for_each(|&poll| depends[poll] = true);
         let mut memory = FxHashSet::default();
         loop {
-            let condition = |node: Node| function.blocks[cfg.blocks[node]].terminator.condition();
-            let differs =
-                |node| cfg.is_in(node, self.header) && condition(node).is_some_and(|c| depends[c]);
+            let is_dependent = |node| cfg.condition(function, node).is_some_and(|c| depends[c]);
+            let differs = |node| cfg.is_in(node, self.header) && is_dependent(node);
             let schedule = Schedule::new(cfg, cfg.nodes().map(differs).collect());
             let mut has_changed = false;
             for node in cfg.body(self.header) {
                 let is_controlled = schedule.next(node, &[]).is_some();
-                let leaves = cfg.successors[node]
-                    .iter()
-                    .any(|&next| !cfg.is_in(next, self.header));
-                if leaves && (is_controlled || schedule.divergent[node]) {
+                if cfg.leaves(node, self.header) && (is_controlled || schedule.divergent[node]) {
                     return true;
                 }
                 let merges = cfg.predecessors[node]

@@ -3,20 +3,15 @@
 
 use super::cfg::{Cfg, Node};
 use super::roots::Roots;
-use crate::ir::{Function, Op, Source, Value};
+use crate::ir::{Function, Inst, Op, Source, Value};
 
 pub const WARP: u32 = 32;
 
 pub fn is_warp_synchronous(function: &Function, cfg: &Cfg) -> bool {
     let is_volatile =
         |value: Value| matches!(function[value].op, Op::Load(a) | Op::Store(a) if a.volatile);
-    let has_local = || {
-        function
-            .values
-            .iter()
-            .any(|inst| matches!(inst.op, Op::Source(Source::Local)))
-    };
-    if !function.placed().any(is_volatile) || !has_local() {
+    let is_local = |inst: &Inst| matches!(inst.op, Op::Source(Source::Local));
+    if !function.placed().any(is_volatile) || !function.values.iter().any(is_local) {
         return false;
     }
     let roots = Roots::new(function);
@@ -39,7 +34,7 @@ pub fn is_warp_synchronous(function: &Function, cfg: &Cfg) -> bool {
         .into_iter()
         .any(|[stores, volatile]| {
             let first = cfg.nodes().filter(|&node| has(node, stores, volatile));
-            cfg.until_barrier(function, first)
-                .any(|node| has(node, !stores, !volatile))
+            let later = cfg.until_barrier(function, first.collect());
+            later.into_iter().any(|node| has(node, !stores, !volatile))
         })
 }

@@ -1,7 +1,7 @@
 //! What a chunk must keep when it gives way in a waiting loop.
 
-use super::cfg::Node;
-use super::regions::Region;
+use super::cfg::{Cfg, Node};
+use super::schedule::Schedule;
 use super::storage::{Storage, stored_type};
 use crate::ir::{Block, Function, Value};
 
@@ -9,7 +9,6 @@ use crate::ir::{Block, Function, Value};
 pub const HEADER_BYTES: u64 = 8;
 
 /// The back edge of a waiting loop.
-#[derive(Clone)]
 pub struct Yield {
     pub latch: Node,
     pub values: Vec<Value>,
@@ -18,14 +17,14 @@ pub struct Yield {
 }
 
 impl Yield {
-    /// Those of the region's loops whose headers are among `spins`.
+    /// Those of a region's loops whose headers are among `spins`.
     pub fn all(
         function: &Function,
         storage: &Storage,
-        region: &Region,
+        cfg: &Cfg,
+        schedule: &Schedule,
         spins: &[Block],
     ) -> Vec<Yield> {
-        let Region { cfg, schedule, .. } = region;
         let is_defined = |value: &Value| {
             storage.liveness.defined_in[*value].is_some_and(|block| cfg.blocks.contains(&block))
         };
@@ -34,15 +33,10 @@ impl Yield {
             .filter(|&header| spins.contains(&cfg.blocks[header]));
         let at = |header: Node, latch: Node| {
             let owners = schedule.mask_owners(cfg);
-            let blocks = schedule
-                .waiting(latch)
-                .chain([header])
-                .map(|node| cfg.blocks[node]);
-            let live = blocks.flat_map(|block| {
-                function.blocks[block]
-                    .phis
-                    .iter()
-                    .chain(&storage.liveness.live_in[block])
+            let nodes = schedule.waiting(latch).chain([header]);
+            let live = nodes.flat_map(|node| {
+                let live_in = &storage.liveness.live_in[cfg.blocks[node]];
+                cfg.block(function, node).phis.iter().chain(live_in)
             });
             let mut values: Vec<_> = live.copied().filter(is_defined).collect();
             values.sort();
@@ -61,11 +55,8 @@ impl Yield {
     /// The most that it takes of a chunk's state.
     pub fn bytes(&self, function: &Function, width: u32) -> u64 {
         // A boolean may be kept as a mask of 64-bit lanes.
-        let sizes = self
-            .values
-            .iter()
-            .map(|&value| stored_type(function[value].ty).bytes().max(8));
-        HEADER_BYTES
-            + u64::from(width) * (u64::from(sizes.sum::<u32>()) + 8 * self.masks.len() as u64)
+        let size = |&value: &Value| u64::from(stored_type(function[value].ty).bytes().max(8));
+        let lane = self.values.iter().map(size).sum::<u64>() + 8 * self.masks.len() as u64;
+        HEADER_BYTES + u64::from(width) * lane
     }
 }

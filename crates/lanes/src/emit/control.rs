@@ -8,6 +8,7 @@ use super::yields::Rounds;
 use super::{barriers, calls, checks, collectives};
 use crate::Tactics;
 use crate::analysis::cfg::{Cfg, Node};
+use crate::analysis::regions::Region;
 use crate::analysis::schedule::{Schedule, twin};
 use crate::analysis::shape::Shape;
 use crate::ir::{Op, Terminator, Type, Value};
@@ -39,19 +40,19 @@ pub fn is_busy(out: &mut Writer) -> Variable {
 pub fn chunk(
     v: &mut Values,
     memory: &mut Memory,
-    region: usize,
+    region: &Region,
     rounds: Option<&Rounds>,
     done: Label,
 ) {
-    let (plan, entry_mask) = (v.plan, v.out.mask.clone());
-    let mut masked = Walk::new(v, region, &plan.regions[region].schedule, done);
+    let entry_mask = v.out.mask.clone();
+    let mut masked = Walk::new(v, region, &region.schedule, done);
     masked.rounds = rounds;
     if let Some((lanes, _)) = entry_mask.as_ref().zip(rounds) {
         let variable = v.out.mask_variable(0);
         v.out.set(&variable, lanes);
     }
-    match &plan.lockstep[region] {
-        Some(schedule) if plan.uses(Tactics::LOCKSTEP_COPIES) => {
+    match &region.lockstep {
+        Some(schedule) if v.plan.uses(Tactics::LOCKSTEP_COPIES) => {
             let mut lockstep = Walk::new(v, region, schedule, done);
             lockstep.fallback = Some(&masked);
             match v.out.all_active() {
@@ -74,8 +75,8 @@ pub fn chunk(
 }
 
 impl<'a> Walk<'a> {
-    fn new(v: &mut Values<'a>, region: usize, schedule: &'a Schedule, done: Label) -> Self {
-        let cfg = &v.plan.regions[region].cfg;
+    fn new(v: &mut Values, region: &'a Region, schedule: &'a Schedule, done: Label) -> Self {
+        let cfg = &region.cfg;
         let mut clears = vec![Vec::new(); cfg.len()];
         for node in cfg.nodes().filter(|&node| schedule.is_awaited[node]) {
             clears[cfg.anchor(node).unwrap_or(0)].push(node);
@@ -84,7 +85,7 @@ impl<'a> Walk<'a> {
             cfg,
             schedule,
             fallback: None,
-            gates: &v.plan.gates[region],
+            gates: &region.gates,
             rounds: None,
             owners: schedule.mask_owners(cfg),
             clears,
@@ -126,7 +127,7 @@ impl<'a> Walk<'a> {
 
     /// Whether a node that has no lanes is harmless, and quicker to run than to skip.
     fn can_run_empty(&self, v: &Values, node: Node) -> bool {
-        let (cfg, block) = (self.cfg, &v.function.blocks[self.cfg.blocks[node]]);
+        let (cfg, block) = (self.cfg, self.cfg.block(v.function, node));
         let ends_harmlessly = match block.terminator {
             // A loop without lanes might never end, so it is neither entered nor repeated.
             Terminator::Jump(_) => !cfg.is_header(cfg.successors[node][0]),
@@ -149,7 +150,7 @@ impl<'a> Walk<'a> {
             let is_busy = is_busy(&mut v.out);
             v.out.set(&is_busy, &boolean(true));
         }
-        for &value in &v.function.blocks[self.cfg.blocks[node]].body {
+        for &value in &self.cfg.block(v.function, node).body {
             instruction(v, memory, value);
             if v.function[value].op.has_effect() {
                 v.place.loaded_from.clear();
@@ -165,7 +166,7 @@ impl<'a> Walk<'a> {
             let mask = v.out.mask_variable(node);
             v.out.set(&mask, &mask.ty.zero());
         }
-        for &phi in &v.function.blocks[self.cfg.blocks[node]].phis {
+        for &phi in &self.cfg.block(v.function, node).phis {
             let variable = v.variable_of(phi);
             // A peeled iteration may still be using the phi of another copy of the block.
             if self.cfg.is_only_copy(node) && !v.plan.storage.saved.contains_key(&phi) {
@@ -176,7 +177,7 @@ impl<'a> Walk<'a> {
 
     fn terminator(&self, v: &mut Values, node: Node) {
         let targets = self.cfg.successors[node].as_slice();
-        match v.function.blocks[self.cfg.blocks[node]].terminator {
+        match self.cfg.block(v.function, node).terminator {
             Terminator::Return => {}
             Terminator::Barrier(next, _) => barriers::arrive(v, next),
             Terminator::Jump(_) => return self.take_edge(v, node, targets[0]),

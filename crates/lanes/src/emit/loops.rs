@@ -70,7 +70,7 @@ pub fn one_item(v: &mut Values, memory: &mut Memory) {
     launch_values(v);
     v.place.state = barriers::chunk_state(v);
     let done = v.out.label();
-    control::chunk(v, memory, 0, None, done);
+    control::chunk(v, memory, &v.plan.regions[0], None, done);
     v.out.start(done);
     epilogue(v);
 }
@@ -184,14 +184,13 @@ fn region(v: &mut Values, memory: &mut Memory, index: usize, [first, end]: &[Reg
         }
     }
 
-    let yields = &plan.yields[index];
-    let rounds = (!yields.is_empty()).then(|| Rounds::begin(&mut v.out, yields));
+    let rounds = (!region.yields.is_empty()).then(|| Rounds::begin(&mut v.out, &region.yields));
     let (counter, [done, after]) = (v.out.variable_with(first), v.out.labels());
     let header = start_loop(v, region.cfg.len(), done);
     v.place.item = v.out.get(&counter);
     v.place.state = barriers::chunk_state(v);
     let is_busy = control::is_busy(&mut v.out);
-    v.out.set(&is_busy, &boolean(plan.gates[index].is_empty()));
+    v.out.set(&is_busy, &boolean(region.gates.is_empty()));
     rounds.iter().for_each(|it| it.start_chunk(v));
     v.out.mask = barriers::entry_mask(v, index, end, done);
     for (value, shared) in changed {
@@ -199,7 +198,7 @@ fn region(v: &mut Values, memory: &mut Memory, index: usize, [first, end]: &[Reg
         let variable = v.variable_of(value);
         v.out.set(&variable, &initial);
     }
-    control::chunk(v, memory, index, rounds.as_ref(), done);
+    control::chunk(v, memory, region, rounds.as_ref(), done);
     rounds.iter().for_each(|it| it.resume_chunk(v, done));
 
     let out = &mut v.out;

@@ -106,8 +106,7 @@ impl<'a> Importer<'a> {
             {
                 // A store to the argument block only told LLVM what is there already.
                 if self.argument_offset(address).is_none() {
-                    self.builder
-                        .push(Op::Store(access), Type::Void, &[address, part]);
+                    self.builder.store(access, address, &[part]);
                 }
             }
         }

@@ -4,7 +4,9 @@ use std::rc::Rc;
 
 use ursa_llvm::Location;
 
-use super::{Binary, Block, Cast, Function, NoWrap, Op, Predicate, Terminator, Type, Value};
+use super::{
+    Access, Binary, Block, Cast, Function, NoWrap, Op, Predicate, Terminator, Type, Value,
+};
 
 pub struct Builder<'a> {
     pub function: &'a mut Function,
@@ -153,6 +155,12 @@ impl<'a> Builder<'a> {
                 self.reinterpret(packed, ty)
             })
             .collect()
+    }
+
+    /// Stores one value, or several side by side.
+    pub fn store(&mut self, access: Access, address: Value, fields: &[Value]) {
+        let args = [&[address], fields].concat();
+        self.push(Op::Store(access), Type::Void, &args);
     }
 
     pub fn offset(&mut self, pointer: Value, bytes: Value) -> Value {

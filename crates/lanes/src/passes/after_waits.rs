@@ -13,7 +13,7 @@ pub fn separate_loads(function: &mut Function, cfg: &Cfg, waits: &Waits) {
         return;
     }
     let group = Shapes::of(function, cfg, Scope::Group { drifts: false });
-    for node in cfg.until_barrier(function, waits.spins.iter().copied()) {
+    for node in cfg.until_barrier(function, waits.spins.clone()) {
         for &value in &function.blocks[cfg.blocks[node]].body {
             if let Op::Load(access) = &mut function.values[value].op {
                 access.volatile |= group[value].is_uniform();

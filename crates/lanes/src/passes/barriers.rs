@@ -29,9 +29,9 @@ fn exchange(builder: &mut Builder, call: Value, collective: Collective) -> Value
     let own = |builder: &mut Builder, array| builder.element(array, item, ty.bytes().into());
 
     let slot = own(builder, input);
-    builder.push(Op::Store(access), Type::Void, &[slot, args[0]]);
+    builder.store(access, slot, &args[..1]);
     if collective == Collective::Shuffle {
-        builder.push(Op::Store(Access::plain(8)), Type::Void, &[sender, args[1]]);
+        builder.store(Access::plain(8), sender, &args[1..2]);
     }
     builder.split(|next| Terminator::Barrier(next, Some(Combine { collective, ty })));
     let result = match collective {

@@ -69,12 +69,8 @@ pub fn bundle(function: &mut Function, shapes: &Shapes) {
         if let Some((bundle, offset)) = bundles.remove(&value) {
             let start = builder.function[value].args[0];
             let start = builder.offset_by(start, bundle.members[0].offset - offset);
-            fates.extend(
-                bundle
-                    .emit(builder, start)
-                    .into_iter()
-                    .map(|(old, new)| (old, Some(new))),
-            );
+            let loaded = bundle.emit(builder, start).into_iter();
+            fates.extend(loaded.map(|(old, new)| (old, Some(new))));
         }
         match fates.get(&value) {
             None => Rewrite::Keep,
@@ -112,9 +108,7 @@ fn runs(function: &Function, shapes: &Shapes, roots: &Roots, body: &[Value]) -> 
                 }
             }),
         );
-        let stride = shapes[inst.args[0]]
-            .linear()
-            .map(|linear| linear.stride.unsigned_abs());
+        let stride = shapes[inst.args[0]].stride().map(i64::unsigned_abs);
         if !ty.is_regular() || size > 8 || stride.is_some_and(|stride| stride <= size as u64) {
             continue;
         }
@@ -179,7 +173,7 @@ impl Run {
     fn into_bundles(mut self, function: &Function, shapes: &Shapes) -> Vec<Bundle> {
         let size = self.size;
         let address = function[self.members[0].access].args[0];
-        let stride = shapes[address].linear().map(|linear| linear.stride);
+        let stride = shapes[address].stride();
         let dense = stride.filter(|&s| s > 0 && s % size == 0 && s / size <= MOST_FIELDS);
         let longest = if self.stores { ROW_BYTES } else { i64::MAX };
         let window = dense.unwrap_or(longest.min(MOST_FIELDS * size));
@@ -232,11 +226,7 @@ impl Bundle {
                 |member: &Member| builder.reinterpret(builder.function[member.access].args[1], ty);
             let fields: Vec<_> = self.members.iter().map(stored).collect();
             let fields = builder.repack(&fields, self.packed().unwrap_or(ty));
-            builder.push(
-                Op::Store(access),
-                Type::Void,
-                &[&[start], &fields[..]].concat(),
-            );
+            builder.store(access, start, &fields);
             return Vec::new();
         }
         let fields = if let Some(packed) = self.packed() {
@@ -250,11 +240,8 @@ impl Bundle {
                 .collect()
         };
         let replacement = |member: &Member| {
-            let ty = builder.ty(member.access);
-            (
-                member.access,
-                builder.reinterpret(fields[self.field(member)], ty),
-            )
+            let (field, ty) = (fields[self.field(member)], builder.ty(member.access));
+            (member.access, builder.reinterpret(field, ty))
         };
         self.members.iter().map(replacement).collect()
     }

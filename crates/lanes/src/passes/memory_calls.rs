@@ -110,27 +110,16 @@ impl Mover<'_> {
 
     fn write(&self, builder: &mut Builder, offset: Value, piece: Value) {
         let address = builder.offset(self.call.args[0], offset);
-        builder.push(
-            Op::Store(Access::plain(self.align)),
-            Type::Void,
-            &[address, piece],
-        );
+        builder.store(Access::plain(self.align), address, &[piece]);
     }
 
     /// Reads everything first, so the two ranges may overlap.
     fn unrolled(&self, builder: &mut Builder, count: i64) {
         let step = i64::from(self.ty.bytes());
-        let offsets: Vec<_> = (0..count)
-            .map(|i| builder.function.int(Type::I64, i * step))
-            .collect();
-        let pieces: Vec<_> = offsets
-            .iter()
-            .map(|&offset| self.read(builder, offset))
-            .collect();
-        offsets
-            .into_iter()
-            .zip(pieces)
-            .for_each(|(at, piece)| self.write(builder, at, piece));
+        let offset = |index| builder.function.int(Type::I64, index * step);
+        let offsets: Vec<_> = (0..count).map(offset).collect();
+        let pieces: Vec<_> = offsets.iter().map(|&at| self.read(builder, at)).collect();
+        std::iter::zip(offsets, pieces).for_each(|(at, piece)| self.write(builder, at, piece));
     }
 
     fn looped(&self, builder: &mut Builder, length: i64) {
@@ -153,12 +142,8 @@ fn library_call(builder: &mut Builder, call: &Inst) -> Rewrite {
     } else {
         "@llvm.memmove"
     };
-    let args = [
-        call.args[0],
-        call.args[1],
-        call.args[2],
-        builder.function.int(Type::BOOL, 0),
-    ];
+    let is_volatile = builder.function.int(Type::BOOL, 0);
+    let args = [call.args[0], call.args[1], call.args[2], is_volatile];
     let callee = Callee {
         name: name.to_owned(),
         convention: String::new(),

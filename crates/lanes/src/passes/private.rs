@@ -112,10 +112,8 @@ struct Interleaved {
 
 impl Interleaved {
     fn access(&self, builder: &mut Builder, access: Value) -> Rewrite {
-        let (inst, ty) = (
-            builder.function[access].clone(),
-            builder.function.accessed_type(access),
-        );
+        let inst = builder.function[access].clone();
+        let ty = builder.function.accessed_type(access);
         let offset = self.offset_of(builder, inst.args[0]);
         let first = builder.element(self.start, offset, self.width.into());
         let addresses: Vec<_> = (0..ty.bytes() / self.piece)
@@ -132,12 +130,8 @@ impl Interleaved {
             let parts: Vec<_> = addresses.iter().map(load).collect();
             return Rewrite::Replace(builder.repack(&parts, ty)[0]);
         }
-        for (part, address) in builder
-            .repack(&inst.args[1..], piece)
-            .into_iter()
-            .zip(addresses)
-        {
-            builder.push(Op::Store(plain), Type::Void, &[address, part]);
+        for (part, address) in std::iter::zip(builder.repack(&inst.args[1..], piece), addresses) {
+            builder.store(plain, address, &[part]);
         }
         Rewrite::Remove
     }

@@ -5,8 +5,9 @@
 //! index that is widened, `i % n`, a clamped coordinate. These are *guarded*: a scalar test says,
 //! chunk by chunk, whether the linear form holds. Only memory accesses rely on it.
 
-use super::cfg::{Cfg, Node};
-use super::linear;
+mod linear;
+
+use super::cfg::Cfg;
 use super::schedule::Schedule;
 use crate::ir::{Collective, Function, Op, PerValue, Scan, Source, Value};
 
@@ -176,10 +177,9 @@ impl Shapes {
     }
 
     fn divergent_nodes(&self, function: &Function, cfg: &Cfg) -> Vec<bool> {
-        let condition = |node: Node| function.blocks[cfg.blocks[node]].terminator.condition();
-        cfg.nodes()
-            .map(|node| condition(node).is_some_and(|c| !self[c].is_uniform()))
-            .collect()
+        let diverges =
+            |node| (cfg.condition(function, node)).is_some_and(|c| !self[c].is_uniform());
+        cfg.nodes().map(diverges).collect()
     }
 
     fn of_leaf(&self, op: &Op) -> Shape {
@@ -228,7 +228,8 @@ impl Shapes {
         let uniform = match (&inst.op, self.scope) {
             (_, Scope::Chunk(1)) => true,
             (op, Scope::Chunk(width)) if op.is_pure() => {
-                let (shape, guard) = linear::rule(function, self, value, width);
+                let (shape, guard) =
+                    linear::rule(function, self, value, width).unwrap_or((Shape::Varying, None));
                 self.guards[value] = guard;
                 return shape;
             }

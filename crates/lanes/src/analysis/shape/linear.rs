@@ -1,81 +1,48 @@
 //! The rules by which pure operations keep values linear.
 
-use super::shape::{Guard, Linear, Shape, Shapes, Window};
+use super::{Guard, Linear, Shape, Shapes, Window};
 use crate::ir::{Binary, Cast, Function, Inst, Op, Predicate, Type, Value};
 
 /// Guarded values are computed anew wherever they are used, so their chains are kept short.
 const DEEPEST_GUARD: u8 = 24;
 
-/// The shape of a pure instruction, and the guard that it adds to those of its operands.
+/// The shape of a pure instruction if it is linear, and the guard that it adds to its operands'.
 pub fn rule(
     function: &Function,
     shapes: &Shapes,
     value: Value,
     width: u32,
-) -> (Shape, Option<Guard>) {
-    let inst = &function[value];
-    let operands: Option<Vec<_>> = (inst.args.iter())
-        .map(|&value| {
-            let (linear, ty) = (shapes[value].linear()?, function[value].ty);
-            Some(Operand {
-                value,
-                linear,
-                ty,
-                constant: function.constant(value),
-                width,
-            })
-        })
-        .collect();
-    let Some(operands) = operands else {
-        return (Shape::Varying, None);
-    };
-    let zeros = known_zeros(inst, &operands);
-    let inherited = operands
-        .iter()
-        .map(|o| o.linear.guard_depth)
-        .max()
-        .unwrap_or(0);
-    // An indexed address also depends on the lane, which is not among its operands.
-    let is_level = operands.iter().all(Operand::is_level) && !matches!(inst.op, Op::Indexed(_));
-    let step = if is_level {
-        Some(Step::exact(0))
-    } else {
-        step(inst, &operands).filter(|_| inst.ty.bits() <= 64)
-    };
-    let Some(Step {
-        stride,
-        guard,
-        no_wrap,
-    }) = step
-    else {
-        return (Shape::Varying, None);
-    };
-    let guard_depth = if guard.is_some() || inherited > 0 {
-        inherited + 1
-    } else {
-        0
-    };
-    let can_be_address = inst.ty != Type::BOOL && !inst.ty.is_float();
-    if (!can_be_address && (guard_depth > 0 || stride != 0)) || guard_depth > DEEPEST_GUARD {
-        return (Shape::Varying, None);
-    }
-    let wrapped = inst.ty.wrap(stride);
-    let no_wrap = wrapped == 0 || (no_wrap && wrapped == stride);
-    let mut linear = Linear {
-        stride: wrapped,
-        zeros,
-        guard_depth,
-        no_wrap,
-    };
-    linear.no_wrap |= Operand {
+) -> Option<(Shape, Option<Guard>)> {
+    let operand = |value: Value, linear| Operand {
         value,
         linear,
-        ty: inst.ty,
-        constant: None,
+        ty: function[value].ty,
+        constant: function.constant(value),
         width,
+    };
+    let inst = &function[value];
+    let operands = (inst.args.iter()).map(|&arg| Some(operand(arg, shapes[arg].linear()?)));
+    let operands: Vec<_> = operands.collect::<Option<_>>()?;
+    let inherited = (operands.iter()).fold(0, |depth, it| depth.max(it.linear.guard_depth));
+    // An indexed address also depends on the lane, which is not among its operands.
+    let step = match operands.iter().all(Operand::is_level) && !matches!(inst.op, Op::Indexed(_)) {
+        true => Step::exact(0),
+        false => step(inst, &operands).filter(|_| inst.ty.bits() <= 64)?,
+    };
+    let guard_depth = inherited + u8::from(step.guard.is_some() || inherited > 0);
+    let can_be_address = inst.ty != Type::BOOL && !inst.ty.is_float();
+    if (!can_be_address && (guard_depth > 0 || step.stride != 0)) || guard_depth > DEEPEST_GUARD {
+        return None;
     }
-    .is_aligned();
-    (Shape::Linear(linear), guard)
+    let stride = inst.ty.wrap(step.stride);
+    let mut linear = Linear {
+        stride,
+        zeros: known_zeros(inst, &operands),
+        guard_depth,
+        no_wrap: stride == 0 || (step.no_wrap && stride == step.stride),
+    };
+    linear.no_wrap |= operand(value, linear).is_aligned();
+    Some((Shape::Linear(linear), step.guard))
 }
 
 #[derive(Clone, Copy)]
@@ -95,11 +62,7 @@ impl Operand {
 
     /// The distance between the first lane and the last, unless it is half the type's range or more.
     fn span(&self) -> Option<u64> {
-        let span = self
-            .linear
-            .stride
-            .unsigned_abs()
-            .checked_mul(u64::from(self.width - 1))?;
+        let span = (self.linear.stride.unsigned_abs()).checked_mul(u64::from(self.width - 1))?;
         (span >> (self.ty.bits().min(64) - 1) == 0).then_some(span)
     }
 
@@ -121,31 +84,25 @@ impl Operand {
     fn within_bits(&self, bits: u32, stride: i64) -> Option<Step> {
         let mask = (1i128 << bits.min(64)).wrapping_sub(1) as i64;
         let guard = self.unless_aligned(Guard::Within(self.value, Window::Mask(mask)));
-        self.spans_less_than(bits).then_some(Step {
-            stride,
-            guard,
-            no_wrap: false,
-        })
+        (self.spans_less_than(bits)).then_some(Step::new(stride, guard, false))
+    }
+
+    fn guarded(&self, guard: Guard, stride: i64) -> Option<Step> {
+        self.span().map(|_| Step::new(stride, Some(guard), false))
     }
 
     fn within(&self, window: Window, stride: i64) -> Option<Step> {
-        self.span()
-            .map(|_| Step::guarded(stride, Guard::Within(self.value, window)))
+        self.guarded(Guard::Within(self.value, window), stride)
     }
 
     fn without_wrap(&self, signed: bool, stride: i64) -> Option<Step> {
-        let guard = self.unless_aligned(Guard::NoWrap {
-            operand: self.value,
-            signed,
-        });
-        self.span().map(|_| Step {
-            stride,
-            guard,
-            no_wrap: true,
-        })
+        let operand = self.value;
+        let guard = self.unless_aligned(Guard::NoWrap { operand, signed });
+        self.span().map(|_| Step::new(stride, guard, true))
     }
 }
 
+/// From one lane to the next.
 struct Step {
     stride: i64,
     guard: Option<Guard>,
@@ -153,20 +110,16 @@ struct Step {
 }
 
 impl Step {
-    fn exact(stride: i64) -> Step {
+    fn new(stride: i64, guard: Option<Guard>, no_wrap: bool) -> Step {
         Step {
             stride,
-            guard: None,
-            no_wrap: false,
+            guard,
+            no_wrap,
         }
     }
 
-    fn guarded(stride: i64, guard: Guard) -> Step {
-        Step {
-            stride,
-            guard: Some(guard),
-            no_wrap: false,
-        }
+    fn exact(stride: i64) -> Step {
+        Step::new(stride, None, false)
     }
 }
 
@@ -202,13 +155,8 @@ fn step(inst: &Inst, operands: &[Operand]) -> Option<Step> {
             if matches!(intrinsic.name, "smin" | "smax" | "umin" | "umax") =>
         {
             let (lanes, _) = lanes_and_level(left, right)?;
-            let guard = Guard::Unclamped {
-                operand: lanes.value,
-                signed: intrinsic.name < "u",
-            };
-            lanes
-                .span()
-                .map(|_| Step::guarded(lanes.linear.stride, guard))
+            let (operand, signed) = (lanes.value, intrinsic.name.starts_with('s'));
+            lanes.guarded(Guard::Unclamped { operand, signed }, lanes.linear.stride)
         }
         _ => None,
     }
@@ -223,18 +171,9 @@ fn lanes_and_level(left: Operand, right: Operand) -> Option<(Operand, Operand)> 
 
 fn binary_step(binary: Binary, left: Operand, right: Operand) -> Option<Step> {
     let (a, b) = (left.linear.stride, right.linear.stride);
-    let arithmetic = |(stride, overflowed): (i64, bool)| {
-        Some(Step {
-            stride,
-            guard: None,
-            no_wrap: !overflowed,
-        })
-    };
-    let shift = || {
-        right
-            .constant
-            .filter(|count| (0..left.ty.bits().min(63).into()).contains(count))
-    };
+    let arithmetic = |(stride, overflows): (i64, bool)| Some(Step::new(stride, None, !overflows));
+    let counts = 0..left.ty.bits().min(63).into();
+    let shift = right.constant.filter(|count| counts.contains(count));
     match binary {
         Binary::Add => arithmetic(a.overflowing_add(b)),
         Binary::Sub => arithmetic(a.overflowing_sub(b)),
@@ -242,7 +181,7 @@ fn binary_step(binary: Binary, left: Operand, right: Operand) -> Option<Step> {
             let (lanes, factor) = lanes_and_level(left, right)?;
             arithmetic(lanes.linear.stride.overflowing_mul(factor.constant?))
         }
-        Binary::Shl => arithmetic(a.overflowing_mul(1 << shift()?)),
+        Binary::Shl => arithmetic(a.overflowing_mul(1 << shift?)),
         Binary::And | Binary::Or | Binary::Xor => {
             let (lanes, bits) = lanes_and_level(left, right)?;
             bitwise_step(binary, lanes, bits)
@@ -251,7 +190,7 @@ fn binary_step(binary: Binary, left: Operand, right: Operand) -> Option<Step> {
         Binary::LShr | Binary::AShr if right.constant.is_none() => {
             left.within(Window::Count(right.value), 0)
         }
-        Binary::LShr | Binary::AShr => match shift()? as u32 {
+        Binary::LShr | Binary::AShr => match shift? as u32 {
             count if a.trailing_zeros() >= count => {
                 left.without_wrap(binary.is_signed(), a >> count)
             }
@@ -276,10 +215,8 @@ fn bitwise_step(binary: Binary, lanes: Operand, bits: Operand) -> Option<Step> {
     };
     // Bits below the stride's lowest are the same in every lane, whatever is done to them.
     let settled = (1i64 << stride.trailing_zeros()).wrapping_sub(1);
-    let (ones, zeros) = (
-        (constant | settled).trailing_ones(),
-        (constant & !settled).trailing_zeros(),
-    );
+    let ones = (constant | settled).trailing_ones();
+    let zeros = (constant & !settled).trailing_zeros();
     match binary {
         Binary::And => lanes
             .within_bits(ones, stride)
@@ -297,7 +234,7 @@ fn quotient_step(binary: Binary, lanes: Operand, divisor: Operand, stride: i64) 
         _ if !signed && lanes.is_aligned() && lanes.spans_less_than(divisor.linear.zeros) => {
             Some(Step::exact(stride))
         }
-        _ => Some(Step::guarded(stride, Guard::Quotient { signed })),
+        _ => lanes.guarded(Guard::Quotient { signed }, stride),
     }
 }
 
