@@ -23,7 +23,7 @@ CASE is a seed or a saved .json file. --save writes a case's .json, .spv, .cl an
 LANGUAGE is spirv, the default, or opencl-c, in which a case is then listed too.
 CONFIG is all, reference, checked, memory-checked, opencl, or PICK-generic or PICK-specialised
 with an optional -old for an old CPU. PICK is a width of 1, 4, 8, 16, 32 or 64; auto,
-the first strategy in rank; or rival1 to rival8, those after it.";
+the first strategy in rank; or rival1 to rival8, those after it, which are only specialised.";
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 

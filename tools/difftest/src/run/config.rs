@@ -57,11 +57,19 @@ pub enum Pick {
     Rank(usize),
 }
 
+impl Pick {
+    /// A rival runs only specialised: generic code has no sieve and no tactics to vary.
+    fn is_rival(self) -> bool {
+        matches!(self, Pick::Rank(1..))
+    }
+}
+
 impl Config {
-    /// The reference executor, and every pick both generic and specialised.
+    /// The reference executor, and every pick both specialised and, unless it is a rival, generic.
     pub fn all() -> Vec<Self> {
-        let variants = |(pick, _)| {
-            [false, true].map(|specialised| Self::Fast {
+        let variants = |(pick, _): (Pick, usize)| {
+            let tiers = [false, true].into_iter().skip(pick.is_rival().into());
+            tiers.map(move |specialised| Self::Fast {
                 pick,
                 specialised,
                 old_cpu: false,
@@ -84,11 +92,9 @@ impl Config {
         let picks = picks.filter(|pick| !is_frontier || matches!(pick, Pick::Rank(..3)));
         let picks: Vec<_> = picks.collect();
         let pick = picks[rng.usize(..picks.len())];
-        // Only hot code has tactics to vary.
-        let is_rival = matches!(pick, Pick::Rank(1..));
         let fast = Self::Fast {
             pick,
-            specialised: rng.u32(..3) == 0 || is_frontier || is_rival,
+            specialised: rng.u32(..3) == 0 || is_frontier || pick.is_rival(),
             old_cpu: rng.u32(..16) == 0,
         };
         if seed.is_multiple_of(REFERENCE_EVERY) {

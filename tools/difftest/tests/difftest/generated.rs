@@ -21,7 +21,7 @@ fn difftest(args: &[&str]) -> String {
 
 #[test]
 fn generated_kernels_are_right_in_every_configuration() {
-    assert!(difftest(&["sweep", "0", "12", "--on", "all"]).contains("12 kernels, 180 runs"));
+    assert!(difftest(&["sweep", "0", "12", "--on", "all"]).contains("12 kernels, 276 runs"));
 }
 
 #[test]
