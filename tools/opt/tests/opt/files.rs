@@ -1,9 +1,8 @@
 //! Runs the commands at the end of each file in `tests/files`, and compares what they print.
 
 use std::collections::BTreeSet;
-use std::ffi::OsString;
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use similar::TextDiff;
 
@@ -106,25 +105,28 @@ fn each_step_of_the_driver_is_run_by_a_file() {
 }
 
 #[test]
-fn each_pass_and_analysis_has_a_folder_of_files() {
-    let names = |pattern: String| -> BTreeSet<_> {
-        let paths = find(&pattern);
-        let stems = paths.iter().filter_map(|path| path.file_stem());
-        stems
-            .filter(|&it| it != "mod")
-            .map(OsString::from)
-            .collect()
-    };
-    for kind in ["passes", "analysis"] {
-        let modules = names(format!("../../crates/lanes/src/{kind}/*"));
+fn each_pass_analysis_and_part_of_the_emitter_has_a_folder_of_files() {
+    const SOURCES: &str = "../../crates/lanes/src";
+    for kind in ["passes", "analysis", "emit"] {
+        let paths = |folder: &str, pattern: &str| {
+            let root = Path::new(env!("CARGO_MANIFEST_DIR")).join(folder);
+            let found = find(&format!("{folder}/{kind}/**/{pattern}")).into_iter();
+            found.map(move |path| path.strip_prefix(&root).unwrap().to_owned())
+        };
+        let folder_of = |path: PathBuf| path.parent().unwrap().to_owned();
+        let module = |path: PathBuf| match path.ends_with("mod.rs") {
+            true => folder_of(path),
+            false => path.with_extension(""),
+        };
+        let modules: BTreeSet<_> = paths(SOURCES, "*.rs").map(module).collect();
+        let folders: BTreeSet<_> = paths("tests/files", "*.*").map(folder_of).collect();
         assert!(!modules.is_empty());
-        for module in modules.iter().map(|name| name.display()) {
-            let folder = format!("tests/files/{kind}/{module}");
-            let files = find(&format!("{folder}/*.*"));
-            assert!(!files.is_empty(), "tools/opt/{folder} has no test");
+        for module in &modules {
+            let is_tested = folders.iter().any(|folder| folder.starts_with(module));
+            let folder = module.display();
+            assert!(is_tested, "tools/opt/tests/files/{folder} has no test");
         }
-        let folders = names(format!("tests/files/{kind}/*"));
         let stray = folders.difference(&modules).next();
-        assert_eq!(stray, None, "a folder of {kind} is named for no module");
+        assert_eq!(stray, None, "a folder of tests is named for no module");
     }
 }
