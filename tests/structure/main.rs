@@ -20,8 +20,6 @@ const ORDER: [&str; 11] = [
     "crates/os",
 ];
 
-const EXEMPT: &[&str] = &["crates/builtins", "crates/spirv", "crates/opencl-c"];
-
 fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
 }
@@ -74,10 +72,7 @@ fn the_compiler_does_not_reach_the_system() {
 
 #[test]
 fn modules_form_no_circle() {
-    let crates = ORDER
-        .iter()
-        .filter(|it| !EXEMPT.contains(it))
-        .map(|folder| root().join(folder));
+    let crates = ORDER.iter().map(|folder| root().join(folder));
     let circles: Vec<String> = crates
         .chain(entries(&root().join("tools")))
         .filter_map(|folder| Some(format!("{folder:?}: {}", modules::circle(&folder)?)))

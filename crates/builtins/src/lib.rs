@@ -1,6 +1,7 @@
 //! The built-in functions of kernels, as LLVM IR text.
 //!
-//! Definitions are found by name, and a name carries its whole signature. There are two families:
+//! What a front end writes in place is in [`lower`]. The rest are functions that it calls, which
+//! are found by name, and a name carries its whole signature. There are two families:
 //!
 //! - `ursa.ocl.NAME.RESULT.OPERAND...` is an OpenCL.std instruction, a conversion or an image
 //!   operation, such as `ursa.ocl.frexp.v2f64.v2f64.ptr`. Types are spelt `void`, `ptr`, `i8` to
@@ -13,18 +14,26 @@
 
 #![forbid(unsafe_code)]
 
-mod emit;
 pub mod image;
 mod library;
+pub mod lower;
 mod mad;
 mod opencl_c;
 mod standard;
-mod types;
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
+use std::fmt::Write;
 
+use lower::division::{DIVISOR_PREFIX, QUOTIENT_PREFIX, divisor, quotient};
 use ursa_ir::intrinsics::Intrinsic;
+use ursa_ir::{Type, Writer, emit};
+
+/// A definition has no operand that it borrows.
+type Value = ursa_ir::Value<'static>;
+
+/// The lengths of OpenCL C's vectors.
+const VECTOR_LANES: [u32; 5] = [2, 3, 4, 8, 16];
 
 /// What about a CPU decides how the built-ins compute.
 #[derive(Clone, Copy, Debug, Default)]
@@ -37,7 +46,28 @@ pub struct Cpu {
 
 /// Whether [`module`] has a definition of the function `name`.
 pub fn defines(name: &str) -> bool {
-    definition(name).is_some()
+    library::text(name).is_some() || generate(&Writer::dry(), name).is_some()
+}
+
+/// Whether `ursa.ocl.*` names may have this type.
+fn is_opencl_c_type(ty: Type) -> bool {
+    let has_lanes = !ty.is_vector() || VECTOR_LANES.contains(&ty.lanes);
+    has_lanes && matches!(ty.bits, 8 | 16 | 32 | 64)
+}
+
+/// The `ursa.ocl.*` name of an instruction for which signedness does not count.
+pub fn standard_name(name: &str, result: Type, operands: &[ursa_ir::Value]) -> String {
+    let mut symbol = format!("ursa.ocl.{name}.{}", result.suffix());
+    for operand in operands {
+        _ = write!(symbol, ".{}", operand.ty.suffix());
+    }
+    symbol
+}
+
+/// The name of a conversion, whose `modifiers` are such as `_sat_rte`.
+pub fn conversion_name(modifiers: &str, to: Type, from: Type) -> String {
+    let (to, from) = (to.signed_suffix(), from.signed_suffix());
+    format!("ursa.ocl.convert{modifiers}.{to}.{from}")
 }
 
 /// Whether `name`, which is not mangled, is that of one of OpenCL C's functions.
@@ -57,7 +87,7 @@ pub fn module<'a>(names: impl IntoIterator<Item = &'a str>, cpu: Cpu) -> String 
     while let Some(name) = pending.pop() {
         let Some(text) = definition_for(&name, cpu) else {
             if let Some(intrinsic) = Intrinsic::from_name(&name) {
-                module.push_str(&(intrinsic.declaration() + "\n"));
+                _ = writeln!(module, "{}", intrinsic.declaration());
             }
             continue;
         };
@@ -80,10 +110,42 @@ fn definition_for(name: &str, cpu: Cpu) -> Option<Cow<'static, str>> {
 }
 
 fn definition(name: &str) -> Option<Cow<'static, str>> {
-    let generate = || standard::define(name).or_else(|| opencl_c::define(name));
-    library::text(name)
-        .map(Cow::Borrowed)
-        .or_else(|| generate().map(Cow::Owned))
+    library::text(name).map(Cow::Borrowed).or_else(|| {
+        let f = Writer::default();
+        // Its declarations are left out, since other definitions may share them.
+        generate(&f, name).map(|()| f.replace_text(String::new()).into())
+    })
+}
+
+fn generate(f: &Writer, name: &str) -> Option<()> {
+    let typed = |prefix| Type::from_suffix(name.strip_prefix(prefix)?);
+    if let Some(ty) = typed(DIVISOR_PREFIX) {
+        // An undefined divisor must have one value in both the test and the division.
+        let frozen = |b: Value| emit!(f, ty, "freeze {b}");
+        define_with(f, name, &[ty], |it| Some(divisor(f, frozen(it[0]))))
+    } else if let Some(ty) = typed(QUOTIENT_PREFIX) {
+        define_with(f, name, &[ty; 2], |it| Some(quotient(f, it[0], it[1])))
+    } else if name.starts_with("ursa.") {
+        standard::define(f, name)
+    } else {
+        opencl_c::define(f, name)
+    }
+}
+
+/// A name whose signature makes no sense has no definition, since the writer checks all types.
+fn define_with(
+    f: &Writer,
+    name: &str,
+    parameters: &[Type],
+    body: impl FnOnce(&[Value]) -> Option<Value>,
+) -> Option<()> {
+    let attributes = "alwaysinline convergent nounwind";
+    f.define("linkonce_odr", name, parameters, attributes, |arguments| {
+        let result = body(arguments);
+        f.require(result.is_some());
+        result.unwrap_or(Value::VOID)
+    });
+    f.is_sound().then_some(())
 }
 
 /// The globals that `text` mentions, but for LLVM's intrinsics, which its parser declares.

@@ -1,5 +1,7 @@
 //! What a kernel needs from its caller.
 
+use crate::limits;
+
 /// A kernel's signature and requirements, known at build.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct KernelInfo {
@@ -17,6 +19,20 @@ pub struct KernelInfo {
     pub required_sub_group_size: Option<u32>,
     /// The kernel's attributes as OpenCL C spells them, separated by spaces.
     pub attributes: String,
+}
+
+impl KernelInfo {
+    /// A kernel that has no arguments yet, and that requires no size of work-group.
+    pub fn new(name: String, required_sub_group_size: Option<u32>, attributes: String) -> Self {
+        Self {
+            name,
+            max_group_size: limits::WORK_GROUP_SIZE,
+            sub_group_size: required_sub_group_size.unwrap_or(limits::DEFAULT_SUB_GROUP_SIZE),
+            required_sub_group_size,
+            attributes,
+            ..Self::default()
+        }
+    }
 }
 
 /// One argument, and its place in the argument block.

@@ -3,7 +3,7 @@
 use crate::info::KernelInfo;
 
 /// What a unit defines and needs.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Interface {
     /// Their `local_bytes` is left to the link, which knows what else they call.
     pub kernels: Vec<KernelInfo>,
@@ -50,6 +50,8 @@ pub struct Function {
     /// [`ADDRESS_PREFIX`](crate::intrinsics::ADDRESS_PREFIX) followed by this.
     pub symbol: String,
     pub export: Option<Export>,
+    /// Its name in the source, if it has no export and the module keeps that.
+    pub debug_name: Option<String>,
     pub address_taken: bool,
     /// Equal to the signature of each import that it can satisfy.
     pub signature: String,

@@ -4,10 +4,11 @@ use std::collections::HashMap;
 use std::fmt;
 use std::sync::LazyLock;
 
+use crate::types::{Kind, Type};
+use crate::value::list;
+
 /// The entry of a translated kernel: `void (ptr arguments)`.
 pub const KERNEL: &str = "ursa.kernel";
-/// The alignment of the argument block, and of local memory.
-pub const BLOCK_ALIGN: u64 = 128;
 /// Precedes a function's symbol, to name its stable address.
 pub const ADDRESS_PREFIX: &str = "ursa.address.";
 /// Precedes `file:line`, to name a `void ()` function whose calls mark where that line starts.
@@ -37,6 +38,10 @@ macro_rules! name_parts {
 
             pub fn name(self) -> &'static str {
                 match self { $(Self::$variant => $text),* }
+            }
+
+            pub fn from_name(name: &str) -> Option<Self> {
+                Self::ALL.iter().copied().find(|known| known.name() == name)
             }
         }
 
@@ -110,6 +115,15 @@ impl Element {
 
     pub fn is_float(self) -> bool {
         matches!(self, Self::Half | Self::Float | Self::Double)
+    }
+
+    pub fn ty(self) -> Type {
+        let kind = if self.is_float() {
+            Kind::Float
+        } else {
+            Kind::Int
+        };
+        Type::scalar(kind, self.bits())
     }
 }
 
@@ -185,24 +199,24 @@ impl Intrinsic {
         }
     }
 
-    /// The LLVM types of its result and parameters.
-    pub fn signature(self) -> (&'static str, Vec<&'static str>) {
+    /// The types of its result and parameters.
+    pub fn signature(self) -> (Type, Vec<Type>) {
         match self {
-            Self::LocalBase => ("ptr", vec![]),
-            Self::Range(_) => ("i64", vec!["i32"]),
-            Self::LocalLinearId => ("i64", vec![]),
-            Self::WorkDim | Self::SubGroup(_) => ("i32", vec![]),
-            Self::AddressSpace => ("i32", vec!["ptr"]),
-            Self::Barrier(_) => ("void", vec![]),
-            Self::Collective(.., element) => (element.name(), vec![element.name()]),
-            Self::Broadcast(element) => (element.name(), vec![element.name(), "i64"]),
-            Self::Shuffle(element) => (element.name(), vec![element.name(), "i32"]),
-            Self::Ballot => ("i64", vec!["i1"]),
+            Self::LocalBase => (Type::POINTER, vec![]),
+            Self::Range(_) => (Type::ULONG, vec![Type::UINT]),
+            Self::LocalLinearId => (Type::ULONG, vec![]),
+            Self::WorkDim | Self::SubGroup(_) => (Type::UINT, vec![]),
+            Self::AddressSpace => (Type::UINT, vec![Type::POINTER]),
+            Self::Barrier(_) => (Type::VOID, vec![]),
+            Self::Collective(.., element) => (element.ty(), vec![element.ty()]),
+            Self::Broadcast(element) => (element.ty(), vec![element.ty(), Type::ULONG]),
+            Self::Shuffle(element) => (element.ty(), vec![element.ty(), Type::UINT]),
+            Self::Ballot => (Type::ULONG, vec![Type::BOOL]),
         }
     }
 
     /// Its `declare` line, with the attributes written out.
-    pub fn declaration(self) -> String {
+    pub fn declaration(self) -> impl fmt::Display {
         let attributes = match self {
             Self::Barrier(_) | Self::Broadcast(_) | Self::Collective(Scope::Group, ..) => {
                 "convergent nounwind"
@@ -217,9 +231,14 @@ impl Intrinsic {
         } else {
             ""
         };
-        let (result, parameters) = self.signature();
-        let parameters = parameters.join(", ");
-        format!("declare {aligned}{result} @{self}({parameters}) {attributes}")
+        fmt::from_fn(move |f| {
+            let (result, parameters) = self.signature();
+            let parameters = list(&parameters);
+            write!(
+                f,
+                "declare {aligned}{result} @{self}({parameters}) {attributes}"
+            )
+        })
     }
 }
 

@@ -2,6 +2,8 @@
 
 #![forbid(unsafe_code)]
 
+mod arguments;
+pub mod bits;
 pub mod device;
 mod error;
 mod frame;
@@ -10,8 +12,14 @@ mod info;
 mod interface;
 pub mod intrinsics;
 pub mod limits;
+mod types;
+mod value;
+mod write;
 
 pub use error::{Error, Result};
 pub use frame::{Field, Frame};
 pub use info::{Access, Argument, ArgumentKind, Declaration, KernelInfo};
 pub use interface::{Export, Function, Import, Interface, Linkage, Relocation, Root, Variable};
+pub use types::{Kind, Type};
+pub use value::{Quoted, Repr, Value, list};
+pub use write::{Label, Writer};

@@ -4,7 +4,6 @@
 use std::collections::HashMap;
 use std::ffi::c_char;
 
-use llvm_sys::LLVMIntPredicate::LLVMIntEQ;
 use llvm_sys::core::*;
 use llvm_sys::prelude::*;
 use llvm_sys::{LLVMLinkage, LLVMOpcode};
@@ -15,53 +14,6 @@ use crate::{Module, Value};
 const UNNAMED: *const c_char = c"".as_ptr();
 
 impl<'m> Value<'m> {
-    /// Makes an integer division or remainder divide by 1 where it would trap. Any other
-    /// instruction is left alone.
-    pub fn guard_division(self) {
-        use LLVMOpcode::*;
-        let raw = self.as_a(LLVMIsAInstruction);
-        let signed = match self.opcode() {
-            Some(LLVMSDiv | LLVMSRem) => true,
-            Some(LLVMUDiv | LLVMURem) => false,
-            _ => return,
-        };
-        if self
-            .operands()
-            .last()
-            .and_then(Self::integer)
-            .is_some_and(|divisor| divisor > 0)
-        {
-            return;
-        }
-        // SAFETY: a division has two operands of its own integer or vector type.
-        self.insert(|builder| unsafe {
-            // An undefined operand must have one value in both the test and the division.
-            let [dividend, divisor] =
-                [0, 1].map(|n| LLVMBuildFreeze(builder, LLVMGetOperand(raw, n), UNNAMED));
-            let equal = |a, b| LLVMBuildICmp(builder, LLVMIntEQ, a, b, UNNAMED);
-            let (zero, ones) = (
-                LLVMConstNull(LLVMTypeOf(raw)),
-                LLVMConstAllOnes(LLVMTypeOf(raw)),
-            );
-            let one = LLVMConstNeg(ones);
-            let mut traps = equal(divisor, zero);
-            if signed {
-                let least = LLVMConstNot(LLVMBuildLShr(builder, ones, one, UNNAMED));
-                let overflows = LLVMBuildAnd(
-                    builder,
-                    equal(dividend, least),
-                    equal(divisor, ones),
-                    UNNAMED,
-                );
-                traps = LLVMBuildOr(builder, traps, overflows, UNNAMED);
-                LLVMSetOperand(raw, 0, dividend);
-            }
-            let safe = LLVMBuildSelect(builder, traps, one, divisor, UNNAMED);
-            LLVMSetOperand(raw, 1, safe);
-            safe
-        });
-    }
-
     /// Replaces a call of `llvm.fmuladd` with a multiplication and an addition.
     pub fn unfuse(self) {
         assert!(self.calls("llvm.fmuladd."));

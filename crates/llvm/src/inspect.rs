@@ -12,7 +12,7 @@ use crate::{Module, Value, take_message, text};
 const LONGEST_CHAIN: usize = 256;
 
 #[derive(Clone, Copy)]
-pub struct Type<'m>(LLVMTypeRef, PhantomData<&'m Module>);
+pub struct Type<'m>(pub(crate) LLVMTypeRef, PhantomData<&'m Module>);
 
 /// Sizes and offsets on the host.
 #[derive(Clone, Copy)]

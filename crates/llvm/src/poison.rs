@@ -4,9 +4,10 @@
 use std::ffi::c_char;
 
 use llvm_sys::LLVMIntPredicate::LLVMIntULT;
+use llvm_sys::LLVMOpcode::{LLVMSDiv, LLVMSRem, LLVMUDiv, LLVMURem};
 use llvm_sys::core::*;
 
-use crate::{Module, Value};
+use crate::{Module, Type, Value};
 
 const UNNAMED: *const c_char = c"".as_ptr();
 
@@ -17,23 +18,49 @@ impl Value<'_> {
         (signed || self.is(LLVMIsAFPToUIInst) || self.calls("llvm.fptoui.sat.")).then_some(signed)
     }
 
-    /// Replaces an instruction with a call of `name` on its first operand.
-    pub fn replace_with_call(self, name: &str) {
-        let (start, length) = (name.as_ptr().cast(), name.len());
-        let mut operand = self.operands().next().expect("it has an operand").raw();
-        // SAFETY: this is an instruction, and the call has its type and that of its operand.
+    /// For an integer division or remainder, whether it is signed and whether it is a quotient.
+    pub fn divides(self) -> Option<[bool; 2]> {
+        match self.opcode()? {
+            opcode @ (LLVMSDiv | LLVMSRem) => Some([true, opcode == LLVMSDiv]),
+            opcode @ (LLVMUDiv | LLVMURem) => Some([false, opcode == LLVMUDiv]),
+            _ => None,
+        }
+    }
+
+    /// Inserts before this instruction a call of `name`, which it declares if need be.
+    pub fn call_before(self, name: &str, result: Type, operands: &[Self]) -> Self {
+        let (start, length, count) = (name.as_ptr().cast(), name.len(), operands.len() as u32);
+        let mut operands: Vec<_> = operands.iter().map(|operand| operand.raw()).collect();
+        // SAFETY: this is an instruction, and the call has the types of its operands.
         self.insert(|builder| unsafe {
             let block = LLVMGetInstructionParent(self.raw());
             let module = LLVMGetGlobalParent(LLVMGetBasicBlockParent(block));
-            let kind = LLVMFunctionType(LLVMTypeOf(self.raw()), &mut LLVMTypeOf(operand), 1, 0);
+            let mut types: Vec<_> = operands.iter().map(|&it| LLVMTypeOf(it)).collect();
+            let kind = LLVMFunctionType(result.0, types.as_mut_ptr(), count, 0);
             let mut function = LLVMGetNamedFunctionWithLength(module, start, length);
             if function.is_null() {
                 function = Module::declare(module, name, kind);
             }
-            let call = LLVMBuildCall2(builder, kind, function, &mut operand, 1, UNNAMED);
-            LLVMReplaceAllUsesWith(self.raw(), call);
-            call
-        });
+            LLVMBuildCall2(
+                builder,
+                kind,
+                function,
+                operands.as_mut_ptr(),
+                count,
+                UNNAMED,
+            )
+        })
+    }
+
+    /// Gives this instruction's users a call of `name` instead. It may be among the operands.
+    pub fn replace_with_call(self, name: &str, operands: &[Self]) {
+        let next = self.next_instruction().expect("it does not end its block");
+        let call = next.call_before(name, self.kind(), operands);
+        // SAFETY: the call has this instruction's type.
+        unsafe { LLVMReplaceAllUsesWith(self.raw(), call.raw()) };
+        if let Some(index) = operands.iter().position(|&operand| operand == self) {
+            call.set_operand(index, self);
+        }
     }
 
     /// Defines a count of zero bits for 0, and `abs` for the least integer.

@@ -1,9 +1,9 @@
 //! A kernel's arguments and attributes, from clang's metadata, and its entry function.
 
-use ursa_ir::intrinsics::Intrinsic;
-
-use ursa_ir::{Access, Argument, ArgumentKind, Declaration, KernelInfo, limits};
+use ursa_ir::{Access, ArgumentKind, Declaration, KernelInfo, Writer, emit};
 use ursa_llvm::{Module, Type, Value};
+
+use crate::types;
 
 /// Clang puts a kernel's body in a function of this prefix, which other kernels may call.
 pub const BODY_PREFIX: &str = "__clang_ocl_kern_imp_";
@@ -13,21 +13,12 @@ const CONSTANT_SPACE: u32 = 2;
 pub const LOCAL_SPACE: u32 = 3;
 
 pub fn describe(module: &Module, kernel: Value) -> KernelInfo {
-    let args = arguments(module, kernel);
-    let required_sub_group_size = numbers(kernel, "intel_reqd_sub_group_size")
-        .first()
-        .map(|&n| n as u32);
-    KernelInfo {
-        name: kernel.name(),
-        args_bytes: args.last().map_or(0, |last| last.offset + last.size),
-        args,
-        local_bytes: 0,
-        required_local_size: numbers(kernel, "reqd_work_group_size").try_into().ok(),
-        max_group_size: limits::WORK_GROUP_SIZE,
-        sub_group_size: required_sub_group_size.unwrap_or(limits::DEFAULT_SUB_GROUP_SIZE),
-        required_sub_group_size,
-        attributes: attributes(kernel),
-    }
+    let sub_group_size = numbers(kernel, "intel_reqd_sub_group_size");
+    let sub_group_size = sub_group_size.first().map(|&size| size as u32);
+    let mut info = KernelInfo::new(kernel.name(), sub_group_size, attributes(kernel));
+    info.required_local_size = numbers(kernel, "reqd_work_group_size").try_into().ok();
+    add_arguments(&mut info, module, kernel);
+    info
 }
 
 fn numbers(kernel: Value, name: &str) -> Vec<u64> {
@@ -35,31 +26,20 @@ fn numbers(kernel: Value, name: &str) -> Vec<u64> {
     numbers.map(|number| u64::from(number as u32)).collect()
 }
 
-fn arguments(module: &Module, kernel: Value) -> Vec<Argument> {
+fn add_arguments(info: &mut KernelInfo, module: &Module, kernel: Value) {
     let [names, types, qualifiers, accesses] = ["name", "type", "type_qual", "access_qual"]
         .map(|list| kernel.metadata(&format!("kernel_arg_{list}")));
-    let mut end = 0;
-    let describe = |(index, parameter): (usize, Value)| {
+    for (index, parameter) in kernel.parameters().enumerate() {
         let entry = |list: &[Value]| {
             list.get(index)
                 .map(|text| text.string())
                 .unwrap_or_default()
         };
-        let by_value = kernel.by_value(index);
-        let kind = match by_value {
-            Some(_) => ArgumentKind::Value,
-            None => kind_of(parameter.kind(), &entry(&accesses)),
+        let size = |kind| module.layout().size(kind);
+        let (kind, value) = match (kernel.by_value(index), parameter.kind()) {
+            (Some((content, align)), _) => (ArgumentKind::Value, (size(content), align)),
+            (None, kind) => (kind_of(kind, &entry(&accesses)), (size(kind), size(kind))),
         };
-        let size = match kind {
-            ArgumentKind::Value => module
-                .layout()
-                .size(by_value.map_or(parameter.kind(), |(kind, _)| kind)),
-            ArgumentKind::Sampler => 4,
-            _ => 8,
-        } as usize;
-        let align = by_value.map_or(size, |(_, align)| align as usize);
-        let offset = usize::next_multiple_of(end, align.clamp(1, limits::ALIGNMENT));
-        end = offset + size;
         let qualified = |word| entry(&qualifiers).contains(word);
         let declaration = Declaration {
             name: entry(&names),
@@ -68,14 +48,8 @@ fn arguments(module: &Module, kernel: Value) -> Vec<Argument> {
             is_restrict: qualified("restrict"),
             is_volatile: qualified("volatile"),
         };
-        Argument {
-            kind,
-            offset,
-            size,
-            declaration: Some(declaration),
-        }
-    };
-    kernel.parameters().enumerate().map(describe).collect()
+        info.add_argument(kind, value, Some(declaration));
+    }
 }
 
 fn kind_of(kind: Type, access: &str) -> ArgumentKind {
@@ -132,47 +106,33 @@ pub fn entry_name(index: usize) -> String {
     format!("ursa.entry.{index}")
 }
 
-/// The function that unpacks the argument block and calls the kernel, in clang's types. The kernel
-/// is renamed, so that its name needs no quoting.
-pub fn define_entry(module: &Module, kernel: Value, index: usize) -> String {
-    let mut body = String::new();
-    let mut operands = Vec::new();
-    for (n, (argument, parameter)) in arguments(module, kernel)
-        .iter()
-        .zip(kernel.parameters())
-        .enumerate()
-    {
-        let Argument { offset, size, .. } = *argument;
-        let (kind, align) = (
-            parameter.kind(),
-            1 << (offset | limits::ALIGNMENT).trailing_zeros(),
-        );
-        body += &format!("  %at{n} = getelementptr inbounds i8, ptr %args, i64 {offset}\n");
-        let extension = ["signext", "zeroext"]
-            .into_iter()
-            .find(|name| kernel.has_attribute(Some(n), name));
-        let mut passing = extension.unwrap_or_default().to_owned();
-        body += &if let Some((content, wanted)) = kernel.by_value(n) {
-            passing = format!("byval({content}) align {wanted}");
-            format!(
-                "  %a{n} = alloca {content}, align {wanted}
-  call void @llvm.memcpy.p0.p0.i64(ptr align {wanted} %a{n}, ptr align {align} %at{n}, i64 {size}, i1 false)\n"
-            )
-        } else if argument.kind == ArgumentKind::Local {
-            format!(
-                "  %offset{n} = load i64, ptr %at{n}, align {align}
-  %base{n} = call ptr @{}()
-  %a{n} = getelementptr inbounds i8, ptr %base{n}, i64 %offset{n}\n",
-                Intrinsic::LocalBase
-            )
-        } else {
-            format!("  %a{n} = load {kind}, ptr %at{n}, align {align}\n")
-        };
-        operands.push(format!("{kind} {passing} %a{n}"));
-    }
-    let (entry, operands) = (entry_name(index), operands.join(", "));
+/// Defines the function that unpacks the argument block and calls the kernel. The kernel is
+/// renamed, so that its name needs no quoting.
+pub fn define_entry(ir: &Writer, module: &Module, kernel: Value, index: usize) {
+    let (info, entry) = (describe(module, kernel), entry_name(index));
     kernel.set_name(&format!("{entry}.kernel"));
-    format!(
-        "define void @{entry}(ptr %args) nounwind {{\n{body}  call void @{entry}.kernel({operands})\n  ret void\n}}\n"
-    )
+    info.define_entry(ir, &entry, |block| {
+        let mut operands = Vec::new();
+        for (n, (argument, parameter)) in info.args.iter().zip(kernel.parameters()).enumerate() {
+            operands.push(if let Some((content, align)) = kernel.by_value(n) {
+                let copy = emit!(
+                    ir,
+                    ursa_ir::Type::POINTER,
+                    "alloca {content}, align {align}"
+                );
+                let bytes = ursa_ir::Value::ulong(argument.size as u64);
+                ir.copy((copy, align), argument.place(ir, block), bytes, false);
+                format!("ptr byval({content}) align {align} {copy:#}")
+            } else {
+                let mut extensions = ["signext", "zeroext"].into_iter();
+                let extension = extensions.find(|name| kernel.has_attribute(Some(n), name));
+                let value = argument.load(ir, block, types::any(ir, parameter.kind()));
+                format!("{} {} {value:#}", value.ty, extension.unwrap_or_default())
+            });
+        }
+        ir.line(format_args!(
+            "call void @{entry}.kernel({})",
+            operands.join(", ")
+        ));
+    });
 }

@@ -10,6 +10,7 @@ pub mod options;
 mod overloads;
 mod printf;
 mod process;
+mod types;
 mod variables;
 
 use std::collections::HashMap;
@@ -124,6 +125,7 @@ fn describe_function(function: Value) -> Function {
     Function {
         symbol: function.name(),
         export: export(function),
+        debug_name: None,
         address_taken: false,
         signature: function.content_kind().to_string(),
     }

@@ -2,12 +2,13 @@
 //! OpenCL's opaque ones, one result for what LLVM leaves undefined, and an entry for each kernel. Local variables stay
 //! globals here, since each kernel lays out its own.
 
+use ursa_builtins::lower::division::{DIVISOR_PREFIX, QUOTIENT_PREFIX};
 use ursa_ir::intrinsics::Intrinsic;
+use ursa_ir::{Result, Writer};
+use ursa_llvm::{Module, Target, Value};
 
 use crate::kernel::{self, SAMPLER_TYPE};
-use crate::{printf, variables};
-use ursa_ir::Result;
-use ursa_llvm::{Module, Target, Value};
+use crate::{printf, types, variables};
 
 /// Edits `module`, and gives the text of the result.
 pub fn normalise(module: &Module, position: usize, target: &Target) -> Result<String> {
@@ -16,11 +17,11 @@ pub fn normalise(module: &Module, position: usize, target: &Target) -> Result<St
         variable.make_imported();
     }
     for instruction in module.functions().flat_map(Value::instructions) {
-        instruction.guard_division();
+        guard_division(instruction);
         instruction.guard_component();
         instruction.define_for_all_operands();
         if let Some(name) = conversion(instruction) {
-            instruction.replace_with_call(&name);
+            instruction.replace_with_call(&name, &Vec::from_iter(instruction.operands().take(1)));
         }
         // LLVM folds this call as if fused, which the CPU must then match.
         let may_fuse = instruction
@@ -30,14 +31,16 @@ pub fn normalise(module: &Module, position: usize, target: &Target) -> Result<St
             instruction.unfuse();
         }
     }
-    let mut added = printf::redirect_calls(module) + &Intrinsic::LocalBase.declaration() + "\n";
+    let ir = Writer::default();
+    ir.declare_intrinsic(Intrinsic::LocalBase);
+    printf::redirect_calls(module, &ir);
     let kernels = module
         .functions()
         .filter(|f| f.is_spir_kernel() && !f.is_declaration());
     for (index, kernel) in kernels.enumerate() {
-        added += &kernel::define_entry(module, kernel, index);
+        kernel::define_entry(&ir, module, kernel, index);
     }
-    let original = module.to_string();
+    let (original, added) = (module.to_string(), ir.finish());
     let lines = original
         .lines()
         .filter(|line| !is_dropped(line))
@@ -45,14 +48,26 @@ pub fn normalise(module: &Module, position: usize, target: &Target) -> Result<St
     Ok(lines.map(|line| rewrite(line) + "\n").collect())
 }
 
+/// Puts the built-in guard around a division that might trap. Any other instruction is left alone.
+fn guard_division(division: Value) -> Option<()> {
+    let ([signed, is_quotient], b) = (division.divides()?, division.operands().last()?);
+    if b.integer().is_none_or(|divisor| divisor <= 0) {
+        let suffix = types::plain(b.kind())?.with_sign(signed).signed_suffix();
+        let safe = division.call_before(&format!("{DIVISOR_PREFIX}{suffix}"), b.kind(), &[b]);
+        division.set_operand(1, safe);
+        if signed && is_quotient {
+            division.replace_with_call(&format!("{QUOTIENT_PREFIX}{suffix}"), &[division, b]);
+        }
+    }
+    Some(())
+}
+
 /// The built-in function for a cast of floats to integers.
 fn conversion(cast: Value) -> Option<String> {
-    let sign = if cast.truncates_float()? { 'i' } else { 'u' };
-    let (from, to) = (cast.operands().next()?.kind(), cast.kind());
-    let lanes = to.vector().map_or(String::new(), |(_, n)| format!("v{n}"));
-    let (from, to) = (from.scalar().float_bits()?, to.scalar().integer_bits()?);
-    let name = format!("ursa.ocl.convert.{lanes}{sign}{to}.{lanes}f{from}");
-    ursa_builtins::defines(&name).then_some(name)
+    let signed = cast.truncates_float()?;
+    let from = types::plain(cast.operands().next()?.kind())?;
+    let to = types::plain(cast.kind())?.with_sign(signed);
+    Some(ursa_builtins::conversion_name("", to, from)).filter(|name| ursa_builtins::defines(name))
 }
 
 /// The parser declares LLVM's intrinsics itself, under the names that their new types need. Its

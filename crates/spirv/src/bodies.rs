@@ -5,11 +5,10 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use crate::error::{Error, Result};
-use crate::function::{self, Context, Uses};
+use crate::function::{self, Context, LocalLayout, Uses};
 use crate::index::{FunctionInfo, Index};
-use crate::ir::Builder;
 use crate::limits;
-use crate::translation::LocalLayout;
+use ursa_ir::Writer;
 
 /// Fewer words than this are checked sooner than a thread is started.
 const LEAST_SHARE: usize = 1 << 16;
@@ -51,9 +50,10 @@ fn shares(functions: &[FunctionInfo]) -> Vec<&[FunctionInfo]> {
 
 /// Also gives the size of the IR that the functions would make.
 fn check_share(index: &Index, functions: &[FunctionInfo]) -> Result<(Vec<Uses>, u64), Error> {
-    let mut context = Context::new(index, Builder::default(), LocalLayout::default(), false);
+    let ir = Writer::dry();
+    let mut context = Context::new(index, &ir, LocalLayout::default(), false);
     let checked = functions
         .iter()
         .map(|info| function::translate(&mut context, info));
-    Ok((checked.collect::<Result<_, _>>()?, context.ir.operations()))
+    Ok((checked.collect::<Result<_, _>>()?, context.operations()))
 }

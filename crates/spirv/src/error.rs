@@ -1,7 +1,5 @@
 //! Why a module is refused.
 
-use crate::limits::Limit;
-
 pub(crate) type Result<T, E = Problem> = std::result::Result<T, E>;
 
 /// A refusal. It displays as a line for the build log.
@@ -35,8 +33,8 @@ pub enum Problem {
     UnsupportedInstruction,
     #[error("{0} is not supported")]
     Unsupported(String),
-    #[error("more than {} {}", .0.most, .0.name)]
-    Limit(Limit),
+    #[error("more than {most} {name}")]
+    Limit { name: &'static str, most: u64 },
     #[error("an operand is missing")]
     MissingOperand,
     #[error("%{0} is not defined before this use")]

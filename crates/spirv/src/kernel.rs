@@ -4,15 +4,17 @@ use spirv::{ExecutionMode, Op, StorageClass};
 
 use crate::binary::{Id, Instruction};
 use crate::error::{Error, Problem, Result, require};
+use crate::expect::Expect;
 use crate::index::{EntryPoint, Index};
-use crate::interface::{Argument, ArgumentKind, Kernel};
-use crate::ir::{Class, Kind, Ty};
+use ursa_ir::{ArgumentKind, Declaration, KernelInfo, Kind, Type};
 
 /// What the execution modes of a kernel's function say.
 #[derive(Clone, Default)]
 pub(crate) struct Modes {
-    /// Has the attributes, and no name or arguments.
-    kernel: Kernel,
+    group_size: Option<[u32; 3]>,
+    group_size_hint: Option<[u32; 3]>,
+    max_group_size: Option<[u32; 3]>,
+    sub_group_size: Option<u32>,
     vector_hint: Option<String>,
     pub contraction_off: bool,
 }
@@ -44,19 +46,15 @@ impl Modes {
             let size = u32::try_from(size).ok().filter(|&size| size > 0);
             size.ok_or(Problem::Invalid("a size is zero, or needs over 32 bits"))
         };
-        let kernel = &mut self.kernel;
         match mode {
-            LocalSize | LocalSizeId => {
-                kernel.required_group_size = Some([size()?, size()?, size()?])
-            }
+            LocalSize | LocalSizeId => self.group_size = Some([size()?, size()?, size()?]),
             LocalSizeHint | LocalSizeHintId => {
-                kernel.group_size_hint = Some([size()?, size()?, size()?]);
+                self.group_size_hint = Some([size()?, size()?, size()?]);
             }
-            MaxWorkgroupSizeINTEL => kernel.max_group_size = Some([size()?, size()?, size()?]),
-            SubgroupSize => kernel.required_sub_group_size = Some(size()?),
-            SubgroupsPerWorkgroup | SubgroupsPerWorkgroupId => {
-                kernel.required_sub_groups = Some(size()?);
-            }
+            MaxWorkgroupSizeINTEL => self.max_group_size = Some([size()?, size()?, size()?]),
+            SubgroupSize => self.sub_group_size = Some(size()?),
+            // It follows from the sizes of the work-group and of its sub-groups.
+            SubgroupsPerWorkgroup | SubgroupsPerWorkgroupId => drop(size()?),
             VecTypeHint => self.vector_hint = Some(hinted_type(operands.word()?)?),
             ContractionOff => self.contraction_off = true,
             // These ask for what always holds.
@@ -76,12 +74,11 @@ impl Modes {
     fn attributes(&self) -> String {
         let sizes =
             |name, sizes: Option<[u32; 3]>| sizes.map(|[x, y, z]| format!("{name}({x},{y},{z})"));
-        let sub_group_size = self.kernel.required_sub_group_size;
         let attributes = [
-            sizes("reqd_work_group_size", self.kernel.required_group_size),
-            sizes("work_group_size_hint", self.kernel.group_size_hint),
+            sizes("reqd_work_group_size", self.group_size),
+            sizes("work_group_size_hint", self.group_size_hint),
             (self.vector_hint.as_ref()).map(|name| format!("vec_type_hint({name})")),
-            sub_group_size.map(|size| format!("intel_reqd_sub_group_size({size})")),
+            (self.sub_group_size).map(|size| format!("intel_reqd_sub_group_size({size})")),
         ];
         attributes
             .into_iter()
@@ -90,41 +87,42 @@ impl Modes {
             .join(" ")
     }
 
-    pub fn describe(&self, index: &Index, entry: &EntryPoint) -> Result<Kernel> {
+    pub fn describe(&self, index: &Index, entry: &EntryPoint) -> Result<KernelInfo> {
         let function = index.function(entry.function)?;
         require(function.has_body, "the kernel has no body")?;
         let signature = index.types.signature(function.type_id)?;
-        signature.result.expect(Ty::VOID)?;
-        let mut kernel = Kernel {
-            name: entry.name.clone(),
-            attributes: self.attributes(),
-            ..self.kernel.clone()
-        };
+        signature.result.expect(Type::VOID)?;
+        let mut kernel =
+            KernelInfo::new(entry.name.clone(), self.sub_group_size, self.attributes());
+        kernel.required_local_size = self.group_size.map(|sides| sides.map(u64::from));
+        if let Some(sides) = self.max_group_size {
+            let items = sides
+                .map(u64::from)
+                .into_iter()
+                .fold(1, u64::saturating_mul);
+            kernel.max_group_size = kernel.max_group_size.min(items);
+        }
         for (&id, &ty) in function.parameters.iter().zip(&signature.parameters) {
-            let (kind, size, align) = argument(index, id, ty)?;
-            let offset = kernel.argument_bytes.next_multiple_of(align);
-            kernel.argument_bytes = offset + size;
-            let name = index.annotations.name(id).map(String::from);
-            kernel.arguments.push(Argument {
-                name,
-                kind,
-                offset,
-                size,
+            let declaration = index.annotations.name(id).map(|name| Declaration {
+                name: name.into(),
+                ..Declaration::default()
             });
+            let (kind, value) = argument(index, id, ty)?;
+            kernel.add_argument(kind, value, declaration);
         }
         Ok(kernel)
     }
 }
 
-/// The kind, size and alignment of a kernel's parameter.
-fn argument(index: &Index, id: Id, ty: Ty) -> Result<(ArgumentKind, u64, u64)> {
+/// The kind of a kernel's parameter, and the size and alignment of what it passes.
+fn argument(index: &Index, id: Id, ty: Type) -> Result<(ArgumentKind, (u64, u64))> {
     let in_place = |id| {
         let layout = index.types.sized(id)?;
-        Ok((ArgumentKind::Value, layout.size, layout.align))
+        Ok((ArgumentKind::Value, (layout.size, layout.align)))
     };
     let kind = match ty.kind {
-        Kind::Aggregate { origin, .. } => return in_place(origin.0),
-        Kind::Pointer(_) => {
+        _ if ty.is_aggregate() => return in_place(ty.origin),
+        Kind::Pointer => {
             let pointer = index.types.pointer(ty)?;
             match pointer.class {
                 _ if index.annotations.of(id).by_value => return in_place(pointer.pointee),
@@ -133,20 +131,15 @@ fn argument(index: &Index, id: Id, ty: Ty) -> Result<(ArgumentKind, u64, u64)> {
                 _ => ArgumentKind::Global,
             }
         }
-        Kind::Image(_) => {
-            let (kind, access) = index.types.image(ty)?;
-            ArgumentKind::Image(kind, access)
-        }
-        Kind::Sampler => return Ok((ArgumentKind::Sampler, 4, 4)),
+        Kind::Image => ArgumentKind::Image(index.types.image(ty)?.1),
+        Kind::Sampler => ArgumentKind::Sampler,
         _ => {
-            let fits = ty.is_number() || ty.is(Class::Bool) && !ty.is_vector();
-            let size = ty
-                .expect_that(fits, "a type that the host can pass")?
-                .size();
-            return Ok((ArgumentKind::Value, size, size));
+            let fits = ty.is_number() || ty == Type::BOOL;
+            ty.expect_that(fits, "a type that the host can pass")?;
+            ArgumentKind::Value
         }
     };
-    Ok((kind, 8, 8))
+    Ok((kind, (ty.size(), ty.size())))
 }
 
 fn hinted_type(hint: u32) -> Result<String> {

@@ -10,20 +10,18 @@
 
 mod binary;
 mod bodies;
+mod constant;
 mod error;
+mod expect;
 mod function;
 mod index;
 mod interface;
-mod ir;
 mod kernel;
 pub mod limits;
 mod module;
-mod translation;
 mod variable;
 
 pub use binary::Binary;
 pub use error::{Error, Problem};
-pub use interface::{
-    Argument, ArgumentKind, ImageAccess, ImageKind, Kernel, MathOptions, Options, SpecConstant,
-};
+pub use interface::{MathOptions, Options, SpecConstant};
 pub use module::Module;

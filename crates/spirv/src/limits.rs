@@ -32,8 +32,9 @@ impl Limit {
 
     /// Gives `amount` back if it is within the limit.
     pub(crate) fn admit(self, amount: u64) -> Result<u64> {
-        if amount > self.most {
-            return Err(Problem::Limit(self));
+        let Self { name, most } = self;
+        if amount > most {
+            return Err(Problem::Limit { name, most });
         }
         Ok(amount)
     }

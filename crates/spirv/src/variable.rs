@@ -1,10 +1,12 @@
 //! Turns program-scope variables into bytes and relocations.
 
 use crate::binary::Id;
+use crate::constant::{Constant, Data};
 use crate::error::{Problem, Result};
+use crate::expect::Expect;
 use crate::index::{Global, Index, Storage};
-use crate::ir::{Class, Constant, Data};
 use crate::limits;
+use ursa_ir::Kind;
 use ursa_ir::{Relocation, Variable};
 
 /// Describes the variables that a module defines.
@@ -64,10 +66,10 @@ impl<'m> Initialisers<'m> {
         match &value.data {
             Data::Zero | Data::Undefined => {}
             Data::Bits(bits) => {
-                let size = value.ty.bits().div_ceil(8) as usize;
+                let size = value.ty.bits.div_ceil(8) as usize;
                 to.initial[offset as usize..][..size].copy_from_slice(&bits.to_le_bytes()[..size]);
             }
-            Data::Composite { .. } if value.ty.is(Class::Bool) => {
+            Data::Composite { .. } if value.ty.is(Kind::Bool) => {
                 return Err(Problem::unsupported("a vector of booleans in a variable"));
             }
             Data::Composite { parts, .. } => {

@@ -1,163 +1,130 @@
-//! Barriers, and the work-group and sub-group functions that combine or move values.
+//! The work-group and sub-group functions, and asynchronous copies.
 
-use ursa_ir::intrinsics::{Combiner, Element, Intrinsic, RangeQuery, Scan, Scope, SubGroupQuery};
+use ursa_ir::intrinsics::{Combiner, Scan, Scope, SubGroupQuery};
+use ursa_ir::{Type, Writer};
 
-use super::work_item::{linear_id, sub_group};
-use super::{Call, atomic, ballot};
-use crate::emit::{Function, Value};
-use crate::types::{Kind, Type};
+use super::Call;
+use crate::Value;
+use crate::lower::ballot::{self, Relation};
+use crate::lower::collective::{self, lane_in_cluster, relative_lane};
+use crate::lower::copy::{self, AsyncCopy};
+use crate::lower::work_item::sub_group;
 
-pub(super) fn emit(f: &Function, call: Call<'_>) -> Option<Value> {
-    let (scope, name) = match call.name.split_once("_group_") {
-        Some(("work", name)) => (Scope::Group, name),
-        Some(("sub", name)) => (Scope::SubGroup, name.trim_start_matches("non_uniform_")),
-        None if call.name == "barrier" => (Scope::Group, call.name),
+pub(super) fn emit(f: &Writer, call: Call<'_>) -> Option<Value> {
+    let value = match call.name.trim_start_matches("get_").split_once("_group_") {
+        Some(("work", name)) => match (name, call.arguments) {
+            ("broadcast", [x, id @ ..]) if matches!(id.len(), 1..=3) => {
+                collective::broadcast(f, *x, id)
+            }
+            (_, &[x]) => in_any_scope(f, Scope::Group, name, x)?,
+            _ => return None,
+        },
+        Some(("sub", name)) => {
+            let name = name.trim_start_matches("non_uniform_");
+            on_ballots(f, name, call.arguments).or_else(|| on_lanes(f, name, call.arguments))?
+        }
+        _ => copies(f, call)?,
+    };
+    Some(if value.ty == Type::BOOL {
+        f.cast(value, Type::INT)
+    } else {
+        value
+    })
+}
+
+fn truth(f: &Writer, x: Value) -> Value {
+    f.compare_with("ne", x, 0)
+}
+
+fn in_any_scope(f: &Writer, scope: Scope, name: &str, x: Value) -> Option<Value> {
+    Some(match name {
+        "all" => collective::all(f, scope, truth(f, x)),
+        "any" => collective::any(f, scope, truth(f, x)),
+        _ => {
+            let (scan, operation) = name.trim_start_matches("scan_").split_once('_')?;
+            let (scan, (how, x)) = (Scan::from_name(scan)?, combiner(f, operation, x)?);
+            collective::combine(f, scope, scan, how, x)
+        }
+    })
+}
+
+/// What an operation such as `min` or `logical_and` means for `x`, and the value that it combines.
+fn combiner(f: &Writer, operation: &str, x: Value) -> Option<(Combiner, Value)> {
+    let (prefix, operation, x) = match operation.split_once('_') {
+        Some(("logical", operation)) => ("", operation, truth(f, x)),
+        _ if x.ty.is_float() => ("f", operation, x),
+        _ if !matches!(operation, "min" | "max") => ("", operation, x),
+        _ => (if x.ty.signed { "s" } else { "u" }, operation, x),
+    };
+    Some((Combiner::from_name(&format!("{prefix}{operation}"))?, x))
+}
+
+fn on_lanes(f: &Writer, name: &str, arguments: &[Value]) -> Option<Value> {
+    let from = |lane| collective::shuffle(f, arguments[0], lane);
+    Some(match (name, arguments) {
+        ("broadcast_first", &[x]) => collective::broadcast_first(f, x),
+        ("all_equal", &[x]) => collective::all_equal(f, x),
+        (_, &[x]) => in_any_scope(f, Scope::SubGroup, name, x)?,
+        ("broadcast" | "shuffle", &[_, lane]) => from(lane),
+        ("shuffle_xor", &[_, mask]) => from(relative_lane(f, "xor", mask)),
+        ("shuffle_up", &[_, delta]) => from(relative_lane(f, "sub", delta)),
+        ("shuffle_down" | "rotate", &[_, delta]) => from(relative_lane(f, "add", delta)),
+        ("clustered_rotate", &[_, delta, size]) => {
+            from(lane_in_cluster(f, relative_lane(f, "add", delta), size))
+        }
+        (_, &[x, size]) => {
+            let (how, x) = combiner(f, name.strip_prefix("clustered_reduce_")?, x)?;
+            collective::reduce_clusters(f, how, x, size)
+        }
+        _ => return None,
+    })
+}
+
+fn on_ballots(f: &Writer, name: &str, arguments: &[Value]) -> Option<Value> {
+    let words = |set| f.vector(&ballot::to_words(f, set));
+    let related = |relation| words(ballot::related_lanes(f, relation));
+    let given = || ballot::from_words(f, arguments[0]);
+    Some(match (name, arguments) {
+        ("elect", []) => ballot::elect(f),
+        ("eq_mask", []) => related(Relation::Eq),
+        ("ge_mask", []) => related(Relation::Ge),
+        ("gt_mask", []) => related(Relation::Gt),
+        ("le_mask", []) => related(Relation::Le),
+        ("lt_mask", []) => related(Relation::Lt),
+        ("ballot", &[x]) => words(ballot::lanes_where(f, truth(f, x))),
+        ("inverse_ballot", [_]) => {
+            ballot::contains(f, given(), sub_group(f, SubGroupQuery::LocalId))
+        }
+        ("ballot_bit_extract", &[_, lane]) => ballot::contains(f, given(), lane),
+        ("ballot_bit_count", [_]) => ballot::count(f, given(), Scan::Reduce),
+        ("ballot_inclusive_scan", [_]) => ballot::count(f, given(), Scan::Inclusive),
+        ("ballot_exclusive_scan", [_]) => ballot::count(f, given(), Scan::Exclusive),
+        ("ballot_find_lsb", [_]) => ballot::lowest(f, given()),
+        ("ballot_find_msb", [_]) => ballot::highest(f, given()),
+        _ => return None,
+    })
+}
+
+fn copies(f: &Writer, call: Call<'_>) -> Option<Value> {
+    let (to, from, count, stride, event) = match (call.name, call.arguments) {
+        ("async_work_group_copy", &[to, from, count, event]) => {
+            (to, from, count, Value::ulong(1), event)
+        }
+        ("async_work_group_strided_copy", &[to, from, count, stride, event]) => {
+            (to, from, count, stride, event)
+        }
+        ("wait_group_events", [_, _]) => return Some(copy::wait(f, Scope::Group)),
+        ("prefetch", [_, _]) => return Some(Value::VOID),
         _ => return None,
     };
-    let (&x, others) = call.arguments.split_first()?;
-    match (name, others) {
-        ("barrier", [] | [_]) => {
-            others
-                .iter()
-                .for_each(|&memory_scope| atomic::barrier_fence(f, memory_scope));
-            Some(f.executor(Intrinsic::Barrier(scope), Type::VOID, &[]))
-        }
-        ("all", []) => combine(f, scope, "reduce_logical_and", x),
-        ("any", []) => combine(f, scope, "reduce_logical_or", x),
-        ("broadcast", [_] | [_, _] | [_, _, _]) if scope == Scope::Group => {
-            let source = linear_id(f, RangeQuery::LocalSize, others);
-            Some(f.executor(Intrinsic::Broadcast(element(x.ty)?), x.ty, &[x, source]))
-        }
-        _ if scope == Scope::Group && !others.is_empty() => None,
-        ("broadcast_first", []) if scope == Scope::SubGroup => broadcast_first(f, x),
-        ("all_equal", []) if scope == Scope::SubGroup => {
-            let equal = f.compare(
-                if x.ty.is_float() { "oeq" } else { "eq" },
-                x,
-                broadcast_first(f, x)?,
-            );
-            combine(f, scope, "reduce_logical_and", f.cast(equal, Type::INT))
-        }
-        (_, []) => combine(f, scope, name, x),
-        (_, &[size]) if name.starts_with("clustered_reduce") => {
-            reduce_clusters(f, name.strip_prefix("clustered_")?, x, size)
-        }
-        _ => shuffle(f, x, source_lane(f, name, others)?),
-    }
-}
-
-fn element(ty: Type) -> Option<Element> {
-    Element::ALL
-        .iter()
-        .copied()
-        .find(|element| element.name() == ty.to_string())
-}
-
-/// A reduction or a scan, as a name such as `scan_inclusive_logical_and` describes it.
-struct Combination {
-    scan: Scan,
-    combiner: Combiner,
-    /// Whether values count only as true or false.
-    logical: bool,
-}
-
-impl Combination {
-    fn parse(name: &str, ty: Type) -> Option<Self> {
-        let (scan, operation) = name.trim_start_matches("scan_").split_once('_')?;
-        let scan = *Scan::ALL.iter().find(|known| known.name() == scan)?;
-        let plain = operation.trim_start_matches("logical_");
-        let prefix = match (ty.kind, plain) {
-            (Kind::Float, _) => "f",
-            (Kind::Signed, "min" | "max") => "s",
-            (_, "min" | "max") => "u",
-            _ => "",
-        };
-        let is_it = |known: &&Combiner| {
-            known.name().strip_prefix(prefix) == Some(plain) && known.is_float() == ty.is_float()
-        };
-        Some(Self {
-            scan,
-            combiner: *Combiner::ALL.iter().find(is_it)?,
-            logical: plain != operation,
-        })
-    }
-
-    fn apply(&self, f: &Function, scope: Scope, x: Value) -> Option<Value> {
-        let intrinsic = Intrinsic::Collective(scope, self.scan, self.combiner, element(x.ty)?);
-        if !self.logical {
-            return Some(f.executor(intrinsic, x.ty, &[x]));
-        }
-        let truth = f.cast(f.compare_with("ne", x, 0), x.ty);
-        Some(f.binary_with("and", f.executor(intrinsic, x.ty, &[truth]), 1))
-    }
-
-    /// The value that changes no result.
-    fn identity(&self, f: &Function, ty: Type) -> Value {
-        match self.combiner {
-            Combiner::Add | Combiner::Or | Combiner::Xor => f.int(ty, 0),
-            Combiner::Mul => f.int(ty, 1),
-            Combiner::And => f.int(ty, -1),
-            Combiner::SMin | Combiner::UMin => f.int(ty, ty.range().1),
-            Combiner::SMax | Combiner::UMax => f.int(ty, ty.range().0),
-            Combiner::FAdd => f.float(ty, -0.0),
-            Combiner::FMul => f.float(ty, 1.0),
-            Combiner::FMin => f.float(ty, f64::INFINITY),
-            Combiner::FMax => f.float(ty, f64::NEG_INFINITY),
-        }
-    }
-}
-
-fn combine(f: &Function, scope: Scope, name: &str, x: Value) -> Option<Value> {
-    Combination::parse(name, x.ty)?.apply(f, scope, x)
-}
-
-/// One reduction for each cluster, to which the other clusters' lanes give the identity.
-fn reduce_clusters(f: &Function, name: &str, x: Value, size: Value) -> Option<Value> {
-    let combination = Combination::parse(name, x.ty).filter(|_| element(x.ty).is_some())?;
-    let size = f.intrinsic("umax", &[size, f.int(Type::UINT, 1)]);
-    let lane = sub_group(f, SubGroupQuery::LocalId);
-    let range = [
-        f.int(Type::UINT, 0),
-        sub_group(f, SubGroupQuery::MaxSize),
-        size,
-    ];
-    Some(f.repeat(range, x, |first, result| {
-        let member = f.less(f.binary("sub", lane, first), size);
-        let given = f.select(member, x, combination.identity(f, x.ty));
-        f.select(
-            member,
-            combination.apply(f, Scope::SubGroup, given).unwrap_or(x),
-            result,
-        )
-    }))
-}
-
-fn source_lane(f: &Function, name: &str, operands: &[Value]) -> Option<Value> {
-    let lane = || sub_group(f, SubGroupQuery::LocalId);
-    Some(match (name, operands) {
-        ("broadcast" | "shuffle", &[source]) => source,
-        ("shuffle_xor", &[mask]) => f.binary("xor", lane(), mask),
-        ("shuffle_up", &[delta]) => f.binary("sub", lane(), delta),
-        ("shuffle_down" | "rotate", &[delta]) => f.binary("add", lane(), delta),
-        ("clustered_rotate", &[delta, size]) => {
-            let changed = f.binary("xor", lane(), f.binary("add", lane(), delta));
-            f.binary(
-                "xor",
-                lane(),
-                f.binary("and", changed, f.binary_with("sub", size, 1)),
-            )
-        }
-        _ => return None,
-    })
-}
-
-fn shuffle(f: &Function, x: Value, source: Value) -> Option<Value> {
-    let intrinsic = Intrinsic::Shuffle(element(x.ty.element())?);
-    f.per_lane(&[x], |part| {
-        Some(f.executor(intrinsic, part[0].ty, &[part[0], source]))
-    })
-}
-
-fn broadcast_first(f: &Function, x: Value) -> Option<Value> {
-    shuffle(f, x, ballot::first_active_lane(f))
+    let (element, to_local) = (call.parameters[0].pointee, call.parameters[0].local);
+    let copy = AsyncCopy {
+        element,
+        to,
+        from,
+        count,
+        stride,
+        to_local,
+    };
+    Some(copy.start(f, Scope::Group, event))
 }

@@ -1,6 +1,6 @@
 //! Reads the Itanium names that clang gives to OpenCL C's overloaded functions.
 
-use crate::types::{Kind, Type, vector_lanes};
+use ursa_ir::{Kind, Type};
 
 /// Built-ins nest a few qualifiers at most; a longer chain is not one of theirs.
 const MAX_DEPTH: u32 = 6;
@@ -95,7 +95,7 @@ impl<'a> Reader<'a> {
         } else if self.eat("Dv") {
             let lanes = vector_lanes(self.until_underscore()?)?;
             self.scalar()
-                .filter(|ty| ty.bits >= 8)?
+                .filter(|ty| ty.is_number())?
                 .with_lanes(lanes)
                 .into()
         } else if self.eat("U7_Atomic") {
@@ -126,22 +126,29 @@ impl<'a> Reader<'a> {
         if self.eat("Dh") {
             return Some(Type::HALF);
         }
-        let (kind, bits) = match self.take(1)? {
-            "v" => (Kind::Void, 0),
-            "c" | "a" => (Kind::Signed, 8),
-            "h" => (Kind::Unsigned, 8),
-            "s" => (Kind::Signed, 16),
-            "t" => (Kind::Unsigned, 16),
-            "i" => (Kind::Signed, 32),
-            "j" => (Kind::Unsigned, 32),
-            "l" => (Kind::Signed, 64),
-            "m" => (Kind::Unsigned, 64),
-            "f" => (Kind::Float, 32),
-            "d" => (Kind::Float, 64),
+        let (bits, signed) = match self.take(1)? {
+            "v" => return Some(Type::VOID),
+            "f" => return Some(Type::FLOAT),
+            "d" => return Some(Type::DOUBLE),
+            "c" | "a" => (8, true),
+            "h" => (8, false),
+            "s" => (16, true),
+            "t" => (16, false),
+            "i" => (32, true),
+            "j" => (32, false),
+            "l" => (64, true),
+            "m" => (64, false),
             _ => return None,
         };
-        Some(Type::scalar(kind, bits))
+        Some(Type::scalar(Kind::Int, bits).with_sign(signed))
     }
+}
+
+/// Reads the length of a vector.
+pub(super) fn vector_lanes(text: &str) -> Option<u32> {
+    text.parse()
+        .ok()
+        .filter(|lanes| crate::VECTOR_LANES.contains(lanes))
 }
 
 fn named_type(name: &str) -> Option<Parameter<'_>> {

@@ -1,41 +1,35 @@
 //! The relational functions. True is 1 for a scalar, and all ones in a vector's lane.
 
-use super::Call;
-use crate::emit::{Function, Value};
-use crate::types::{Kind, Type};
+use ursa_ir::{Type, Writer};
 
-pub(super) fn emit(f: &Function, call: Call<'_>) -> Option<Value> {
+use super::Call;
+use crate::Value;
+use crate::lower::float_class::{Class, is_in_class};
+
+pub(super) fn emit(f: &Writer, call: Call<'_>) -> Option<Value> {
     let truth = match (call.name, call.arguments) {
         ("any" | "all", &[x]) => {
             let opcode = if call.name == "any" { "or" } else { "and" };
-            f.fold(f.compare_with("slt", x, 0), |a, b| f.binary(opcode, a, b))
+            f.fold(opcode, f.compare_with("slt", x, 0))
         }
-        (name, &[x]) if x.ty.is_float() => classify(f, name, x)?,
+        (name, &[x]) if x.ty.is_float() => is_in_class(f, x, class(name)?),
         (name, &[x, y]) if x.ty.is_float() => f.compare(predicate(name)?, x, y),
         _ => return None,
     };
     Some(if truth.ty.lanes == 1 {
         f.cast(truth, Type::INT)
     } else {
-        f.cast(
-            truth.signed_as(Kind::Signed),
-            call.arguments[0].ty.with_kind(Kind::Signed),
-        )
+        f.cast(truth.with_sign(true), call.arguments[0].ty.as_int())
     })
 }
 
-fn classify(f: &Function, name: &str, x: Value) -> Option<Value> {
-    let magnitude_is = |predicate, limit| f.compare(predicate, f.intrinsic("fabs", &[x]), limit);
-    let infinity = f.float(x.ty, f64::INFINITY);
+fn class(name: &str) -> Option<Class> {
     Some(match name {
-        "isnan" => f.compare("uno", x, x),
-        "isinf" => magnitude_is("oeq", infinity),
-        "isfinite" => magnitude_is("olt", infinity),
-        "isnormal" => {
-            let large_enough = magnitude_is("oge", f.least_normal(x.ty));
-            f.binary("and", large_enough, magnitude_is("olt", infinity))
-        }
-        "signbit" => f.compare_with("slt", f.reinterpret(x, Kind::Signed), 0),
+        "isnan" => Class::Nan,
+        "isinf" => Class::Infinite,
+        "isfinite" => Class::Finite,
+        "isnormal" => Class::Normal,
+        "signbit" => Class::Negative,
         _ => return None,
     })
 }

@@ -1,11 +1,12 @@
 //! The functions that are another spelling of an `ursa.ocl.*` instruction.
 
-use super::Call;
-use crate::emit::{Function, Value};
-use crate::standard;
-use crate::types::{Kind, Type, vector_lanes};
+use ursa_ir::{Kind, Type, Writer};
 
-pub(super) fn emit(f: &Function, call: Call<'_>) -> Option<Value> {
+use super::Call;
+use super::mangling::vector_lanes;
+use crate::{Value, standard};
+
+pub(super) fn emit(f: &Writer, call: Call<'_>) -> Option<Value> {
     let first = call.parameters.first()?;
     if let Some(image) = first.image {
         image_function(f, call, image)
@@ -26,7 +27,7 @@ pub(super) fn emit(f: &Function, call: Call<'_>) -> Option<Value> {
     }
 }
 
-fn arithmetic(f: &Function, call: Call<'_>) -> Option<Value> {
+fn arithmetic(f: &Writer, call: Call<'_>) -> Option<Value> {
     // Overloads such as `min(float4, float)` repeat their scalars.
     let lanes = call
         .arguments
@@ -55,7 +56,7 @@ fn arithmetic(f: &Function, call: Call<'_>) -> Option<Value> {
     };
     let value = standard::emit(f, name, result, &operands)?;
     Some(if name.starts_with("abs") {
-        value.signed_as(Kind::Unsigned)
+        value.with_sign(false)
     } else {
         value
     })
@@ -64,35 +65,29 @@ fn arithmetic(f: &Function, call: Call<'_>) -> Option<Value> {
 /// Takes the length off a name such as `float4` or `vload_half`.
 fn split_lanes(name: &str) -> Option<(&str, u32)> {
     let (stem, digits) = name.split_at(name.trim_end_matches(|c: char| c.is_ascii_digit()).len());
-    Some((
-        stem,
-        if digits.is_empty() {
-            1
-        } else {
-            vector_lanes(digits)?
-        },
-    ))
+    match digits {
+        "" => Some((stem, 1)),
+        _ => Some((stem, vector_lanes(digits)?)),
+    }
 }
 
 fn named_type(name: &str) -> Option<Type> {
     let (element, lanes) = split_lanes(name)?;
-    let (kind, element) = element
-        .strip_prefix('u')
-        .map_or((Kind::Signed, element), |rest| (Kind::Unsigned, rest));
-    let (kind, bits) = match element {
-        "char" => (kind, 8),
-        "short" => (kind, 16),
-        "int" => (kind, 32),
-        "long" => (kind, 64),
+    let (kind, bits) = match element.trim_start_matches('u') {
+        "char" => (Kind::Int, 8),
+        "short" => (Kind::Int, 16),
+        "int" => (Kind::Int, 32),
+        "long" => (Kind::Int, 64),
         "half" => (Kind::Float, 16),
         "float" => (Kind::Float, 32),
         "double" => (Kind::Float, 64),
         _ => return None,
     };
-    Some(Type { kind, bits, lanes })
+    let scalar = Type::scalar(kind, bits).with_sign(!element.starts_with('u'));
+    Some(scalar.with_lanes(lanes))
 }
 
-fn memory_function(f: &Function, call: Call<'_>) -> Option<Value> {
+fn memory_function(f: &Writer, call: Call<'_>) -> Option<Value> {
     let (name, rounding) = call
         .name
         .split_at(call.name.find("_rt").unwrap_or(call.name.len()));
@@ -110,7 +105,7 @@ fn memory_function(f: &Function, call: Call<'_>) -> Option<Value> {
     )
 }
 
-fn image_function(f: &Function, call: Call<'_>, image: &str) -> Option<Value> {
+fn image_function(f: &Writer, call: Call<'_>, image: &str) -> Option<Value> {
     let shape = image.trim_end_matches("_depth").trim_end_matches("_buffer");
     let emit = |name: &str, result| standard::emit(f, name, result, call.arguments);
     let read = |channel: Type| {

@@ -1,88 +1,56 @@
-//! The work-item functions: ids and sizes.
+//! The work-item functions, and the questions that a generic pointer answers.
 
-use ursa_ir::intrinsics::{Intrinsic, RangeQuery, SubGroupQuery};
+use ursa_ir::intrinsics::{
+    GLOBAL_SPACE, Intrinsic, LOCAL_SPACE, PRIVATE_SPACE, RangeQuery, SubGroupQuery,
+};
+use ursa_ir::{Type, Writer};
 
 use super::Call;
-use crate::emit::{Function, Value};
-use crate::types::Type;
+use crate::Value;
+use crate::lower::work_item::{global_linear_id, is_in_space, local_linear_id, range, sub_group};
 
-pub(super) fn emit(f: &Function, call: Call<'_>) -> Option<Value> {
-    // Work-groups are uniform, so the enqueued sizes are the actual ones.
-    let name = call
-        .name
-        .strip_prefix("get_")?
-        .trim_start_matches("enqueued_");
-    if let &[dimension] = call.arguments {
-        let query = RangeQuery::ALL.iter().find(|query| query.name() == name)?;
-        return Some(in_any_dimension(f, *query, dimension));
-    }
-    Some(match (name, call.arguments) {
-        ("work_dim", []) => f.executor(Intrinsic::WorkDim, Type::UINT, &[]),
-        ("local_linear_id", []) => local_linear_id(f),
-        ("global_linear_id", []) => {
-            let from_offset = |dimension| {
-                let id = range(f, RangeQuery::GlobalId, dimension);
-                f.binary("sub", id, range(f, RangeQuery::GlobalOffset, dimension))
-            };
-            linear_id(f, RangeQuery::GlobalSize, &[0, 1, 2].map(from_offset))
+pub(super) fn emit(f: &Writer, call: Call<'_>) -> Option<Value> {
+    let only_in = |pointer, space| f.select(is_in_space(f, pointer, space), pointer, Value::NULL);
+    Some(match (call.name, call.arguments) {
+        ("__to_global", &[pointer]) => only_in(pointer, GLOBAL_SPACE),
+        ("__to_local", &[pointer]) => only_in(pointer, LOCAL_SPACE),
+        ("__to_private", &[pointer]) => only_in(pointer, PRIVATE_SPACE),
+        ("get_fence", &[pointer]) => {
+            // CLK_LOCAL_MEM_FENCE or CLK_GLOBAL_MEM_FENCE.
+            f.select(
+                is_in_space(f, pointer, LOCAL_SPACE),
+                Value::uint(1),
+                Value::uint(2),
+            )
         }
+        // Work-groups are uniform, so the enqueued sizes are the actual ones.
+        (name, arguments) => {
+            let name = name.strip_prefix("get_")?.trim_start_matches("enqueued_");
+            query(f, name, arguments)?
+        }
+    })
+}
+
+fn query(f: &Writer, name: &str, arguments: &[Value]) -> Option<Value> {
+    Some(match (name, arguments) {
+        ("work_dim", []) => f.intrinsic(Intrinsic::WorkDim, &[]),
+        ("local_linear_id", []) => local_linear_id(f),
+        ("global_linear_id", []) => global_linear_id(f),
         ("max_sub_group_size", []) => sub_group(f, SubGroupQuery::MaxSize),
-        (_, []) => sub_group(
-            f,
-            *SubGroupQuery::ALL
-                .iter()
-                .find(|query| query.name() == name)?,
-        ),
+        (_, []) => sub_group(f, SubGroupQuery::from_name(name)?),
+        (_, &[dimension]) => in_any_dimension(f, RangeQuery::from_name(name)?, dimension),
         _ => return None,
     })
 }
 
-fn range(f: &Function, query: RangeQuery, dimension: usize) -> Value {
-    f.executor(
-        Intrinsic::Range(query),
-        Type::ULONG,
-        &[f.int(Type::INT, dimension as i128)],
-    )
-}
-
 /// Past the third dimension, sizes are one and ids are zero.
-fn in_any_dimension(f: &Function, query: RangeQuery, dimension: Value) -> Value {
+fn in_any_dimension(f: &Writer, query: RangeQuery, dimension: Value) -> Value {
     let is_size = matches!(
         query,
         RangeQuery::LocalSize | RangeQuery::GlobalSize | RangeQuery::NumGroups
     );
-    (0..3).fold(f.int(Type::ULONG, is_size.into()), |other, index| {
-        f.select(
-            f.compare_with("eq", dimension, index as u32),
-            range(f, query, index),
-            other,
-        )
+    (0..3).fold(f.int(Type::ULONG, is_size), |other, index| {
+        let is_it = f.compare_with("eq", dimension, index as u32);
+        f.select(is_it, range(f, query, index), other)
     })
-}
-
-/// The position of `ids`, of which there is at least one, in a box whose sides `sizes` gives.
-pub(super) fn linear_id(f: &Function, sizes: RangeQuery, ids: &[Value]) -> Value {
-    let outermost = ids.len() - 1;
-    (0..outermost)
-        .rev()
-        .fold(ids[outermost], |outer, dimension| {
-            f.binary(
-                "add",
-                f.binary("mul", outer, range(f, sizes, dimension)),
-                ids[dimension],
-            )
-        })
-}
-
-pub(super) fn local_linear_id(f: &Function) -> Value {
-    f.executor(Intrinsic::LocalLinearId, Type::ULONG, &[])
-}
-
-pub(super) fn group_size(f: &Function) -> Value {
-    let [x, y, z] = [0, 1, 2].map(|dimension| range(f, RangeQuery::LocalSize, dimension));
-    f.binary("mul", f.binary("mul", x, y), z)
-}
-
-pub(super) fn sub_group(f: &Function, query: SubGroupQuery) -> Value {
-    f.executor(Intrinsic::SubGroup(query), Type::UINT, &[])
 }

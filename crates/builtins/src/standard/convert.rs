@@ -3,10 +3,9 @@
 //! The processor stays in round-to-nearest. A directed conversion rounds to nearest, sees on which
 //! side of the exact value it fell, and steps to the neighbour if that side is the wrong one.
 
-use crate::emit::{Function, Value};
-use crate::standard::float::clamp;
-use crate::standard::integer::by_sign;
-use crate::types::{Kind, Type};
+use ursa_ir::{Type, Writer};
+
+use crate::Value;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Rounding {
@@ -30,7 +29,7 @@ impl Rounding {
 }
 
 /// `convert[_sat][_rte|_rtz|_rtp|_rtn]`.
-pub(super) fn emit(f: &Function, name: &str, to: Type, operands: &[Value]) -> Option<Value> {
+pub(super) fn emit(f: &Writer, name: &str, to: Type, operands: &[Value]) -> Option<Value> {
     let (name @ ("convert" | "convert_sat"), rounding) = Rounding::split_off(name) else {
         return None;
     };
@@ -56,7 +55,7 @@ pub(super) fn emit(f: &Function, name: &str, to: Type, operands: &[Value]) -> Op
 }
 
 /// A half as a float, and any other value as it is.
-pub(super) fn widen_half(f: &Function, x: Value) -> Value {
+pub(super) fn widen_half(f: &Writer, x: Value) -> Value {
     if x.ty.element() == Type::HALF {
         f.cast(x, x.ty.with_bits(32))
     } else {
@@ -64,7 +63,19 @@ pub(super) fn widen_half(f: &Function, x: Value) -> Value {
     }
 }
 
-pub(super) fn saturate_integer(f: &Function, mut x: Value, to: Type) -> Value {
+/// Gives `low` for NaN, as `fmin(fmax(x, low), high)` does.
+pub(super) fn clamp(f: &Writer, x: Value, low: Value, high: Value) -> Value {
+    let raised = f.select(f.less(low, x), x, low);
+    f.select(f.less(raised, high), raised, high)
+}
+
+/// The signed or the unsigned form of an LLVM intrinsic, as the type of `x` asks.
+pub(super) fn by_sign(f: &Writer, name: &str, x: Value, y: Value) -> Value {
+    let prefix = if x.ty.signed { 's' } else { 'u' };
+    f.llvm(&format!("{prefix}{name}"), &[x, y])
+}
+
+pub(super) fn saturate_integer(f: &Writer, mut x: Value, to: Type) -> Value {
     let ((least, most), (low, high)) = (x.ty.range(), to.range());
     if least < low {
         x = by_sign(f, "max", x, f.int(x.ty, low));
@@ -75,26 +86,26 @@ pub(super) fn saturate_integer(f: &Function, mut x: Value, to: Type) -> Value {
     f.cast(x, to)
 }
 
-fn round_to_whole(f: &Function, x: Value, rounding: Rounding) -> Value {
+fn round_to_whole(f: &Writer, x: Value, rounding: Rounding) -> Value {
     match rounding {
         Rounding::Zero => x,
-        Rounding::Nearest => f.intrinsic("roundeven", &[x]),
-        Rounding::Up => f.intrinsic("ceil", &[x]),
-        Rounding::Down => f.intrinsic("floor", &[x]),
+        Rounding::Nearest => f.llvm("roundeven", &[x]),
+        Rounding::Up => f.llvm("ceil", &[x]),
+        Rounding::Down => f.llvm("floor", &[x]),
     }
 }
 
 /// Truncates as x86 code does, on any CPU. LLVM's own casts give poison out of range, and then
 /// another value for each width of vector.
-fn wrap_float(f: &Function, x: Value, to: Type) -> Value {
-    let signed = to.with_kind(Kind::Signed).with_bits(to.bits.max(32));
+fn wrap_float(f: &Writer, x: Value, to: Type) -> Value {
+    let signed = to.as_int().with_sign(true).with_bits(to.bits.max(32));
     let least = signed.range().0;
     let constant = |value: i128| f.float(x.ty, value as f64);
     let convert = |x| {
-        let fits = f.less(f.intrinsic("fabs", &[x]), constant(-least));
+        let fits = f.less(f.llvm("fabs", &[x]), constant(-least));
         f.cast(f.select(fits, x, constant(least)), signed)
     };
-    if to.is_signed() || to.bits < 32 {
+    if to.signed || to.bits < 32 {
         return f.cast(convert(x), to);
     }
     let upper = f.compare("oge", x, constant(-least));
@@ -104,7 +115,7 @@ fn wrap_float(f: &Function, x: Value, to: Type) -> Value {
 }
 
 /// Written out, because LLVM splits the vector form of `llvm.fptosi.sat` into scalars.
-fn saturate_float(f: &Function, x: Value, to: Type) -> Value {
+fn saturate_float(f: &Writer, x: Value, to: Type) -> Value {
     let (low, high) = to.range();
     let spare_bits = high.count_ones().saturating_sub(x.ty.precision());
     let highest_float = high >> spare_bits << spare_bits;
@@ -113,13 +124,13 @@ fn saturate_float(f: &Function, x: Value, to: Type) -> Value {
     if highest_float != high {
         result = f.select(f.less(constant(highest_float), x), f.int(to, high), result);
     }
-    if to.is_signed() {
+    if to.signed {
         result = f.select(f.compare("uno", x, x), f.int(to, 0), result);
     }
     result
 }
 
-fn integer_to_float(f: &Function, x: Value, to: Type, rounding: Rounding) -> Value {
+fn integer_to_float(f: &Writer, x: Value, to: Type, rounding: Rounding) -> Value {
     if to.bits == 16 {
         // A float holds every integer in half's range, so there is only one rounding that counts.
         return narrow(f, f.cast(x, to.with_bits(32)), to, rounding);
@@ -135,7 +146,7 @@ fn integer_to_float(f: &Function, x: Value, to: Type, rounding: Rounding) -> Val
 }
 
 /// Converts between floating-point types.
-pub(super) fn narrow(f: &Function, x: Value, to: Type, rounding: Rounding) -> Value {
+pub(super) fn narrow(f: &Writer, x: Value, to: Type, rounding: Rounding) -> Value {
     if x.ty.bits == 64 && to.bits == 16 {
         return narrow(f, round_to_odd_float(f, x), to, rounding);
     }
@@ -151,16 +162,16 @@ pub(super) fn narrow(f: &Function, x: Value, to: Type, rounding: Rounding) -> Va
 }
 
 /// Truncates and keeps any loss in the last bit, after which a second rounding does no harm.
-fn round_to_odd_float(f: &Function, x: Value) -> Value {
+fn round_to_odd_float(f: &Writer, x: Value) -> Value {
     let truncated = narrow(f, x, x.ty.with_bits(32), Rounding::Zero);
-    let bits = f.reinterpret(truncated, Kind::Unsigned);
+    let bits = f.as_int(truncated);
     let inexact = f.compare("one", f.cast(truncated, x.ty), x);
-    f.reinterpret(f.binary("or", bits, f.cast(inexact, bits.ty)), Kind::Float)
+    f.as_float(f.binary("or", bits, f.cast(inexact, bits.ty)))
 }
 
 /// Corrects `nearest`, which lies `above` or `below` the exact value or on it.
-fn redirect(f: &Function, nearest: Value, above: Value, below: Value, rounding: Rounding) -> Value {
-    let bits = f.reinterpret(nearest, Kind::Signed);
+fn redirect(f: &Writer, nearest: Value, above: Value, below: Value, rounding: Rounding) -> Value {
+    let bits = f.as_int(nearest);
     let negative = f.compare_with("slt", bits, 0);
     let (outwards, inwards) = (f.int(bits.ty, 1), f.int(bits.ty, -1));
     let (wrong, step) = match rounding {
@@ -169,8 +180,5 @@ fn redirect(f: &Function, nearest: Value, above: Value, below: Value, rounding: 
         Rounding::Up => (below, f.select(negative, inwards, outwards)),
         Rounding::Down => (above, f.select(negative, outwards, inwards)),
     };
-    f.reinterpret(
-        f.select(wrong, f.binary("add", bits, step), bits),
-        Kind::Float,
-    )
+    f.as_float(f.select(wrong, f.binary("add", bits, step), bits))
 }

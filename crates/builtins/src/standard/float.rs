@@ -2,11 +2,12 @@
 
 use std::f64::consts::PI;
 
-use crate::emit::{Function, Value};
-use crate::standard::convert::{self, Rounding};
-use crate::types::{Kind, Type};
+use ursa_ir::{Type, Writer};
 
-pub(super) fn emit(f: &Function, name: &str, result: Type, operands: &[Value]) -> Option<Value> {
+use super::convert::{self, Rounding, clamp};
+use crate::{Value, library};
+
+pub(super) fn emit(f: &Writer, name: &str, result: Type, operands: &[Value]) -> Option<Value> {
     let name = stand_in(name, operands[0].ty);
     if let [inputs @ .., pointer] = operands
         && pointer.ty == Type::POINTER
@@ -34,7 +35,7 @@ fn stand_in(name: &str, ty: Type) -> &str {
     }
 }
 
-fn single_instruction(f: &Function, name: &str, operands: &[Value]) -> Option<Value> {
+fn single_instruction(f: &Writer, name: &str, operands: &[Value]) -> Option<Value> {
     let intrinsic = match (name, operands) {
         ("ceil" | "floor" | "trunc" | "round" | "fabs" | "sqrt", [_]) => name,
         ("rint", [_]) => "roundeven",
@@ -43,10 +44,10 @@ fn single_instruction(f: &Function, name: &str, operands: &[Value]) -> Option<Va
         ("mad", [a, _, _]) if a.ty.bits > 16 => "fmuladd",
         _ => return None,
     };
-    Some(f.intrinsic(intrinsic, operands))
+    Some(f.llvm(intrinsic, operands))
 }
 
-fn formula(f: &Function, name: &str, operands: &[Value]) -> Option<Value> {
+fn formula(f: &Writer, name: &str, operands: &[Value]) -> Option<Value> {
     let ty = operands[0].ty;
     let constant = |value| f.float(ty, value);
     Some(match (name, operands) {
@@ -62,9 +63,7 @@ fn formula(f: &Function, name: &str, operands: &[Value]) -> Option<Value> {
         ("fmin_common", &[x, y]) => f.select(f.less(y, x), y, x),
         ("fclamp", &[x, low, high]) => clamp(f, x, low, high),
         ("step", &[edge, x]) => f.select(f.less(x, edge), constant(0.0), constant(1.0)),
-        ("mix", &[x, y, a]) if ty.bits > 16 => {
-            f.intrinsic("fmuladd", &[f.binary("fsub", y, x), a, x])
-        }
+        ("mix", &[x, y, a]) if ty.bits > 16 => f.llvm("fmuladd", &[f.binary("fsub", y, x), a, x]),
         ("smoothstep", &[low, high, x]) if ty.bits > 16 => {
             let position = f.binary(
                 "fdiv",
@@ -72,7 +71,7 @@ fn formula(f: &Function, name: &str, operands: &[Value]) -> Option<Value> {
                 f.binary("fsub", high, low),
             );
             let t = clamp(f, position, constant(0.0), constant(1.0));
-            let slope = f.intrinsic("fmuladd", &[t, constant(-2.0), constant(3.0)]);
+            let slope = f.llvm("fmuladd", &[t, constant(-2.0), constant(3.0)]);
             f.binary("fmul", f.binary("fmul", t, t), slope)
         }
         ("mad" | "mix" | "smoothstep", [_, _, _]) => {
@@ -90,36 +89,27 @@ fn formula(f: &Function, name: &str, operands: &[Value]) -> Option<Value> {
                 .iter()
                 .map(|&x| f.cast(x, ty.with_bits(64)))
                 .collect();
-            convert::narrow(f, f.intrinsic("fmuladd", &wide), ty, Rounding::Nearest)
+            convert::narrow(f, f.llvm("fmuladd", &wide), ty, Rounding::Nearest)
         }
         ("nextafter", &[x, y]) => next_after(f, x, y),
         _ => return None,
     })
 }
 
-/// Gives `low` for NaN, as `fmin(fmax(x, low), high)` does.
-pub(super) fn clamp(f: &Function, x: Value, low: Value, high: Value) -> Value {
-    let raised = f.select(f.less(low, x), x, low);
-    f.select(f.less(raised, high), raised, high)
-}
-
-fn next_after(f: &Function, x: Value, y: Value) -> Value {
-    let bits = f.reinterpret(x, Kind::Signed);
+fn next_after(f: &Writer, x: Value, y: Value) -> Value {
+    let bits = f.as_int(x);
     let zero = f.float(x.ty, 0.0);
     let inwards = f.binary("xor", f.less(x, y), f.less(zero, x));
     let step = f.select(inwards, f.int(bits.ty, -1), f.int(bits.ty, 1));
-    let stepped = f.reinterpret(f.binary("add", bits, step), Kind::Float);
-    let least = f.intrinsic(
-        "copysign",
-        &[f.reinterpret(f.int(bits.ty, 1), Kind::Float), y],
-    );
+    let stepped = f.as_float(f.binary("add", bits, step));
+    let least = f.llvm("copysign", &[f.as_float(f.int(bits.ty, 1)), y]);
     let moved = f.select(f.compare("oeq", x, zero), least, stepped);
     let ordered = f.select(f.compare("oeq", x, y), y, moved);
     f.select(f.compare("uno", x, y), f.binary("fadd", x, y), ordered)
 }
 
 /// The instructions with a second result, as two pure functions whose common part LLVM merges.
-fn with_output(f: &Function, name: &str, inputs: &[Value], pointer: Value) -> Option<Value> {
+fn with_output(f: &Writer, name: &str, inputs: &[Value], pointer: Value) -> Option<Value> {
     let ty = inputs.first()?.ty;
     let int = Type::INT.with_lanes(ty.lanes);
     let (first, second, second_type) = match name {
@@ -142,7 +132,7 @@ fn with_output(f: &Function, name: &str, inputs: &[Value], pointer: Value) -> Op
 }
 
 /// Calls the library on each lane. Halves are computed as floats.
-fn compiled(f: &Function, name: &str, result: Type, operands: &[Value]) -> Option<Value> {
+fn compiled(f: &Writer, name: &str, result: Type, operands: &[Value]) -> Option<Value> {
     let computed = if result.element() == Type::HALF {
         result.with_bits(32)
     } else {
@@ -159,7 +149,13 @@ fn compiled(f: &Function, name: &str, result: Type, operands: &[Value]) -> Optio
         .iter()
         .map(|&x| convert::widen_half(f, x))
         .collect();
-    let value = f.per_lane(&widened, |lane| f.library(name, computed.element(), lane))?;
+    let lanes = operands[0].ty.lanes;
+    f.require(operands.iter().all(|x| x.ty.lanes == lanes));
+    let call = |index| {
+        let scalars: Vec<_> = widened.iter().map(|&x| f.lane(x, index)).collect();
+        library::call(f, name, computed.element(), &scalars)
+    };
+    let value = f.vector(&(0..lanes).map(call).collect::<Option<Vec<_>>>()?);
     Some(if is_half {
         f.cast(value, result)
     } else {

@@ -1,9 +1,11 @@
 //! The geometric instructions. Halves are computed as floats.
 
-use crate::emit::{Function, Value};
+use ursa_ir::Writer;
+
+use crate::Value;
 use crate::standard::convert::widen_half;
 
-pub(super) fn emit(f: &Function, name: &str, operands: &[Value]) -> Option<Value> {
+pub(super) fn emit(f: &Writer, name: &str, operands: &[Value]) -> Option<Value> {
     let ty = operands[0].ty;
     let wide = |x| widen_half(f, x);
     let difference = |p, q| f.binary("fsub", wide(p), wide(q));
@@ -22,15 +24,15 @@ pub(super) fn emit(f: &Function, name: &str, operands: &[Value]) -> Option<Value
     Some(f.cast(value, ty.with_lanes(value.ty.lanes)))
 }
 
-fn dot(f: &Function, p: Value, q: Value) -> Value {
+fn dot(f: &Writer, p: Value, q: Value) -> Value {
     let first = f.binary("fmul", f.lane(p, 0), f.lane(q, 0));
     (1..p.ty.lanes).fold(first, |sum, i| {
-        f.intrinsic("fmuladd", &[f.lane(p, i), f.lane(q, i), sum])
+        f.llvm("fmuladd", &[f.lane(p, i), f.lane(q, i), sum])
     })
 }
 
 /// Unfused, so that parallel vectors give exactly zero.
-fn cross(f: &Function, p: Value, q: Value) -> Value {
+fn cross(f: &Writer, p: Value, q: Value) -> Value {
     let product = |i, j| f.binary("fmul", f.lane(p, i), f.lane(q, j));
     let component = |(i, j)| f.binary("fsub", product(i, j), product(j, i));
     let mut components = [(1, 2), (2, 0), (0, 1)].map(component).to_vec();
@@ -38,39 +40,39 @@ fn cross(f: &Function, p: Value, q: Value) -> Value {
     f.vector(&components)
 }
 
-fn fast_length(f: &Function, p: Value) -> Value {
-    f.intrinsic("sqrt", &[dot(f, p, p)])
+fn fast_length(f: &Writer, p: Value) -> Value {
+    f.llvm("sqrt", &[dot(f, p, p)])
 }
 
 /// Gives `p` itself where its squares underflow, as OpenCL allows.
-fn fast_normalize(f: &Function, p: Value) -> Value {
+fn fast_normalize(f: &Writer, p: Value) -> Value {
     times(f, p, inverse_length(f, p))
 }
 
 /// One where the squares underflow.
-fn inverse_length(f: &Function, p: Value) -> Value {
+fn inverse_length(f: &Writer, p: Value) -> Value {
     let squares = dot(f, p, p);
     let one = f.float(squares.ty, 1.0);
     let squares = f.select(f.less(squares, f.least_normal(squares.ty)), one, squares);
-    f.binary("fdiv", one, f.intrinsic("sqrt", &[squares]))
+    f.binary("fdiv", one, f.llvm("sqrt", &[squares]))
 }
 
-fn length(f: &Function, p: Value) -> Value {
+fn length(f: &Writer, p: Value) -> Value {
     if p.ty.lanes == 1 {
-        return f.intrinsic("fabs", &[p]);
+        return f.llvm("fabs", &[p]);
     }
     let largest = largest_magnitude(f, p);
     let scaled = fast_length(f, times(f, p, safe_scale(f, largest, 1)));
     f.binary("fmul", scaled, safe_scale(f, largest, -1))
 }
 
-fn normalize(f: &Function, p: Value) -> Value {
+fn normalize(f: &Writer, p: Value) -> Value {
     // With an infinite component, the infinite ones count as one and the others as zero.
-    let magnitudes = f.intrinsic("fabs", &[p]);
+    let magnitudes = f.llvm("fabs", &[p]);
     let infinite = f.compare("oeq", magnitudes, f.float(p.ty, f64::INFINITY));
-    let unit = f.intrinsic("copysign", &[f.float(p.ty, 1.0), p]);
+    let unit = f.llvm("copysign", &[f.float(p.ty, 1.0), p]);
     let limit = f.select(infinite, unit, f.binary("fmul", p, f.float(p.ty, 0.0)));
-    let any_infinite = f.fold(infinite, |a, b| f.binary("or", a, b));
+    let any_infinite = f.fold("or", infinite);
     let direction = f.select(any_infinite, limit, p);
     if p.ty.lanes == 1 {
         return f.select(f.compare("ueq", p, f.float(p.ty, 0.0)), p, unit);
@@ -90,14 +92,14 @@ fn normalize(f: &Function, p: Value) -> Value {
         .fold(direction, |p, step| times(f, p, step))
 }
 
-fn largest_magnitude(f: &Function, p: Value) -> Value {
-    f.fold(f.intrinsic("fabs", &[p]), |a, b| {
-        f.select(f.less(a, b), b, a)
-    })
+fn largest_magnitude(f: &Writer, p: Value) -> Value {
+    let magnitudes = f.lanes(f.llvm("fabs", &[p]));
+    let larger = |a, &b| f.select(f.less(a, b), b, a);
+    magnitudes[1..].iter().fold(magnitudes[0], larger)
 }
 
 /// A power of two that keeps the square of `largest` in range, raised to `power`.
-fn safe_scale(f: &Function, largest: Value, power: i32) -> Value {
+fn safe_scale(f: &Writer, largest: Value, power: i32) -> Value {
     let (limit, shift) = if largest.ty.bits == 64 {
         (450, 600)
     } else {
@@ -116,6 +118,6 @@ fn safe_scale(f: &Function, largest: Value, power: i32) -> Value {
     )
 }
 
-fn times(f: &Function, p: Value, factor: Value) -> Value {
+fn times(f: &Writer, p: Value, factor: Value) -> Value {
     f.binary("fmul", p, f.splat(factor, p.ty.lanes))
 }

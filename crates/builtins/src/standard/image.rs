@@ -2,13 +2,14 @@
 
 use std::mem::offset_of;
 
-use crate::emit::{Function, Value};
+use ursa_ir::{Type, Writer};
+
 use crate::image::Descriptor;
 use crate::standard::convert::widen_half;
-use crate::types::{Kind, Type};
+use crate::{Value, library};
 
 /// `read_image_SHAPE`, `write_image_SHAPE` and `get_image_PROPERTY`.
-pub(super) fn emit(f: &Function, name: &str, result: Type, operands: &[Value]) -> Option<Value> {
+pub(super) fn emit(f: &Writer, name: &str, result: Type, operands: &[Value]) -> Option<Value> {
     match (name.split_once("_image_")?, operands) {
         (("get", property), &[image]) => Some(f.cast(query(f, property, image)?, result)),
         (("read", shape), &[image, place]) => read(
@@ -48,7 +49,7 @@ impl Shape {
     }
 
     /// The library's coordinates: x, y, z and layer, with zero for those that the shape lacks.
-    fn coordinates(self, f: &Function, place: Value) -> [Value; 4] {
+    fn coordinates(self, f: &Writer, place: Value) -> [Value; 4] {
         let (ty, zero) = if place.ty.is_float() {
             (Type::FLOAT, f.float(Type::FLOAT, 0.0))
         } else {
@@ -71,7 +72,7 @@ impl Shape {
     }
 }
 
-fn query(f: &Function, property: &str, image: Value) -> Option<Value> {
+fn query(f: &Writer, property: &str, image: Value) -> Option<Value> {
     let offset = match property {
         "width" => offset_of!(Descriptor, width),
         "height" => offset_of!(Descriptor, height),
@@ -81,17 +82,14 @@ fn query(f: &Function, property: &str, image: Value) -> Option<Value> {
         "channel_data_type" => offset_of!(Descriptor, data_type),
         _ => return None,
     };
-    let byte = Type::scalar(Kind::Unsigned, 8);
-    Some(f.load(
-        Type::INT,
-        f.offset(image, byte, f.int(Type::ULONG, offset as i128)),
-    ))
+    let field = f.index(image, Type::UCHAR, Value::ulong(offset as u64));
+    Some(f.load(Type::INT, field))
 }
 
-fn read(f: &Function, shape: Shape, result: Type, operands: [Value; 3]) -> Option<Value> {
+fn read(f: &Writer, shape: Shape, result: Type, operands: [Value; 3]) -> Option<Value> {
     let [image, sampler, place] = operands;
     let [x, y, z, layer] = shape.coordinates(f, place);
-    let dimensions = f.int(Type::INT, shape.dimensions.into());
+    let dimensions = f.int(Type::INT, shape.dimensions);
     let computed = if result.is_float() {
         Type::FLOAT
     } else {
@@ -99,19 +97,20 @@ fn read(f: &Function, shape: Shape, result: Type, operands: [Value; 3]) -> Optio
     }
     .with_lanes(4);
     let arguments = [image, sampler, dimensions, x, y, z, layer];
-    let texel = f.library("texel_read", computed, &arguments)?;
+    let texel = library::call(f, "texel_read", computed, &arguments)?;
     let wanted: Vec<_> = (0..result.lanes)
         .map(|channel| f.lane(texel, channel))
         .collect();
     Some(f.cast(f.vector(&wanted), result))
 }
 
-fn write(f: &Function, shape: Shape, image: Value, place: Value, texel: Value) -> Option<Value> {
+fn write(f: &Writer, shape: Shape, image: Value, place: Value, texel: Value) -> Option<Value> {
     let [x, y, z, layer] = shape.coordinates(f, place);
     // The image's format has no more channels than the texel, so the padding is never stored.
     let mut channels = f.lanes(widen_half(f, texel));
     channels.resize(4, channels[0]);
-    f.library(
+    library::call(
+        f,
         "texel_write",
         Type::VOID,
         &[image, x, y, z, layer, f.vector(&channels)],

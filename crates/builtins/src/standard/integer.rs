@@ -1,29 +1,30 @@
 //! The instructions whose first operand is an integer.
 
-use crate::emit::{Function, Value};
-use crate::standard::convert;
-use crate::types::{Kind, Type};
+use ursa_ir::Writer;
+
+use super::convert::{self, by_sign};
+use crate::Value;
 
 /// A name that starts with `s_` or `u_` says how to read the operands; else their types do.
-pub(super) fn emit(f: &Function, name: &str, operands: &[Value]) -> Option<Value> {
-    let (kind, name) = match name.split_at_checked(2) {
-        Some(("s_", name)) => (Kind::Signed, name),
-        Some(("u_", name)) => (Kind::Unsigned, name),
-        _ => (operands[0].ty.kind, name),
+pub(super) fn emit(f: &Writer, name: &str, operands: &[Value]) -> Option<Value> {
+    let (signed, name) = match name.split_at_checked(2) {
+        Some(("s_", name)) => (true, name),
+        Some(("u_", name)) => (false, name),
+        _ => (operands[0].ty.signed, name),
     };
     let operands: Vec<_> = operands
         .iter()
-        .map(|operand| operand.signed_as(kind))
+        .map(|operand| operand.with_sign(signed))
         .collect();
     let ty = operands[0].ty;
     f.require(operands.iter().all(|operand| operand.ty == ty));
-    let defined_for_all = f.int(Type::BOOL, 0);
+    let defined_for_all = Value::FALSE;
     Some(match (name, &operands[..]) {
-        ("abs", &[x]) if ty.is_signed() => f.call("llvm.abs", ty, &[x, defined_for_all]),
+        ("abs", &[x]) if ty.signed => f.call(ty, "llvm.abs", &[x, defined_for_all]),
         ("abs", &[x]) => x,
-        ("clz", &[x]) => f.call("llvm.ctlz", ty, &[x, defined_for_all]),
-        ("ctz", &[x]) => f.call("llvm.cttz", ty, &[x, defined_for_all]),
-        ("popcount", &[x]) => f.intrinsic("ctpop", &[x]),
+        ("clz", &[x]) => f.call(ty, "llvm.ctlz", &[x, defined_for_all]),
+        ("ctz", &[x]) => f.call(ty, "llvm.cttz", &[x, defined_for_all]),
+        ("popcount", &[x]) => f.llvm("ctpop", &[x]),
         ("nan", &[code]) if ty.bits > 8 => quiet_nan(f, code),
         ("max" | "min", &[x, y]) => by_sign(f, name, x, y),
         ("add_sat", &[x, y]) => by_sign(f, "add.sat", x, y),
@@ -31,7 +32,7 @@ pub(super) fn emit(f: &Function, name: &str, operands: &[Value]) -> Option<Value
         ("abs_diff", &[x, y]) => f.binary("sub", by_sign(f, "max", x, y), by_sign(f, "min", x, y)),
         ("hadd", &[x, y]) => f.binary("add", f.binary("and", x, y), half_difference(f, x, y)),
         ("rhadd", &[x, y]) => f.binary("sub", f.binary("or", x, y), half_difference(f, x, y)),
-        ("rotate", &[x, count]) => f.intrinsic("fshl", &[x, x, count]),
+        ("rotate", &[x, count]) => f.llvm("fshl", &[x, x, count]),
         ("upsample", &[high, low]) => upsample(f, high, low),
         ("mul24", &[x, y]) => f.binary("mul", x, y),
         ("mul_hi", &[x, y]) => high_product(f, x, y),
@@ -43,30 +44,24 @@ pub(super) fn emit(f: &Function, name: &str, operands: &[Value]) -> Option<Value
     })
 }
 
-/// The signed or the unsigned form of an LLVM intrinsic, as the type of `x` asks.
-pub(super) fn by_sign(f: &Function, name: &str, x: Value, y: Value) -> Value {
-    let prefix = if x.ty.is_signed() { 's' } else { 'u' };
-    f.intrinsic(&format!("{prefix}{name}"), &[x, y])
-}
-
-fn half_difference(f: &Function, x: Value, y: Value) -> Value {
+fn half_difference(f: &Writer, x: Value, y: Value) -> Value {
     f.binary_with(
-        if x.ty.is_signed() { "ashr" } else { "lshr" },
+        if x.ty.signed { "ashr" } else { "lshr" },
         f.binary("xor", x, y),
         1,
     )
 }
 
-fn widen(f: &Function, x: Value) -> Value {
+fn widen(f: &Writer, x: Value) -> Value {
     f.cast(x, x.ty.with_bits(x.ty.bits * 2))
 }
 
-fn upsample(f: &Function, high: Value, low: Value) -> Value {
+fn upsample(f: &Writer, high: Value, low: Value) -> Value {
     let shifted = f.binary_with("shl", widen(f, high), high.ty.bits);
-    f.binary("or", shifted, widen(f, low.signed_as(Kind::Unsigned)))
+    f.binary("or", shifted, widen(f, low.with_sign(false)))
 }
 
-fn high_product(f: &Function, x: Value, y: Value) -> Value {
+fn high_product(f: &Writer, x: Value, y: Value) -> Value {
     if x.ty.bits == 64 {
         return high_product_by_halves(f, x, y);
     }
@@ -75,14 +70,14 @@ fn high_product(f: &Function, x: Value, y: Value) -> Value {
 }
 
 /// Four 32-bit products, which vector units have, in place of one of 128 bits, which they lack.
-fn high_product_by_halves(f: &Function, x: Value, y: Value) -> Value {
+fn high_product_by_halves(f: &Writer, x: Value, y: Value) -> Value {
     let high = |value| f.binary_with("lshr", value, 32);
     let low = |value| f.binary_with("and", value, u32::MAX);
     let mad = |a, b, c| f.binary("add", f.binary("mul", a, b), c);
     let first = mad(high(x), low(y), high(f.binary("mul", low(x), low(y))));
     let second = mad(low(x), high(y), low(first));
     let unsigned = f.binary("add", mad(high(x), high(y), high(first)), high(second));
-    if !x.ty.is_signed() {
+    if !x.ty.signed {
         return unsigned;
     }
     let if_negative = |tested, value| f.binary("and", f.binary_with("ashr", tested, 63), value);
@@ -93,7 +88,7 @@ fn high_product_by_halves(f: &Function, x: Value, y: Value) -> Value {
     )
 }
 
-fn saturated_mad(f: &Function, x: Value, y: Value, z: Value) -> Value {
+fn saturated_mad(f: &Writer, x: Value, y: Value, z: Value) -> Value {
     let ty = x.ty;
     if ty.bits < 64 {
         let exact = f.binary(
@@ -104,7 +99,7 @@ fn saturated_mad(f: &Function, x: Value, y: Value, z: Value) -> Value {
         return convert::saturate_integer(f, exact, ty);
     }
     let sign_word = |v| {
-        if ty.is_signed() {
+        if ty.signed {
             f.binary_with("ashr", v, 63)
         } else {
             f.int(ty, 0)
@@ -121,11 +116,8 @@ fn saturated_mad(f: &Function, x: Value, y: Value, z: Value) -> Value {
     f.select(f.compare("eq", high, sign_word(low)), low, limit)
 }
 
-fn quiet_nan(f: &Function, code: Value) -> Value {
+fn quiet_nan(f: &Writer, code: Value) -> Value {
     let payload = (1_i128 << (code.ty.precision() - 2)) - 1;
-    let nan = code.ty.with_kind(Kind::Signed).range().1 & !payload;
-    f.reinterpret(
-        f.binary_with("or", f.binary_with("and", code, payload), nan),
-        Kind::Float,
-    )
+    let nan = code.ty.as_int().with_sign(true).range().1 & !payload;
+    f.as_float(f.binary_with("or", f.binary_with("and", code, payload), nan))
 }

@@ -1,17 +1,18 @@
 //! `vloadn`, `vstoren` and their half-precision forms. None touches more than its own lanes.
 
-use crate::emit::{Function, Value};
-use crate::standard::convert::{self, Rounding};
-use crate::types::Type;
+use ursa_ir::{Type, Writer};
 
-pub(super) fn emit(f: &Function, name: &str, result: Type, operands: &[Value]) -> Option<Value> {
+use crate::Value;
+use crate::standard::convert::{self, Rounding};
+
+pub(super) fn emit(f: &Writer, name: &str, result: Type, operands: &[Value]) -> Option<Value> {
     let (name, rounding) = Rounding::split_off(name);
     let name = name.strip_suffix("_r").unwrap_or(name);
     let aligned = name.contains("a_half");
     let address = |ty: Type, index, pointer| {
         f.require(ty.is_number());
-        let stride = if aligned { ty.padded_lanes() } else { ty.lanes };
-        f.offset(pointer, ty.element(), f.binary_with("mul", index, stride))
+        let stride = if aligned { ty.padded() } else { ty }.lanes;
+        f.index(pointer, ty.element(), f.binary_with("mul", index, stride))
     };
     let load = |ty, index, pointer| f.load(ty, address(ty, index, pointer));
     let store = |data: Value, index, pointer| f.store(data, address(data.ty, index, pointer));

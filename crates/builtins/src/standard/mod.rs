@@ -10,24 +10,26 @@ mod integer;
 mod memory;
 mod permute;
 
-use crate::emit::{Function, Value};
-use crate::types::Type;
+use ursa_ir::{Type, Writer};
+
+use crate::Value;
 
 /// The definition of `ursa.ocl.NAME.RESULT.OPERAND...`.
-pub(crate) fn define(symbol: &str) -> Option<String> {
+pub(crate) fn define(f: &Writer, symbol: &str) -> Option<()> {
     let mut parts = symbol.strip_prefix("ursa.ocl.")?.split('.');
     let name = parts.next()?;
-    let types: Vec<_> = parts.map(Type::parse).collect::<Option<_>>()?;
+    let parse = |suffix| Type::from_suffix(suffix).filter(|&ty| crate::is_opencl_c_type(ty));
+    let types: Vec<_> = parts.map(parse).collect::<Option<_>>()?;
     let (&result, operands) = types.split_first()?;
-    Function::define(symbol, operands, |f, operands| {
-        emit(f, name, result, operands).filter(|value| value.ty.matches(result))
+    crate::define_with(f, symbol, operands, |operands| {
+        emit(f, name, result, operands).filter(|value| value.ty == result)
     })
 }
 
 /// Writes the instruction `name`, if it exists with these operands.
 ///
 /// `result` counts only where the operands leave it open, as for loads and conversions.
-pub(crate) fn emit(f: &Function, name: &str, result: Type, operands: &[Value]) -> Option<Value> {
+pub(crate) fn emit(f: &Writer, name: &str, result: Type, operands: &[Value]) -> Option<Value> {
     let first = operands.first()?.ty;
     if name.starts_with("convert") {
         convert::emit(f, name, result, operands)

@@ -1,14 +1,15 @@
 //! The instructions that pick bits or lanes from their operands.
 
-use crate::emit::{Function, Value};
-use crate::types::Kind;
+use ursa_ir::Writer;
 
-pub(super) fn emit(f: &Function, name: &str, operands: &[Value]) -> Option<Value> {
+use crate::Value;
+
+pub(super) fn emit(f: &Writer, name: &str, operands: &[Value]) -> Option<Value> {
     match (name, operands) {
         ("bitselect", &[a, b, mask]) => {
-            let [x, y, mask] = [a, b, mask].map(|value| f.reinterpret(value, Kind::Unsigned));
+            let [x, y, mask] = [a, b, mask].map(|value| f.as_int(value));
             let changed = f.binary("and", f.binary("xor", x, y), mask);
-            Some(f.reinterpret(f.binary("xor", x, changed), a.ty.kind))
+            Some(f.bitcast(f.binary("xor", x, changed), a.ty))
         }
         // A vector is tested by each lane's top bit, and a scalar as a whole.
         ("select", &[a, b, test]) => {
@@ -23,13 +24,13 @@ pub(super) fn emit(f: &Function, name: &str, operands: &[Value]) -> Option<Value
     }
 }
 
-fn shuffle(f: &Function, choices: &[Value], mask: Value) -> Option<Value> {
-    f.require(choices.len().is_power_of_two());
-    f.per_lane(&[mask], |index| Some(choose(f, choices, index[0])))
+fn shuffle(f: &Writer, choices: &[Value], mask: Value) -> Option<Value> {
+    let fits = choices.len().is_power_of_two();
+    fits.then(|| f.map(mask, |index| choose(f, choices, index)))
 }
 
 /// A tree of selects, which needs no memory and folds away under a constant index.
-fn choose(f: &Function, choices: &[Value], index: Value) -> Value {
+fn choose(f: &Writer, choices: &[Value], index: Value) -> Value {
     if let [only] = choices {
         return *only;
     }

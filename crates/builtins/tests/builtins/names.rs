@@ -73,6 +73,8 @@ fn malformed_names_are_undefined() {
         "_Z1é",
         &deep,
         "ursa.barrier",
+        "ursa.divisor.f32",
+        "ursa.quotient.",
         "ursa.ocl.",
         "ursa.ocl.exp",
         "ursa.ocl.exp.f32",

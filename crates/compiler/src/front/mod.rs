@@ -35,7 +35,7 @@ pub enum Format {
 }
 
 enum Translator {
-    Spirv(ursa_spirv::Module),
+    Spirv(Box<ursa_spirv::Module>),
     OpenclC(Bitcode),
 }
 
@@ -53,7 +53,7 @@ impl Unit {
         let (mut interface, translator) = match input.format {
             Format::Spirv => {
                 let (interface, module) = spirv::check(&input, position, config)?;
-                (interface, Translator::Spirv(module))
+                (interface, Translator::Spirv(module.into()))
             }
             Format::Bitcode => {
                 let (interface, bitcode) = ursa_opencl_c::check(

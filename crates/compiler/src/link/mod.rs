@@ -1,6 +1,5 @@
 //! Gathers one root's scalar IR from the units of a program and the built-in library.
 
-mod names;
 mod symbols;
 
 use std::collections::BTreeSet;

@@ -213,6 +213,12 @@ impl Linked {
         &self.units[unit].interface.functions[index]
     }
 
+    /// The first function that has no linkage name, and this name in the source.
+    pub fn function_named(&self, name: &str) -> Option<usize> {
+        let mut numbers = 0..self.functions.places.len();
+        numbers.find(|&number| self.function(number).debug_name.as_deref() == Some(name))
+    }
+
     pub fn variable(&self, number: usize) -> &Variable {
         let Place { unit, index } = self.variables.places[number];
         &self.units[unit].interface.variables[index]

@@ -5,13 +5,13 @@ mod depth;
 
 use std::collections::{HashMap, HashSet};
 
-use ursa_ir::intrinsics::{Element, Intrinsic, Scope};
+use ursa_ir::intrinsics::{Intrinsic, Scope};
 
 use crate::weight;
 pub use calls::{CHECK, ENTER, LEAVE, MEET, Operation, POLL};
-use ursa_ir::Result;
 use ursa_ir::graph::closure;
 use ursa_ir::graph::order::{self, Part};
+use ursa_ir::{Result, Type, Writer};
 use ursa_llvm::{Block, Effort, Module, Object, Target, Value};
 
 /// Where the executor stands in for the fast path, its code should be decent.
@@ -32,11 +32,11 @@ pub fn compile(mut module: Module, target: &Target, is_oracle: bool) -> Result<O
         .flat_map(Value::instructions)
         .any(Value::is_indirect_call);
     if !meetings.is_empty() || calls_pointers {
-        let definitions: String = meetings
-            .iter()
-            .map(|&(each, operation)| define(each, operation))
-            .collect();
-        module.link_ir(prelude() + &definitions)?;
+        let ir = Writer::default();
+        for &(intrinsic, operation) in &meetings {
+            define(&ir, intrinsic, operation);
+        }
+        module.link_ir(prelude() + &ir.finish())?;
         let of_sub_groups = meetings
             .iter()
             .filter(|(_, operation)| operation.scope() == Scope::SubGroup);
@@ -106,40 +106,19 @@ define void @{NEXT_ITERATION}(i64 %position) {{
 }
 
 /// Defines an intrinsic as a call of the scheduler, through which all values pass as `i64`.
-fn define(intrinsic: Intrinsic, operation: Operation) -> String {
+fn define(ir: &Writer, intrinsic: Intrinsic, operation: Operation) {
     let (result, parameters) = intrinsic.signature();
-    let mut body = String::new();
-    let mut arguments = ["0".to_owned(), "0".to_owned()];
-    for (index, &kind) in parameters.iter().enumerate() {
-        let integer = integer_type(kind);
-        let widen = if integer == "i64" { "bitcast" } else { "zext" };
-        body += &format!("  %bits{index} = bitcast {kind} %{index} to {integer}\n");
-        body += &format!("  %wide{index} = {widen} {integer} %bits{index} to i64\n");
-        arguments[index] = format!("%wide{index}");
-    }
-    let ([value, source], code) = (arguments, operation.code());
-    body += &format!("  %wide = call i64 @{MEET}(i64 {code}, i64 {value}, i64 {source})\n");
-    if result == "void" {
-        body += "  ret void\n";
-    } else {
-        let integer = integer_type(result);
-        let narrow = if integer == "i64" { "bitcast" } else { "trunc" };
-        body += &format!("  %bits = {narrow} i64 %wide to {integer}\n");
-        body +=
-            &format!("  %result = bitcast {integer} %bits to {result}\n  ret {result} %result\n");
-    }
-    format!(
-        "define {result} @{intrinsic}({}) {{\n{body}}}\n",
-        parameters.join(", ")
-    )
-}
-
-fn integer_type(kind: &str) -> String {
-    let element = Element::ALL.iter().find(|element| element.name() == kind);
-    element.map_or_else(
-        || kind.to_owned(),
-        |&element| format!("i{}", element.bits()),
-    )
+    ir.define("", intrinsic, &parameters, "", |given| {
+        let mut operands = [operation.code(), 0, 0].map(ursa_ir::Value::ulong);
+        for (operand, &value) in operands[1..].iter_mut().zip(given) {
+            *operand = ir.cast(ir.as_int(value), Type::ULONG);
+        }
+        let answer = ir.call(Type::ULONG, MEET, &operands);
+        match result == Type::VOID {
+            true => ursa_ir::Value::VOID,
+            false => ir.bitcast(ir.cast(answer, result.as_int()), result),
+        }
+    });
 }
 
 /// Has each work-item record where it is whenever it may stop for its sub-group. The positions are

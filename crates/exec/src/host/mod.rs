@@ -6,7 +6,6 @@ mod printf;
 
 use std::ffi::{CStr, c_char};
 
-pub use libcalls::nearest_half;
 pub use panics::{guarded, resume_panic};
 use ursa_ir::intrinsics::{HOST_ASSERT_FAIL, HOST_PRINTF};
 

@@ -1,8 +1,8 @@
 //! The results of barriers and collectives. Values are the bits of their type, zero-extended.
 
+use ursa_ir::bits::{from_float, to_float};
 use ursa_ir::intrinsics::{Combiner, Element, Scan, Scope};
 
-use half::f16;
 use ursa_compiler::reference::Operation;
 
 /// One work-item at an operation.
@@ -72,9 +72,9 @@ fn identity(how: Combiner, element: Element) -> u64 {
         Combiner::UMin | Combiner::And => ones,
         Combiner::SMin => ones >> 1,
         Combiner::SMax => (ones >> 1) + 1,
-        Combiner::FMul => narrow(element, 1.0),
-        Combiner::FMin => narrow(element, f64::INFINITY),
-        Combiner::FMax => narrow(element, f64::NEG_INFINITY),
+        Combiner::FMul => from_float(1.0, element.bits()),
+        Combiner::FMin => from_float(f64::INFINITY, element.bits()),
+        Combiner::FMax => from_float(f64::NEG_INFINITY, element.bits()),
     }
 }
 
@@ -82,8 +82,10 @@ fn identity(how: Combiner, element: Element) -> u64 {
 fn combine(how: Combiner, element: Element, a: u64, b: u64) -> u64 {
     let signed = |value: &u64| (value << (64 - element.bits())) as i64;
     // A double has more than twice a float's precision, so rounding twice changes nothing.
-    let float =
-        |with: fn(f64, f64) -> f64| narrow(element, with(widen(element, a), widen(element, b)));
+    let float = |with: fn(f64, f64) -> f64| {
+        let [a, b] = [a, b].map(|bits| to_float(bits, element.bits()));
+        from_float(with(a, b), element.bits())
+    };
     match how {
         Combiner::Add => a.wrapping_add(b),
         Combiner::Mul => a.wrapping_mul(b),
@@ -98,21 +100,5 @@ fn combine(how: Combiner, element: Element, a: u64, b: u64) -> u64 {
         Combiner::FMul => float(|a, b| a * b),
         Combiner::FMin => float(f64::min),
         Combiner::FMax => float(f64::max),
-    }
-}
-
-fn widen(element: Element, value: u64) -> f64 {
-    match element {
-        Element::Half => f16::from_bits(value as u16).to_f64(),
-        Element::Float => f32::from_bits(value as u32).into(),
-        _ => f64::from_bits(value),
-    }
-}
-
-fn narrow(element: Element, value: f64) -> u64 {
-    match element {
-        Element::Half => crate::host::nearest_half(value).to_bits().into(),
-        Element::Float => (value as f32).to_bits().into(),
-        _ => value.to_bits(),
     }
 }

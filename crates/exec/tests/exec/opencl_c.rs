@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use ursa_exec::{Access, ArgumentKind, BinaryType, Error, Header, Program, Status};
+use ursa_exec::{
+    Access, ArgumentKind, BinaryType, Error, Header, Listings, Program, Settings, Status,
+};
 
 use crate::harness::*;
 
@@ -106,6 +108,48 @@ fn division_never_traps() {
             &[values.arg()],
         );
         assert_eq!(values.to_vec()[4..], [3, 7, i32::MIN / 2]);
+    }
+}
+
+#[test]
+fn a_quotient_and_its_remainder_take_one_division() {
+    let divisions = |expression: &str| {
+        let text = format!(
+            "kernel void k(global int *v, int n) {{ v += get_global_id(0); *v = {expression}; }}"
+        );
+        let settings = Settings {
+            width: Some(8),
+            ..fast()
+        };
+        let listings = Listings {
+            assembly: true,
+            ..Listings::default()
+        };
+        let kernel = kernel(&build_source(&text, "", settings), "k");
+        let code = kernel.explanation(listings).unwrap();
+        code.lines()
+            .filter(|line| line.starts_with('\t') && line.contains("div"))
+            .count()
+    };
+    let alone = divisions("*v / n");
+    assert!(alone > 0 && divisions("*v / n + *v % n") == alone);
+}
+
+#[test]
+fn types_beyond_the_language_are_passed_and_divided() {
+    let text = "typedef int int1 __attribute__((ext_vector_type(1)));
+        typedef int int5 __attribute__((ext_vector_type(5)));
+        kernel void k(global int *v, int1 one, __bf16 unused, sampler_t s, _BitInt(100) minus_one) {
+            v[1] = (one / (int1)(v[0])).x + ((int5)(8) % (int5)(v[0])).s4;
+            v[2] = 6 / minus_one + (unsigned _BitInt(7))5 / (unsigned _BitInt(7))v[0];
+            if (v[0]) printf(\"%d %d %d %d\", one, unused, s, minus_one);
+        }";
+    for settings in executors() {
+        let values = Buffer::from(&[0; 3]);
+        let (one, unused, sampler) = (Arg::value(1), Arg::value(0u16), Arg::value(0));
+        let args = [values.arg(), one, unused, sampler, Arg::value(-1i128)];
+        run(&build_source(text, "-w", settings), "k", &[1], None, &args);
+        assert_eq!(values.to_vec(), [0, 1, -1]);
     }
 }
 

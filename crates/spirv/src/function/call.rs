@@ -4,30 +4,31 @@ use spirv::Op;
 
 use super::{Translator, internal_name};
 use crate::error::{Result, require};
+use crate::expect::Expect;
 use crate::index::{FunctionInfo, Index, Signature};
-use crate::ir::{Class, Quoted, Ty, Value};
 use ursa_ir::intrinsics::HOST_ASSERT_FAIL;
+use ursa_ir::{Kind, Quoted, Type, Value, emit, list};
 
 /// SYCL's device library defines it only to record a failure, for runtimes that cannot report one.
 const ASSERT_FAIL: &str = "__devicelib_assert_fail";
 
 /// The LLVM intrinsics that a module may import: producers pass on those that they cannot
-/// translate. Each has this many arguments, of its result's type and this class.
-const LLVM_INTRINSICS: &[(&str, usize, Class)] = &[
-    ("uadd.sat", 2, Class::Int),
-    ("usub.sat", 2, Class::Int),
-    ("sadd.sat", 2, Class::Int),
-    ("ssub.sat", 2, Class::Int),
-    ("smin", 2, Class::Int),
-    ("smax", 2, Class::Int),
-    ("umin", 2, Class::Int),
-    ("umax", 2, Class::Int),
-    ("bitreverse", 1, Class::Int),
-    ("ctpop", 1, Class::Int),
-    ("fshl", 3, Class::Int),
-    ("fshr", 3, Class::Int),
-    ("minimum", 2, Class::Float),
-    ("maximum", 2, Class::Float),
+/// translate. Each has this many arguments, of its result's type and this kind.
+const LLVM_INTRINSICS: &[(&str, usize, Kind)] = &[
+    ("uadd.sat", 2, Kind::Int),
+    ("usub.sat", 2, Kind::Int),
+    ("sadd.sat", 2, Kind::Int),
+    ("ssub.sat", 2, Kind::Int),
+    ("smin", 2, Kind::Int),
+    ("smax", 2, Kind::Int),
+    ("umin", 2, Kind::Int),
+    ("umax", 2, Kind::Int),
+    ("bitreverse", 1, Kind::Int),
+    ("ctpop", 1, Kind::Int),
+    ("fshl", 3, Kind::Int),
+    ("fshr", 3, Kind::Int),
+    ("minimum", 2, Kind::Float),
+    ("maximum", 2, Kind::Float),
 ];
 
 /// The LLVM intrinsic that a function stands for, without its prefix and suffix: the function is
@@ -57,7 +58,7 @@ impl<'m> Translator<'_, 'm> {
         Ok(arguments)
     }
 
-    pub(super) fn call(&mut self, _: Op, _: Ty) -> Result<Value<'m>> {
+    pub(super) fn call(&mut self, _: Op, _: Type) -> Result<Value<'m>> {
         let callee = self.index.function(self.operands.word()?)?;
         let signature = self.index.types.signature(callee.type_id)?;
         let (ty, arguments) = (signature.result, self.arguments(signature)?);
@@ -73,37 +74,42 @@ impl<'m> Translator<'_, 'm> {
         if callee.has_body {
             return Ok(self.ir.call(ty, internal_name(callee.id), &arguments));
         }
-        self.ir.spend_on_name(callee.symbol())?;
-        let name = Quoted(callee.symbol().as_bytes());
-        Ok(self.ir.call(ty, format_args!("@{name}"), &arguments))
+        self.context.spend_on_name(callee.symbol())?;
+        Ok(self.ir.call(ty, Quoted(callee.symbol()), &arguments))
     }
 
     /// `None` unless the intrinsic is one that we know, and these are its types.
-    fn call_llvm(&mut self, name: &str, ty: Ty, arguments: &[Value]) -> Result<Option<Value<'m>>> {
+    fn call_llvm(
+        &mut self,
+        name: &str,
+        ty: Type,
+        arguments: &[Value],
+    ) -> Result<Option<Value<'m>>> {
         if let ("umul.with.overflow", &[a, b]) = (name, arguments) {
-            b.ty.expect(a.ty.expect_class(Class::Int)?)?;
+            b.ty.expect(a.ty.expect_kind(Kind::Int)?)?;
             let high = self.call_library(a.ty, "u_mul_hi", &[a, b])?;
-            let parts = [self.ir.binary("mul", a, b), self.ir.test("ne", high, 0)];
+            let parts = [
+                self.ir.binary("mul", a, b),
+                self.ir.compare_with("ne", high, 0),
+            ];
             self.index
                 .types
                 .check_parts(ty, parts.iter().map(|part| part.ty))?;
-            return Ok(Some(self.ir.composite(ty, &parts)));
+            return Ok(Some(self.assemble(ty, &parts)));
         }
         if let (Some(("memcpy" | "memmove", _)), &[to, from, bytes, volatile]) =
             (name.split_once('.'), arguments)
         {
             for pointer in [to, from] {
-                pointer.ty.expect_class(Class::Pointer)?;
+                pointer.ty.expect_kind(Kind::Pointer)?;
             }
-            bytes.ty.expect_scalar(Class::Int)?;
-            let bytes = self.ir.resize("zext", bytes, Ty::I64);
+            bytes.ty.expect_scalar(Kind::Int)?;
+            let bytes = self.ir.cast_lanes(bytes, Type::ULONG);
             self.ir
                 .copy((to, 1), (from, 1), bytes, volatile.constant() != Some(0));
-            return Ok(Some(Value::undefined(Ty::VOID)));
+            return Ok(Some(Value::zero(Type::VOID)));
         }
-        let known = ty
-            .class()
-            .is_some_and(|class| LLVM_INTRINSICS.contains(&(name, arguments.len(), class)));
+        let known = LLVM_INTRINSICS.contains(&(name, arguments.len(), ty.kind));
         let fits = known && arguments.iter().all(|argument| argument.ty == ty);
         Ok(fits.then(|| self.ir.llvm(name, arguments)))
     }
@@ -111,18 +117,23 @@ impl<'m> Translator<'_, 'm> {
     fn is_assert_fail(&self, callee: &FunctionInfo, signature: &Signature) -> bool {
         let named = callee.symbol() == ASSERT_FAIL
             || self.index.annotations.name(callee.id) == Some(ASSERT_FAIL);
-        let expected = || [&[Ty::PTR, Ty::PTR, Ty::I32, Ty::PTR][..], &[Ty::I64; 6]].concat();
-        named && signature.result == Ty::VOID && signature.parameters == expected()
+        let expected = || {
+            [
+                &[Type::POINTER, Type::POINTER, Type::UINT, Type::POINTER][..],
+                &[Type::ULONG; 6],
+            ]
+            .concat()
+        };
+        named && signature.result == Type::VOID && signature.parameters == expected()
     }
 
-    pub(super) fn call_indirectly(&mut self, _: Op, _: Ty) -> Result<Value<'m>> {
+    pub(super) fn call_indirectly(&mut self, _: Op, _: Type) -> Result<Value<'m>> {
         let callee = self.operand()?;
         let types = &self.index.types;
         let signature = types.signature(types.pointer(callee.ty)?.pointee)?;
         let arguments = self.arguments(signature)?;
         self.uses.calls_indirectly = true;
-        Ok(self
-            .ir
-            .call(signature.result, format_args!("{callee:#}"), &arguments))
+        let (ty, arguments) = (signature.result, list(&arguments));
+        Ok(emit!(self.ir, ty, "call {ty} {callee:#}({arguments})"))
     }
 }

@@ -4,12 +4,13 @@ use spirv::Op;
 
 use super::Translator;
 use crate::error::{Result, require};
+use crate::expect::Expect;
 use crate::index::ANY_COMPONENT;
-use crate::ir::{Class, Kind, Ty, Value, emit, list};
+use ursa_ir::{Kind, Type, Value, emit, list};
 
 impl<'m> Translator<'_, 'm> {
     /// Types of one structure are one type here, so a logical copy is a plain one.
-    pub(super) fn copy_object(&mut self, op: Op, ty: Ty) -> Result<Value<'m>> {
+    pub(super) fn copy_object(&mut self, op: Op, ty: Type) -> Result<Value<'m>> {
         let value = self.operand()?;
         if op == Op::ExpectKHR {
             self.operand_of(ty)?;
@@ -17,30 +18,42 @@ impl<'m> Translator<'_, 'm> {
         Ok(value)
     }
 
-    pub(super) fn select(&mut self, _: Op, ty: Ty) -> Result<Value<'m>> {
-        let condition = self.operand_in(Class::Bool)?;
+    pub(super) fn select(&mut self, _: Op, ty: Type) -> Result<Value<'m>> {
+        let condition = self.operand_in(Kind::Bool)?;
         if condition.ty.is_vector() {
-            condition.ty.expect(ty.with_kind(Kind::Bool))?;
+            condition.ty.expect(ty.with_element(Type::BOOL))?;
         }
         let (yes, no) = (self.operand_of(ty)?, self.operand_of(ty)?);
         Ok(self.ir.select(condition, yes, no))
     }
 
-    pub(super) fn construct(&mut self, _: Op, ty: Ty) -> Result<Value<'m>> {
+    pub(super) fn construct(&mut self, _: Op, ty: Type) -> Result<Value<'m>> {
         let mut parts = self.remaining_operands()?;
         if ty.is_vector() {
             parts = parts
                 .into_iter()
-                .flat_map(|part| self.ir.components(part))
+                .flat_map(|part| self.ir.lanes(part))
                 .collect();
         }
         self.index
             .types
             .check_parts(ty, parts.iter().map(|part| part.ty))?;
-        Ok(self.ir.composite(ty, &parts))
+        Ok(self.assemble(ty, &parts))
     }
 
-    pub(super) fn extract(&mut self, _: Op, _: Ty) -> Result<Value<'m>> {
+    /// A struct, array or vector of these parts.
+    pub(super) fn assemble(&self, ty: Type, parts: &[Value<'m>]) -> Value<'m> {
+        if ty.is_vector() {
+            return self.ir.vector(parts);
+        }
+        (0..)
+            .zip(parts)
+            .fold(Value::zero(ty), |whole, (index, part)| {
+                emit!(self.ir, ty, "insertvalue {whole}, {part}, {index}")
+            })
+    }
+
+    pub(super) fn extract(&mut self, _: Op, _: Type) -> Result<Value<'m>> {
         let whole = self.operand()?;
         let mut path = self.operands.rest().iter();
         path.try_fold(whole, |whole, &index| self.part(whole, index))
@@ -49,12 +62,12 @@ impl<'m> Translator<'_, 'm> {
     fn part(&mut self, whole: Value<'m>, index: u32) -> Result<Value<'m>> {
         let ty = self.index.types.part_of(whole.ty, index.into())?;
         if whole.ty.is_vector() {
-            return Ok(self.ir.extract(whole, index as u8));
+            return Ok(self.ir.lane(whole, index));
         }
         Ok(emit!(self.ir, ty, "extractvalue {whole}, {index}"))
     }
 
-    pub(super) fn insert(&mut self, _: Op, _: Ty) -> Result<Value<'m>> {
+    pub(super) fn insert(&mut self, _: Op, _: Type) -> Result<Value<'m>> {
         let (new, mut old) = (self.operand()?, self.operand()?);
         let mut nest = Vec::new();
         for &index in self.operands.rest() {
@@ -76,17 +89,17 @@ impl<'m> Translator<'_, 'm> {
     }
 
     /// Reads or replaces a component by selects, which widen better than a varying index.
-    pub(super) fn dynamic_component(&mut self, op: Op, _: Ty) -> Result<Value<'m>> {
+    pub(super) fn dynamic_component(&mut self, op: Op, _: Type) -> Result<Value<'m>> {
         let vector = self.operand()?;
-        let scalar = vector.ty.expect_vector()?.scalar();
+        let scalar = vector.ty.expect_vector()?.element();
         let new = (op == Op::VectorInsertDynamic)
             .then(|| self.operand_of(scalar))
             .transpose()?;
-        let index = self.count(Ty::I32)?;
-        let mut components = self.ir.components(vector);
+        let index = self.count(Type::UINT)?;
+        let mut components = self.ir.lanes(vector);
         let mut chosen = components[0];
         for (lane, component) in (0..).zip(&mut components) {
-            let hit = self.ir.test("eq", index, lane);
+            let hit = self.ir.compare_with("eq", index, lane);
             match new {
                 Some(new) => *component = self.ir.select(hit, new, *component),
                 None => chosen = self.ir.select(hit, *component, chosen),
@@ -99,38 +112,38 @@ impl<'m> Translator<'_, 'm> {
         })
     }
 
-    pub(super) fn shuffle_vectors(&mut self, _: Op, ty: Ty) -> Result<Value<'m>> {
+    pub(super) fn shuffle_vectors(&mut self, _: Op, ty: Type) -> Result<Value<'m>> {
         let (a, b) = (self.operand()?, self.operand()?);
         for source in [a, b] {
             source
                 .ty
                 .expect_vector()?
-                .scalar()
-                .expect(ty.expect_vector()?.scalar())?;
+                .element()
+                .expect(ty.expect_vector()?.element())?;
         }
         let picks = self.operands.rest();
         require(
-            picks.len() == ty.lanes.into(),
+            picks.len() == ty.lanes as usize,
             "it needs one index for each component",
         )?;
         // LLVM would make an unspecified component poison, which a bit cast spreads to the rest.
         let picks = picks
             .iter()
             .map(|&pick| if pick == ANY_COMPONENT { 0 } else { pick });
-        let available = u32::from(a.ty.lanes + b.ty.lanes);
+        let available = a.ty.lanes + b.ty.lanes;
         require(
             picks.clone().all(|pick| pick < available),
             "a component is outside both vectors",
         )?;
         if a.ty == b.ty {
-            let (lanes, mask) = (ty.lanes, list(picks.map(Value::i32)));
+            let (lanes, mask) = (ty.lanes, list(picks.map(Value::uint)));
             return Ok(emit!(
                 self.ir,
                 ty,
                 "shufflevector {a}, {b}, <{lanes} x i32> <{mask}>"
             ));
         }
-        let sources = [self.ir.components(a), self.ir.components(b)].concat();
+        let sources = [self.ir.lanes(a), self.ir.lanes(b)].concat();
         let picked: Vec<Value> = picks.map(|pick| sources[pick as usize]).collect();
         Ok(self.ir.vector(&picked))
     }

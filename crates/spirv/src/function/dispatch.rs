@@ -4,13 +4,13 @@ use spirv::Op;
 
 use super::Translator;
 use crate::error::{Problem, Result};
-use crate::ir::{Ty, Value};
+use ursa_ir::{Type, Value};
 
 pub(super) enum Handler<'c, 'm> {
     /// For an instruction that has no result.
     Statement(fn(&mut Translator<'c, 'm>, Op) -> Result<()>),
     /// Takes the result's type, and gives a value that is then checked against it.
-    Expression(fn(&mut Translator<'c, 'm>, Op, Ty) -> Result<Value<'m>>),
+    Expression(fn(&mut Translator<'c, 'm>, Op, Type) -> Result<Value<'m>>),
 }
 
 pub(super) fn handler<'c, 'm>(op: Op) -> Result<Handler<'c, 'm>> {
@@ -58,7 +58,7 @@ fn expression<'c, 'm>(op: Op) -> Result<Handler<'c, 'm>> {
         SizeOf => Translator::size_of,
         GenericCastToPtrExplicit | GenericPtrMemSemantics => Translator::query_space,
 
-        Undef => |_, _, ty| Ok(Value::undefined(ty)),
+        Undef => |_, _, ty| Ok(Value::zero(ty)),
         CopyObject | CopyLogical | ExpectKHR => Translator::copy_object,
         Select => Translator::select,
         CompositeConstruct => Translator::construct,
@@ -83,8 +83,7 @@ fn expression<'c, 'm>(op: Op) -> Result<Handler<'c, 'm>> {
         IAdd | ISub | IMul | BitwiseAnd | BitwiseOr | BitwiseXor => Translator::integer_binary,
         ShiftLeftLogical | ShiftRightLogical | ShiftRightArithmetic => Translator::shift,
         SNegate | Not | BitReverse | BitCount => Translator::integer_unary,
-        UDiv | UMod => Translator::divide_unsigned,
-        SDiv | SRem | SMod => Translator::divide_signed,
+        UDiv | UMod | SDiv | SRem | SMod => Translator::divide,
         IAddCarry | ISubBorrow | UMulExtended | SMulExtended => Translator::double_word,
         BitFieldInsert | BitFieldSExtract | BitFieldUExtract => Translator::bit_field,
         SDot | UDot | SUDot | SDotAccSat | UDotAccSat | SUDotAccSat => Translator::integer_dot,

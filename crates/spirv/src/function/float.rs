@@ -9,7 +9,9 @@ use spirv::{FPFastMathMode, FPRoundingMode, Op};
 
 use super::Translator;
 use crate::error::{Problem, Result};
-use crate::ir::{Class, Kind, Repr, Ty, Value, emit};
+use crate::expect::Expect;
+use ursa_builtins::lower::float_class::{Class, is_in_class};
+use ursa_ir::{Kind, Repr, Type, Value, emit};
 
 /// What is granted to one instruction. It displays as LLVM's flags, each after a space.
 #[derive(Clone, Copy)]
@@ -68,13 +70,13 @@ impl<'m> Translator<'_, 'm> {
     }
 
     /// Whether a fused multiply-add of this type is one instruction.
-    fn can_fuse(&self, ty: Ty) -> bool {
-        self.index.options.has_fma && ty.kind != Kind::Float(16)
+    fn can_fuse(&self, ty: Type) -> bool {
+        self.index.options.has_fma && ty.bits != 16
     }
 
     fn arithmetic(&mut self, operation: &str, a: Value, b: Value) -> Value<'m> {
         let flags = self.liberties();
-        self.ir.binary(format_args!("{operation}{flags}"), a, b)
+        emit!(self.ir, a.ty, "{operation}{flags} {a}, {b:#}")
     }
 
     /// `a * b + c`, rounded once where that is fastest.
@@ -90,7 +92,7 @@ impl<'m> Translator<'_, 'm> {
         emit!(self.ir, value.ty, "fneg {value}")
     }
 
-    pub(super) fn float_binary(&mut self, op: Op, _: Ty) -> Result<Value<'m>> {
+    pub(super) fn float_binary(&mut self, op: Op, _: Type) -> Result<Value<'m>> {
         if self
             .decorations
             .rounding
@@ -98,10 +100,10 @@ impl<'m> Translator<'_, 'm> {
         {
             return Err(Problem::unsupported("FPRoundingMode on arithmetic"));
         }
-        let a = self.operand_in(Class::Float)?;
+        let a = self.operand_in(Kind::Float)?;
         let b = if op == Op::VectorTimesScalar {
-            let scalar = self.operand_of(a.ty.scalar())?;
-            self.ir.broadcast(scalar, a.ty.lanes)
+            let scalar = self.operand_of(a.ty.element())?;
+            self.ir.splat(scalar, a.ty.lanes)
         } else {
             self.operand_of(a.ty)?
         };
@@ -138,8 +140,8 @@ impl<'m> Translator<'_, 'm> {
     }
 
     /// `OpFRem` takes the dividend's sign, as `fmod` does, and `OpFMod` the divisor's.
-    pub(super) fn float_remainder(&mut self, op: Op, _: Ty) -> Result<Value<'m>> {
-        let (a, b) = self.pair_in(Class::Float)?;
+    pub(super) fn float_remainder(&mut self, op: Op, _: Type) -> Result<Value<'m>> {
+        let (a, b) = self.pair_in(Kind::Float)?;
         let remainder = self.call_library(a.ty, "fmod", &[a, b])?;
         if op == Op::FRem {
             return Ok(remainder);
@@ -150,8 +152,8 @@ impl<'m> Translator<'_, 'm> {
         Ok(self.ir.select(opposed, adjusted, signed))
     }
 
-    pub(super) fn float_unary(&mut self, op: Op, _: Ty) -> Result<Value<'m>> {
-        let value = self.operand_in(Class::Float)?;
+    pub(super) fn float_unary(&mut self, op: Op, _: Type) -> Result<Value<'m>> {
+        let value = self.operand_in(Kind::Float)?;
         if op == Op::ArithmeticFenceEXT {
             return Ok(self.ir.llvm("arithmetic.fence", &[value]));
         }
@@ -159,44 +161,25 @@ impl<'m> Translator<'_, 'm> {
         Ok(emit!(self.ir, value.ty, "fneg{flags} {value}"))
     }
 
-    pub(super) fn dot(&mut self, _: Op, _: Ty) -> Result<Value<'m>> {
-        let (a, b) = self.pair_in(Class::Float)?;
+    pub(super) fn dot(&mut self, _: Op, _: Type) -> Result<Value<'m>> {
+        let (a, b) = self.pair_in(Kind::Float)?;
         let products = self.arithmetic("fmul", a, b);
         let flags = self.liberties();
-        Ok(self.ir.fold(format_args!("fadd{flags}"), products))
+        Ok(self.ir.fold(&format!("fadd{flags}"), products))
     }
 
-    pub(super) fn classify(&mut self, op: Op, _: Ty) -> Result<Value<'m>> {
-        let value = self.operand_in(Class::Float)?;
-        let (smallest_normal, infinity) = match value.ty.bits() {
-            16 => (0x0400, 0x7c00),
-            32 => (
-                f32::MIN_POSITIVE.to_bits().into(),
-                f32::INFINITY.to_bits().into(),
-            ),
-            _ => (f64::MIN_POSITIVE.to_bits(), f64::INFINITY.to_bits()),
+    pub(super) fn classify(&mut self, op: Op, _: Type) -> Result<Value<'m>> {
+        let class = match op {
+            Op::IsNan => Class::Nan,
+            Op::IsInf => Class::Infinite,
+            Op::IsFinite => Class::Finite,
+            Op::IsNormal => Class::Normal,
+            _ => Class::Negative,
         };
-        if op == Op::IsNan {
-            return Ok(self.ir.compare("uno", value, value));
-        }
-        if op == Op::SignBitSet {
-            let bits = self.ir.cast("bitcast", value, value.ty.as_int());
-            return Ok(self.ir.test("slt", bits, 0));
-        }
-        let magnitude = self.ir.llvm("fabs", &[value]);
-        let bounded = self.ir.test(
-            if op == Op::IsInf { "oeq" } else { "olt" },
-            magnitude,
-            infinity,
-        );
-        if op != Op::IsNormal {
-            return Ok(bounded);
-        }
-        let large_enough = self.ir.test("oge", magnitude, smallest_normal);
-        Ok(self.ir.binary("and", bounded, large_enough))
+        Ok(is_in_class(self.ir, self.operand_in(Kind::Float)?, class))
     }
 
-    pub(super) fn compare_floats(&mut self, op: Op, ty: Ty) -> Result<Value<'m>> {
+    pub(super) fn compare_floats(&mut self, op: Op, ty: Type) -> Result<Value<'m>> {
         let predicate = match op {
             Op::FOrdEqual => "oeq",
             Op::FUnordEqual => "ueq",
@@ -213,8 +196,8 @@ impl<'m> Translator<'_, 'm> {
             Op::Ordered => "ord",
             _ => "uno",
         };
-        let (a, b) = self.pair_in(Class::Float)?;
-        a.ty.with_kind(Kind::Bool).expect(ty)?;
+        let (a, b) = self.pair_in(Kind::Float)?;
+        a.ty.with_element(Type::BOOL).expect(ty)?;
         let flags = self.liberties();
         Ok(emit!(self.ir, ty, "fcmp{flags} {predicate} {a}, {b:#}"))
     }

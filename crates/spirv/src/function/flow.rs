@@ -11,7 +11,8 @@ use super::Translator;
 use super::dominance::Dominance;
 use crate::binary::Id;
 use crate::error::{Problem, Result, require};
-use crate::ir::{Class, Ty, Value, emit, list};
+use crate::expect::Expect;
+use ursa_ir::{Kind, Label, Type, Value, Writer, emit, list};
 
 #[derive(Default)]
 struct Block {
@@ -21,7 +22,11 @@ struct Block {
     predecessors: SmallVec<[usize; 2]>,
     successors: SmallVec<[usize; 2]>,
     translated: bool,
-    phis: String,
+    /// The first and the last of the LLVM blocks that it becomes.
+    entry: Label,
+    exit: Label,
+    /// Its label and its phis.
+    head: String,
     text: String,
 }
 
@@ -67,14 +72,18 @@ impl Flow<'_> {
     }
 
     /// Moves to a block that is waiting, and gives its instructions.
-    pub fn next_block(&mut self) -> Option<Range<usize>> {
+    pub fn next_block(&mut self, ir: &Writer) -> Option<Range<usize>> {
         (self.current, self.terminated) = (self.pending.pop()?, false);
-        Some(self.blocks[self.current].words.clone())
+        let block = &mut self.blocks[self.current];
+        ir.begin(block.entry);
+        block.head = ir.replace_text(String::new());
+        Some(block.words.clone())
     }
 
-    pub fn finish_block(&mut self, text: String) -> Result<()> {
+    pub fn finish_block(&mut self, ir: &Writer) -> Result<()> {
         let block = &mut self.blocks[self.current];
-        (block.text, block.translated) = (text, true);
+        (block.text, block.exit) = (ir.replace_text(String::new()), ir.block());
+        block.translated = true;
         require(self.terminated, "a block ends without a branch or return")
     }
 
@@ -97,7 +106,7 @@ impl Flow<'_> {
     }
 
     /// Adds an edge from the current block, and gives its target.
-    fn edge(&mut self, label: Id) -> Result<usize> {
+    fn edge(&mut self, label: Id) -> Result<Label> {
         let target = self.block(label)?;
         require(target != 0, "it branches to the function's first block")?;
         if self.blocks[target].predecessors.is_empty() {
@@ -105,18 +114,16 @@ impl Flow<'_> {
         }
         self.blocks[target].predecessors.push(self.current);
         self.blocks[self.current].successors.push(target);
-        Ok(target)
+        Ok(self.blocks[target].entry)
     }
 }
 
+/// The jump that ends the prologue, and the blocks.
 impl fmt::Display for Flow<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut blocks = self
-            .blocks
-            .iter()
-            .enumerate()
-            .filter(|(_, block)| block.translated);
-        blocks.try_for_each(|(number, block)| write!(f, "b{number}:\n{}{}", block.phis, block.text))
+        writeln!(f, "br label {}", self.blocks[0].entry)?;
+        let mut blocks = self.blocks.iter();
+        blocks.try_for_each(|block| write!(f, "{}{}", block.head, block.text))
     }
 }
 
@@ -135,6 +142,7 @@ impl<'m> Translator<'_, 'm> {
                 let start = self.index.binary.instruction(self.word).end();
                 self.flow.blocks.push(Block {
                     words: start..start,
+                    entry: self.ir.label(),
                     ..Block::default()
                 });
             } else if let Some(block) = self.flow.blocks.last_mut() {
@@ -149,38 +157,26 @@ impl<'m> Translator<'_, 'm> {
         Ok(())
     }
 
-    fn target(&mut self) -> Result<usize> {
+    fn target(&mut self) -> Result<Label> {
         self.flow.edge(self.operands.word()?)
     }
 
     pub(super) fn terminator(&mut self, op: Op) -> Result<()> {
         match op {
-            Op::Branch => {
-                let target = self.target()?;
-                emit!(self.ir, Ty::VOID, "br label %b{target}");
-            }
+            Op::Branch => _ = self.ir.jump(self.target()?),
             Op::BranchConditional => {
-                let condition = self.operand_of(Ty::BOOL)?;
+                let condition = self.operand_of(Type::BOOL)?;
                 let (yes, no) = (self.target()?, self.target()?);
                 let _weights = self.operands.rest();
-                emit!(
-                    self.ir,
-                    Ty::VOID,
-                    "br {condition}, label %b{yes}, label %b{no}"
-                );
+                self.ir.jump_if(condition, yes, no);
             }
             Op::Switch => self.switch()?,
             Op::Return => {
-                Ty::VOID.expect(self.signature.result)?;
-                emit!(self.ir, Ty::VOID, "ret void");
+                Type::VOID.expect(self.signature.result)?;
+                self.ir.ret(Value::VOID);
             }
-            Op::ReturnValue => {
-                let value = self.operand_of(self.signature.result)?;
-                emit!(self.ir, Ty::VOID, "ret {value}");
-            }
-            _ => {
-                emit!(self.ir, Ty::VOID, "unreachable");
-            }
+            Op::ReturnValue => self.ir.ret(self.operand_of(self.signature.result)?),
+            _ => _ = emit!(self.ir, Type::VOID, "unreachable"),
         }
         self.flow.terminated = true;
         Ok(())
@@ -189,32 +185,33 @@ impl<'m> Translator<'_, 'm> {
     fn switch(&mut self) -> Result<()> {
         let selector = self.operand()?;
         // Producers that have narrowed a selector to one bit call it a boolean.
-        if selector.ty != Ty::BOOL {
-            selector.ty.expect_scalar(Class::Int)?;
+        if selector.ty != Type::BOOL {
+            selector.ty.expect_scalar(Kind::Int)?;
         }
         let default = self.target()?;
-        emit!(self.ir, Ty::VOID, "switch {selector}, label %b{default} [");
+        emit!(self.ir, Type::VOID, "switch {selector}, label {default} [");
         let mut cases = rustc_hash::FxHashSet::default();
         while !self.operands.is_empty() {
-            let case = Value::splat(selector.ty, self.operands.number(selector.ty.bits())?);
+            let case = Value::splat(selector.ty, self.operands.number(selector.ty.bits)?);
             require(cases.insert(case.constant()), "two cases have one value")?;
             let target = self.target()?;
-            self.ir
-                .write(format_args!("    {case}, label %b{target}\n"));
+            self.ir.line(format_args!("{case}, label {target}"));
         }
-        self.ir.write(format_args!("  ]\n"));
+        self.ir.line(format_args!("]"));
         Ok(())
     }
 
     /// Names the result. The sources may not be defined yet, so they wait for `resolve_phis`.
-    pub(super) fn phi(&mut self, _: Op, ty: Ty) -> Result<Value<'m>> {
+    pub(super) fn phi(&mut self, _: Op, ty: Type) -> Result<Value<'m>> {
         let (sources, odd) = self.operands.rest().as_chunks();
         require(odd.is_empty(), "a value has no label")?;
         require(
             self.flow.current != 0,
             "it is in the function's first block",
         )?;
-        let result = self.ir.register(ty.expect_that(ty != Ty::VOID, "a value")?);
+        let result = self
+            .ir
+            .register(ty.expect_that(ty != Type::VOID, "a value")?);
         let (block, word) = (self.flow.current, self.word);
         self.flow.phis.push(Phi {
             block,
@@ -237,11 +234,11 @@ impl<'m> Translator<'_, 'm> {
                     self.flow.current = from;
                     let value = self.value(id)?;
                     value.ty.expect(phi.result.ty)?;
-                    sources.insert(from, value);
+                    sources.insert(from, (value, self.flow.blocks[from].exit));
                 }
             }
             let block = &mut self.flow.blocks[phi.block];
-            self.ir.spend(block.predecessors.len() as u64)?;
+            self.context.spend(block.predecessors.len() as u64)?;
             let covered = block
                 .predecessors
                 .iter()
@@ -251,14 +248,12 @@ impl<'m> Translator<'_, 'm> {
                 "it has no value for one of the block's predecessors",
             )?;
             let edges = list(block.predecessors.iter().map(|from| {
-                let value = sources[from];
-                fmt::from_fn(move |f| write!(f, "[{value:#}, %b{from}]"))
+                let (value, exit) = sources[from];
+                fmt::from_fn(move |f| write!(f, "[{value:#}, {exit}]"))
             }));
-            self.ir.write(format_args!(
-                "  {:#} = phi {} {edges}\n",
-                phi.result, phi.result.ty
-            ));
-            block.phis.push_str(&std::mem::take(&mut self.ir.text));
+            let (result, ty) = (phi.result, phi.result.ty);
+            self.ir.line(format_args!("{result:#} = phi {ty} {edges}"));
+            block.head += &self.ir.replace_text(String::new());
         }
         Ok(())
     }

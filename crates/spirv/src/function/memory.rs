@@ -6,10 +6,15 @@ use spirv::{MemoryAccess, MemorySemantics, Op, StorageClass};
 
 use super::Translator;
 use crate::binary::Id;
+use crate::constant::Data;
 use crate::error::{Problem, Result, require};
+use crate::expect::Expect;
 use crate::index::Step;
-use crate::ir::{Class, Data, Ty, Value, emit, sign_extend};
-use ursa_ir::intrinsics::{GLOBAL_SPACE, Intrinsic, LOCAL_SPACE, PRIVATE_SPACE};
+use ursa_builtins::lower::work_item::is_in_space;
+use ursa_ir::bits::sign_extend;
+use ursa_ir::intrinsics::{GLOBAL_SPACE, LOCAL_SPACE, PRIVATE_SPACE};
+use ursa_ir::limits::ALIGNMENT;
+use ursa_ir::{Kind, Type, Value, emit};
 
 /// What memory operands say of an access.
 #[derive(Clone, Copy, Default)]
@@ -26,7 +31,7 @@ impl Access {
 
 impl<'m> Translator<'_, 'm> {
     /// The next operand, a pointer, with the type and alignment of what it points at.
-    pub(super) fn pointer(&mut self) -> Result<(Value<'m>, Ty, u64)> {
+    pub(super) fn pointer(&mut self) -> Result<(Value<'m>, Type, u64)> {
         let pointer = self.operand()?;
         let pointee = self.index.types.pointee(pointer.ty)?;
         Ok((pointer, pointee.ty, pointee.align))
@@ -60,13 +65,13 @@ impl<'m> Translator<'_, 'm> {
     }
 
     /// Allocates what a pointer of this type points at. Call it in the prologue.
-    fn allocate(&mut self, pointer: Ty, least_align: u64) -> Result<(Value<'m>, u64)> {
+    fn allocate(&mut self, pointer: Type, least_align: u64) -> Result<(Value<'m>, u64)> {
         let pointee = self.index.types.pointee(pointer)?;
         let (ty, align) = (
             self.context.mention(pointee.ty),
             pointee.align.max(least_align),
         );
-        let ty = if ty == Ty::BOOL { Ty::I8 } else { ty };
+        let ty = if ty == Type::BOOL { Type::UCHAR } else { ty };
         Ok((emit!(self.ir, pointer, "alloca {ty}, align {align}"), align))
     }
 
@@ -75,13 +80,13 @@ impl<'m> Translator<'_, 'm> {
         let copy = self.allocate(original.ty, promised)?;
         let pointee = self.index.types.pointee(original.ty)?;
         // An argument block aligns a struct as its members need, whatever is promised.
-        let known = promised.min(pointee.align);
+        let known = promised.min(pointee.align).min(ALIGNMENT as u64);
         self.ir
-            .copy(copy, (original, known), Value::i64(pointee.size), false);
+            .copy(copy, (original, known), Value::ulong(pointee.size), false);
         Ok(copy.0)
     }
 
-    pub(super) fn variable(&mut self, _: Op, ty: Ty) -> Result<Value<'m>> {
+    pub(super) fn variable(&mut self, _: Op, ty: Type) -> Result<Value<'m>> {
         let private = self.operands.word()? == StorageClass::Function as u32;
         require(private, "a function's variable must have Function storage")?;
         let asked = self.index.alignment(self.decorations)?;
@@ -97,7 +102,7 @@ impl<'m> Translator<'_, 'm> {
                 },
             )?;
         } else if let pointee = self.index.types.pointee(ty)?
-            && pointee.ty.class().is_some()
+            && pointee.ty.is_plain()
         {
             // Free once the variable is a register, and then never LLVM's `undef`.
             self.ir.clear(place, pointee.size);
@@ -105,19 +110,19 @@ impl<'m> Translator<'_, 'm> {
         Ok(place)
     }
 
-    pub(super) fn load(&mut self, _: Op, ty: Ty) -> Result<Value<'m>> {
+    pub(super) fn load(&mut self, _: Op, ty: Type) -> Result<Value<'m>> {
         let through = self.operands.peek(0);
         let (pointer, pointee, natural) = self.pointer()?;
         pointee.expect(ty)?;
         let access = self.access(through)?;
         let (volatile, align) = (access.keyword(), access.align.unwrap_or(natural));
-        let stored = if ty == Ty::BOOL { Ty::I8 } else { ty };
+        let stored = if ty == Type::BOOL { Type::UCHAR } else { ty };
         let value = emit!(
             self.ir,
             stored,
             "load {volatile}{stored}, {pointer}, align {align}"
         );
-        Ok(self.ir.cast("trunc", value, ty))
+        Ok(self.ir.cast(value, ty))
     }
 
     pub(super) fn store(&mut self, _: Op) -> Result<()> {
@@ -132,7 +137,7 @@ impl<'m> Translator<'_, 'm> {
         // A null array may be far too large to handle as a value.
         if let Some(constant) = self.index.constants.get(&object)
             && matches!(constant.data, Data::Zero | Data::Undefined)
-            && pointee.ty.class().is_none()
+            && !pointee.ty.is_plain()
             && !access.volatile
         {
             self.ir.clear(pointer, pointee.size);
@@ -140,13 +145,13 @@ impl<'m> Translator<'_, 'm> {
         }
         let mut value = self.value(object)?;
         value.ty.expect(pointee.ty)?;
-        if value.ty == Ty::BOOL {
-            value = self.ir.cast("zext", value, Ty::I8);
+        if value.ty == Type::BOOL {
+            value = self.ir.cast(value, Type::UCHAR);
         }
         let (volatile, align) = (access.keyword(), access.align.unwrap_or(pointee.align));
         emit!(
             self.ir,
-            Ty::VOID,
+            Type::VOID,
             "store {volatile}{value}, {pointer}, align {align}"
         );
         Ok(())
@@ -154,13 +159,13 @@ impl<'m> Translator<'_, 'm> {
 
     pub(super) fn copy_memory(&mut self, op: Op) -> Result<()> {
         let (to_id, from_id) = (self.operands.peek(0), self.operands.peek(1));
-        let (to, from) = self.pair_in(Class::Pointer)?;
+        let (to, from) = self.pair_in(Kind::Pointer)?;
         let bytes = if op == Op::CopyMemorySized {
-            self.count(Ty::I64)?
+            self.count(Type::ULONG)?
         } else {
             let pointee = self.index.types.pointee(to.ty)?;
             self.index.types.pointee(from.ty)?.ty.expect(pointee.ty)?;
-            Value::i64(pointee.size)
+            Value::ulong(pointee.size)
         };
         let write = self.access(to_id)?;
         let read = if self.operands.is_empty() {
@@ -177,7 +182,7 @@ impl<'m> Translator<'_, 'm> {
         Ok(())
     }
 
-    pub(super) fn access_chain(&mut self, op: Op, _: Ty) -> Result<Value<'m>> {
+    pub(super) fn access_chain(&mut self, op: Op, _: Type) -> Result<Value<'m>> {
         let in_bounds = matches!(op, Op::InBoundsAccessChain | Op::InBoundsPtrAccessChain);
         let mut pointer = self.operand()?;
         let mut current = self.index.types.pointer(pointer.ty)?.pointee;
@@ -186,11 +191,11 @@ impl<'m> Translator<'_, 'm> {
             pointer = self.advance(pointer, element, stride, in_bounds)?;
         }
         for index in self.remaining_operands()? {
-            index.ty.expect_scalar(Class::Int)?;
+            index.ty.expect_scalar(Kind::Int)?;
             let step;
             (current, step) = self.index.types.step(current, index.constant())?;
             pointer = match step {
-                Step::Offset(bytes) => self.advance(pointer, Value::i64(bytes), 1, in_bounds)?,
+                Step::Offset(bytes) => self.advance(pointer, Value::ulong(bytes), 1, in_bounds)?,
                 Step::Stride(bytes) => self.advance(pointer, index, bytes, in_bounds)?,
             };
         }
@@ -205,7 +210,7 @@ impl<'m> Translator<'_, 'm> {
         stride: u64,
         in_bounds: bool,
     ) -> Result<Value<'m>> {
-        index.ty.expect_scalar(Class::Int)?;
+        index.ty.expect_scalar(Kind::Int)?;
         let gep = if in_bounds {
             "getelementptr inbounds"
         } else {
@@ -214,72 +219,62 @@ impl<'m> Translator<'_, 'm> {
         Ok(match index.constant() {
             Some(0) => pointer,
             Some(bits) => {
-                let bytes = sign_extend(bits, index.ty.bits()).wrapping_mul(stride as i64);
-                emit!(self.ir, Ty::PTR, "{gep} i8, {pointer}, i64 {bytes}")
+                let bytes = sign_extend(bits, index.ty.bits).wrapping_mul(stride as i64);
+                emit!(self.ir, Type::POINTER, "{gep} i8, {pointer}, i64 {bytes}")
             }
             None => {
-                let index = self.ir.resize("sext", index, Ty::I64);
+                let index = self.ir.cast_lanes(index.with_sign(true), Type::ULONG);
                 emit!(
                     self.ir,
-                    Ty::PTR,
+                    Type::POINTER,
                     "{gep} [{stride} x i8], {pointer}, {index}"
                 )
             }
         })
     }
 
-    pub(super) fn compare_pointers(&mut self, op: Op, ty: Ty) -> Result<Value<'m>> {
-        let (a, b) = self.pair_in(Class::Pointer)?;
+    pub(super) fn compare_pointers(&mut self, op: Op, ty: Type) -> Result<Value<'m>> {
+        let (a, b) = self.pair_in(Kind::Pointer)?;
         if op != Op::PtrDiff {
             return Ok(self
                 .ir
                 .compare(if op == Op::PtrEqual { "eq" } else { "ne" }, a, b));
         }
         let stride = self.index.types.pointee(a.ty)?.size.max(1);
-        let [a, b] = [a, b].map(|pointer| self.ir.cast("ptrtoint", pointer, Ty::I64));
+        let [a, b] = [a, b].map(|pointer| self.ir.cast(pointer, Type::ULONG));
         let bytes = self.ir.binary("sub", a, b);
-        let elements = self.ir.with_constant("sdiv", bytes, stride);
-        Ok(self
-            .ir
-            .resize("sext", elements, ty.expect_class(Class::Int)?))
+        let elements = self.ir.binary_with("sdiv", bytes, stride).with_sign(true);
+        Ok(self.ir.cast_lanes(elements, ty.expect_kind(Kind::Int)?))
     }
 
-    pub(super) fn size_of(&mut self, _: Op, ty: Ty) -> Result<Value<'m>> {
+    pub(super) fn size_of(&mut self, _: Op, ty: Type) -> Result<Value<'m>> {
         let pointer = self.operand()?;
         let size = self.index.types.pointee(pointer.ty)?.size;
-        Ok(Value::splat(ty.expect_scalar(Class::Int)?, size))
+        Ok(Value::splat(ty.expect_scalar(Kind::Int)?, size))
     }
 
     /// The instructions that ask which memory a generic pointer is in.
-    pub(super) fn query_space(&mut self, op: Op, _: Ty) -> Result<Value<'m>> {
-        let pointer = self.operand_in(Class::Pointer)?;
-        let space = self
-            .ir
-            .intrinsic(Ty::I32, Intrinsic::AddressSpace, &[pointer]);
-        let (wanted, yes, no) = if op == Op::GenericPtrMemSemantics {
-            let local = Value::i32(MemorySemantics::WORKGROUP_MEMORY.bits());
-            (
-                LOCAL_SPACE,
-                local,
-                Value::i32(MemorySemantics::CROSS_WORKGROUP_MEMORY.bits()),
-            )
-        } else {
-            let wanted = match self
-                .operands
-                .enumerant(StorageClass::from_u32, "storage class")?
-            {
-                StorageClass::Function => PRIVATE_SPACE,
-                StorageClass::CrossWorkgroup => GLOBAL_SPACE,
-                StorageClass::Workgroup => LOCAL_SPACE,
-                _ => {
-                    return Err(Problem::Invalid(
-                        "no generic pointer has that storage class",
-                    ));
-                }
-            };
-            (wanted, pointer, Value::zero(Ty::PTR))
+    pub(super) fn query_space(&mut self, op: Op, _: Type) -> Result<Value<'m>> {
+        let pointer = self.operand_in(Kind::Pointer)?;
+        let choose = |space, yes, no| {
+            self.ir
+                .select(is_in_space(self.ir, pointer, space), yes, no)
         };
-        let matches = self.ir.test("eq", space, wanted.into());
-        Ok(self.ir.select(matches, yes, no))
+        if op == Op::GenericPtrMemSemantics {
+            let local = Value::uint(MemorySemantics::WORKGROUP_MEMORY.bits());
+            let global = Value::uint(MemorySemantics::CROSS_WORKGROUP_MEMORY.bits());
+            return Ok(choose(LOCAL_SPACE, local, global));
+        }
+        let space = match (self.operands).enumerant(StorageClass::from_u32, "storage class")? {
+            StorageClass::Function => Ok(PRIVATE_SPACE),
+            StorageClass::CrossWorkgroup => Ok(GLOBAL_SPACE),
+            StorageClass::Workgroup => Ok(LOCAL_SPACE),
+            _ => Err("no generic pointer has that storage class"),
+        };
+        Ok(choose(
+            space.map_err(Problem::Invalid)?,
+            pointer,
+            Value::NULL,
+        ))
     }
 }

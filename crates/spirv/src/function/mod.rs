@@ -1,8 +1,7 @@
 //! Checks a function's body and writes its IR.
 //!
-//! Each SPIR-V block becomes exactly one LLVM block, so nothing here may branch: what needs a loop
-//! is a call to a helper. Blocks are translated as they are reached from the entry, which puts a
-//! value's definition before each use that it dominates, whatever their order in the module.
+//! Blocks are translated as they are reached from the entry, which puts a value's definition before
+//! each use that it dominates, whatever their order in the module.
 
 mod atomic;
 mod built_in;
@@ -17,6 +16,7 @@ mod flow;
 mod group;
 mod image;
 mod integer;
+mod locals;
 mod memory;
 mod operands;
 mod sub_group;
@@ -29,12 +29,14 @@ use spirv::Op;
 
 use crate::binary::{Id, Instruction, Operands};
 use crate::error::{Error, Problem, Result, require};
+use crate::expect::Expect;
 use crate::index::{Decorations, FunctionInfo, Index, Signature};
-use crate::ir::{Builder, Kind, Quoted, Ty, Value, list};
-use crate::translation::LocalLayout;
+use crate::limits;
 use dispatch::Handler;
 use flow::Flow;
+pub(crate) use locals::LocalLayout;
 use ursa_ir::intrinsics::LINE_PREFIX;
+use ursa_ir::{Quoted, Type, Value, Writer, list};
 
 /// About as many as a body has for each value that it defines.
 const WORDS_PER_VALUE: usize = 6;
@@ -42,31 +44,39 @@ const WORDS_PER_VALUE: usize = 6;
 /// What the functions of one translation share.
 pub(crate) struct Context<'m> {
     pub index: &'m Index,
-    pub ir: Builder,
+    pub ir: &'m Writer,
     pub locals: LocalLayout,
     /// The struct and array types that the IR names.
     pub aggregates: BTreeSet<Id>,
     contraction_off: bool,
+    /// The operations written so far, besides the instructions that the writer counts.
+    extra_operations: u64,
     /// The built-in functions that the library is known to define.
     library: FxHashSet<String>,
 }
 
 impl<'m> Context<'m> {
-    pub fn new(index: &'m Index, ir: Builder, locals: LocalLayout, contraction_off: bool) -> Self {
+    pub fn new(
+        index: &'m Index,
+        ir: &'m Writer,
+        locals: LocalLayout,
+        contraction_off: bool,
+    ) -> Self {
         Self {
             index,
             ir,
             locals,
             aggregates: BTreeSet::new(),
             contraction_off,
+            extra_operations: 0,
             library: FxHashSet::default(),
         }
     }
 
     /// Arranges for a type's name to be defined.
-    pub fn mention(&mut self, ty: Ty) -> Ty {
-        if let Kind::Aggregate { origin, .. } = ty.kind {
-            self.aggregates.insert(origin.0);
+    pub fn mention(&mut self, ty: Type) -> Type {
+        if ty.is_aggregate() {
+            self.aggregates.insert(ty.origin);
         }
         ty
     }
@@ -75,6 +85,21 @@ impl<'m> Context<'m> {
         for &ty in signature.parameters.iter().chain([&signature.result]) {
             self.mention(ty);
         }
+    }
+
+    pub fn operations(&self) -> u64 {
+        self.extra_operations + u64::from(self.ir.count())
+    }
+
+    /// Counts `extra` operations, and fails if the IR has grown too large.
+    fn spend(&mut self, extra: u64) -> Result<()> {
+        self.extra_operations += extra;
+        limits::OPERATIONS.admit(self.operations()).map(drop)
+    }
+
+    /// Counts the text of a name that may be very long.
+    fn spend_on_name(&mut self, name: &str) -> Result<()> {
+        self.spend(name.len() as u64 / 16)
     }
 }
 
@@ -89,7 +114,7 @@ pub(crate) struct Uses {
 
 /// The name under which a translation defines a function.
 pub(crate) fn internal_name(id: Id) -> impl Display {
-    std::fmt::from_fn(move |f| write!(f, "@ursa.fn.{id}"))
+    std::fmt::from_fn(move |f| write!(f, "ursa.fn.{id}"))
 }
 
 /// Adds a function's definition, or an import's declaration, to the context's IR.
@@ -98,7 +123,7 @@ pub(crate) fn translate<'m>(context: &mut Context<'m>, info: &FunctionInfo) -> R
     let signature = index.types.signature(info.type_id)?;
     context.mention_signature(signature);
     if !info.has_body {
-        let (result, name) = (signature.result, Quoted(info.symbol().as_bytes()));
+        let (result, name) = (signature.result, Quoted(info.symbol()));
         let parameters = list(signature.parameters.iter());
         // An import that shares its name with a C library function is not that function.
         context.ir.declare(format_args!(
@@ -108,7 +133,7 @@ pub(crate) fn translate<'m>(context: &mut Context<'m>, info: &FunctionInfo) -> R
     }
     let mut translator = Translator {
         index,
-        ir: std::mem::take(&mut context.ir),
+        ir: context.ir,
         context,
         signature,
         word: info.words.start,
@@ -124,16 +149,14 @@ pub(crate) fn translate<'m>(context: &mut Context<'m>, info: &FunctionInfo) -> R
         uses: Uses::default(),
     };
     let outcome = translator.function(info);
-    let Translator { ir, uses, word, .. } = translator;
-    context.ir = ir;
-    outcome.map_err(|problem| index.blame(word, info.id, problem))?;
-    Ok(uses)
+    outcome.map_err(|problem| index.blame(translator.word, info.id, problem))?;
+    Ok(translator.uses)
 }
 
 struct Translator<'c, 'm> {
     index: &'m Index,
     context: &'c mut Context<'m>,
-    ir: Builder,
+    ir: &'m Writer,
     signature: &'m Signature,
     /// The position of the current instruction, its unread operands and its result's decorations.
     word: usize,
@@ -151,24 +174,24 @@ struct Translator<'c, 'm> {
 
 impl<'m> Translator<'_, 'm> {
     fn function(&mut self, info: &FunctionInfo) -> Result<()> {
-        let earlier_functions = std::mem::take(&mut self.ir.text);
+        let earlier_functions = self.ir.replace_text(String::new());
         let parameters = self.parameters(info)?;
         self.find_blocks(info.words.clone())?;
-        while let Some(words) = self.flow.next_block() {
+        while let Some(words) = self.flow.next_block(self.ir) {
             self.products.clear();
             for instruction in self.index.binary.instructions_in(words) {
                 self.instruction(instruction)?;
             }
-            self.flow.finish_block(std::mem::take(&mut self.ir.text))?;
+            self.flow.finish_block(self.ir)?;
         }
         self.resolve_phis()?;
         self.check_dominance()?;
-        self.ir.text = earlier_functions;
+        self.ir.replace_text(earlier_functions);
         let (result, name) = (self.signature.result, internal_name(info.id));
         let (parameters, prologue) = (list(parameters.iter()), &self.prologue);
-        self.ir.write(format_args!(
-            "\ndefine internal {result} {name}({parameters}) convergent nounwind {{\n\
-             entry:\n{prologue}  br label %b0\n{}}}\n",
+        self.ir.line(format_args!(
+            "define internal {result} @{name}({parameters}) convergent nounwind {{\n\
+             entry:\n{prologue}{}}}",
             self.flow
         ));
         Ok(())
@@ -181,7 +204,7 @@ impl<'m> Translator<'_, 'm> {
         for (&id, &ty) in info.parameters.iter().zip(&self.signature.parameters) {
             let mut value = self.ir.register(ty);
             passed.push(value);
-            if self.index.annotations.of(id).by_value && ty == Ty::PTR {
+            if self.index.annotations.of(id).by_value && ty == Type::POINTER {
                 value = self.in_prologue(|this| this.private_copy(id, value))?;
             }
             self.define(id, value, None)?;
@@ -212,16 +235,13 @@ impl<'m> Translator<'_, 'm> {
             }
         }
         require(self.operands.is_empty(), "it has too many operands")?;
-        self.ir.spend(0)
+        self.context.spend(0)
     }
 
     fn mark_lines(&mut self, instruction: Instruction) {
         for line in self.index.lines_begun(instruction) {
-            let name = format!("{LINE_PREFIX}{line}");
-            let name = Quoted(name.as_bytes());
-            self.ir
-                .declare(format_args!("declare void @{name}() nounwind"));
-            self.ir.write(format_args!("  call void @{name}()\n"));
+            let name = Quoted(format!("{LINE_PREFIX}{line}"));
+            self.ir.external(Type::VOID, name, &[]);
         }
     }
 
@@ -233,11 +253,11 @@ impl<'m> Translator<'_, 'm> {
         Ok(())
     }
 
-    /// Sends what `write` writes to the prologue. It must not call this again.
+    /// Sends what `write` writes to the prologue. It must not branch, or call this again.
     fn in_prologue<T>(&mut self, write: impl FnOnce(&mut Self) -> T) -> T {
-        std::mem::swap(&mut self.ir.text, &mut self.prologue);
+        let block = self.ir.replace_text(std::mem::take(&mut self.prologue));
         let result = write(self);
-        std::mem::swap(&mut self.ir.text, &mut self.prologue);
+        self.prologue = self.ir.replace_text(block);
         result
     }
 

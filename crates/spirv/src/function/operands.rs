@@ -2,11 +2,13 @@
 
 use super::Translator;
 use crate::binary::Id;
+use crate::constant::{Constant, Data};
 use crate::error::{Problem, Result};
+use crate::expect::Expect;
 use crate::index::Storage;
-use crate::ir::{Class, Constant, Data, Kind, Repr, Ty, Value, emit};
 use crate::limits;
 use ursa_ir::intrinsics::Intrinsic;
+use ursa_ir::{Kind, Repr, Type, Value};
 
 impl<'m> Translator<'_, 'm> {
     /// The next operand, of any type.
@@ -15,37 +17,37 @@ impl<'m> Translator<'_, 'm> {
         self.value(id)
     }
 
-    pub(super) fn operand_of(&mut self, ty: Ty) -> Result<Value<'m>> {
+    pub(super) fn operand_of(&mut self, ty: Type) -> Result<Value<'m>> {
         let value = self.operand()?;
         value.ty.expect(ty).map(|()| value)
     }
 
-    /// The next operand, a scalar or vector of this class.
-    pub(super) fn operand_in(&mut self, class: Class) -> Result<Value<'m>> {
+    /// The next operand, a scalar or vector of this kind.
+    pub(super) fn operand_in(&mut self, kind: Kind) -> Result<Value<'m>> {
         let value = self.operand()?;
-        value.ty.expect_class(class).map(|_| value)
+        value.ty.expect_kind(kind).map(|_| value)
     }
 
-    /// The next two operands, which share a type of this class.
-    pub(super) fn pair_in(&mut self, class: Class) -> Result<(Value<'m>, Value<'m>)> {
-        let first = self.operand_in(class)?;
+    /// The next two operands, which share a type of this kind.
+    pub(super) fn pair_in(&mut self, kind: Kind) -> Result<(Value<'m>, Value<'m>)> {
+        let first = self.operand_in(kind)?;
         Ok((first, self.operand_of(first.ty)?))
     }
 
     /// The next operand, a scalar integer of any width, read as unsigned and made a `ty`.
-    pub(super) fn count(&mut self, ty: Ty) -> Result<Value<'m>> {
+    pub(super) fn count(&mut self, ty: Type) -> Result<Value<'m>> {
         let value = self.operand()?;
-        value.ty.expect_scalar(Class::Int)?;
+        value.ty.expect_scalar(Kind::Int)?;
         Ok(match value.constant() {
             Some(bits) => Value::splat(ty, bits),
-            None => self.ir.resize("zext", value, ty),
+            None => self.ir.cast_lanes(value, ty),
         })
     }
 
     /// The next operand, a scalar integer, if it is constant.
     pub(super) fn setting(&mut self) -> Result<Option<u64>> {
         let value = self.operand()?;
-        value.ty.expect_scalar(Class::Int)?;
+        value.ty.expect_scalar(Kind::Int)?;
         Ok(value.constant())
     }
 
@@ -61,11 +63,11 @@ impl<'m> Translator<'_, 'm> {
         if let Some(&(value, block)) = self.values.get(&id) {
             self.flow.note_use(id, block, self.word);
             if let Repr::Symbol(name) = value.repr {
-                self.ir.spend_on_name(name)?;
+                self.context.spend_on_name(name)?;
             }
             return value
                 .ty
-                .expect_that(value.ty != Ty::VOID, "a value")
+                .expect_that(value.ty != Type::VOID, "a value")
                 .map(|_| value);
         }
         let Some(constant) = self.index.constants.get(&id) else {
@@ -78,7 +80,7 @@ impl<'m> Translator<'_, 'm> {
         ty.expect_that(!matches!(ty.kind, Kind::Void | Kind::Opaque), "a value")?;
         let elements = limits::VALUE_ELEMENTS.admit(self.index.types.elements_of(ty)?)?;
         if let Data::Composite { .. } = constant.data {
-            self.ir.spend(elements)?;
+            self.context.spend(elements)?;
         }
         if !constant.has_address() {
             return Ok(constant.operand());
@@ -95,13 +97,11 @@ impl<'m> Translator<'_, 'm> {
             &Data::Address { target, offset } => {
                 let mut address = self.address(target)?;
                 if offset != 0 {
-                    address = emit!(
-                        self.ir,
-                        Ty::PTR,
-                        "getelementptr i8, {address}, i64 {offset}"
-                    );
+                    address = self
+                        .ir
+                        .index(address, Type::UCHAR, Value::ulong(offset as u64));
                 }
-                Ok(self.ir.cast("ptrtoint", address, ty))
+                Ok(self.ir.cast(address, ty))
             }
             Data::Composite {
                 parts,
@@ -109,7 +109,7 @@ impl<'m> Translator<'_, 'm> {
             } => {
                 let parts = parts.iter().map(|part| self.compute(part));
                 let parts: Vec<Value> = parts.collect::<Result<_>>()?;
-                Ok(self.ir.composite(ty, &parts))
+                Ok(self.assemble(ty, &parts))
             }
             _ => Ok(constant.operand()),
         }
@@ -130,19 +130,18 @@ impl<'m> Translator<'_, 'm> {
                 Storage::Local(_) => {
                     // The check lays nothing out.
                     let offset = self.context.locals.offsets.get(&target).copied();
-                    let base = self.ir.intrinsic(Ty::PTR, Intrinsic::LocalBase, &[]);
+                    let base = self.ir.intrinsic(Intrinsic::LocalBase, &[]);
                     // Even an offset of 0 is written: checked mode knows variables by it.
-                    let offset = offset.unwrap_or(0);
-                    return Ok(emit!(
-                        self.ir,
-                        Ty::PTR,
-                        "getelementptr inbounds i8, {base}, i64 {offset}"
-                    ));
+                    let offset = Value::ulong(offset.unwrap_or(0));
+                    return Ok(self.ir.index(base, Type::UCHAR, offset));
                 }
             },
         };
-        self.ir.spend_on_name(symbol)?;
+        self.context.spend_on_name(symbol)?;
         let repr = Repr::Symbol(symbol);
-        Ok(Value { ty: Ty::PTR, repr })
+        Ok(Value {
+            ty: Type::POINTER,
+            repr,
+        })
     }
 }

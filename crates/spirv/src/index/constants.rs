@@ -4,9 +4,12 @@ use spirv::Op;
 
 use super::{Index, Step};
 use crate::binary::{Id, Instruction, Operands};
+use crate::constant::{Constant, Data};
 use crate::error::{Problem, Result, require};
-use crate::ir::{Class, Constant, Data, Kind, Ty, sign_extend};
+use crate::expect::Expect;
 use crate::limits;
+use ursa_ir::bits::sign_extend;
+use ursa_ir::{Kind, Type};
 
 /// The component of a shuffle that may be anything.
 pub(crate) const ANY_COMPONENT: u32 = u32::MAX;
@@ -20,12 +23,12 @@ impl Index {
     /// The value of an integer constant, zero-extended.
     pub fn integer(&self, id: Id) -> Result<u64> {
         let constant = self.constant(id)?;
-        constant.ty.expect_scalar(Class::Int)?;
+        constant.ty.expect_scalar(Kind::Int)?;
         constant.bits().ok_or(Problem::wrong_kind(id, "a number"))
     }
 
     pub(super) fn add_constant(&mut self, op: Op, instruction: Instruction) -> Result<()> {
-        type Reader = fn(&mut Index, Op, Ty, Operands) -> Result<Constant>;
+        type Reader = fn(&mut Index, Op, Type, Operands) -> Result<Constant>;
         let read: Reader = match op {
             Op::Undef => |_, _, ty, _| {
                 Ok(Constant {
@@ -40,17 +43,17 @@ impl Index {
                 })
             },
             Op::ConstantTrue | Op::SpecConstantTrue => {
-                |_, _, _, _| Ok(Constant::scalar(Ty::BOOL, 1))
+                |_, _, _, _| Ok(Constant::scalar(Type::BOOL, 1))
             }
             Op::ConstantFalse | Op::SpecConstantFalse => {
-                |_, _, _, _| Ok(Constant::scalar(Ty::BOOL, 0))
+                |_, _, _, _| Ok(Constant::scalar(Type::BOOL, 0))
             }
             Op::Constant | Op::SpecConstant => |_, _, ty, operands| number(ty, operands),
             Op::ConstantComposite | Op::SpecConstantComposite => Self::composite,
             Op::ConstantSampler => |_, _, _, operands| sampler(operands),
             Op::ConstantFunctionPointerINTEL => |_, _, ty, mut operands| {
                 Ok(Constant::address(
-                    ty.expect_class(Class::Pointer)?,
+                    ty.expect_kind(Kind::Pointer)?,
                     operands.word()?,
                     0,
                 ))
@@ -92,7 +95,7 @@ impl Index {
         let bits = bytes
             .iter()
             .rfold(0, |bits, &byte| bits << 8 | u64::from(byte));
-        let is_bool = constant.ty == Ty::BOOL;
+        let is_bool = constant.ty == Type::BOOL;
         *constant = Constant::scalar(constant.ty, if is_bool { bits.min(1) } else { bits });
         Ok(())
     }
@@ -101,7 +104,7 @@ impl Index {
         self.constant(operands.word()?).cloned()
     }
 
-    fn composite(&mut self, _: Op, ty: Ty, mut operands: Operands) -> Result<Constant> {
+    fn composite(&mut self, _: Op, ty: Type, mut operands: Operands) -> Result<Constant> {
         let parts = operands.rest().iter().map(|&id| self.constant(id).cloned());
         let parts: Vec<Constant> = parts.collect::<Result<_>>()?;
         self.types
@@ -110,7 +113,7 @@ impl Index {
     }
 
     /// Evaluates an `OpSpecConstantOp`.
-    fn operation(&mut self, _: Op, ty: Ty, mut operands: Operands) -> Result<Constant> {
+    fn operation(&mut self, _: Op, ty: Type, mut operands: Operands) -> Result<Constant> {
         let op = operands.enumerant(Op::from_u32, "opcode")?;
         let first = self.next_constant(&mut operands)?;
         match op {
@@ -123,7 +126,7 @@ impl Index {
                 self.insert(first, &whole, operands.rest())
             }
             Op::VectorShuffle => self.shuffle(ty, &first, operands),
-            Op::Select if first.ty == Ty::BOOL => {
+            Op::Select if first.ty == Type::BOOL => {
                 let yes = self.next_constant(&mut operands)?;
                 let no = self.next_constant(&mut operands)?;
                 no.ty.expect(yes.ty)?;
@@ -165,7 +168,7 @@ impl Index {
         Ok(Constant::composite(whole.ty, parts))
     }
 
-    fn shuffle(&mut self, ty: Ty, first: &Constant, mut operands: Operands) -> Result<Constant> {
+    fn shuffle(&mut self, ty: Type, first: &Constant, mut operands: Operands) -> Result<Constant> {
         let second = self.next_constant(&mut operands)?;
         let sources = [self.parts(first)?, self.parts(&second)?].concat();
         let pick = |&index: &u32| {
@@ -182,12 +185,12 @@ impl Index {
     /// Evaluates an access chain, whose first index may be of whole `elements`.
     fn chain(
         &self,
-        ty: Ty,
+        ty: Type,
         base: &Constant,
         elements: bool,
         mut operands: Operands,
     ) -> Result<Constant> {
-        let signed = |id| Ok(sign_extend(self.integer(id)?, self.constant(id)?.ty.bits()));
+        let signed = |id| Ok(sign_extend(self.integer(id)?, self.constant(id)?.ty.bits));
         let mut current = self.types.pointer(base.ty)?.pointee;
         let mut moved = 0i64;
         if elements {
@@ -203,13 +206,13 @@ impl Index {
                 Step::Stride(bytes) => index.wrapping_mul(bytes as i64),
             });
         }
-        Ok(base.moved(ty.expect_class(Class::Pointer)?, moved))
+        Ok(base.moved(ty.expect_kind(Kind::Pointer)?, moved))
     }
 }
 
-fn number(ty: Ty, mut operands: Operands) -> Result<Constant> {
+fn number(ty: Type, mut operands: Operands) -> Result<Constant> {
     ty.expect_that(ty.is_number() && !ty.is_vector(), "a scalar number")?;
-    let bits = operands.number(ty.bits())?;
+    let bits = operands.number(ty.bits)?;
     require(operands.is_empty(), "the literal is wider than its type")?;
     Ok(Constant::scalar(ty, bits))
 }
@@ -220,5 +223,5 @@ fn sampler(mut operands: Operands) -> Result<Constant> {
     let known = addressing <= 4 && normalised <= 1 && linear <= 1;
     require(known, "a mode of the sampler is unknown")?;
     let bits = normalised | addressing << 1 | 0x10 << linear;
-    Ok(Constant::scalar(Ty::of(Kind::Sampler), bits.into()))
+    Ok(Constant::scalar(Type::of(Kind::Sampler), bits.into()))
 }

@@ -4,15 +4,18 @@ use spirv::Op;
 
 use super::Index;
 use crate::binary::Operands;
+use crate::constant::{Constant, Data};
 use crate::error::{Problem, Result, require};
-use crate::ir::{Class, Constant, Data, Ty, sign_extend, truncate, widen_float};
+use crate::expect::Expect;
+use ursa_ir::bits::{from_float, sign_extend, to_float};
+use ursa_ir::{Kind, Type};
 
 impl Index {
     /// Evaluates an operation that acts on each component, or a bit cast.
     pub(super) fn fold(
         &mut self,
         op: Op,
-        ty: Ty,
+        ty: Type,
         first: Constant,
         mut operands: Operands,
     ) -> Result<Constant> {
@@ -21,7 +24,7 @@ impl Index {
             inputs.push(self.next_constant(&mut operands)?);
         }
         for ty in inputs.iter().map(|input| input.ty).chain([ty]) {
-            ty.expect_that(ty.class().is_some(), "a scalar or vector")?;
+            ty.expect_that(ty.is_plain(), "a scalar or vector")?;
         }
         if inputs.iter().any(Constant::has_address) {
             return fold_address(op, ty, &inputs);
@@ -37,12 +40,14 @@ impl Index {
             require(even, "the operands differ in their number of components")?;
             let fold_lane = |lane: usize| {
                 let scalars: Vec<Scalar> = lanes.iter().map(|input| input[lane]).collect();
-                fold_scalars(op, ty.scalar(), &scalars)
+                fold_scalars(op, ty.element(), &scalars)
             };
-            (0..ty.lanes.into()).map(fold_lane).collect::<Result<_>>()?
+            (0..ty.lanes as usize)
+                .map(fold_lane)
+                .collect::<Result<_>>()?
         };
         let mut parts: Vec<_> =
-            (results.iter().map(|&r| Constant::scalar(ty.scalar(), r))).collect();
+            (results.iter().map(|&r| Constant::scalar(ty.element(), r))).collect();
         Ok(if ty.is_vector() {
             Constant::composite(ty, parts)
         } else {
@@ -66,24 +71,24 @@ impl Index {
 
 #[derive(Clone, Copy)]
 struct Scalar {
-    ty: Ty,
+    ty: Type,
     bits: u64,
 }
 
 impl Scalar {
     fn signed(self) -> i64 {
-        sign_extend(self.bits, self.ty.bits())
+        sign_extend(self.bits, self.ty.bits)
     }
 
     fn float(self) -> f64 {
-        f64::from_bits(widen_float(self.bits, self.ty.bits()))
+        to_float(self.bits, self.ty.bits)
     }
 }
 
 /// An address is known only as a base and an offset, so it can be cast and moved but no more.
-fn fold_address(op: Op, ty: Ty, inputs: &[Constant]) -> Result<Constant> {
+fn fold_address(op: Op, ty: Type, inputs: &[Constant]) -> Result<Constant> {
     use Op::*;
-    let whole = ty == Ty::I64 || ty == Ty::PTR;
+    let whole = ty == Type::ULONG || ty == Type::POINTER;
     let moved = match (op, inputs) {
         (Bitcast | ConvertPtrToU | ConvertUToPtr | PtrCastToGeneric | GenericCastToPtr, [a]) => {
             Some((a, 0))
@@ -104,10 +109,10 @@ fn fold_address(op: Op, ty: Ty, inputs: &[Constant]) -> Result<Constant> {
 }
 
 /// Cuts the bits of `scalars`, lowest first, into the components of `ty`.
-fn recut(scalars: &[Scalar], ty: Ty) -> Result<Vec<u64>> {
+fn recut(scalars: &[Scalar], ty: Type) -> Result<Vec<u64>> {
     let bits_of = |s: &Scalar| {
         let value = s.bits;
-        (0..s.ty.bits()).map(move |bit| value >> bit & 1)
+        (0..s.ty.bits).map(move |bit| value >> bit & 1)
     };
     let bits: Vec<u64> = scalars.iter().flat_map(bits_of).collect();
     require(
@@ -115,19 +120,19 @@ fn recut(scalars: &[Scalar], ty: Ty) -> Result<Vec<u64>> {
         "the types differ in size",
     )?;
     let join = |bits: &[u64]| bits.iter().rfold(0, |value, bit| value << 1 | bit);
-    Ok(bits.chunks(ty.bits() as usize).map(join).collect())
+    Ok(bits.chunks(ty.bits as usize).map(join).collect())
 }
 
-fn fold_scalars(op: Op, ty: Ty, inputs: &[Scalar]) -> Result<u64> {
+fn fold_scalars(op: Op, ty: Type, inputs: &[Scalar]) -> Result<u64> {
     let result = match *inputs {
         [a] => fold_unary(op, ty, a),
-        [a, b] if a.ty.is(Class::Int) && b.ty.is(Class::Int) => fold_integers(op, ty, a, b),
-        [a, b] if a.ty == ty && b.ty == ty => match ty.class() {
-            Some(Class::Float) => fold_floats(op, a.float(), b.float()).map(|x| narrow(x, ty)),
-            Some(Class::Bool) => fold_booleans(op, a.bits, b.bits),
+        [a, b] if a.ty.is(Kind::Int) && b.ty.is(Kind::Int) => fold_integers(op, ty, a, b),
+        [a, b] if a.ty == ty && b.ty == ty => match ty.kind {
+            Kind::Float => fold_floats(op, a.float(), b.float()).map(|x| from_float(x, ty.bits)),
+            Kind::Bool => fold_booleans(op, a.bits, b.bits),
             _ => None,
         },
-        [test, yes, no] if op == Op::Select && [test.ty, yes.ty, no.ty] == [Ty::BOOL, ty, ty] => {
+        [test, yes, no] if op == Op::Select && [test.ty, yes.ty, no.ty] == [Type::BOOL, ty, ty] => {
             Some(if test.bits == 1 { yes.bits } else { no.bits })
         }
         _ => None,
@@ -135,10 +140,10 @@ fn fold_scalars(op: Op, ty: Ty, inputs: &[Scalar]) -> Result<u64> {
     result.ok_or_else(|| Problem::Unsupported(format!("Op{op:?} on constants of these types")))
 }
 
-fn fold_unary(op: Op, ty: Ty, a: Scalar) -> Option<u64> {
-    use Class::{Bool, Float, Int, Pointer};
-    let single = ty == Ty::F32;
-    Some(match (op, a.ty.class()?, ty.class()?) {
+fn fold_unary(op: Op, ty: Type, a: Scalar) -> Option<u64> {
+    use Kind::{Bool, Float, Int, Pointer};
+    let single = ty == Type::FLOAT;
+    Some(match (op, a.ty.kind, ty.kind) {
         (Op::UConvert, Int, Int)
         | (Op::ConvertPtrToU, Pointer, Int)
         | (Op::ConvertUToPtr, Int, Pointer)
@@ -146,16 +151,16 @@ fn fold_unary(op: Op, ty: Ty, a: Scalar) -> Option<u64> {
         (Op::SConvert, Int, Int) => a.signed() as u64,
         (Op::SNegate, Int, Int) => a.bits.wrapping_neg(),
         (Op::Not, Int, Int) | (Op::LogicalNot, Bool, Bool) => !a.bits,
-        (Op::FNegate, Float, Float) if a.ty == ty => a.bits ^ 1 << (ty.bits() - 1),
-        (Op::FConvert, Float, Float) => narrow(a.float(), ty),
+        (Op::FNegate, Float, Float) if a.ty == ty => a.bits ^ 1 << (ty.bits - 1),
+        (Op::FConvert, Float, Float) => from_float(a.float(), ty.bits),
         (Op::ConvertFToS | Op::ConvertFToU, Float, Int) => {
-            float_to_integer(a.float(), ty.bits(), op == Op::ConvertFToU)
+            float_to_integer(a.float(), ty.bits, op == Op::ConvertFToU)
         }
         // Going by way of a double would round twice.
         (Op::ConvertSToF, Int, Float) if single => (a.signed() as f32).to_bits().into(),
         (Op::ConvertUToF, Int, Float) if single => (a.bits as f32).to_bits().into(),
-        (Op::ConvertSToF, Int, Float) => narrow(a.signed() as f64, ty),
-        (Op::ConvertUToF, Int, Float) => narrow(a.bits as f64, ty),
+        (Op::ConvertSToF, Int, Float) => from_float(a.signed() as f64, ty.bits),
+        (Op::ConvertUToF, Int, Float) => from_float(a.bits as f64, ty.bits),
         _ => return None,
     })
 }
@@ -178,9 +183,9 @@ fn float_to_integer(x: f64, bits: u32, unsigned: bool) -> u64 {
 }
 
 /// A division that has no answer gives zero.
-fn fold_integers(op: Op, ty: Ty, a: Scalar, b: Scalar) -> Option<u64> {
+fn fold_integers(op: Op, ty: Type, a: Scalar, b: Scalar) -> Option<u64> {
     let (x, y) = (i128::from(a.signed()), i128::from(b.signed()));
-    if ty == Ty::BOOL {
+    if ty == Type::BOOL {
         let holds = match op {
             Op::IEqual => x == y,
             Op::INotEqual => x != y,
@@ -196,7 +201,7 @@ fn fold_integers(op: Op, ty: Ty, a: Scalar, b: Scalar) -> Option<u64> {
         };
         return Some(holds.into());
     }
-    let shift = b.bits % u64::from(a.ty.bits());
+    let shift = b.bits % u64::from(a.ty.bits);
     let result = match op {
         Op::IAdd => x + y,
         Op::ISub => x - y,
@@ -239,26 +244,4 @@ fn fold_floats(op: Op, a: f64, b: f64) -> Option<f64> {
         Op::FMod => (a % b).copysign(b),
         _ => return None,
     })
-}
-
-/// The bits of the nearest float of type `ty`.
-fn narrow(value: f64, ty: Ty) -> u64 {
-    match ty.bits() {
-        64 => value.to_bits(),
-        32 => (value as f32).to_bits().into(),
-        _ => value.to_bits() >> 63 << 15 | half_magnitude(value.abs()),
-    }
-}
-
-fn half_magnitude(value: f64) -> u64 {
-    const INFINITY: u64 = 0x7c00;
-    if value.is_nan() {
-        return INFINITY | 0x200;
-    }
-    let exponent = (truncate(value.to_bits() >> 52, 11) as i32 - 1023).clamp(-14, 16);
-    // The leading 1 of the rounded digits, and any carry, add to the exponent's field.
-    let digits = (value * 2f64.powi(10 - exponent)).round_ties_even() as u64;
-    digits
-        .saturating_add(((exponent + 14) as u64) << 10)
-        .min(INFINITY)
 }

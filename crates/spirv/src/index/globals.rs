@@ -5,9 +5,10 @@ use spirv::{BuiltIn, StorageClass};
 use super::types::Pointer;
 use super::{Decorations, Index};
 use crate::binary::{Id, Instruction};
+use crate::constant::{Constant, Data};
 use crate::error::{Problem, Result, require};
-use crate::ir::{Constant, Data};
-use ursa_ir::intrinsics::BLOCK_ALIGN;
+use crate::expect::Expect;
+use ursa_ir::limits::ALIGNMENT;
 
 /// The largest alignment that a variable may ask for.
 const MOST_ALIGNED: u64 = 1 << 16;
@@ -51,7 +52,7 @@ impl Index {
             initialiser,
             storage: self.storage(id, pointer, initialiser)?,
         };
-        if matches!(global.storage, Storage::Local(_)) && global.align > BLOCK_ALIGN {
+        if matches!(global.storage, Storage::Local(_)) && global.align > ALIGNMENT as u64 {
             return Err(Problem::unsupported(
                 "a Workgroup variable aligned to over 128 bytes",
             ));

@@ -15,12 +15,13 @@ use spirv::{AddressingModel, ExecutionModel, MemoryModel, Op};
 pub(crate) use annotations::{Annotations, Decorations};
 pub(crate) use constants::ANY_COMPONENT;
 pub(crate) use globals::{Global, Storage};
-pub(crate) use types::{Signature, Step, Types};
+pub(crate) use types::{ImageShape, Signature, Step, Types};
 
 use crate::binary::{Binary, Id, Instruction, Operands};
+use crate::constant::Constant;
 use crate::error::{Error, Problem, Result, require};
+use crate::expect::Expect;
 use crate::interface::Options;
-use crate::ir::Constant;
 use ursa_ir::intrinsics::ADDRESS_PREFIX;
 
 pub(crate) struct Index {

@@ -1,7 +1,6 @@
 //! Types, laid out as OpenCL lays them out.
 
 use std::fmt::Write;
-use std::hash::{DefaultHasher, Hash, Hasher};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use spirv::{AccessQualifier, Dim, Op, StorageClass};
@@ -9,12 +8,12 @@ use spirv::{AccessQualifier, Dim, Op, StorageClass};
 use super::Index;
 use crate::binary::{Id, Operands};
 use crate::error::{Problem, Result, require};
-use crate::interface::{ImageAccess, ImageKind};
-use crate::ir::{Class, Form, Kind, Origin, Ty, list};
+use crate::expect::Expect;
 use crate::limits;
+use ursa_ir::{Access, Kind, Type, list};
 
-pub(crate) struct Type {
-    pub ty: Ty,
+pub(crate) struct Definition {
+    pub ty: Type,
     /// Zero, like `align`, for a type that has no size.
     pub size: u64,
     pub align: u64,
@@ -37,8 +36,11 @@ pub(crate) enum Detail {
     /// Each member's type and offset.
     Struct(Vec<(Id, u64)>),
     Function(Signature),
-    Image(ImageKind, ImageAccess),
+    Image(ImageShape, Access),
 }
+
+/// A kind of image as the library's names spell it, and the queries that give its size.
+pub(crate) type ImageShape = (&'static str, &'static [&'static str]);
 
 #[derive(Clone, Copy)]
 pub(crate) struct Pointer {
@@ -47,8 +49,8 @@ pub(crate) struct Pointer {
 }
 
 pub(crate) struct Signature {
-    pub result: Ty,
-    pub parameters: Vec<Ty>,
+    pub result: Type,
+    pub parameters: Vec<Type>,
 }
 
 impl Signature {
@@ -58,8 +60,8 @@ impl Signature {
     }
 }
 
-impl Type {
-    fn leaf(ty: Ty, size: u64, detail: Detail) -> Self {
+impl Definition {
+    fn leaf(ty: Type, size: u64, detail: Detail) -> Self {
         Self {
             ty,
             size,
@@ -70,12 +72,12 @@ impl Type {
         }
     }
 
-    fn number(ty: Ty, detail: Detail) -> Self {
+    fn number(ty: Type, detail: Detail) -> Self {
         Self::leaf(ty, ty.size(), detail)
     }
 
     fn pointer(id: Id, detail: Detail) -> Self {
-        Self::number(Ty::of(Kind::Pointer(Origin(id))), detail)
+        Self::number(Type::POINTER.with_origin(id), detail)
     }
 
     /// How many members, elements or components it has.
@@ -89,14 +91,14 @@ impl Type {
 }
 
 #[derive(Default)]
-pub(crate) struct Types(FxHashMap<Id, Type>);
+pub(crate) struct Types(FxHashMap<Id, Definition>);
 
 impl Types {
-    pub fn get(&self, id: Id) -> Result<&Type> {
+    pub fn get(&self, id: Id) -> Result<&Definition> {
         self.0.get(&id).ok_or(Problem::wrong_kind(id, "a type"))
     }
 
-    pub fn sized(&self, id: Id) -> Result<&Type> {
+    pub fn sized(&self, id: Id) -> Result<&Definition> {
         let found = self.get(id)?;
         if found.align == 0 {
             return Err(Problem::wrong_kind(id, "a type with a size"));
@@ -105,13 +107,13 @@ impl Types {
     }
 
     /// The type `id`, for a value or a function's result.
-    pub fn of_value(&self, id: Id) -> Result<Ty> {
+    pub fn of_value(&self, id: Id) -> Result<Type> {
         let found = self.get(id)?;
         limits::VALUE_ELEMENTS.admit(found.elements)?;
         (found.ty).expect_that(found.ty.kind != Kind::Opaque, "the type of a value")
     }
 
-    pub fn pointer(&self, ty: Ty) -> Result<Pointer> {
+    pub fn pointer(&self, ty: Type) -> Result<Pointer> {
         match self.detail(ty) {
             Some(Detail::Pointer(pointer)) => Ok(*pointer),
             _ => Err(ty.mismatch("a pointer")),
@@ -119,13 +121,13 @@ impl Types {
     }
 
     /// The type that a pointer points at, which must have a size.
-    pub fn pointee(&self, ty: Ty) -> Result<&Type> {
+    pub fn pointee(&self, ty: Type) -> Result<&Definition> {
         self.sized(self.pointer(ty)?.pointee)
     }
 
-    pub fn image(&self, ty: Ty) -> Result<(ImageKind, ImageAccess)> {
+    pub fn image(&self, ty: Type) -> Result<(ImageShape, Access)> {
         match self.detail(ty) {
-            Some(&Detail::Image(kind, access)) => Ok((kind, access)),
+            Some(&Detail::Image(shape, access)) => Ok((shape, access)),
             _ => Err(ty.mismatch("an image")),
         }
     }
@@ -137,9 +139,9 @@ impl Types {
         }
     }
 
-    fn detail(&self, ty: Ty) -> Option<&Detail> {
+    fn detail(&self, ty: Type) -> Option<&Detail> {
         match ty.kind {
-            Kind::Pointer(origin) | Kind::Image(origin) => Some(&self.0.get(&origin.0)?.detail),
+            Kind::Pointer | Kind::Image => Some(&self.0.get(&ty.origin)?.detail),
             _ => None,
         }
     }
@@ -157,16 +159,20 @@ impl Types {
     }
 
     /// The type of one part of a struct, array or vector value.
-    pub fn part_of(&self, whole: Ty, index: u64) -> Result<Ty> {
-        match whole.kind {
-            Kind::Aggregate { origin, .. } => Ok(self.get(self.part(origin.0, index)?.0)?.ty),
-            _ if index < whole.expect_vector()?.lanes.into() => Ok(whole.scalar()),
-            _ => Err(Problem::Invalid("an index is outside its vector")),
+    pub fn part_of(&self, whole: Type, index: u64) -> Result<Type> {
+        if whole.is_aggregate() {
+            return Ok(self.get(self.part(whole.origin, index)?.0)?.ty);
         }
+        let is_inside = index < whole.expect_vector()?.lanes.into();
+        require(is_inside, "an index is outside its vector").map(|()| whole.element())
     }
 
     /// Fails unless `parts` are exactly those of a struct, array or vector of type `whole`.
-    pub fn check_parts(&self, whole: Ty, parts: impl ExactSizeIterator<Item = Ty>) -> Result<()> {
+    pub fn check_parts(
+        &self,
+        whole: Type,
+        parts: impl ExactSizeIterator<Item = Type>,
+    ) -> Result<()> {
         let complete = self.length_of(whole)? == parts.len() as u64;
         require(complete, "the composite has a different number of parts")?;
         (0..)
@@ -174,18 +180,18 @@ impl Types {
             .try_for_each(|(index, part)| part.expect(self.part_of(whole, index)?))
     }
 
-    pub fn length_of(&self, whole: Ty) -> Result<u64> {
-        match whole.kind {
-            Kind::Aggregate { origin, .. } => Ok(self.get(origin.0)?.length().unwrap_or(0)),
-            _ => Ok(whole.expect_vector()?.lanes.into()),
+    pub fn length_of(&self, whole: Type) -> Result<u64> {
+        match whole.is_aggregate() {
+            true => Ok(self.get(whole.origin)?.length().unwrap_or(0)),
+            false => Ok(whole.expect_vector()?.lanes.into()),
         }
     }
 
     /// How many scalars and composites a value of type `ty` is made of.
-    pub fn elements_of(&self, ty: Ty) -> Result<u64> {
-        match ty.kind {
-            Kind::Aggregate { origin, .. } => Ok(self.get(origin.0)?.elements),
-            _ => Ok(ty.lanes.into()),
+    pub fn elements_of(&self, ty: Type) -> Result<u64> {
+        match ty.is_aggregate() {
+            true => Ok(self.get(ty.origin)?.elements),
+            false => Ok(ty.lanes.into()),
         }
     }
 
@@ -193,7 +199,7 @@ impl Types {
     pub fn step(&self, id: Id, constant_index: Option<u64>) -> Result<(Id, Step)> {
         let whole = self.get(id)?;
         match whole.detail {
-            Detail::Sequence { .. } if whole.ty.is(Class::Bool) => {
+            Detail::Sequence { .. } if whole.ty.is(Kind::Bool) => {
                 Err(Problem::unsupported("a pointer into a vector of booleans"))
             }
             Detail::Sequence { element, .. } => {
@@ -209,12 +215,9 @@ impl Types {
     }
 
     /// Defines the LLVM name of a struct or array, after those that it is made of.
-    pub fn define(&self, id: Id, defined: &mut FxHashSet<u64>, text: &mut String) -> Result<()> {
+    pub fn define(&self, id: Id, defined: &mut FxHashSet<String>, text: &mut String) -> Result<()> {
         let whole = self.get(id)?;
-        let Kind::Aggregate { shape, form, .. } = whole.ty.kind else {
-            return Ok(());
-        };
-        if !defined.insert(shape) {
+        if !whole.ty.is_aggregate() || !defined.insert(whole.ty.to_string()) {
             return Ok(());
         }
         let (prefix, parts) = match &whole.detail {
@@ -227,7 +230,7 @@ impl Types {
             self.define(part, defined, text)?;
             types.push(self.get(part)?.ty);
         }
-        let ((open, close), types) = (form.brackets(), list(types.iter()));
+        let ((open, close), types) = (whole.ty.brackets(), list(types.iter()));
         let _ = writeln!(text, "{} = type {open}{prefix}{types}{close}", whole.ty);
         Ok(())
     }
@@ -246,7 +249,7 @@ impl Index {
         let id = operands.word()?;
         let announced = matches!(
             self.types.get(id),
-            Ok(Type {
+            Ok(Definition {
                 detail: Detail::Forward,
                 ..
             })
@@ -254,26 +257,33 @@ impl Index {
         if !(announced && op == Op::TypePointer) {
             self.claim(id)?;
         }
-        let plain = |kind, size| Type::leaf(Ty::of(kind), size, Detail::Plain);
+        let plain = |ty, size| Definition::leaf(ty, size, Detail::Plain);
         let new = match op {
-            Op::TypeVoid => plain(Kind::Void, 0),
-            Op::TypeOpaque => plain(Kind::Opaque, 0),
-            Op::TypeBool => plain(Kind::Bool, 1),
-            Op::TypeSampler => plain(Kind::Sampler, 8),
-            Op::TypeEvent => plain(Kind::Event, 8),
-            Op::TypeInt | Op::TypeFloat => Type::number(number_type(op, operands)?, Detail::Plain),
+            Op::TypeVoid => plain(Type::VOID, 0),
+            Op::TypeOpaque => plain(Type::of(Kind::Opaque), 0),
+            Op::TypeBool => plain(Type::BOOL, 1),
+            Op::TypeSampler => plain(Type::of(Kind::Sampler), 8),
+            Op::TypeEvent => plain(Type::of(Kind::Event), 8),
+            Op::TypeInt | Op::TypeFloat => {
+                Definition::number(number_type(op, operands)?, Detail::Plain)
+            }
             Op::TypeVector => self.vector_type(operands)?,
             Op::TypeArray | Op::TypeRuntimeArray => self.array_type(op, id, operands)?,
             Op::TypeStruct => self.struct_type(id, operands.rest())?,
-            Op::TypeForwardPointer => Type::pointer(id, Detail::Forward),
-            Op::TypePointer => Type::pointer(id, Detail::Pointer(self.pointer_type(operands)?)),
+            Op::TypeForwardPointer => Definition::pointer(id, Detail::Forward),
+            Op::TypePointer => {
+                Definition::pointer(id, Detail::Pointer(self.pointer_type(operands)?))
+            }
             Op::TypeFunction => self.function_type(operands)?,
-            Op::TypeImage => Type::leaf(Ty::of(Kind::Image(Origin(id))), 8, image_type(operands)?),
+            Op::TypeImage => {
+                Definition::number(Type::of(Kind::Image).with_origin(id), image_type(operands)?)
+            }
             Op::TypeSampledImage => {
                 let image = operands.word()?;
                 self.types.image(self.types.get(image)?.ty)?;
-                let pair = plain(Kind::SampledImage(Origin(image)), 16);
-                Type { align: 8, ..pair }
+                // Its origin is the image's type.
+                let pair = plain(Type::of(Kind::SampledImage).with_origin(image), 16);
+                Definition { align: 8, ..pair }
             }
             _ => return Err(Problem::UnsupportedInstruction),
         };
@@ -282,11 +292,11 @@ impl Index {
         Ok(())
     }
 
-    fn vector_type(&self, mut operands: Operands) -> Result<Type> {
+    fn vector_type(&self, mut operands: Operands) -> Result<Definition> {
         let [element, lanes] = operands.words()?;
         let ty = self.types.get(element)?.ty;
-        let whole_bytes = matches!(ty.bits(), 8 | 16 | 32 | 64);
-        let fits = !ty.is_vector() && (ty == Ty::BOOL || ty.is_number() && whole_bytes);
+        let whole_bytes = matches!(ty.bits, 8 | 16 | 32 | 64);
+        let fits = !ty.is_vector() && (ty == Type::BOOL || ty.is_number() && whole_bytes);
         ty.expect_that(fits, "a boolean, or a number of 8, 16, 32 or 64 bits")?;
         if !(2..=64).contains(&lanes) {
             return Err(Problem::Unsupported(format!(
@@ -295,21 +305,21 @@ impl Index {
         }
         let length = lanes.into();
         let detail = Detail::Sequence { element, length };
-        Ok(Type {
+        Ok(Definition {
             elements: length,
-            ..Type::number(ty.with_lanes(lanes as u8), detail)
+            ..Definition::number(ty.with_lanes(lanes), detail)
         })
     }
 
-    fn array_type(&self, op: Op, id: Id, mut operands: Operands) -> Result<Type> {
+    fn array_type(&self, op: Op, id: Id, mut operands: Operands) -> Result<Definition> {
         let element = operands.word()?;
         let length = match op {
             Op::TypeArray => self.integer(operands.word()?)?,
             _ => 0,
         };
         let part = self.types.sized(element)?;
-        Ok(Type {
-            ty: aggregate(id, Form::Array, (length, part.ty.to_string())),
+        Ok(Definition {
+            ty: Type::named(Kind::Array, (length, part.ty.to_string())).with_origin(id),
             size: limits::TYPE_BYTES.admit(part.size.saturating_mul(length))?,
             align: part.align,
             elements: part.elements.saturating_mul(length).saturating_add(1),
@@ -318,7 +328,7 @@ impl Index {
         })
     }
 
-    fn struct_type(&self, id: Id, member_types: &[Id]) -> Result<Type> {
+    fn struct_type(&self, id: Id, member_types: &[Id]) -> Result<Definition> {
         let packed = self.annotations.of(id).packed;
         let (mut size, mut align, mut elements, mut depth) = (0u64, 1, 0u64, 0);
         let (mut members, mut shape) = (Vec::new(), String::new());
@@ -334,16 +344,13 @@ impl Index {
             elements = elements.saturating_add(part.elements);
             depth = depth.max(part.depth);
         }
-        Ok(Type {
-            ty: aggregate(
-                id,
-                if packed {
-                    Form::PackedStruct
-                } else {
-                    Form::Struct
-                },
-                shape,
-            ),
+        let kind = if packed {
+            Kind::PackedStruct
+        } else {
+            Kind::Struct
+        };
+        Ok(Definition {
+            ty: Type::named(kind, shape).with_origin(id),
             size: size.next_multiple_of(align),
             align,
             elements: elements.saturating_add(1),
@@ -371,36 +378,26 @@ impl Index {
         Ok(Pointer { class, pointee })
     }
 
-    fn function_type(&self, mut operands: Operands) -> Result<Type> {
+    fn function_type(&self, mut operands: Operands) -> Result<Definition> {
         let result = self.types.of_value(operands.word()?)?;
         let parameter = |&id| self.types.sized(id).and_then(|_| self.types.of_value(id));
-        let parameters: Vec<Ty> = operands
+        let parameters: Vec<Type> = operands
             .rest()
             .iter()
             .map(parameter)
             .collect::<Result<_>>()?;
         limits::PARAMETERS.admit(parameters.len() as u64)?;
         let detail = Detail::Function(Signature { result, parameters });
-        Ok(Type::leaf(Ty::of(Kind::Opaque), 0, detail))
+        Ok(Definition::leaf(Type::of(Kind::Opaque), 0, detail))
     }
 }
 
-fn aggregate(id: Id, form: Form, structure: impl Hash) -> Ty {
-    let mut hasher = DefaultHasher::new();
-    (form, structure).hash(&mut hasher);
-    Ty::of(Kind::Aggregate {
-        origin: Origin(id),
-        shape: hasher.finish(),
-        form,
-    })
-}
-
-fn number_type(op: Op, mut operands: Operands) -> Result<Ty> {
+fn number_type(op: Op, mut operands: Operands) -> Result<Type> {
     match (op, operands.word()?) {
-        (Op::TypeInt, bits @ 1..=64) => Ok(Ty::of(Kind::Int(bits as u8))),
+        (Op::TypeInt, bits @ 1..=64) => Ok(Type::scalar(Kind::Int, bits)),
         (Op::TypeInt, bits) => Err(Problem::Unsupported(format!("an integer of {bits} bits"))),
         _ if !operands.is_empty() => Err(Problem::unsupported("a float that is not IEEE 754")),
-        (_, bits @ (16 | 32 | 64)) => Ok(Ty::of(Kind::Float(bits as u8))),
+        (_, bits @ (16 | 32 | 64)) => Ok(Type::scalar(Kind::Float, bits)),
         (_, bits) => Err(Problem::Unsupported(format!("a float of {bits} bits"))),
     }
 }
@@ -409,20 +406,19 @@ fn image_type(mut operands: Operands) -> Result<Detail> {
     let _sampled_type = operands.word()?;
     let dim = operands.enumerant(Dim::from_u32, "image dimensionality")?;
     let [_depth, arrayed, multisampled, _sampled, _format] = operands.words()?;
-    let kind = match (dim, arrayed != 0) {
+    let shape: ImageShape = match (dim, arrayed != 0) {
         _ if multisampled != 0 => return Err(Problem::unsupported("a multisampled image")),
-        (Dim::DimBuffer, false) => ImageKind::Buffer,
-        (Dim::Dim1D, false) => ImageKind::D1,
-        (Dim::Dim1D, true) => ImageKind::D1Array,
-        (Dim::Dim2D, false) => ImageKind::D2,
-        (Dim::Dim2D, true) => ImageKind::D2Array,
-        (Dim::Dim3D, false) => ImageKind::D3,
+        (Dim::DimBuffer | Dim::Dim1D, false) => ("1d", &["width"]),
+        (Dim::Dim1D, true) => ("1d_array", &["width", "array_size"]),
+        (Dim::Dim2D, false) => ("2d", &["width", "height"]),
+        (Dim::Dim2D, true) => ("2d_array", &["width", "height", "array_size"]),
+        (Dim::Dim3D, false) => ("3d", &["width", "height", "depth"]),
         _ => return Err(Problem::Unsupported(format!("this kind of {dim:?} image"))),
     };
     let access = match operands.optional().and_then(AccessQualifier::from_u32) {
-        None | Some(AccessQualifier::ReadOnly) => ImageAccess::Read,
-        Some(AccessQualifier::WriteOnly) => ImageAccess::Write,
-        Some(AccessQualifier::ReadWrite) => ImageAccess::ReadWrite,
+        None | Some(AccessQualifier::ReadOnly) => Access::ReadOnly,
+        Some(AccessQualifier::WriteOnly) => Access::WriteOnly,
+        Some(AccessQualifier::ReadWrite) => Access::ReadWrite,
     };
-    Ok(Detail::Image(kind, access))
+    Ok(Detail::Image(shape, access))
 }

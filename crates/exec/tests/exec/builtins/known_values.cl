@@ -146,7 +146,7 @@ TEST(sub_group_collectives) {
   CHECK((lane < 2 || up == lane - 2) && (lane + 2 >= size || down == lane + 2) && (size < 16 || turned == (lane + 15) % 16));
   CHECK(sub_group_clustered_rotate(lane, 1, 4) == lane / 4 * 4 + (lane + 1) % 4);
   CHECK(sub_group_clustered_reduce_min(1.0f * lane, 4) == lane / 4 * 4);
-  CHECK(get_sub_group_ge_mask().x == (1 << size) - (1 << lane) && get_sub_group_lt_mask().x == (1 << lane) - 1);
+  CHECK(get_sub_group_ge_mask().x == (1 << 16) - (1 << lane) && get_sub_group_lt_mask().x == (1 << lane) - 1);
   if (lane % 2) {
     uint4 odd = sub_group_ballot(7);
     CHECK(odd.x == (0xAAAA >> 16 - size) && sub_group_ballot_bit_count(odd) == size / 2 && sub_group_inverse_ballot(odd));

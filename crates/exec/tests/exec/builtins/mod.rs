@@ -1,5 +1,6 @@
 //! The built-in library, run through OpenCL C and held against independent references.
 
+mod collectives;
 mod conversions;
 mod images;
 mod integers;

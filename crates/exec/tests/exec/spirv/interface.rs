@@ -48,14 +48,14 @@ const ARGUMENTS: &str = r#"
 fn arguments_lie_at_their_natural_alignment() {
     let module = module(ARGUMENTS);
     let checked = check(&module).unwrap();
-    let kernel = &checked.kernels()[0];
+    let kernel = &checked.interface().kernels[0];
     let places: Vec<_> = kernel
-        .arguments
+        .args
         .iter()
         .map(|each| (each.offset, each.size))
         .collect();
     assert_eq!(places, [(0, 1), (8, 16), (32, 32), (64, 8)]);
-    assert_eq!(kernel.arguments[3].name.as_deref(), Some("out"));
+    assert_eq!(kernel.args[3].declaration.as_ref().unwrap().name, "out");
     assert_eq!(
         kernel.attributes,
         "reqd_work_group_size(1,1,1) work_group_size_hint(8,2,1) vec_type_hint(float4) \
@@ -68,6 +68,16 @@ fn arguments_lie_at_their_natural_alignment() {
         run(&build_spirv(&module, settings), "k", &[1], None, &args);
         assert_eq!(out.to_vec()[..3], [2, 5, 7]);
     }
+}
+
+#[test]
+fn no_argument_is_aligned_further_than_the_block() {
+    let wider = ARGUMENTS.replace("%Kernel = ", "%wide = OpTypeVector %i64 64\n%Kernel = ");
+    let wider = wider.replace("%v3 %Out", "%v3 %Out %wide");
+    let wider = wider.replace("%entry = ", "%last = OpFunctionParameter %wide\n%entry = ");
+    let checked = check(&module(&wider)).unwrap();
+    let last = &checked.interface().kernels[0].args[4];
+    assert_eq!((last.offset, last.size), (128, 512));
 }
 
 /// The types that both sides of a link have, under different ids.
@@ -174,7 +184,7 @@ fn a_translation_holds_one_call_graph_and_its_local_variables() {
         )),
     ));
     let module = check(&module).unwrap();
-    assert_eq!(module.kernels().len(), 1000);
+    assert_eq!(module.interface().kernels.len(), 1000);
     assert_eq!(module.local_bytes(Root::Kernel(777)), 8);
     let ir = module.translate(Root::Kernel(777), 0).unwrap();
     let stores: Vec<&str> = ir.lines().filter(|line| line.contains("store")).collect();

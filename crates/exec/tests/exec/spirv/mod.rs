@@ -67,6 +67,6 @@ fn instructions(words: &[u32]) -> impl Iterator<Item = &[u32]> {
 
 /// Checks a module with the front end alone.
 fn check(module: &[u8]) -> Result<ursa_spirv::Module, ursa_spirv::Error> {
-    let options = ursa_spirv::Options::new(ursa_builtins::defines);
+    let options = ursa_spirv::Options::default();
     ursa_spirv::Module::new(&ursa_spirv::Binary::parse(module)?, &options)
 }

@@ -1,5 +1,7 @@
 //! A checked module, and what it offers to the program that it is part of.
 
+mod translation;
+
 use std::collections::BTreeSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -7,32 +9,29 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::binary::{Binary, Id};
 use crate::bodies;
 use crate::error::{Error, Problem, Result, require};
-use crate::function::{Uses, internal_name};
+use crate::function::{LocalLayout, Uses, internal_name};
 use crate::index::{Index, Storage};
-use crate::interface::{Kernel, Options};
+use crate::interface::Options;
 use crate::kernel::Modes;
 use crate::limits;
-use crate::translation::{self, LocalLayout};
 use crate::variable::Initialisers;
-use ursa_ir::{Function, Import, Root, Variable};
+use ursa_ir::graph::closure;
+use ursa_ir::{Function, Import, Interface, Root};
 
 /// A specialised module in which every function is known to translate.
 pub struct Module {
-    pub(crate) index: Index,
+    index: Index,
     /// What each of the index's functions refers to.
-    pub(crate) uses: Vec<Uses>,
+    uses: Vec<Uses>,
     /// The local variables of functions that are called through pointers. Those functions are
     /// compiled once for all kernels, so these have one place in all of them.
-    pub(crate) shared_locals: LocalLayout,
-    /// The position in `variables` of each variable's id.
-    pub(crate) variable_numbers: FxHashMap<Id, usize>,
-    pub(crate) contraction_off: Vec<bool>,
-    /// The id of each of `functions`.
+    shared_locals: LocalLayout,
+    /// The position among the interface's variables of each variable's id.
+    variable_numbers: FxHashMap<Id, usize>,
+    contraction_off: Vec<bool>,
+    /// The id of each of the interface's functions.
     function_ids: Vec<Id>,
-    kernels: Vec<Kernel>,
-    functions: Vec<Function>,
-    variables: Vec<Variable>,
-    imports: Vec<Import>,
+    interface: Interface,
 }
 
 impl Module {
@@ -49,10 +48,7 @@ impl Module {
             variable_numbers: FxHashMap::default(),
             contraction_off: Vec::new(),
             function_ids: Vec::new(),
-            kernels: Vec::new(),
-            functions: Vec::new(),
-            variables: Vec::new(),
-            imports: Vec::new(),
+            interface: Interface::default(),
         };
         module.describe_kernels()?;
         module.describe_functions()?;
@@ -62,22 +58,9 @@ impl Module {
         Ok(module)
     }
 
-    pub fn kernels(&self) -> &[Kernel] {
-        &self.kernels
-    }
-
-    /// The functions that can be called from outside the module.
-    pub fn functions(&self) -> &[Function] {
-        &self.functions
-    }
-
-    pub fn variables(&self) -> &[Variable] {
-        &self.variables
-    }
-
-    /// What other modules must define. A declaration that nothing uses is left out.
-    pub fn imports(&self) -> &[Import] {
-        &self.imports
+    /// A declaration that nothing uses is not among its imports.
+    pub fn interface(&self) -> &Interface {
+        &self.interface
     }
 
     /// The bytes that the local variables of a root's call graph take.
@@ -98,14 +81,12 @@ impl Module {
         translation::translate(self, root, local_offset)
     }
 
-    /// The name under which translations define and call one of [`functions`](Self::functions).
+    /// The name under which translations define and call one of the interface's functions.
     pub fn body_name(&self, function: usize) -> String {
-        internal_name(self.function_ids[function])
-            .to_string()
-            .split_off(1)
+        internal_name(self.function_ids[function]).to_string()
     }
 
-    pub(crate) fn function_of(&self, root: Root) -> Id {
+    fn function_of(&self, root: Root) -> Id {
         match root {
             Root::Kernel(number) => self.index.entry_points[number].function,
             Root::Function(number) => self.function_ids[number],
@@ -113,22 +94,22 @@ impl Module {
     }
 
     /// The positions, in the index, of the functions that `roots` call and of themselves.
-    pub(crate) fn reachable(&self, roots: impl IntoIterator<Item = Id>) -> BTreeSet<usize> {
-        let mut pending: Vec<Id> = roots.into_iter().collect();
-        let mut reached = BTreeSet::new();
-        while let Some(id) = pending.pop() {
-            if let Ok(number) = self.index.function_number(id)
-                && reached.insert(number)
-            {
-                pending.extend(&self.uses[number].callees);
-            }
-        }
-        reached
+    fn reachable(&self, roots: impl IntoIterator<Item = Id>) -> BTreeSet<usize> {
+        let number = |id| self.index.function_number(id).ok();
+        let callees = |of: usize| {
+            self.uses[of]
+                .callees
+                .iter()
+                .copied()
+                .filter_map(number)
+                .collect()
+        };
+        BTreeSet::from_iter(closure(roots.into_iter().filter_map(number), callees))
     }
 
-    pub(crate) fn local_layout(&self, root: Root, reached: &BTreeSet<usize>) -> LocalLayout {
+    fn local_layout(&self, root: Root, reached: &BTreeSet<usize>) -> LocalLayout {
         let uses = reached.iter().map(|&number| &self.uses[number]);
-        let shares = matches!(root, Root::Function(n) if self.functions[n].address_taken)
+        let shares = matches!(root, Root::Function(n) if self.interface.functions[n].address_taken)
             || uses.clone().any(|uses| uses.calls_indirectly);
         let start = shares.then(|| self.shared_locals.clone());
         start.unwrap_or_default().extended(&self.index, uses)
@@ -147,14 +128,14 @@ impl Module {
             let mut describe = || {
                 require(names.insert(&entry.name), "another kernel has its name")?;
                 let kernel = modes.describe(index, entry)?;
-                limits::KERNEL_ARGUMENTS.spend(&mut arguments, kernel.arguments.len() as u64)?;
-                for name in kernel.arguments.iter().flat_map(|argument| &argument.name) {
-                    limits::NAME_BYTES.spend(&mut name_bytes, name.len() as u64)?;
+                limits::KERNEL_ARGUMENTS.spend(&mut arguments, kernel.args.len() as u64)?;
+                for declared in kernel.args.iter().flat_map(|it| &it.declaration) {
+                    limits::NAME_BYTES.spend(&mut name_bytes, declared.name.len() as u64)?;
                 }
                 Ok(kernel)
             };
             let blame = |problem| index.blame(entry.word, entry.function, problem);
-            self.kernels.push(describe().map_err(blame)?);
+            self.interface.kernels.push(describe().map_err(blame)?);
             self.contraction_off.push(modes.contraction_off);
         }
         Ok(())
@@ -177,9 +158,11 @@ impl Module {
             let (export, address_taken) = (decorations.export(), taken.contains(&info.id));
             if export.is_some() || address_taken {
                 self.function_ids.push(info.id);
-                self.functions.push(Function {
+                let name = index.annotations.name(info.id).filter(|_| export.is_none());
+                self.interface.functions.push(Function {
                     symbol: info.symbol().into(),
                     export,
+                    debug_name: name.map(String::from),
                     address_taken,
                     signature: index.types.signature(info.type_id)?.text(),
                 });
@@ -199,8 +182,9 @@ impl Module {
         for (&id, global) in globals {
             let blame = |problem| self.index.binary.instruction(global.word).blame(problem);
             if let Some(variable) = initialisers.describe(id, global).map_err(blame)? {
-                self.variable_numbers.insert(id, self.variables.len());
-                self.variables.push(variable);
+                self.variable_numbers
+                    .insert(id, self.interface.variables.len());
+                self.interface.variables.push(variable);
             }
         }
         Ok(initialisers.targets)
@@ -219,12 +203,14 @@ impl Module {
             match index.globals.get(&id) {
                 Some(global) if matches!(global.storage, Storage::Imported(_)) => {
                     let size = global.size;
-                    self.imports.push(Import::Variable { name, size });
+                    self.interface.imports.push(Import::Variable { name, size });
                 }
                 Some(_) => {}
                 None => {
                     let signature = index.types.signature(index.function(id)?.type_id)?.text();
-                    self.imports.push(Import::Function { name, signature });
+                    self.interface
+                        .imports
+                        .push(Import::Function { name, signature });
                 }
             }
         }
@@ -233,10 +219,18 @@ impl Module {
 
     /// A linkage name becomes a symbol, so it must not clash with another, or with one of ours.
     fn check_linkage_names(&self) -> Result<()> {
-        let functions = self.functions.iter().map(|function| &function.export);
-        let variables = self.variables.iter().map(|variable| &variable.export);
+        let functions = self
+            .interface
+            .functions
+            .iter()
+            .map(|function| &function.export);
+        let variables = self
+            .interface
+            .variables
+            .iter()
+            .map(|variable| &variable.export);
         let exports = functions.chain(variables).flatten();
-        let imports = self.imports.iter().map(|import| match import {
+        let imports = self.interface.imports.iter().map(|import| match import {
             Import::Function { name, .. } | Import::Variable { name, .. } => (name, Some(import)),
         });
         let mut meanings = FxHashMap::default();
