@@ -2,9 +2,12 @@
 //! release. `docs/programs.md` gives the layout. A change to it needs a new version, a reader for
 //! the old one, and a sample of each among the tests.
 
-use crate::front::{Format, Input, SpecValues};
-use crate::wire::{Reader, Writer, malformed};
-use ursa_ir::Result;
+use bincode::Options as _;
+use serde::{Deserialize, Serialize};
+use serde_bytes::Bytes;
+
+use crate::front::{Format, Input};
+use ursa_ir::{Error, Result};
 use ursa_opencl_c::options;
 
 /// What a program's binary holds.
@@ -27,74 +30,97 @@ const TYPES: [BinaryType; 3] = [
 ];
 const FORMATS: [Format; 2] = [Format::Spirv, Format::Bitcode];
 
-pub fn encode<'a>(kind: BinaryType, inputs: impl ExactSizeIterator<Item = &'a Input>) -> Vec<u8> {
-    let mut out = Writer(MAGIC.to_vec());
-    out.number(VERSION);
-    out.number(code(&TYPES, kind));
-    out.number(inputs.len() as u64);
-    for input in inputs {
-        write_input(&mut out, input);
-    }
-    let checksum = blake3::hash(&out.0);
-    out.0.extend(checksum.as_bytes());
-    out.0
+#[derive(Serialize, Deserialize)]
+struct Header {
+    magic: [u8; 8],
+    version: u64,
 }
 
-fn write_input(out: &mut Writer, input: &Input) {
-    out.number(code(&FORMATS, input.format));
-    out.bytes(for_shell(&input.options).as_bytes());
-    out.number(input.spec_values.len() as u64);
-    for (&id, value) in &input.spec_values {
-        out.number(id.into());
-        out.bytes(value);
-    }
-    out.bytes(&input.code);
+/// All that comes before the checksum.
+#[derive(Serialize, Deserialize)]
+struct Contents<'a> {
+    header: Header,
+    kind: u64,
+    #[serde(borrow)]
+    modules: Vec<Module<'a>>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Module<'a> {
+    format: u64,
+    options: String,
+    spec_values: Vec<(u64, &'a Bytes)>,
+    #[serde(borrow)]
+    code: &'a Bytes,
+}
+
+/// Numbers and lengths are 64-bit and little-endian.
+fn encoding() -> impl bincode::Options {
+    bincode::options().with_fixint_encoding()
+}
+
+pub fn encode<'a>(kind: BinaryType, inputs: impl Iterator<Item = &'a Input>) -> Vec<u8> {
+    let module = |input: &'a Input| Module {
+        format: code(&FORMATS, input.format),
+        options: for_shell(&input.options),
+        spec_values: (input.spec_values.iter())
+            .map(|(&id, value)| (id.into(), Bytes::new(value)))
+            .collect(),
+        code: Bytes::new(&input.code),
+    };
+    let contents = Contents {
+        header: Header {
+            magic: *MAGIC,
+            version: VERSION,
+        },
+        kind: code(&TYPES, kind),
+        modules: inputs.map(module).collect(),
+    };
+    let mut binary = encoding()
+        .serialize(&contents)
+        .expect("every length is known");
+    binary.extend(*blake3::hash(&binary).as_bytes());
+    binary
 }
 
 pub fn decode(binary: &[u8]) -> Result<(BinaryType, Vec<Input>)> {
-    let Some(rest) = binary.strip_prefix(MAGIC) else {
+    if !binary.starts_with(MAGIC) {
         return Err(malformed("it was not made by Ursa"));
-    };
-    let mut reader = Reader(rest);
-    let version = reader.number()?;
+    }
+    let header = encoding().allow_trailing_bytes().deserialize(binary);
+    let Header { version, .. } = header.map_err(|_| malformed("it ends too early"))?;
     if version != VERSION {
         return Err(malformed(format!(
             "its format is {version}, and this Ursa reads up to {VERSION}"
         )));
     }
-    reader.0 = match reader.0.split_last_chunk::<{ blake3::OUT_LEN }>() {
-        Some((body, sum)) if blake3::hash(&binary[..binary.len() - sum.len()]) == *sum => body,
-        _ => {
-            return Err(malformed(
-                "its checksum does not match, so it is cut short or damaged",
-            ));
-        }
+    let parts = binary.split_last_chunk::<{ blake3::OUT_LEN }>();
+    let Some((body, _)) = parts.filter(|&(body, sum)| blake3::hash(body) == *sum) else {
+        return Err(malformed(
+            "its checksum does not match, so it is cut short or damaged",
+        ));
     };
-    let kind = read_code(&mut reader, &TYPES)?;
-    let inputs = (0..reader.number()?)
-        .map(|_| read_input(&mut reader))
-        .collect::<Result<_>>()?;
-    match reader.0 {
-        [] => Ok((kind, inputs)),
-        _ => Err(malformed("it goes on after its last module")),
-    }
+    let Contents { kind, modules, .. } = (encoding().deserialize(body))
+        .map_err(|cause| malformed(format!("its fields do not fit its format: {cause}")))?;
+    let inputs = modules.into_iter().map(read_input);
+    Ok((from_code(&TYPES, kind)?, inputs.collect::<Result<_>>()?))
 }
 
-fn read_input(reader: &mut Reader) -> Result<Input> {
-    let format = read_code(reader, &FORMATS)?;
-    let options = from_shell(reader.text()?)?;
-    let mut spec_values = SpecValues::new();
-    for _ in 0..reader.number()? {
-        let id = u32::try_from(reader.number()?).map_err(|_| malformed("an id is too large"))?;
-        spec_values.insert(id, reader.bytes()?.to_vec());
-    }
-    let code = reader.bytes()?.into();
+fn read_input(module: Module) -> Result<Input> {
+    let spec_value = |(id, value): (u64, &Bytes)| {
+        let id = u32::try_from(id).map_err(|_| malformed("an id is too large"))?;
+        Ok((id, value.to_vec()))
+    };
     Ok(Input {
         parsed: None,
-        format,
-        code,
-        options,
-        spec_values,
+        format: from_code(&FORMATS, module.format)?,
+        code: module.code[..].into(),
+        options: from_shell(&module.options)?,
+        spec_values: module
+            .spec_values
+            .into_iter()
+            .map(spec_value)
+            .collect::<Result<_>>()?,
     })
 }
 
@@ -117,8 +143,11 @@ fn code<T: PartialEq>(values: &[T], value: T) -> u64 {
     values.iter().take_while(|&known| *known != value).count() as u64
 }
 
-fn read_code<T: Copy>(reader: &mut Reader, values: &[T]) -> Result<T> {
-    let code = reader.number()?;
+fn from_code<T: Copy>(values: &[T], code: u64) -> Result<T> {
     let value = values.get(code as usize).copied();
     value.ok_or_else(|| malformed(format!("it holds the unknown kind {code}")))
+}
+
+fn malformed(cause: impl Into<String>) -> Error {
+    Error::InvalidBinary(cause.into())
 }

@@ -19,7 +19,6 @@ mod outline;
 pub mod reference;
 mod traits;
 mod weight;
-mod wire;
 
 pub use config::{Config, Level};
 pub use front::{Format, Input, SpecValues, Unit, parse_spirv};

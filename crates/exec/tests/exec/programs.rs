@@ -206,6 +206,8 @@ pub fn oldest_cpu() -> Settings {
 fn binaries_of_every_format_still_run() {
     let samples: &[&[u8]] = &[include_bytes!("binaries/format-1.bin")];
     for sample in samples {
+        let loaded = Program::from_binary(sample, Arc::default()).unwrap();
+        assert!(loaded.binary() == *sample, "it is saved with other bytes");
         let program = built(Program::from_binary(sample, Arc::default()).unwrap(), "");
         let out = Buffer::<i32>::zeroed(1);
         run(&program, "twice", &[1], None, &[out.arg()]);
