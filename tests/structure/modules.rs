@@ -27,7 +27,7 @@ impl Module {
             UseTree::Rename(it) => (&it.rename, with(&it.ident)),
         };
         self.paths.push(path.clone());
-        if name != "self" && path[0] != name.to_string() {
+        if name != "self" && *name != path[0] {
             self.imports.insert(name.to_string(), path);
         }
     }
