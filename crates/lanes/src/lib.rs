@@ -42,7 +42,7 @@ pub use strategy::{Form, Strategy, Tactics};
 pub use variant::{LocalSize, Loops, MARGIN, MAX_WIDTH, Machine, Scalar, Tier, Variant};
 
 /// The entry of the front ends' scalar IR.
-pub const SCALAR_KERNEL: &str = "ursa.kernel";
+pub const SCALAR_KERNEL: &str = ursa_ir::intrinsics::KERNEL;
 /// The entry that the prelude defines, and that [`vectorise`] reads.
 pub const KERNEL: &str = "ursa.item_kernel";
 /// The work-group function.

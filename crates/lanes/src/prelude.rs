@@ -2,31 +2,35 @@
 //!
 //! It is linked in before LLVM's clean-up, which then folds whatever the variant knows.
 
-use std::fmt::Write;
+use ursa_ir::intrinsics::RangeQuery::{
+    self, GlobalId, GlobalOffset, GlobalSize, GroupId, LocalId, NumGroups,
+};
+use ursa_ir::intrinsics::{Intrinsic, SubGroupQuery};
+use ursa_ir::{Field, Type, Writer, emit};
+use ursa_llvm::Module;
 
 use crate::ir::Source;
 use crate::variant::{LocalSize, Loops, Variant};
 use crate::{KERNEL, SCALAR_KERNEL};
-use ursa_ir::Field;
 
 const PURE: &str = "memory(none) nounwind willreturn speculatable";
+/// The bound of every global id and size in a small launch.
+const SMALL: u64 = 1 << 31;
 
-/// An LLVM module that defines the intrinsics, and [`KERNEL`] as a call of [`SCALAR_KERNEL`].
-pub fn prelude(variant: &Variant) -> String {
-    let mut prelude = Prelude {
-        variant,
-        text: String::new(),
-        declarations: Vec::new(),
-    };
+/// An LLVM module that defines the intrinsics that `module` uses, and [`KERNEL`] as a call of
+/// [`SCALAR_KERNEL`].
+pub fn prelude(module: &Module, variant: &Variant) -> String {
+    let out = Writer::default();
+    let prelude = Prelude { variant, out: &out };
     prelude.entry();
-    prelude.sizes();
-    match variant.loops {
-        Loops::Groups(local) => prelude.group_ids(local),
-        Loops::Flat { order, .. } => prelude.flat_ids(order),
+    let used = module.functions().filter(|function| function.is_used());
+    for name in used.map(|function| function.name()) {
+        let is_known = matches!(variant.loops, Loops::Groups(_)) || !reveals_groups(&name);
+        if let Some(intrinsic) = Intrinsic::from_name(&name).filter(|_| is_known) {
+            prelude.define(intrinsic);
+        }
     }
-    prelude.declarations.sort();
-    prelude.declarations.dedup();
-    prelude.text + &prelude.declarations.concat()
+    out.finish()
 }
 
 /// Whether a kernel that calls the function `name` can tell one group from another.
@@ -54,243 +58,182 @@ pub fn primitive(name: &str) -> Option<Source> {
     })
 }
 
+type Value = ursa_ir::Value<'static>;
+
 struct Prelude<'a> {
     variant: &'a Variant,
-    text: String,
-    declarations: Vec<String>,
+    out: &'a Writer,
 }
 
 impl Prelude<'_> {
-    fn entry(&mut self) {
+    fn entry(&self) {
+        let out = self.out;
+        out.declare(format_args!("declare void @{SCALAR_KERNEL}(ptr)"));
+        out.line(format_args!(
+            "define void @{KERNEL}(ptr noalias align 128 %args) convergent {{"
+        ));
         // LLVM forwards these stores to the kernel's loads, and the importer then drops them.
-        let mut stores = String::new();
-        for (index, (scalar, value)) in self.variant.scalars.iter().enumerate() {
+        for (scalar, value) in &self.variant.scalars {
             let (offset, bits) = (scalar.offset, 8 * scalar.bytes);
-            let _ = writeln!(
-                stores,
-                "  %s{index} = getelementptr i8, ptr %args, i64 {offset}"
+            let place = emit!(
+                out,
+                Type::POINTER,
+                "getelementptr i8, ptr %args, i64 {offset}"
             );
-            let _ = writeln!(stores, "  store i{bits} {value}, ptr %s{index}, align 1");
+            out.line(format_args!("store i{bits} {value}, {place}, align 1"));
         }
-        let _ = writeln!(
-            self.text,
-            "declare void @{SCALAR_KERNEL}(ptr)\n\
-             define void @{KERNEL}(ptr noalias align 128 %args) convergent {{\n{stores}  \
-             call void @{SCALAR_KERNEL}(ptr %args)\n  ret void\n}}"
-        );
+        out.line(format_args!(
+            "call void @{SCALAR_KERNEL}(ptr %args)\nret void\n}}"
+        ));
+    }
+
+    /// Leaves to the vectoriser any intrinsic that is no id or size.
+    fn define(&self, intrinsic: Intrinsic) {
+        let (result, parameters) = intrinsic.signature();
+        let define = |body: &dyn Fn(&[Value]) -> Value| {
+            let attributes = format!("alwaysinline {PURE}");
+            let narrowed = |parameters: &[Value]| self.out.cast(body(parameters), result);
+            self.out
+                .define("", intrinsic, &parameters, &attributes, narrowed);
+        };
+        match intrinsic {
+            Intrinsic::WorkDim => define(&|_| self.field(Field::WorkDim, 1, 4)),
+            Intrinsic::LocalLinearId => define(&|_| self.item()),
+            Intrinsic::SubGroup(query) => define(&|_| self.sub_group(query)),
+            Intrinsic::Range(query) => define(&|dim| {
+                let [x, y, z] = [0, 1, 2].map(|dim| self.range(query, dim));
+                let [is_x, is_y] = [0, 1].map(|it| self.out.compare_with("eq", dim[0], it));
+                self.out.select(is_x, x, self.out.select(is_y, y, z))
+            }),
+            _ => {}
+        }
     }
 
     /// A call of a primitive whose result is at least `low` and less than `high`.
-    fn primitive(&mut self, name: &str, low: u64, high: u64) -> String {
-        let range = if high == u64::MAX {
-            String::new()
-        } else {
-            format!("range(i64 {low}, {high})")
+    fn primitive(&self, name: &str, low: u64, high: u64) -> Value {
+        let range = match high {
+            u64::MAX => String::new(),
+            _ => format!("range(i64 {low}, {high})"),
         };
-        self.declarations
-            .push(format!("declare {range} i64 @ursa.{name}() {PURE}\n"));
-        format!("call i64 @ursa.{name}()")
+        self.out
+            .declare(format_args!("declare {range} i64 @ursa.{name}() {PURE}"));
+        self.out.call(Type::ULONG, format_args!("ursa.{name}"), &[])
     }
 
-    fn field(&mut self, field: Field, low: u64, high: u64) -> String {
+    fn field(&self, field: Field, low: u64, high: u64) -> Value {
         self.primitive(&format!("frame.{}", field.index()), low, high)
     }
 
-    /// The bound of every global id and size.
-    fn limit(&self) -> u64 {
+    /// `small` in a small launch, and else no bound.
+    fn bound(&self, small: u64) -> u64 {
         if self.variant.is_small {
-            1 << 31
+            small
         } else {
             u64::MAX
         }
     }
 
-    /// Defines `name()` by instructions that leave the 64-bit result in `%r`.
-    fn define(&mut self, name: &str, ty: &str, body: &[&str]) {
-        let cast = if ty == "i64" { "bitcast" } else { "trunc" };
-        let _ = writeln!(
-            self.text,
-            "define {ty} @ursa.{name}() alwaysinline {PURE} {{\n  {}\n  \
-             %result = {cast} i64 %r to {ty}\n  ret {ty} %result\n}}",
-            body.join("\n  ")
-        );
+    fn most_items(&self) -> u64 {
+        (self.variant.items().unwrap_or(self.variant.largest_group)).into()
     }
 
-    /// Defines `name(dim)` by the instructions for each dimension.
-    fn define_per_dimension(&mut self, name: &str, body: impl Fn(&mut Self, usize) -> String) {
-        for dim in 0..3 {
-            let body = body(self, dim);
-            self.define(&format!("{name}.{dim}"), "i64", &[&body]);
-        }
-        let _ = writeln!(
-            self.text,
-            "define i64 @ursa.{name}(i32 %dim) alwaysinline {PURE} {{
-  %x = call i64 @ursa.{name}.0()
-  %y = call i64 @ursa.{name}.1()
-  %z = call i64 @ursa.{name}.2()
-  %is_x = icmp eq i32 %dim, 0
-  %is_y = icmp eq i32 %dim, 1
-  %yz = select i1 %is_y, i64 %y, i64 %z
-  %r = select i1 %is_x, i64 %x, i64 %yz
-  ret i64 %r\n}}"
-        );
+    /// The linear id in a group.
+    fn item(&self) -> Value {
+        self.primitive("item", 0, self.most_items())
     }
 
-    fn sizes(&mut self) {
-        let work_dim = self.field(Field::WorkDim, 1, 4);
-        self.define("work_dim", "i32", &[&format!("%r = {work_dim}")]);
-        self.define(
-            "sub_group_max_size",
-            "i32",
-            &[&constant(self.variant.sub_group_size)],
-        );
-        self.define_per_dimension("global_offset", |this, dim| match this.variant.is_small {
-            true => constant(0),
-            false => format!("%r = {}", this.field(Field::GlobalOffset(dim), 0, u64::MAX)),
-        });
-    }
-
-    fn flat_ids(&mut self, order: [usize; 3]) {
-        self.define_per_dimension("global_size", |this, dim| {
-            let size = this.field(Field::GlobalSize(dim), 1, this.limit());
-            let multiple = match this.variant.loops {
-                Loops::Flat { multiple, .. } if dim == order[0] => i64::from(multiple),
-                _ => 1,
-            };
-            // The mask changes nothing, but shows that a stride of this size keeps lanes aligned.
-            format!("%size = {size}\n  %r = and i64 %size, {}", -multiple)
-        });
-        self.define_per_dimension("global_id", |this, dim| {
-            let id = match order.iter().position(|&along| along == dim) {
-                Some(0) => this.primitive("item", 0, this.limit() - u64::from(this.variant.is_small)),
-                Some(1) => this.primitive("outer", 0, this.limit()),
-                _ => this.field(Field::Fixed(dim), 0, this.limit()),
-            };
-            format!("%id = {id}\n  %offset = call i64 @ursa.global_offset.{dim}()\n  %r = add i64 %id, %offset")
-        });
-    }
-
-    fn group_ids(&mut self, local: LocalSize) {
-        let most_items = u64::from(self.variant.items().unwrap_or(self.variant.largest_group));
-        let item = self.primitive("item", 0, most_items);
-        self.define("local_linear_id", "i64", &[&format!("%r = {item}")]);
-        self.define_per_dimension("local_size", |this, dim| match local {
-            LocalSize::Known(size) => constant(size[dim]),
-            LocalSize::Row if dim > 0 => constant(1),
-            _ => format!(
-                "%r = {}",
-                this.field(Field::LocalSize(dim), 1, most_items + 1)
-            ),
-        });
-        self.define_per_dimension("local_id", |_, dim| match (local, dim) {
-            (LocalSize::Row, 0) => format!("%r = {item}"),
-            (LocalSize::Row, _) => constant(0),
-            _ => local_id(&item, dim),
-        });
-        self.define_per_dimension("num_groups", |this, dim| {
-            format!(
-                "%r = {}",
-                this.field(Field::NumGroups(dim), 1, this.group_limit(dim, 1))
-            )
-        });
-        self.define_per_dimension("group_id", |this, dim| {
-            match (dim, this.group_limit(dim, 0)) {
-                (0, limit) => format!("%r = {}", this.primitive("outer", 0, limit)),
-                (_, limit) => format!("%r = {}", this.field(Field::Fixed(dim), 0, limit)),
+    fn range(&self, query: RangeQuery, dim: usize) -> Value {
+        match (query, self.variant.loops) {
+            (GlobalOffset, _) if self.variant.is_small => Value::ulong(0),
+            (GlobalOffset, _) => self.field(Field::GlobalOffset(dim), 0, u64::MAX),
+            (GlobalId, Loops::Flat { order, .. }) => {
+                let id = match order.iter().position(|&along| along == dim) {
+                    Some(0) => self.primitive("item", 0, self.bound(SMALL - 1)),
+                    Some(1) => self.primitive("outer", 0, self.bound(SMALL)),
+                    _ => self.field(Field::Fixed(dim), 0, self.bound(SMALL)),
+                };
+                self.out.binary("add", id, self.range(GlobalOffset, dim))
             }
-        });
-        self.global_from_groups();
-        self.sub_group_ids();
+            (
+                GlobalSize,
+                Loops::Flat {
+                    order, multiple, ..
+                },
+            ) => {
+                let size = self.field(Field::GlobalSize(dim), 1, self.bound(SMALL));
+                let multiple = if dim == order[0] { multiple } else { 1 };
+                // The mask changes nothing, but shows that a stride of this size keeps lanes aligned.
+                self.out.binary_with("and", size, -i64::from(multiple))
+            }
+            (_, Loops::Flat { .. }) => unreachable!("{query} reveals groups"),
+            (_, Loops::Groups(local)) => self.in_groups(query, dim, local),
+        }
     }
 
-    /// The bound of the group id, plus `extra`.
-    fn group_limit(&self, dim: usize, extra: u64) -> u64 {
-        let extent = match self.variant.loops {
-            Loops::Groups(LocalSize::Known(size)) => u64::from(size[dim]),
-            _ => 1,
+    fn in_groups(&self, query: RangeQuery, dim: usize, local: LocalSize) -> Value {
+        let (out, get) = (self.out, |query| self.range(query, dim));
+        let [mul, add] = match self.variant.is_small {
+            true => ["mul nuw nsw", "add nuw nsw"],
+            false => ["mul", "add"],
         };
-        if self.variant.is_small {
-            (self.limit() - 1) / extent + extra
-        } else {
-            u64::MAX
+        let most_groups = match local {
+            LocalSize::Known(size) => (SMALL - 1) / u64::from(size[dim]),
+            _ => SMALL - 1,
+        };
+        match (query, local, dim) {
+            (RangeQuery::LocalSize, LocalSize::Known(size), _) => Value::ulong(size[dim].into()),
+            (RangeQuery::LocalSize, LocalSize::Row, 1..) => Value::ulong(1),
+            (RangeQuery::LocalSize, ..) => {
+                self.field(Field::LocalSize(dim), 1, self.most_items() + 1)
+            }
+            (LocalId, LocalSize::Row, 0) => self.item(),
+            (LocalId, LocalSize::Row, _) => Value::ulong(0),
+            (LocalId, ..) => self.local_id(dim),
+            (NumGroups, ..) => self.field(Field::NumGroups(dim), 1, self.bound(most_groups + 1)),
+            (GroupId, _, 0) => self.primitive("outer", 0, self.bound(most_groups)),
+            (GroupId, ..) => self.field(Field::Fixed(dim), 0, self.bound(most_groups)),
+            (GlobalSize, ..) => out.binary(mul, get(NumGroups), get(RangeQuery::LocalSize)),
+            (GlobalId, ..) => {
+                let parts = [GroupId, RangeQuery::LocalSize, LocalId, GlobalOffset];
+                let [group, size, local, offset] = parts.map(get);
+                let id = out.binary(add, out.binary(mul, group, size), local);
+                out.binary("add", id, offset)
+            }
+            (GlobalOffset, ..) => get(GlobalOffset),
         }
     }
 
-    fn global_from_groups(&mut self) {
-        let no_wrap = if self.variant.is_small { "nuw nsw" } else { "" };
-        self.define_per_dimension("global_size", |_, dim| {
-            format!(
-                "%groups = call i64 @ursa.num_groups.{dim}()
-  %size = call i64 @ursa.local_size.{dim}()
-  %r = mul {no_wrap} i64 %groups, %size"
-            )
-        });
-        self.define_per_dimension("global_id", |_, dim| {
-            format!(
-                "%group = call i64 @ursa.group_id.{dim}()
-  %size = call i64 @ursa.local_size.{dim}()
-  %local = call i64 @ursa.local_id.{dim}()
-  %offset = call i64 @ursa.global_offset.{dim}()
-  %first = mul {no_wrap} i64 %group, %size
-  %id = add {no_wrap} i64 %first, %local
-  %r = add i64 %id, %offset"
-            )
-        });
+    /// One coordinate of the linear id. Narrow division is the quicker.
+    fn local_id(&self, dim: usize) -> Value {
+        let (out, size) = (self.out, |dim| self.range(RangeQuery::LocalSize, dim));
+        let [item, x, y] = [self.item(), size(0), size(1)].map(|it| out.cast(it, Type::UINT));
+        let id = match dim {
+            0 => out.binary("urem", item, x),
+            1 => out.binary("urem", out.binary("udiv", item, x), y),
+            _ => out.binary("udiv", out.binary("udiv", item, x), y),
+        };
+        out.cast(id, Type::ULONG)
     }
 
-    fn sub_group_ids(&mut self) {
-        let size = self.variant.sub_group_size;
-        let item = "%item = call i64 @ursa.local_linear_id()";
-        let items = "%x = call i64 @ursa.local_size.0()
-  %y = call i64 @ursa.local_size.1()
-  %z = call i64 @ursa.local_size.2()
-  %xy = mul nuw i64 %x, %y
-  %items = mul nuw i64 %xy, %z";
-        self.define(
-            "sub_group_id",
-            "i32",
-            &[item, &format!("%r = udiv i64 %item, {size}")],
-        );
-        self.define(
-            "sub_group_local_id",
-            "i32",
-            &[item, &format!("%r = urem i64 %item, {size}")],
-        );
-        let count = format!(
-            "%up = add i64 %items, {}\n  %r = udiv i64 %up, {size}",
-            size - 1
-        );
-        self.define("num_sub_groups", "i32", &[items, &count]);
-        if !self.variant.has_tail(size) {
-            return self.define("sub_group_size", "i32", &[&constant(size)]);
+    fn sub_group(&self, query: SubGroupQuery) -> Value {
+        let (out, size) = (self.out, self.variant.sub_group_size);
+        let items = || {
+            let [x, y, z] = [0, 1, 2].map(|dim| self.range(RangeQuery::LocalSize, dim));
+            out.binary("mul nuw", out.binary("mul nuw", x, y), z)
+        };
+        match query {
+            SubGroupQuery::Id => out.binary_with("udiv", self.item(), size),
+            SubGroupQuery::LocalId => out.binary_with("urem", self.item(), size),
+            SubGroupQuery::Count => {
+                out.binary_with("udiv", out.binary_with("add", items(), size - 1), size)
+            }
+            SubGroupQuery::Size if self.variant.has_tail(size) => {
+                let (item, items) = (self.item(), items());
+                let first = out.binary_with("and", item, -i64::from(size));
+                let left = out.binary("sub", items, first);
+                out.llvm("umin", &[left, Value::ulong(size.into())])
+            }
+            SubGroupQuery::Size | SubGroupQuery::MaxSize => Value::ulong(size.into()),
         }
-        let left = format!(
-            "%first = and i64 %item, -{size}
-  %left = sub i64 %items, %first
-  %r = call i64 @llvm.umin(i64 %left, i64 {size})"
-        );
-        self.define("sub_group_size", "i32", &[item, items, &left]);
     }
-}
-
-fn constant(value: u32) -> String {
-    format!("%r = add i64 0, {value}")
-}
-
-/// One coordinate of the linear id that the call `item` gives. Narrow division is the quicker.
-fn local_id(item: &str, dim: usize) -> String {
-    let result = ["%in_row", "%row", "%plane"][dim];
-    format!(
-        "%item64 = {item}
-  %x64 = call i64 @ursa.local_size.0()
-  %y64 = call i64 @ursa.local_size.1()
-  %item = trunc i64 %item64 to i32
-  %x = trunc i64 %x64 to i32
-  %y = trunc i64 %y64 to i32
-  %in_row = urem i32 %item, %x
-  %rows = udiv i32 %item, %x
-  %row = urem i32 %rows, %y
-  %plane = udiv i32 %rows, %y
-  %r = zext i32 {result} to i64"
-    )
 }

@@ -3,7 +3,7 @@
 use llvm_sys::core::*;
 
 use crate::{Module, Value, Visibility, take_message};
-use ursa_ir::Result;
+use ursa_ir::{Quoted, Result};
 
 impl Module {
     /// Adds definitions, whose text may name any symbol of this module without declaring it.
@@ -93,14 +93,7 @@ impl Value<'_> {
         let name: &[u8] = unsafe {
             std::slice::from_raw_parts(LLVMGetValueName2(self.raw(), &mut length).cast(), length)
         };
-        let spell = |&byte: &u8| match byte.is_ascii_alphanumeric() || b"._".contains(&byte) {
-            true => char::from(byte).to_string(),
-            false => format!("\\{byte:02X}"),
-        };
-        match name.iter().map(spell).collect::<String>() {
-            plain if plain.len() == length && !name[0].is_ascii_digit() => format!("@{plain}"),
-            escaped => format!("@\"{escaped}\""),
-        }
+        format!("@{}", Quoted(name))
     }
 
     /// How text gives a global, a null pointer or a number, without its type.

@@ -69,7 +69,6 @@ pub fn instrument(
             function.make_internal();
         }
     }
-    module.verify()?;
     module.run_passes(target, "always-inline,globaldce")?;
     Ok(sites)
 }

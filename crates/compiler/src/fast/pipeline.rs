@@ -66,7 +66,7 @@ pub fn clean_up(
     variant: &Variant,
     target: &Target,
 ) -> Result<std::result::Result<(), Declined>> {
-    scalar.link_ir(ursa_lanes::prelude(variant))?;
+    scalar.link_ir(ursa_lanes::prelude(scalar, variant))?;
     let Some(kernel) = scalar.function(KERNEL) else {
         return Ok(Err(Declined::NoKernel));
     };

@@ -2,10 +2,10 @@
 
 use super::masks::Lanes;
 use super::writer::{Reg, Ty, Writer, long};
-use crate::ir::{Operator, Scan, Type};
+use crate::ir::{Combiner, Scan, Type};
 
-pub fn identity(operator: Operator, ty: Ty) -> Reg {
-    use Operator::*;
+pub fn identity(operator: Combiner, ty: Ty) -> Reg {
+    use Combiner::*;
     let lowest = 1i64 << (ty.element.bits().min(64) - 1);
     match (operator, ty.element) {
         (Add | Or | Xor | UMax | FAdd, _) => ty.zero(),
@@ -21,8 +21,8 @@ pub fn identity(operator: Operator, ty: Ty) -> Reg {
     }
 }
 
-pub fn apply(out: &mut Writer, operator: Operator, left: &Reg, right: &Reg) -> Reg {
-    use Operator::*;
+pub fn apply(out: &mut Writer, operator: Combiner, left: &Reg, right: &Reg) -> Reg {
+    use Combiner::*;
     match operator {
         FMin => out.intrinsic(left.ty, "minnum", &[left, right]),
         FMax => out.intrinsic(left.ty, "maxnum", &[left, right]),
@@ -31,7 +31,7 @@ pub fn apply(out: &mut Writer, operator: Operator, left: &Reg, right: &Reg) -> R
     }
 }
 
-pub fn reduce(out: &mut Writer, operator: Operator, vector: &Reg) -> Reg {
+pub fn reduce(out: &mut Writer, operator: Combiner, vector: &Reg) -> Reg {
     if vector.ty.count() == 1 {
         return out.extract(vector, &long(0));
     }
@@ -46,14 +46,14 @@ pub fn shift_up(out: &mut Writer, vector: &Reg, distance: u32, below: &Reg) -> R
     out.shuffle(below, vector, start..start + vector.ty.count())
 }
 
-pub fn inclusive_scan(out: &mut Writer, operator: Operator, vector: &Reg) -> Reg {
+pub fn inclusive_scan(out: &mut Writer, operator: Combiner, vector: &Reg) -> Reg {
     (0..vector.ty.count().ilog2()).fold(vector.clone(), |partial, step| {
         let earlier = shift_up(out, &partial, 1 << step, &identity(operator, vector.ty));
         apply(out, operator, &earlier, &partial)
     })
 }
 
-pub fn over_active_lanes(out: &mut Lanes, scan: Scan, operator: Operator, vector: &Reg) -> Reg {
+pub fn over_active_lanes(out: &mut Lanes, scan: Scan, operator: Combiner, vector: &Reg) -> Reg {
     let identity = identity(operator, vector.ty);
     let vector = out.where_active(vector, &identity);
     match scan {

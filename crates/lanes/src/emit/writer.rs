@@ -125,13 +125,12 @@ pub struct Variable {
     pub address: Reg,
 }
 
-/// Metadata numbers far above any that the rest of the module uses.
-const LIKELY: &str = "!4000000000";
-pub const NON_TEMPORAL: &str = "!4000000001";
-const UNROLLED: &str = "!4000000002";
-pub const METADATA: &str = r#"!4000000000 = !{!"branch_weights", i32 200, i32 1}
-!4000000001 = !{i32 1}
-!4000000002 = distinct !{!4000000002, !{!"llvm.loop.unroll.count", i32 4}}
+const LIKELY: &str = "!0";
+pub const NON_TEMPORAL: &str = "!1";
+const UNROLLED: &str = "!2";
+pub const METADATA: &str = r#"!0 = !{!"branch_weights", i32 200, i32 1}
+!1 = !{i32 1}
+!2 = distinct !{!2, !{!"llvm.loop.unroll.count", i32 4}}
 "#;
 
 #[derive(Default)]

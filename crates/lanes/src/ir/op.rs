@@ -4,12 +4,13 @@ use std::rc::Rc;
 
 use super::{AbiType, Block, Type};
 use ursa_ir::Field;
-pub use ursa_ir::intrinsics::{Combiner as Operator, Scan};
+pub use ursa_ir::intrinsics::{Combiner, Scan};
 
 /// An enum whose variants each have a code in LLVM's API, and a keyword in its text.
 macro_rules! keywords {
     ($name:ident: $codes:ident { $($variant:ident = $code:ident $word:literal),* $(,)? }) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[allow(clippy::enum_variant_names, reason = "the names are LLVM's")]
         pub enum $name { $($variant),* }
 
         impl $name {
@@ -137,18 +138,18 @@ keywords!(RmwOp: AtomicOp {
 
 impl RmwOp {
     /// How the operands of several updates join into one, if the order does not matter.
-    pub fn operator(self) -> Option<Operator> {
+    pub fn operator(self) -> Option<Combiner> {
         match self {
-            RmwOp::Add | RmwOp::Sub => Some(Operator::Add),
-            RmwOp::And => Some(Operator::And),
-            RmwOp::Or => Some(Operator::Or),
-            RmwOp::Xor => Some(Operator::Xor),
-            RmwOp::SMax => Some(Operator::SMax),
-            RmwOp::SMin => Some(Operator::SMin),
-            RmwOp::UMax => Some(Operator::UMax),
-            RmwOp::UMin => Some(Operator::UMin),
-            RmwOp::FMax => Some(Operator::FMax),
-            RmwOp::FMin => Some(Operator::FMin),
+            RmwOp::Add | RmwOp::Sub => Some(Combiner::Add),
+            RmwOp::And => Some(Combiner::And),
+            RmwOp::Or => Some(Combiner::Or),
+            RmwOp::Xor => Some(Combiner::Xor),
+            RmwOp::SMax => Some(Combiner::SMax),
+            RmwOp::SMin => Some(Combiner::SMin),
+            RmwOp::UMax => Some(Combiner::UMax),
+            RmwOp::UMin => Some(Combiner::UMin),
+            RmwOp::FMax => Some(Combiner::FMax),
+            RmwOp::FMin => Some(Combiner::FMin),
             RmwOp::Exchange | RmwOp::Nand | RmwOp::FAdd | RmwOp::FSub => None,
         }
     }
@@ -193,7 +194,7 @@ pub enum Exchange {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Collective {
-    Scan(Scan, Operator),
+    Scan(Scan, Combiner),
     /// Takes the value of the item or lane that the second operand names.
     Shuffle,
 }

@@ -61,3 +61,11 @@ KERNEL(hundred) {
     barrier(CLK_LOCAL_MEM_FENCE);
     out[i] = tile[99 - l] + work_group_scan_inclusive_add(in[i]);
 }
+
+// LLVM takes the bit from a load of <128 x i1>.
+KERNEL(packed_bits) {
+    size_t i = get_global_id(0);
+    bool is_odd = ((global const uint4 *)in)[i].z & 1;
+    if (is_odd != (i < n))
+        out[i] = 7;
+}

@@ -69,6 +69,18 @@ fn a_kernel_keeps_its_own_vectors() {
 }
 
 #[test]
+fn a_load_of_packed_bits_is_vectorised() {
+    check(
+        &EIGHT_WIDE,
+        "packed_bits",
+        items(101),
+        404,
+        &[0, 50],
+        "width is 8",
+    );
+}
+
+#[test]
 fn sixteen_chains_survive_reordering() {
     check(
         &EIGHT_WIDE,

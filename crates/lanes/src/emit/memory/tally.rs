@@ -10,7 +10,7 @@ use crate::emit::masks::Lanes;
 use crate::emit::reductions::apply;
 use crate::emit::values::Values;
 use crate::emit::writer::{Reg, Writer, long};
-use crate::ir::{Cast, Op, Operator, Type};
+use crate::ir::{Cast, Combiner, Op, Type};
 
 const ENTRY_BYTES: i64 = 16;
 const TOTAL_OFFSET: u64 = 8;
@@ -20,7 +20,7 @@ const MANY_ENTRIES: i64 = 1024;
 
 pub struct Tally {
     kind: Deferred,
-    operator: Operator,
+    operator: Combiner,
     table: Reg,
     entries: i64,
 }

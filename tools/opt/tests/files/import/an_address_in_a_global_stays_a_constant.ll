@@ -21,10 +21,10 @@ after:
 ; @constants:
 ; b0:
 ;   v0: void = store Argument(0), getelementptr (i8, ptr @"a\20table", i64 12)
-;   v1: void = store @unnamed, 18446744073709551616
+;   v1: void = store @"unnamed", 18446744073709551616
 ;   if v2 b1 else b2
 ; b1:
-;   v3: i64 = ptrtoint @unnamed
+;   v3: i64 = ptrtoint @"unnamed"
 ;   jump b2
 ; b2:
 ;   v4: i64 = phi [b0, b1] 0, v3
@@ -33,6 +33,6 @@ after:
 
 ; $ ursa-opt --width 1 emit --only '@("|un)'
 ; @constants:
-;   %t0 = ptrtoint ptr @unnamed to i64
+;   %t0 = ptrtoint ptr @"unnamed" to i64
 ;   store ptr getelementptr (i8, ptr @"a\20table", i64 12), ptr %t1, align 1
-;   store i128 18446744073709551616, ptr @unnamed, align 1
+;   store i128 18446744073709551616, ptr @"unnamed", align 1

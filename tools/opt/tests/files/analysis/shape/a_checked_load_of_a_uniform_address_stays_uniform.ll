@@ -43,9 +43,9 @@ join:
 ; $ ursa-opt prepare lower shapes --only 'inside|redirect|phi'
 ; @uniform:
 ;   v0: i1 = inside(4) v1, Argument(16), 4096  ; uniform
-;   v2: ptr = call @ursa.redirect v1, Argument(8), Item  ; uniform
+;   v2: ptr = call @"ursa.redirect" v1, Argument(8), Item  ; uniform
 ;   v3: i32 = phi [b1, b2] v4, v5  ; uniform
 ; @linear:
 ;   v0: i1 = inside(4) v1, Argument(16), 4096  ; uniform
-;   v2: ptr = call @ursa.redirect v1, Argument(8), Item  ; varying
+;   v2: ptr = call @"ursa.redirect" v1, Argument(8), Item  ; varying
 ;   v3: i32 = phi [b1, b2] v4, v5  ; varying

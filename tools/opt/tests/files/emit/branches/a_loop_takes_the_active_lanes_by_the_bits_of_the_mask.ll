@@ -16,12 +16,12 @@ after:
   ret void
 }
 
-; $ ursa-opt --width 8 emit --only 'cttz|@f|(sub|and|icmp ne) i64|alloca <8 x float>'
+; $ ursa-opt --width 8 emit --only 'cttz|@"f"|(sub|and|icmp ne) i64|alloca <8 x float>'
 ; @call:
 ;   %t0 = alloca <8 x float>, align 32
 ;   %t1 = alloca <8 x float>, align 32
 ;   %t2 = call i64 @llvm.cttz(i64 %t3, i1 true)
-;   call  void @f(float  %t4)
+;   call  void @"f"(float  %t4)
 ;   %t5 = sub i64 %t3, 1
 ;   %t6 = and i64 %t3, %t5
 ;   %t7 = icmp ne i64 %t6, 0

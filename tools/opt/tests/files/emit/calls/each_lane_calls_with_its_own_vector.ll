@@ -16,6 +16,6 @@ define void @call(ptr %a, i64 %id) {
 ;   %t0 = call i64 @llvm.cttz(i64 %t1, i1 true)
 ;   %t2 = insertelement <2 x float> poison, float %t3, i32 0
 ;   %t4 = insertelement <2 x float> %t2, float %t5, i32 1
-;   %t6 = call  <2 x float> @f(<2 x float>  %t4)
+;   %t6 = call  <2 x float> @"f"(<2 x float>  %t4)
 ;   %t7 = extractelement <2 x float> %t6, i32 0
 ;   %t8 = extractelement <2 x float> %t6, i32 1

@@ -27,4 +27,4 @@ exit:
 ; @chain:
 
 ; $ ursa-opt --width 8 --tier tuned emit --only ', !llvm.loop'
-; @chain: br label %b22, !llvm.loop !4000000002
+; @chain: br label %b22, !llvm.loop !2

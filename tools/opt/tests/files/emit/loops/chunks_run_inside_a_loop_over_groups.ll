@@ -59,6 +59,6 @@ define void @store(ptr %a, i64 %id) {
 ; b31:
 ;   ret void
 ; }
-; !4000000000 = !{!"branch_weights", i32 200, i32 1}
-; !4000000001 = !{i32 1}
-; !4000000002 = distinct !{!4000000002, !{!"llvm.loop.unroll.count", i32 4}}
+; !0 = !{!"branch_weights", i32 200, i32 1}
+; !1 = !{i32 1}
+; !2 = distinct !{!2, !{!"llvm.loop.unroll.count", i32 4}}

@@ -26,7 +26,7 @@ define void @stored(ptr %a, ptr %b, i64 %n) {
 ; b0:
 ;   v0: i64 = mul Lane, 256  ; stride 256
 ;   v1: ptr = ptradd Private(0), v0  ; stride 256
-;   v2: void = call @f v1
+;   v2: void = call @"f" v1
 ;   v3: i64 = mul Argument(8), 4  ; uniform
 ;   v4: ptr = ptradd v1, v3  ; stride 256
 ;   v5: i32 = load v4  ; varying

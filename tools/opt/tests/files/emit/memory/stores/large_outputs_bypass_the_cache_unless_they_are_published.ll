@@ -23,7 +23,7 @@ define void @release(ptr %a, ptr %b, i64 %id) {
 
 ; $ ursa-opt --width 16 --items 16777216 emit --only 'store <16|sfence'
 ; @plain:
-;   store <16 x i32> splat (i32 1), ptr %t0, align 64, !nontemporal !4000000001
+;   store <16 x i32> splat (i32 1), ptr %t0, align 64, !nontemporal !1
 ;   store <16 x i32> splat (i32 1), ptr %t0, align 1
 ;   call void @llvm.x86.sse.sfence()
 ; @fence: store <16 x i32> splat (i32 1), ptr %t0, align 1
