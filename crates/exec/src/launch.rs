@@ -22,11 +22,8 @@ pub struct Request<'a> {
 pub struct Prepared<C> {
     /// The range, with the local size that was given or chosen.
     pub geometry: Geometry,
-    /// The number of pieces of work. Each is one or more whole work-groups.
+    /// The number of pieces of work. Each is a work-group, or empty.
     pub units: u64,
-    /// The memory that each running thread needs, aligned to [`ALIGNMENT`](ursa_ir::limits::ALIGNMENT).
-    /// It need not be initialised, and much of it may never be touched.
-    pub scratch_bytes: usize,
     /// The stack that a running thread must have left.
     pub stack_bytes: usize,
     /// The kernel might spin until another thread, or the host, writes to memory.
@@ -36,9 +33,8 @@ pub struct Prepared<C> {
     pub is_ordered: bool,
     /// The kernel has a loop or recursion, so its time may depend on its arguments.
     pub has_loops: bool,
-    /// How many more launches of the same range and local memory may use this one, whatever their
-    /// arguments, before the kernel wants to choose again.
-    pub reuses: u32,
+    /// It is as good as any for later launches of the same range and local memory.
+    pub is_reusable: bool,
     pub(crate) code: C,
 }
 
@@ -48,12 +44,11 @@ impl<C> Prepared<C> {
         Self {
             geometry,
             units: 0,
-            scratch_bytes: 0,
             stack_bytes: 0,
             may_wait: false,
             is_ordered: false,
             has_loops: false,
-            reuses: 0,
+            is_reusable: false,
             code,
         }
     }
@@ -62,23 +57,21 @@ impl<C> Prepared<C> {
         let Self {
             geometry,
             units,
-            scratch_bytes,
             stack_bytes,
             may_wait,
             is_ordered,
             has_loops,
-            reuses,
+            is_reusable,
             code,
         } = self;
         Prepared {
             geometry,
             units,
-            scratch_bytes,
             stack_bytes,
             may_wait,
             is_ordered,
             has_loops,
-            reuses,
+            is_reusable,
             code: change(code),
         }
     }

@@ -21,7 +21,7 @@ mod source;
 
 pub use executable::Executable;
 pub use instance::Global;
-pub use kernel::{Kernel, Launch};
+pub use kernel::{Batch, Kernel, Launch};
 pub use program::{Program, Status};
 pub use range::{Geometry, NdRange};
 pub use settings::{Executor, Listings, Settings, Specialise};
@@ -31,5 +31,6 @@ pub use ursa_compiler::binary::BinaryType;
 pub use ursa_ir::{
     Access, Argument, ArgumentKind, Declaration, Error, KernelInfo, Result, device, limits,
 };
+pub use ursa_lanes::{Strategy, Tier};
 pub use ursa_llvm::Target;
 pub use ursa_opencl_c::Header;

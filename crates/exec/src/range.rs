@@ -126,6 +126,22 @@ impl Geometry {
         self.local.iter().product()
     }
 
+    pub fn items(&self) -> u64 {
+        self.global.iter().product()
+    }
+
+    /// The dimensions for flat loops, innermost first. That is x, unless it is too short to fill
+    /// the lanes and another is longer.
+    pub(crate) fn order(&self) -> [usize; 3] {
+        const SHORTEST_ROW: u64 = 8;
+        let [x, y, z] = self.global;
+        match () {
+            () if x >= SHORTEST_ROW || x >= y.max(z) => [0, 1, 2],
+            () if y >= SHORTEST_ROW || y >= z => [1, 0, 2],
+            () => [2, 0, 1],
+        }
+    }
+
     /// The groups in the launch.
     pub fn group_count(&self) -> u64 {
         self.groups.into_iter().fold(1, u64::saturating_mul)

@@ -1,5 +1,6 @@
 //! What the user's settings mean to the compiler and the executors.
 
+use std::ops::Range;
 use std::path::PathBuf;
 
 use ursa_compiler::{Config, Level};
@@ -22,7 +23,7 @@ pub struct Settings {
     pub check: Option<Level>,
     /// The lane count that every vectorised kernel must use (`URSA_WIDTH`).
     pub width: Option<u32>,
-    /// Which of a variant's strategies runs, counted round and round from its first. For tests.
+    /// The strategy of [`Specialise::Always`], counted round and round from the first. For tests.
     pub rank: usize,
     /// When a launch gets code specialised for its range and arguments.
     pub specialise: Specialise,
@@ -32,6 +33,8 @@ pub struct Settings {
     pub explain: Option<Listings>,
     /// Whether to tell `perf` the names of kernels (`URSA_PROFILE`).
     pub names_code: bool,
+    /// Is told when a kernel's code was compiled in the background.
+    pub on_compiled: Option<fn(kernel: &str, nanos: Range<u64>)>,
     /// Whether the vectoriser verifies its IR after each pass, as tests have it do.
     pub verifies: bool,
 }
@@ -49,10 +52,14 @@ pub enum Executor {
 /// When the fast path specialises a kernel for a launch.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Specialise {
-    /// When it is likely to pay.
+    /// In the background, as its running time earns that.
     #[default]
     Auto,
+    /// Not even the size of a group.
     Never,
+    /// It starts as a large launch does, and goes on only by [`Kernel::tune`](crate::Kernel::tune).
+    OnRequest,
+    /// As each launch is prepared.
     Always,
 }
 
@@ -87,6 +94,7 @@ impl Settings {
             cache_dir: variables.cache_dir,
             explain: listings(&variables.explain)?,
             names_code: variables.profile.value.is_some(),
+            on_compiled: None,
             verifies: false,
         })
     }

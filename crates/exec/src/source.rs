@@ -5,9 +5,10 @@ use std::sync::{Arc, OnceLock};
 
 use ursa_compiler::Outline;
 use ursa_ir::{KernelInfo, Result};
-use ursa_lanes::Variant;
+use ursa_lanes::{Strategy, Variant};
 use ursa_llvm::{Module, Object};
 
+use crate::cache::{self, Slot};
 use crate::instance::Instance;
 use crate::load::{Image, perf};
 use crate::settings::{Listings, Settings};
@@ -79,6 +80,30 @@ impl Source {
         self.instance
             .shared
             .cached(&self.info().name, variant, compile)
+    }
+
+    /// Whether the disk cache has that.
+    pub fn is_cached(&self, variant: &str) -> bool {
+        self.slot(variant).is_some_and(|slot| slot.read().is_some())
+    }
+
+    /// What any process last had the disk cache [`remember`](Self::remember).
+    pub fn recall<T: serde::de::DeserializeOwned>(&self, label: &str) -> Option<T> {
+        cache::decode(&self.slot(label)?.read()?)
+    }
+
+    pub fn remember(&self, label: &str, record: &impl serde::Serialize) {
+        self.slot(label).inspect(|slot| slot.store(record));
+    }
+
+    fn slot(&self, label: &str) -> Option<Slot> {
+        self.instance.shared.slot(&self.info().name, label)
+    }
+
+    /// A variant's strategies, best first.
+    pub fn candidates(&self, variant: &Variant) -> Result<Vec<Strategy>> {
+        let (traits, target) = (self.outline(&mut None)?.traits, &self.settings().target);
+        ursa_compiler::fast::candidates(self.scalar_ir(&mut None)?, traits, variant, target)
     }
 
     pub fn load(&self, object: &Object) -> Result<Image> {

@@ -72,6 +72,10 @@ impl Field {
 pub struct Frame([u64; WORDS]);
 
 impl Frame {
+    pub fn get(&self, field: Field) -> u64 {
+        self.0[field.index()]
+    }
+
     #[inline]
     pub fn set(&mut self, field: Field, value: u64) {
         self.0[field.index()] = value;

@@ -39,7 +39,7 @@ use plan::Plan;
 pub use plan::State;
 pub use prelude::{needs_kernel, prelude, reveals_groups};
 pub use strategy::{Form, Strategy, Tactics};
-pub use variant::{LocalSize, Loops, MARGIN, MAX_WIDTH, Machine, Scalar, Tier, Variant};
+pub use variant::{Ids, LocalSize, Loops, MARGIN, MAX_WIDTH, Machine, Scalar, Tier, Variant};
 
 /// The entry of the front ends' scalar IR.
 pub const SCALAR_KERNEL: &str = ursa_ir::intrinsics::KERNEL;
@@ -100,7 +100,7 @@ pub enum WidthReason {
     Warps,
     #[error("the width was forced")]
     Forced,
-    #[error("that strategy was asked for")]
+    #[error("it is a rival of the first strategy in rank")]
     Requested,
     #[error("gathers and lane-by-lane work outweigh the arithmetic")]
     Gathers,
@@ -138,8 +138,6 @@ pub struct Metadata {
     pub state: State,
     /// The arguments whose values a later variant could make good use of.
     pub scalars: Vec<Scalar>,
-    /// Whether [`Tier::Tuned`] gives other code even without them.
-    pub can_be_tuned: bool,
 }
 
 pub struct Vectorised {
@@ -188,7 +186,6 @@ pub fn vectorise(module: &mut Module, variant: &Variant, machine: &Machine) -> R
         }
     };
     let rotates = plan.iter().any(|plan| !plan.unrolled.is_empty());
-    let mut regions = plan.iter().flat_map(|plan| &plan.regions);
     let scalars = |it: &Lowered| worth_specialising(&it.function, &it.cfg, &it.shapes);
     Ok(Vectorised {
         text,
@@ -197,7 +194,6 @@ pub fn vectorise(module: &mut Module, variant: &Variant, machine: &Machine) -> R
             candidates: ranking.strategies,
             state: plan.as_ref().map_or(State::NONE, |plan| plan.state),
             scalars: plan.iter().flat_map(|plan| scalars(&plan.kernel)).collect(),
-            can_be_tuned: rotates || regions.any(|region| region.lockstep.is_some()),
         },
         reason,
         counts,

@@ -10,12 +10,10 @@ use ursa_ir::{Field, Type, Writer, emit};
 use ursa_llvm::Module;
 
 use crate::ir::Source;
-use crate::variant::{LocalSize, Loops, Variant};
+use crate::variant::{Ids, LocalSize, Loops, Variant};
 use crate::{KERNEL, SCALAR_KERNEL};
 
 const PURE: &str = "memory(none) nounwind willreturn speculatable";
-/// The bound of every global id and size in a small launch.
-const SMALL: u64 = 1 << 31;
 
 /// An LLVM module that defines the intrinsics that `module` uses, and [`KERNEL`] as a call of
 /// [`SCALAR_KERNEL`].
@@ -124,12 +122,11 @@ impl Prelude<'_> {
         self.primitive(&format!("frame.{}", field.index()), low, high)
     }
 
-    /// `small` in a small launch, and else no bound.
+    /// `small` if the ids are bounded at all.
     fn bound(&self, small: u64) -> u64 {
-        if self.variant.is_small {
-            small
-        } else {
-            u64::MAX
+        match self.variant.ids {
+            Ids::Any => u64::MAX,
+            _ => small,
         }
     }
 
@@ -143,14 +140,15 @@ impl Prelude<'_> {
     }
 
     fn range(&self, query: RangeQuery, dim: usize) -> Value {
+        let limit = self.variant.ids.limit();
         match (query, self.variant.loops) {
-            (GlobalOffset, _) if self.variant.is_small => Value::ulong(0),
-            (GlobalOffset, _) => self.field(Field::GlobalOffset(dim), 0, u64::MAX),
+            (GlobalOffset, _) if self.variant.ids == Ids::Small => Value::ulong(0),
+            (GlobalOffset, _) => self.field(Field::GlobalOffset(dim), 0, limit),
             (GlobalId, Loops::Flat { order, .. }) => {
                 let id = match order.iter().position(|&along| along == dim) {
-                    Some(0) => self.primitive("item", 0, self.bound(SMALL - 1)),
-                    Some(1) => self.primitive("outer", 0, self.bound(SMALL)),
-                    _ => self.field(Field::Fixed(dim), 0, self.bound(SMALL)),
+                    Some(0) => self.primitive("item", 0, self.bound(limit - 1)),
+                    Some(1) => self.primitive("outer", 0, limit),
+                    _ => self.field(Field::Fixed(dim), 0, limit),
                 };
                 self.out.binary("add", id, self.range(GlobalOffset, dim))
             }
@@ -160,7 +158,7 @@ impl Prelude<'_> {
                     order, multiple, ..
                 },
             ) => {
-                let size = self.field(Field::GlobalSize(dim), 1, self.bound(SMALL));
+                let size = self.field(Field::GlobalSize(dim), 1, limit);
                 let multiple = if dim == order[0] { multiple } else { 1 };
                 // The mask changes nothing, but shows that a stride of this size keeps lanes aligned.
                 self.out.binary_with("and", size, -i64::from(multiple))
@@ -172,13 +170,14 @@ impl Prelude<'_> {
 
     fn in_groups(&self, query: RangeQuery, dim: usize, local: LocalSize) -> Value {
         let (out, get) = (self.out, |query| self.range(query, dim));
-        let [mul, add] = match self.variant.is_small {
-            true => ["mul nuw nsw", "add nuw nsw"],
-            false => ["mul", "add"],
+        let [mul, add] = match self.variant.ids {
+            Ids::Any => ["mul", "add"],
+            _ => ["mul nuw nsw", "add nuw nsw"],
         };
+        let limit = self.variant.ids.limit();
         let most_groups = match local {
-            LocalSize::Known(size) => (SMALL - 1) / u64::from(size[dim]),
-            _ => SMALL - 1,
+            LocalSize::Known(size) => (limit - 1) / u64::from(size[dim]),
+            _ => limit - 1,
         };
         match (query, local, dim) {
             (RangeQuery::LocalSize, LocalSize::Known(size), _) => Value::ulong(size[dim].into()),
@@ -197,7 +196,7 @@ impl Prelude<'_> {
                 let parts = [GroupId, RangeQuery::LocalSize, LocalId, GlobalOffset];
                 let [group, size, local, offset] = parts.map(get);
                 let id = out.binary(add, out.binary(mul, group, size), local);
-                out.binary("add", id, offset)
+                out.binary(add, id, offset)
             }
             (GlobalOffset, ..) => get(GlobalOffset),
         }

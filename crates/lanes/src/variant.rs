@@ -57,6 +57,32 @@ pub enum LocalSize {
     Any,
 }
 
+/// How large the global ids can be. Most kernels keep them in an `int`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Ids {
+    /// There is no offset, and they fit 31 bits.
+    Small,
+    /// Sizes and offsets fit 30 bits, so their sums fit 31.
+    Offset,
+    Any,
+}
+
+impl Ids {
+    /// What every global size and offset is less than.
+    pub(crate) fn limit(self) -> u64 {
+        match self {
+            Ids::Small => 1 << 31,
+            Ids::Offset => 1 << 30,
+            Ids::Any => u64::MAX,
+        }
+    }
+
+    pub fn admits(self, sizes: [u64; 3], offsets: [u64; 3]) -> bool {
+        let fit = sizes.iter().chain(&offsets).all(|&it| it < self.limit());
+        self == Ids::Any || fit && (self == Ids::Offset || offsets == [0; 3])
+    }
+}
+
 /// How much compile time the code is worth.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Tier {
@@ -79,8 +105,7 @@ pub struct Scalar {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Variant {
     pub loops: Loops,
-    /// Whether the global offset is zero, and every global size is below 2^31.
-    pub is_small: bool,
+    pub ids: Ids,
     pub tier: Tier,
     /// The launch has at least this many items.
     pub least_items: u64,

@@ -51,7 +51,11 @@ static ROOT: LazyLock<Result<Arc<Device>>> = LazyLock::new(|| {
 });
 
 fn from_environment() -> Result<Arc<Device>> {
-    let (settings, variable) = (Settings::from_env()?, Variables::read().threads);
+    let settings = Settings {
+        on_compiled: Some(crate::profile::record_background_compilation),
+        ..Settings::from_env()?
+    };
+    let variable = Variables::read().threads;
     let threads = match variable.text().map(|text| text.parse()) {
         None => None,
         Some(Ok(threads @ 1..=limits::THREADS)) => Some(threads),

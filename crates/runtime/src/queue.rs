@@ -141,7 +141,7 @@ impl Queue {
         };
         let units = workload.units.end;
         let step = if task.may_surprise() {
-            units.div_ceil(SURPRISE_CHECKS)
+            workload.grains().div_ceil(SURPRISE_CHECKS) << workload.grain_bits
         } else {
             units
         };
@@ -208,7 +208,7 @@ impl Queue {
 }
 
 fn is_short(workload: &Workload, slots: usize) -> bool {
-    let limit = match workload.units.end.min(slots as u64) {
+    let limit = match workload.grains().min(slots as u64) {
         0 | 1 => SHORT_SERIAL_NANOS,
         // Up to here, sharing saves less than it costs.
         threads => HAND_OFF_NANOS * threads / (threads - 1),

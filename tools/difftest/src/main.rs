@@ -21,7 +21,7 @@ usage: ursa-difftest COMMAND [--from LANGUAGE] [--on CONFIG]... [--save FOLDER]
 
 CASE is a seed or a saved .json file. --save writes a case's .json, .spv, .cl and .txt to FOLDER.
 LANGUAGE is spirv, the default, or opencl-c, in which a case is then listed too.
-CONFIG is all, reference, checked, memory-checked, opencl, or PICK-generic or PICK-specialised
+CONFIG is all, reference, switching, checked, memory-checked, opencl, or PICK-generic or PICK-specialised
 with an optional -old for an old CPU. PICK is a width of 1, 4, 8, 16, 32 or 64; auto,
 the first strategy in rank; or rival1 to rival8, those after it, which are only specialised.";
 
@@ -109,7 +109,7 @@ impl Options {
         for config in self.configs_or(Config::all()) {
             let outcome = check_apart(case, &footprints, self.language, config)?;
             passed &= outcome.is_ok();
-            match outcome {
+            match outcome.map(|ran| ran.declined) {
                 Ok(None) => println!("{config}: right"),
                 Ok(Some(reason)) => println!("{config}: right, but declined: {reason}"),
                 Err(failure) => println!("{config}: {failure}"),

@@ -4,7 +4,7 @@ use crate::emit::Language;
 use crate::generate;
 use crate::kernel::Case;
 use crate::model::Footprint;
-use crate::run::{self, Config, Declined, Failure, in_child};
+use crate::run::{self, Config, Failure, Ran, in_child};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::fmt::{self, Display};
@@ -18,7 +18,7 @@ const SEEDS_PER_CHILD: u64 = 1000;
 enum Event {
     Generating(u64),
     Running(Config),
-    Ran(Result<Declined, Failure>),
+    Ran(Result<Ran, Failure>),
 }
 
 #[derive(Default)]
@@ -26,6 +26,7 @@ pub struct Totals {
     pub kernels: u64,
     pub runs: u64,
     pub failures: u64,
+    pub switches: usize,
     /// For each reason why the fast path declined, how often, and the first seed.
     pub declined: BTreeMap<String, (u64, u64)>,
 }
@@ -59,9 +60,11 @@ pub fn sweep(
                     (seed, running, totals.kernels) = (next, None, totals.kernels + 1)
                 }
                 Event::Running(config) => (running, totals.runs) = (Some(config), totals.runs + 1),
-                Event::Ran(Ok(None)) => {}
-                Event::Ran(Ok(Some(reason))) => {
-                    totals.declined.entry(reason).or_insert((0, seed)).0 += 1
+                Event::Ran(Ok(Ran { declined, switches })) => {
+                    totals.switches += switches;
+                    if let Some(reason) = declined {
+                        totals.declined.entry(reason).or_insert((0, seed)).0 += 1
+                    }
                 }
                 Event::Ran(Err(failure)) => running
                     .into_iter()
@@ -98,8 +101,8 @@ pub fn check_apart(
     footprints: &[Footprint],
     language: Language,
     config: Config,
-) -> io::Result<Result<Declined, Failure>> {
-    let mut outcome = Ok(None);
+) -> io::Result<Result<Ran, Failure>> {
+    let mut outcome = Ok(Ran::default());
     let death = in_child(
         |sender| sender.send(&run::check(case, footprints, language, config)),
         |sent| outcome = sent,
@@ -111,6 +114,9 @@ impl Display for Totals {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         for (reason, (count, seed)) in &self.declined {
             writeln!(out, "{count} declined, as for seed {seed}: {reason}")?;
+        }
+        if self.switches > 0 {
+            writeln!(out, "{} changes of code in mid-launch", self.switches)?;
         }
         let declined: u64 = self.declined.values().map(|(count, _)| count).sum();
         write!(

@@ -59,9 +59,8 @@ fn run(module: &str, options: &Options) -> Result<String> {
     module.append(&code.text)?;
     module.verify()?;
     let (width, all) = (code.metadata.strategy.width, code.metadata.candidates);
-    let (reason, tuned) = (code.reason, code.metadata.can_be_tuned);
     Ok(match output {
-        "summary" => format!("width {width} ({reason:?}), can be tuned: {tuned}"),
+        "summary" => format!("width {width} ({:?})", code.reason),
         "strategies" => Vec::from_iter(all.iter().map(|it| it.beside(all[0]))).join("; "),
         // A kernel that keeps its own vectors is called, not rewritten.
         _ if module.function(KERNEL).is_some_and(|it| it.is_used()) => module.to_string(),

@@ -48,7 +48,7 @@ impl Options {
     pub fn parse() -> Result<Option<Self>> {
         let mut variant = Variant {
             loops: loops("64x1x1")?,
-            is_small: true,
+            ids: ursa_lanes::Ids::Small,
             tier: Tier::Hot,
             least_items: 0,
             scalars: Vec::new(),

@@ -3,8 +3,6 @@
 mod inlining;
 mod pipeline;
 
-use std::time::Instant;
-
 use serde::{Deserialize, Serialize};
 use ursa_ir::Result;
 use ursa_lanes::{Declined, Loops, Metadata, Strategy, Tactics, Variant, Vectorised};
@@ -29,7 +27,6 @@ pub fn compile(
     variant: &Variant,
     target: &Target,
 ) -> Result<Artifact> {
-    let start = Instant::now();
     let without_code = |facts, waits| {
         Ok(Artifact {
             code: None,
@@ -49,8 +46,7 @@ pub fn compile(
     };
     let object = pipeline::finish(scalar, &vectorised, variant, target)?
         .emit_object(target, effort(variant))?;
-    let mut facts = describe(&vectorised);
-    facts.push(format!("It compiled in {:.0?}.", start.elapsed()));
+    let facts = describe(&vectorised);
     Ok(Artifact {
         code: Some((object, vectorised.metadata)),
         waits: vectorised.waits,

@@ -119,18 +119,18 @@ impl Slot {
             return Ok(found);
         }
         let made = make()?;
-        if let Some(slot) = slot
-            && let Err(cause) = slot.write(&encode(&made))
-        {
-            ursa_os::log::note(format_args!(
-                "not cached in {}: {cause}",
-                slot.shard.display()
-            ));
-        }
+        slot.inspect(|slot| slot.store(&made));
         Ok(made)
     }
 
-    fn read(&self) -> Option<Vec<u8>> {
+    pub fn store(&self, record: &impl Serialize) {
+        if let Err(cause) = self.write(&encode(record)) {
+            let folder = self.shard.display();
+            ursa_os::log::note(format_args!("not cached in {folder}: {cause}"));
+        }
+    }
+
+    pub fn read(&self) -> Option<Vec<u8>> {
         let signed = || self.signed(&secret::find()?).read_entry(true);
         self.read_entry(false).or_else(signed)
     }

@@ -1,90 +1,227 @@
-//! One variant in memory.
+//! One variant of a kernel in memory.
 
+use std::ops::Range;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
 use ursa_compiler::fast::{self, Artifact};
-use ursa_ir::{Error, Frame, Result};
-use ursa_lanes::{RUN, Scalar, State, Variant};
+use ursa_ir::{Error, Field, Frame, Result};
+use ursa_lanes::{MARGIN, Metadata, RUN, Scalar, Strategy, Tier, Variant};
 
+use super::class::Class;
+use super::grid::Grid;
 use crate::load::Image;
+use crate::range::Geometry;
 use crate::source::{Report, Source, Spare};
 
-pub type WorkGroupFunction = unsafe extern "C" fn(*const u8, *const Frame, *mut u8, *mut u8);
+type WorkGroupFunction = unsafe extern "C" fn(*const u8, *const Frame, *mut u8, *mut u8);
 
-#[derive(Default)]
-pub struct Code {
-    /// `None` if the kernel was declined.
-    pub function: Option<WorkGroupFunction>,
-    pub state: State,
-    /// The size of its object file.
-    pub bytes: u64,
-    pub frame_bytes: u64,
-    /// The arguments that are worth specialising on.
-    pub scalars: Vec<Scalar>,
-    /// Whether the tuned tier would give other code even without them.
-    pub can_be_tuned: bool,
-    /// See [`Artifact::waits`].
-    pub waits: bool,
-    pub report: Report,
-    image: Option<Image>,
+/// What tells a kernel's variants apart.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Key {
+    pub class: Class,
+    pub tier: Tier,
+    /// Empty but for tuned code.
+    pub tuning: Tuning,
 }
 
-impl Code {
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Tuning {
+    /// The arguments that are compiled in, with their values.
+    pub scalars: Vec<(Scalar, u64)>,
+    /// `None` for the first in rank.
+    pub strategy: Option<Strategy>,
+}
+
+impl Key {
+    /// Of code that a launch can start on, whatever its arguments.
+    pub fn first(class: Class, tier: Tier) -> Key {
+        let tuning = Tuning::default();
+        Key {
+            class,
+            tier,
+            tuning,
+        }
+    }
+
+    pub fn tuned(class: Class, tuning: &Tuning) -> Key {
+        let (tier, tuning) = (Tier::Tuned, tuning.clone());
+        Key {
+            class,
+            tier,
+            tuning,
+        }
+    }
+
+    pub fn variant(&self, source: &Source) -> Variant {
+        let Tuning { scalars, strategy } = self.tuning.clone();
+        Variant {
+            loops: self.class.loops,
+            ids: self.class.ids,
+            tier: self.tier,
+            least_items: self.class.least_items,
+            scalars,
+            sub_group_size: source.info().sub_group_size,
+            largest_group: source.settings().device.work_group_size as u32,
+            width: source.settings().width,
+            strategy,
+            verifies: source.settings().verifies,
+        }
+    }
+
+    /// What the disk cache calls it.
+    pub fn label(&self, source: &Source) -> String {
+        format!("{:?}", self.variant(source))
+    }
+}
+
+pub fn read(args: &[u8], scalar: Scalar) -> Option<u64> {
+    let bytes = args.get(scalar.offset as usize..)?;
+    let bytes = bytes.get(..scalar.bytes as usize)?.iter().rev();
+    Some(bytes.fold(0, |value, &byte| value << 8 | u64::from(byte)))
+}
+
+/// What came of compiling a variant.
+pub enum Outcome {
+    Code(Arc<Code>),
+    /// An item may wait for another, which flat code cannot serve.
+    NeedsGroups,
+    Declined(Report),
+}
+
+pub struct Code {
+    pub key: Key,
+    pub metadata: Metadata,
+    pub frame_bytes: u64,
+    /// See [`Artifact::waits`].
+    pub waits: bool,
+    /// How long it took to compile, in whichever process did so.
+    pub compile_nanos: u64,
+    pub report: Report,
+    function: WorkGroupFunction,
+    image: Image,
+}
+
+impl Outcome {
     /// From the disk cache, or else compiled. Runs inside `isolated`.
-    pub fn load(source: &Source, variant: &Variant, spare: &mut Spare) -> Result<Code> {
+    pub fn of(key: &Key, source: &Source, spare: &mut Spare) -> Result<Outcome> {
         let (settings, traits) = (source.settings(), source.outline(spare)?.traits);
+        let variant = &key.variant(source);
         let compile = || {
-            let (mut variant, target) = (variant.clone(), &settings.target);
-            if settings.rank > 0 {
-                let all = fast::candidates(source.scalar_ir(spare)?, traits, &variant, target)?;
-                variant.strategy = all.into_iter().cycle().nth(settings.rank);
-            }
-            fast::compile(source.scalar_ir(spare)?, traits, &variant, target)
+            let start = ursa_os::now();
+            let scalar = source.scalar_ir(spare)?;
+            let artifact = fast::compile(scalar, traits, variant, &settings.target)?;
+            Ok((artifact, ursa_os::now() - start))
         };
-        let Artifact { code, waits, facts } = source.cached(&format!("{variant:?}"), compile)?;
-        let report = Report {
+        let (artifact, compile_nanos) = source.cached(&key.label(source), compile)?;
+        let Artifact { code, waits, facts } = artifact;
+        if code.is_none() && waits {
+            return Ok(Outcome::NeedsGroups);
+        }
+        let mut report = Report {
             width: code.as_ref().map(|(_, it)| it.strategy.width),
             facts,
         };
-        if let Some(listings) = settings.explain.filter(|_| !report.facts.is_empty()) {
-            let text =
-                source.describe(&format!(" ({variant})"), &report, Some(variant), listings)?;
+        let time = std::time::Duration::from_nanos(compile_nanos);
+        (report.facts).extend(code.as_ref().map(|_| format!("It compiled in {time:.0?}.")));
+        if let Some(listings) = settings.explain {
+            let purpose = format!(" ({variant})");
+            let text = source.describe(&purpose, &report, Some(variant), listings)?;
             ursa_os::log::print(format_args!("{}", text.trim_end()));
         }
         let Some((object, metadata)) = code else {
-            (report.facts.iter()).for_each(|fact| {
-                ursa_os::log::note(format_args!("{}: {fact}", source.info().name))
-            });
-            return Ok(Code {
-                waits,
-                report,
-                ..Code::default()
-            });
+            for fact in &report.facts {
+                ursa_os::log::note(format_args!("{}: {fact}", source.info().name));
+            }
+            return Ok(Outcome::Declined(report));
         };
         let (width, state) = (metadata.strategy.width, metadata.state);
         let is_small = u32::try_from(state.align | state.exchange_bytes).is_ok();
-        if width == 0 || !state.align.is_power_of_two() || !is_small {
+        if !width.is_power_of_two() || !state.align.is_power_of_two() || !is_small {
             return Err(Error::InvalidBinary(
                 "a cache entry holds impossible sizes".into(),
             ));
         }
         let image = source.load(&object)?;
-        Ok(Code {
-            // SAFETY: that is the function's type, and `image` lives as long as this address.
-            function: Some(unsafe {
-                std::mem::transmute::<usize, WorkGroupFunction>(image.symbol(RUN)?)
-            }),
-            state,
-            bytes: object.bytes.len() as u64,
+        Ok(Outcome::Code(Arc::new(Code {
+            key: key.clone(),
+            metadata,
             frame_bytes: object.frame_bytes,
-            scalars: metadata.scalars,
-            can_be_tuned: metadata.can_be_tuned,
             waits,
+            compile_nanos,
             report,
-            image: Some(image),
-        })
+            // SAFETY: that is the function's type, and `image` lives as long as this address.
+            function: unsafe {
+                std::mem::transmute::<usize, WorkGroupFunction>(image.symbol(RUN)?)
+            },
+            image,
+        })))
+    }
+
+    pub fn code(&self) -> Option<&Arc<Code>> {
+        match self {
+            Outcome::Code(code) => Some(code),
+            _ => None,
+        }
+    }
+}
+
+impl Code {
+    pub fn width(&self) -> u32 {
+        self.metadata.strategy.width
+    }
+
+    /// Whether the arguments that it has compiled in are these.
+    pub fn takes(&self, args: &[u8]) -> bool {
+        let mut known = self.key.tuning.scalars.iter();
+        known.all(|&(scalar, value)| read(args, scalar) == Some(value))
+    }
+
+    /// The private memory of the items that one thread has under way.
+    pub fn state_bytes(&self, geometry: &Geometry) -> u64 {
+        let chunks = ((geometry.group_size() - 1) >> self.width().ilog2()) + 1;
+        self.metadata.state.bytes(chunks)
+    }
+
+    /// Local memory and then the state, each between margins.
+    pub fn scratch_bytes(&self, geometry: &Geometry, local_bytes: u64) -> u64 {
+        local_bytes + self.metadata.state.align + self.state_bytes(geometry) + 3 * MARGIN
     }
 
     /// The memory that holds its code and constants.
-    pub fn span(&self) -> std::ops::Range<usize> {
-        self.image.as_ref().map_or(0..0, Image::span)
+    pub fn span(&self) -> Range<usize> {
+        self.image.span()
+    }
+
+    /// # Safety
+    /// Its class admits `geometry` and suits `grid`, it takes `args`, and `units` is aligned for its
+    /// width. The rest is as for [`Batch::run`](crate::Batch::run).
+    pub unsafe fn run(
+        &self,
+        (geometry, grid, local_bytes): (&Geometry, &Grid, u64),
+        args: *const u8,
+        scratch: *mut u8,
+        units: Range<u64>,
+    ) {
+        let local = scratch.wrapping_add(MARGIN as usize);
+        let state = local.wrapping_add((local_bytes + MARGIN) as usize);
+        let state = state.wrapping_add(state.align_offset(self.metadata.state.align as usize));
+        let mut frame = Frame::default();
+        frame.set(Field::WorkDim, geometry.dims.into());
+        frame.set(Field::ItemEnd, geometry.group_size());
+        frame.set(Field::LocalBytes, local_bytes);
+        let scratch_bytes = self.scratch_bytes(geometry, local_bytes);
+        frame.set(Field::ScratchBytes, scratch_bytes - 2 * MARGIN);
+        for dim in 0..3 {
+            frame.set(Field::LocalSize(dim), geometry.local[dim]);
+            frame.set(Field::NumGroups(dim), geometry.groups[dim]);
+            frame.set(Field::GlobalSize(dim), geometry.global[dim]);
+            frame.set(Field::GlobalOffset(dim), geometry.offset[dim]);
+        }
+        grid.for_each_piece(geometry, units, &mut frame, |frame| {
+            // SAFETY: the frame describes a piece of a launch that the code is right for, and the
+            // scratch memory is as large as `scratch_bytes` asks.
+            unsafe { (self.function)(args, frame, local, state) }
+        });
     }
 }

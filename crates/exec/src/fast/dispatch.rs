@@ -1,177 +1,214 @@
-//! Runs units of a launch: turns each run of them into calls of the work-group function.
+//! Picks the code for each batch of a launch, as late as can be, and times some of them.
 
+use std::cell::Cell;
 use std::ops::Range;
 use std::ptr::NonNull;
-use std::sync::atomic::Ordering;
-use std::time::Instant;
 
-use ursa_ir::{Field, Frame};
-use ursa_lanes::{Loops, MARGIN};
-
-use super::code::WorkGroupFunction;
-use super::key::tile_length;
-use super::variants::Entry;
-use crate::range::Geometry;
 use ursa_ir::{Error, Result, limits};
+use ursa_lanes::{Strategy, Tier};
 
-/// What a launch needs in order to run, besides its geometry.
+use super::class::Class;
+use super::code::Code;
+use super::grid::Grid;
+use super::tuning::{Lap, Sample, Tuner};
+use crate::range::Geometry;
+
+/// Tuned code may be wider, and so spill more: this many times more, within bounds.
+const FRAME_GROWTH: u64 = 4;
+const SPARE_FRAME_BYTES: (u64, u64) = (32 << 10, 512 << 10);
+
+/// What a launch needs in order to run, besides its geometry. Its kernel owns what it points to.
 #[derive(Clone, Copy, Debug)]
 pub struct Dispatch {
-    entry: NonNull<Entry>,
-    function: WorkGroupFunction,
-    width: u64,
-    local_bytes: u64,
-    /// Where the state may start in the scratch memory, before it is aligned.
-    state_offset: u64,
-    pub(super) scratch_bytes: u64,
+    tuner: NonNull<Tuner>,
+    /// Code that can run it whatever the arguments.
+    first: NonNull<Code>,
+    pub(super) grid: Grid,
+    local_bytes: u32,
+    threads: u32,
+    /// The largest frame that its threads have room for.
+    pub(super) frame_bytes: u64,
 }
 
-// SAFETY: the entry is only ever shared, and is `Sync`.
+// SAFETY: what it points to is only ever shared, and is `Sync`.
 unsafe impl Send for Dispatch {}
 // SAFETY: as above.
 unsafe impl Sync for Dispatch {}
 
+/// Some units of a launch, with their code.
+pub struct Batch<'a> {
+    dispatch: &'a Dispatch,
+    best: &'a Code,
+    /// In a duel, the challenger and the units that it runs, which are at one end.
+    challenge: Option<(&'a Code, Range<u64>)>,
+    /// How many batches its time stands for, if it is timed.
+    weight: u32,
+}
+
 impl Dispatch {
-    /// `None` if the entry has no code.
     pub(super) fn new(
-        entry: &Entry,
+        (tuner, first): (&Tuner, &Code),
         geometry: &Geometry,
         local_bytes: u64,
-    ) -> Result<Option<Dispatch>> {
-        let code = &entry.code;
-        let (Some(function), Some(width)) = (code.function, code.report.width) else {
-            return Ok(None);
-        };
-        let state_bytes = code
-            .state
-            .bytes(geometry.group_size().div_ceil(width.into()));
-        if state_bytes > limits::PRIVATE_BYTES {
-            let limit = limits::PRIVATE_BYTES;
+        threads: usize,
+    ) -> Result<Dispatch> {
+        let (state_bytes, limit) = (first.state_bytes(geometry), limits::PRIVATE_BYTES);
+        if state_bytes > limit {
             return Err(Error::OutOfResources(format!(
                 "the work-items that run at once need {state_bytes} bytes of private memory, \
                  and the limit is {limit}"
             )));
         }
-        let state_offset = MARGIN + local_bytes + MARGIN;
-        Ok(Some(Dispatch {
-            entry: NonNull::from(entry),
-            function,
-            width: width.into(),
-            local_bytes,
-            state_offset,
-            scratch_bytes: state_offset + code.state.align + state_bytes + MARGIN,
-        }))
-    }
-
-    pub(super) fn runs(&self, entry: &Entry) -> bool {
-        self.entry == NonNull::from(entry)
-    }
-
-    /// The extents of the grid of units, fastest first. A unit is a group, or a tile of them.
-    pub(super) fn grid(&self, loops: Loops, geometry: &Geometry) -> [u64; 3] {
-        match loops {
-            Loops::Groups(_) => geometry.groups,
-            Loops::Flat { order, .. } => {
-                let columns = geometry.global[order[0]].div_ceil(self.tile(order, geometry)[0]);
-                [
-                    columns,
-                    geometry.groups[order[1]],
-                    geometry.groups[order[2]],
-                ]
-            }
-        }
-    }
-
-    /// The items of a flat unit along each loop. It is whole groups, as those stay on one thread.
-    fn tile(&self, order: [usize; 3], geometry: &Geometry) -> [u64; 3] {
-        let [along, rows, planes] = order.map(|dim| geometry.local[dim]);
-        [tile_length(along, self.width), rows, planes]
+        let spare = first.frame_bytes.saturating_mul(FRAME_GROWTH);
+        let spare = spare.clamp(SPARE_FRAME_BYTES.0, SPARE_FRAME_BYTES.1);
+        Ok(Dispatch {
+            tuner: tuner.into(),
+            first: first.into(),
+            grid: Grid::new(&first.key.class, geometry, threads),
+            local_bytes: local_bytes as u32,
+            threads: threads as u32,
+            frame_bytes: first.frame_bytes.saturating_add(spare),
+        })
     }
 
     /// # Safety
-    /// As for [`Launch::run`](crate::Launch::run).
+    /// The kernel is alive. The methods below ask the same.
+    pub unsafe fn parts(&self) -> (&Tuner, &Code) {
+        // SAFETY: the kernel never drops or moves either.
+        unsafe { (self.tuner.as_ref(), self.first.as_ref()) }
+    }
+
+    fn can_use(&self, code: &Code, geometry: &Geometry, args: &[u8]) -> bool {
+        code.takes(args)
+            && self.grid.suits(&code.key.class)
+            && code.frame_bytes <= self.frame_bytes
+            && code.state_bytes(geometry) <= limits::PRIVATE_BYTES
+    }
+
+    /// See [`Launch::grain`](crate::Launch::grain).
+    pub unsafe fn grain(&self, geometry: &Geometry, args: &[u8]) -> u64 {
+        // SAFETY: as the caller promises.
+        let (tuner, first) = unsafe { self.parts() };
+        let can_use = |code: &&Code| self.can_use(code, geometry, args);
+        let best = tuner.ladder().find(can_use).unwrap_or(first);
+        let challenger = tuner.challenger().filter(can_use).unwrap_or(best);
+        let needed = self.grid.grain(best.width().max(challenger.width()));
+        needed.max(self.grid.free_grain.into())
+    }
+
+    pub unsafe fn batch(
+        &self,
+        geometry: &Geometry,
+        args: &[u8],
+        units: &Range<u64>,
+    ) -> Result<Batch<'_>> {
+        // SAFETY: as the caller promises.
+        let (tuner, first) = unsafe { self.parts() };
+        let is_aligned = |code: &&Code| self.grid.is_aligned(units, code.width());
+        let fits = |code: &&Code| is_aligned(code) && self.can_use(code, geometry, args);
+        let best = (tuner.ladder().find(fits)).or(Some(first).filter(is_aligned));
+        let best = best.ok_or(Error::InvalidOperation("a batch must be whole grains"))?;
+        let (period, dice) = (tuner.period(), roll());
+        let weight = if dice & period.wrapping_sub(1) == 0 {
+            period
+        } else {
+            0
+        };
+        let challenger = tuner.challenger().filter(|code| weight > 0 && fits(code));
+        let challenge = challenger.and_then(|code| {
+            let grain = self.grid.grain(best.width().max(code.width()));
+            let middle = units.start + (units.end - units.start).div_ceil(grain) / 2 * grain;
+            // A batch of one grain goes to either side whole.
+            let share = match dice >> 31 {
+                0 => units.start..middle,
+                _ => middle..units.end,
+            };
+            (!share.is_empty()).then_some((code, share))
+        });
+        Ok(Batch {
+            dispatch: self,
+            best,
+            challenge,
+            weight,
+        })
+    }
+}
+
+impl Batch<'_> {
+    pub fn strategy(&self) -> (Tier, Strategy) {
+        (self.best.key.tier, self.best.metadata.strategy)
+    }
+
+    pub fn scratch_bytes(&self, geometry: &Geometry) -> u64 {
+        let bytes = |code: &Code| code.scratch_bytes(geometry, self.dispatch.local_bytes.into());
+        let challenger = self.challenge.as_ref().map_or(0, |(code, _)| bytes(code));
+        bytes(self.best).max(challenger)
+    }
+
+    /// The memory that holds the code and its constants. Checked code is in no duels.
+    pub fn span(&self) -> Range<usize> {
+        self.best.span()
+    }
+
+    /// `args` is what it was made for, and `block` what the code is given.
+    ///
+    /// # Safety
+    /// As for [`Batch::run`](crate::Batch::run), with the geometry and units that it was made for.
     pub unsafe fn run(
         &self,
         geometry: &Geometry,
-        args: *const u8,
+        (args, block): (&[u8], *const u8),
         scratch: *mut u8,
         units: Range<u64>,
     ) {
-        // SAFETY: the caller keeps the kernel alive, and that never drops or moves its entries.
-        let entry = unsafe { self.entry.as_ref() };
-        let timing = entry.timing_weight().map(|weight| (weight, Instant::now()));
-        let local = scratch.wrapping_add(MARGIN as usize);
-        let state = scratch.wrapping_add(self.state_offset as usize);
-        let state = state.wrapping_add(state.align_offset(entry.code.state.align as usize));
-        let mut frame = self.frame(geometry);
-        self.for_each_piece(entry.key.loops, geometry, units, &mut frame, |frame| {
-            // SAFETY: the frame describes a piece of the launch that the code was chosen for, and
-            // the scratch memory is as large as `new` asked.
-            unsafe { (self.function)(args, frame, local, state) }
-        });
-        if let Some((weight, start)) = timing {
-            entry.nanoseconds.fetch_add(
-                weight * start.elapsed().as_nanos() as u64,
-                Ordering::Relaxed,
-            );
+        let dispatch = self.dispatch;
+        let launch = (geometry, &dispatch.grid, dispatch.local_bytes.into());
+        // SAFETY: `Dispatch::batch` chose the code for these units and arguments.
+        let run = |code: &Code, units| unsafe { code.run(launch, block, scratch, units) };
+        if self.weight == 0 {
+            return run(self.best, units);
         }
-    }
-
-    fn frame(&self, geometry: &Geometry) -> Frame {
-        let mut frame = Frame::default();
-        frame.set(Field::WorkDim, geometry.dims.into());
-        frame.set(Field::ItemEnd, geometry.group_size());
-        frame.set(Field::LocalBytes, self.local_bytes);
-        frame.set(Field::ScratchBytes, self.scratch_bytes - 2 * MARGIN);
-        for dim in 0..3 {
-            frame.set(Field::LocalSize(dim), geometry.local[dim]);
-            frame.set(Field::NumGroups(dim), geometry.groups[dim]);
-            frame.set(Field::GlobalSize(dim), geometry.global[dim]);
-            frame.set(Field::GlobalOffset(dim), geometry.offset[dim]);
-        }
-        frame
-    }
-
-    fn for_each_piece(
-        &self,
-        loops: Loops,
-        geometry: &Geometry,
-        mut units: Range<u64>,
-        frame: &mut Frame,
-        run: impl Fn(&Frame),
-    ) {
-        let [columns, rows, _] = self.grid(loops, geometry);
-        while !units.is_empty() {
-            let (left, line) = (units.end - units.start, units.start / columns);
-            let (x, y, z) = (units.start % columns, line % rows, line / rows);
-            let (across, mut down) = (left.min(columns - x), 1);
-            match loops {
-                Loops::Groups(_) => {
-                    frame.set(Field::OuterFirst, x);
-                    frame.set(Field::OuterEnd, x + across);
-                    frame.set(Field::Fixed(1), y);
-                    frame.set(Field::Fixed(2), z);
-                    run(frame);
-                }
-                Loops::Flat { order, .. } => {
-                    if across == columns {
-                        down = (left / columns).min(rows - y);
-                    }
-                    let [length, height, depth] = self.tile(order, geometry);
-                    frame.set(Field::ItemFirst, x * length);
-                    frame.set(
-                        Field::ItemEnd,
-                        geometry.global[order[0]].min((x + across) * length),
-                    );
-                    frame.set(Field::OuterFirst, y * height);
-                    frame.set(Field::OuterEnd, (y + down) * height);
-                    for plane in z * depth..(z + 1) * depth {
-                        frame.set(Field::Fixed(order[2]), plane);
-                        run(frame);
-                    }
-                }
+        let lap = |code, units: Range<u64>| {
+            let (count, start) = (units.end - units.start, ursa_os::now());
+            run(code, units);
+            let (nanos, items) = (ursa_os::now() - start, count * geometry.group_size());
+            (count > 0).then_some(Lap { nanos, items })
+        };
+        let laps = match self.challenge.clone() {
+            None => [lap(self.best, units.clone()), None],
+            Some((code, share)) if share.start == units.start => {
+                let challenger = lap(code, share.clone());
+                [lap(self.best, share.end..units.end), challenger]
             }
-            units.start += across * down;
-        }
+            Some((code, share)) => [lap(self.best, units.start..share.start), lap(code, share)],
+        };
+        // SAFETY: the caller keeps the kernel alive.
+        let (tuner, first) = unsafe { dispatch.parts() };
+        let lacks = (!dispatch.grid.suits(&tuner.class))
+            .then(|| Class::general(geometry, tuner.class.flat_order().is_some()));
+        tuner.observe(Sample {
+            first,
+            best: self.best,
+            lacks,
+            challenger: self.challenge.as_ref().map(|&(code, _)| code),
+            laps,
+            args,
+            is_start: units.start == 0,
+            weight: self.weight,
+            threads: dispatch.threads,
+        });
     }
+}
+
+/// Random bits. A counter would fall into step with a program's own loops.
+fn roll() -> u32 {
+    thread_local!(static SEED: Cell<u64> = const { Cell::new(0) });
+    let next = |seed: u64| {
+        seed.wrapping_mul(6364136223846793005)
+            .wrapping_add(1442695040888963407)
+    };
+    SEED.with(|seed| {
+        seed.set(next(seed.get()));
+        (seed.get() >> 32) as u32
+    })
 }

@@ -1,260 +1,218 @@
-//! The variants of one kernel, and when each is worth compiling.
+//! Gives each launch code to start on, and a tuner that will find it better.
 //!
-//! A small launch starts on the general variant, which is quick to compile and serves any size; a
-//! large one on a variant for its shape. Once either has run for about as long as compiling takes,
-//! the shape gets a tuned variant, with the arguments that have never changed compiled in.
+//! A kernel's first code serves any arguments and any size of launch. A launch waits for the compiler
+//! only if no code that there is can run it.
 
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
-use ursa_lanes::Tier;
-
-use super::code::Code;
-use super::key::{self, Key, Known, MOST_SCALARS};
+use append_only_vec::AppendOnlyVec;
 use ursa_compiler::Outline;
 use ursa_ir::Result;
+use ursa_lanes::Tier;
 use ursa_os::isolated;
 
-use crate::launch::Request;
+use super::class::Class;
+use super::code::{Code, Key, Outcome, Tuning};
+use super::dispatch::Dispatch;
+use super::grid;
+use super::library::Library;
+use super::tuning::{self, Tuner};
+use crate::launch::{Prepared, Request};
 use crate::range::Geometry;
 use crate::settings::Specialise;
-use crate::source::{Source, Spare};
+use crate::source::{Report, Source, Spare};
 
-/// A launch of this many items is worth fast code at once; a kernel with loops needs fewer.
-const HOT_ITEMS: u64 = 1 << 17;
-const HOT_LOOPING_ITEMS: u64 = 1 << 12;
-/// How long a variant runs, on all threads together, for each tuned one that follows it. Large code
-/// takes longer to compile, and so has to run longer.
-const TUNING_NANOSECONDS: u64 = 12_000_000;
-const TUNING_NANOSECONDS_PER_BYTE: u64 = 2_000;
-/// How many launches show whether an argument keeps its value.
-const TELLING_LAUNCHES: u64 = 3;
-const UNSAMPLED_LAUNCHES: u64 = 256;
-const SAMPLING_PERIOD: u64 = 7;
-const REUSES: u32 = 15;
-/// The most variants for single shapes, in each of the two upper tiers.
-const MOST_SPECIALISED: u64 = 6;
+/// A launch of this many items is worth hot code to start on; a kernel with loops needs fewer.
+const MANY_ITEMS: u64 = 1 << 17;
+const MANY_LOOPING_ITEMS: u64 = 1 << 12;
+/// Further classes of launch share a general one.
+const MOST_CLASSES: usize = 24;
 
-#[derive(Default)]
 pub struct Variants {
-    /// A list that only grows, so that it is read without a lock.
-    first: OnceLock<Box<Entry>>,
-    compiling: Mutex<()>,
+    library: Arc<Library>,
+    tuners: AppendOnlyVec<Arc<Tuner>>,
+    /// Held while either grows for a launch, inside `isolated`.
+    growing: Mutex<()>,
 }
 
-pub struct Entry {
-    pub key: Key,
-    pub code: Code,
-    pub nanoseconds: AtomicU64,
-    launches: AtomicU64,
-    /// Better code was tried for, and could not be made.
-    is_last: AtomicBool,
-    history: [History; MOST_SCALARS],
-    next: OnceLock<Box<Entry>>,
-}
-
-/// The value that a candidate scalar had last, and whether it ever had another. A race can only
-/// change which are compiled in: their values always come from the launch's own arguments.
-#[derive(Default)]
-struct History {
-    value: AtomicU64,
-    has_changed: AtomicBool,
+/// A launch, cut for one kind of loops.
+struct Cut {
+    geometry: Geometry,
+    shaped: Class,
+    general: Class,
+    needs_groups: bool,
+    is_large: bool,
 }
 
 impl Variants {
-    pub(super) fn select(
+    pub fn new(source: Arc<Source>) -> Self {
+        Self {
+            library: Arc::new(Library::new(source)),
+            tuners: AppendOnlyVec::new(),
+            growing: Mutex::default(),
+        }
+    }
+
+    /// `None` leaves the launch to the reference executor.
+    pub fn prepare(
         &self,
-        source: &Source,
         outline: &Outline,
         request: &Request,
         spare: &mut Spare,
-    ) -> Result<(&Entry, Geometry)> {
-        let is_flat = !outline.sees_groups
-            && !request.unit_per_group
-            && key::tiles_suit(request)
-            && !self.entries().any(|entry| entry.code.waits);
-        let geometry = key::geometry(request, source, is_flat);
-        let general = Key::general(&geometry, is_flat);
-        let (shaped, policy) = (general.shaped(&geometry), source.settings().specialise);
-        if let Some(tuned) = self
-            .entries()
-            .find(|entry| entry.key.is_tuned_for(&shaped, request.args) && entry.is_fast())
-        {
-            return Ok((tuned, geometry));
-        }
-        let threshold = if outline.traits.has_loops {
-            HOT_LOOPING_ITEMS
-        } else {
-            HOT_ITEMS
-        };
-        // The variant for a single item is scalar, and so the quickest of all to compile.
-        let is_hot = matches!(key::items(&geometry), items if items == 1 || items >= threshold);
-        let key = match policy {
-            Specialise::Never => general,
-            _ if self.find(&shaped).is_some() => shaped,
-            Specialise::Auto if !is_hot => general,
-            _ if self.count(Tier::Hot) < MOST_SPECIALISED => shaped,
-            _ => Key {
-                tier: Tier::Hot,
-                ..general
+    ) -> Result<Option<Prepared<Dispatch>>> {
+        let cut = self.cut(outline, request);
+        let first = match self.existing(&cut) {
+            Some(first) => first,
+            None => match self.compile_first(&cut, spare)? {
+                Outcome::Code(first) => first,
+                Outcome::NeedsGroups => return self.prepare(outline, request, spare),
+                Outcome::Declined(_) => return Ok(None),
             },
         };
-        let first = self.get(source, key, spare)?;
-        if is_flat && first.code.waits {
-            return self.select(source, outline, request, spare);
+        let (tuner, geometry) = (self.tuner(&cut)?, cut.geometry);
+        let dispatch = Dispatch::new(
+            (tuner, first),
+            &geometry,
+            request.local_bytes,
+            request.threads,
+        )?;
+        let settings = self.library.source.settings();
+        if settings.specialise == Specialise::Always {
+            self.tune(tuner, first, request.args, settings.rank)?;
         }
-        let entry = match policy {
-            Specialise::Never => first,
-            _ => self.promote(source, first, shaped, request.args)?,
-        };
-        Ok((entry, geometry))
+        Ok(Some(Prepared {
+            units: dispatch.grid.units,
+            stack_bytes: dispatch.frame_bytes as usize + crate::host::STACK_BYTES,
+            is_ordered: first.waits,
+            is_reusable: dispatch.grid.suits(&tuner.class),
+            ..Prepared::new(geometry, dispatch)
+        }))
     }
 
-    /// A tuned variant for the launch if `first` has earned one, else `first`.
-    fn promote<'a>(
-        &'a self,
-        source: &Source,
-        first: &'a Entry,
-        shaped: Key,
+    /// Puts to use the strategy of this rank, counted round and round, with `args` compiled in.
+    pub fn tune<'a>(
+        &self,
+        tuner: &'a Tuner,
+        first: &Code,
         args: &[u8],
-    ) -> Result<&'a Entry> {
-        if !first.can_improve() {
-            return Ok(first);
-        }
-        let (launches, scalars) = first.record(args);
-        let tuned = self.count(Tier::Tuned);
-        let is_due = launches >= TELLING_LAUNCHES && first.has_earned(tuned + 1);
-        let is_forced = source.settings().specialise == Specialise::Always;
-        if !is_due && !is_forced {
-            return Ok(first);
-        }
-        let is_different =
-            first.key != shaped || first.code.can_be_tuned || scalars.iter().any(Option::is_some);
-        let key = match tuned {
-            _ if !is_different => return Ok(first),
-            ..MOST_SPECIALISED => Key {
-                tier: Tier::Tuned,
-                scalars,
-                ..shaped
-            },
-            _ => Key {
-                tier: Tier::Hot,
-                ..first.key
-            },
+        rank: usize,
+    ) -> Result<Option<&'a Code>> {
+        let mut tuning = Tuning {
+            scalars: tuning::values(&first.metadata.scalars, args),
+            strategy: None,
         };
-        // A launch that has working code does not fail, or slow down, for want of better.
-        match self.get(source, key, &mut None) {
-            Ok(better) if better.is_fast() => return Ok(better),
-            Ok(_) => {}
-            Err(error) if is_forced => return Err(error),
-            Err(error) => {
-                let name = &source.info().name;
-                ursa_os::log::note(format_args!("{name} is not tuned: {error}"));
-            }
+        if rank > 0 {
+            let source = &self.library.source;
+            let variant = Key::tuned(tuner.class, &tuning).variant(source);
+            let all = isolated(|| source.candidates(&variant))?;
+            tuning.strategy = all.into_iter().cycle().nth(rank);
         }
-        first.is_last.store(true, Relaxed);
-        Ok(first)
+        tuner.tune_now(&tuning)
     }
 
-    fn count(&self, tier: Tier) -> u64 {
-        self.entries()
-            .filter(|entry| entry.key.tier == tier)
-            .count() as u64
-    }
-
-    pub(super) fn entries(&self) -> impl Iterator<Item = &Entry> {
-        std::iter::successors(self.first.get(), |entry| entry.next.get()).map(Box::as_ref)
-    }
-
-    fn find(&self, key: &Key) -> Option<&Entry> {
-        self.entries().find(|entry| entry.key == *key)
-    }
-
-    fn get(&self, source: &Source, key: Key, spare: &mut Spare) -> Result<&Entry> {
-        if let Some(entry) = self.find(&key) {
-            return Ok(entry);
-        }
-        isolated(|| {
-            let _alone = self
-                .compiling
-                .lock()
-                .unwrap_or_else(PoisonError::into_inner);
-            if let Some(entry) = self.find(&key) {
-                return Ok(entry);
-            }
-            let code = Code::load(source, &key.variant(source), spare)?;
-            let entry = Entry {
-                key,
-                code,
-                nanoseconds: 0.into(),
-                launches: 0.into(),
-                is_last: false.into(),
-                history: Default::default(),
-                next: OnceLock::new(),
-            };
-            let end = self.entries().last().map_or(&self.first, |last| &last.next);
-            Ok(end.get_or_init(|| Box::new(entry)))
+    /// Why the kernel has no code, if the compiler has declined it.
+    pub fn refusal(&self) -> Option<&Report> {
+        self.library.outcomes().find_map(|outcome| match outcome {
+            Outcome::Declined(report) => Some(report),
+            _ => None,
         })
     }
-}
 
-impl Entry {
-    fn is_fast(&self) -> bool {
-        self.code.function.is_some()
-    }
-
-    fn can_improve(&self) -> bool {
-        match self.key.tier {
-            _ if !self.is_fast() || self.is_last.load(Relaxed) => false,
-            Tier::Quick => true,
-            Tier::Hot => self.code.can_be_tuned || !self.code.scalars.is_empty(),
-            Tier::Tuned => false,
-        }
-    }
-
-    /// See [`Launch::reuses`](crate::Launch::reuses). The first launches are all looked at, so that
-    /// tuning comes on time.
-    pub fn reuses(&self) -> u32 {
-        let is_settled = !self.can_improve() || self.launches.load(Relaxed) > UNSAMPLED_LAUNCHES;
-        let takes_any_arguments = self.key.scalars.iter().all(Option::is_none);
-        if is_settled && takes_any_arguments {
-            REUSES
-        } else {
-            0
-        }
-    }
-
-    /// Whether it has run for long enough to pay for this many tuned variants.
-    fn has_earned(&self, variants: u64) -> bool {
-        let price = TUNING_NANOSECONDS.max(self.code.bytes * TUNING_NANOSECONDS_PER_BYTE);
-        self.nanoseconds.load(Relaxed) >= price * variants
-    }
-
-    /// For how many launches the current one's time counts; none once more running time cannot
-    /// lead to another variant. Many launches are sampled, as a tiny one is quicker than the clock.
-    pub fn timing_weight(&self) -> Option<u64> {
-        let launches = self.launches.load(Relaxed);
-        let weight = if launches > UNSAMPLED_LAUNCHES {
-            SAMPLING_PERIOD
-        } else {
-            1
+    fn cut(&self, outline: &Outline, request: &Request) -> Cut {
+        let waits = |outcome: &Outcome| match outcome {
+            Outcome::Code(code) => code.waits,
+            other => matches!(other, Outcome::NeedsGroups),
         };
-        let is_wanted = || self.can_improve() && !self.has_earned(MOST_SPECIALISED + 1);
-        (launches.is_multiple_of(weight) && is_wanted()).then_some(weight)
+        let needs_groups =
+            outline.sees_groups || request.unit_per_group || self.library.outcomes().any(waits);
+        let is_flat = !needs_groups && grid::suits_flat_code(request);
+        let geometry = grid::geometry(request, self.library.source.info().max_group_size, is_flat);
+        let many = match outline.traits.has_loops {
+            true => MANY_LOOPING_ITEMS,
+            false => MANY_ITEMS,
+        };
+        Cut {
+            geometry,
+            shaped: Class::shaped(&geometry, is_flat),
+            general: Class::general(&geometry, is_flat),
+            needs_groups,
+            is_large: geometry.items() >= many
+                || self.library.source.settings().specialise == Specialise::OnRequest,
+        }
     }
 
-    /// Counts a launch, and gives the candidate scalars that have had one value in all of them.
-    fn record(&self, args: &[u8]) -> (u64, Known) {
-        let earlier = self.launches.fetch_add(1, Relaxed);
-        let known = std::array::from_fn(|index| {
-            let (scalar, history) = (*self.code.scalars.get(index)?, &self.history[index]);
-            let value = key::read(args, scalar)?;
-            if history.value.load(Relaxed) != value {
-                history.value.store(value, Relaxed);
-                history.has_changed.store(earlier > 0, Relaxed);
+    /// Code that can run the launch with any arguments, and if possible with the loops that suit it.
+    fn existing(&self, cut: &Cut) -> Option<&Arc<Code>> {
+        let can_run = |code: &&Arc<Code>| {
+            let Key { class, tier, .. } = &code.key;
+            *tier != Tier::Tuned
+                && class.admits(&cut.geometry)
+                && (class.flat_order().is_none() || !cut.needs_groups)
+        };
+        let usable = || self.library.codes().filter(can_run);
+        let suits = |code: &&Arc<Code>| code.key.class.flat_order() == cut.shaped.flat_order();
+        usable().find(suits).or_else(|| usable().next())
+    }
+
+    fn compile_first(&self, cut: &Cut, spare: &mut Spare) -> Result<&Outcome> {
+        let (source, geometry) = (&self.library.source, &cut.geometry);
+        let specialise = source.settings().specialise;
+        let shaped = Key::first(cut.shaped, Tier::Hot);
+        // The code for a single item is scalar, and so the quickest of all to compile.
+        if geometry.items() == 1 && specialise != Specialise::Never {
+            return self.compile(&shaped, spare);
+        }
+        // A guess that has been wrong once is not made again.
+        let is_first = !(self.library.outcomes()).any(|it| !matches!(it, Outcome::NeedsGroups));
+        let is_flat = cut.general.flat_order().is_some();
+        let class = match is_first && specialise != Specialise::Never {
+            true => Class::first(
+                geometry,
+                is_flat,
+                source.info().required_local_size.is_some(),
+            ),
+            false => cut.general,
+        };
+        let tier = if cut.is_large { Tier::Hot } else { Tier::Quick };
+        let refusal = self.library.refusal(geometry);
+        match refusal.map_or_else(|| self.compile(&Key::first(class, tier), spare), Ok)? {
+            // What is known of a shape may remove the obstacle.
+            Outcome::Declined(_)
+                if (cut.is_large || specialise == Specialise::Always)
+                    && (self.library.find(&shaped).is_some()
+                        || self.library.outcomes().count() < MOST_CLASSES) =>
+            {
+                self.compile(&shaped, spare)
             }
-            (!history.has_changed.load(Relaxed)).then_some((scalar, value))
-        });
-        (earlier + 1, known)
+            outcome => Ok(outcome),
+        }
+    }
+
+    fn compile(&self, key: &Key, spare: &mut Spare) -> Result<&Outcome> {
+        match self.library.find(key) {
+            Some(outcome) => Ok(outcome),
+            None => self.grow(|| self.library.get(key, spare)),
+        }
+    }
+
+    fn tuner(&self, cut: &Cut) -> Result<&Tuner> {
+        let of = |class: Class| self.tuners.iter().find(|tuner| tuner.class == class);
+        let is_full = || self.tuners.len() >= MOST_CLASSES;
+        let find = || of(cut.shaped).or_else(|| of(cut.general).filter(|_| is_full()));
+        let add = || {
+            let class = if is_full() { cut.general } else { cut.shaped };
+            &self.tuners[self.tuners.push(Tuner::new(&self.library, class))]
+        };
+        match find() {
+            Some(tuner) => Ok(tuner),
+            None => Ok(self.grow(|| Ok(find().unwrap_or_else(add)))?),
+        }
+    }
+
+    fn grow<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        isolated(|| {
+            let _alone = self.growing.lock().unwrap_or_else(PoisonError::into_inner);
+            work()
+        })
     }
 }

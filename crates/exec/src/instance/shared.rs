@@ -51,17 +51,12 @@ impl Shared {
                 .lock()
                 .unwrap_or_else(PoisonError::into_inner)
         };
-        let (settings, key) = (
-            &self.settings,
-            cache::digest([name, variant].map(str::as_bytes)),
-        );
+        let key = cache::digest([name, variant].map(str::as_bytes));
         if let Some(found) = artifacts().get(&key).and_then(|entry| cache::decode(entry)) {
             return Ok(found);
         }
-        let slot = (settings.cache_dir.as_ref())
-            .and_then(|_| Slot::new(settings, &[self.digest().as_bytes(), key.as_bytes()]));
         let mut start = None;
-        let artifact = Slot::fill(slot, || {
+        let artifact = Slot::fill(self.slot(name, variant), || {
             start = Some(Instant::now());
             compile()
         })?;
@@ -77,6 +72,13 @@ impl Shared {
         Ok(artifact)
     }
 
+    /// The place in the disk cache of something about the kernel or function `name`.
+    pub(crate) fn slot(&self, name: &str, label: &str) -> Option<Slot> {
+        self.settings.cache_dir.as_ref()?;
+        let parts = [self.digest().as_bytes(), name.as_bytes(), label.as_bytes()];
+        Slot::new(&self.settings, &parts)
+    }
+
     fn digest(&self) -> &blake3::Hash {
         self.digest.get_or_init(|| {
             let Settings {
@@ -85,13 +87,9 @@ impl Shared {
                 executor,
                 check,
                 width,
-                rank,
-                specialise,
                 ..
             } = &*self.settings;
-            let settings = format!(
-                "{device:?} {target:?} {executor:?} {check:?} {width:?} {rank} {specialise:?}"
-            );
+            let settings = format!("{device:?} {target:?} {executor:?} {check:?} {width:?}");
             let binary = binary::encode(
                 BinaryType::Executable,
                 self.linked.units.iter().map(|unit| &unit.input),

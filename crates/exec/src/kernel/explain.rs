@@ -6,18 +6,18 @@ use ursa_os::isolated;
 
 use super::{Code, Kernel, Launch};
 use crate::range::NdRange;
-use crate::settings::Listings;
+use crate::settings::{Listings, Specialise};
 use crate::source::Report;
 
 impl Kernel {
-    /// Compiles the kernel to machine code, for `range` or a typical one, and says how it runs.
+    /// Compiles the kernel to tuned code, for `range` or a typical one, and says how it runs.
     pub fn explain(&self, range: Option<&NdRange>) -> Result<Report> {
-        Ok(self.outcome(&self.trial_launch(range)?).0)
+        Ok(self.outcome(&self.trial_launch(range)?)?.0)
     }
 
     /// The same for a typical range, as text that starts with the kernel's name.
     pub fn explanation(&self, listings: Listings) -> Result<String> {
-        let (report, variant) = self.outcome(&self.trial_launch(None)?);
+        let (report, variant) = self.outcome(&self.trial_launch(None)?)?;
         isolated(|| {
             self.0
                 .source
@@ -39,20 +39,21 @@ impl Kernel {
         self.prepare(range.unwrap_or(&typical), &vec![0; info.args_bytes], 0, 1)
     }
 
-    fn outcome(&self, launch: &Launch) -> (Report, Option<Variant>) {
-        let dispatch = match &launch.code {
-            Code::Fast(dispatch) => Some(dispatch),
-            _ => None,
+    /// Of the tuned code that the launch would come to, with no arguments compiled in.
+    fn outcome(&self, launch: &Launch) -> Result<(Report, Option<Variant>)> {
+        let (source, fast) = (&self.0.source, self.0.fast.get());
+        let (Code::Fast(dispatch), Some(fast)) = (&launch.code, fast) else {
+            let facts = vec!["The settings, or the number of its checks, ask for that.".into()];
+            let refusal = fast.and_then(|fast| fast.refusal()).cloned();
+            return Ok((refusal.unwrap_or(Report { width: None, facts }), None));
         };
-        match self.0.fast.entry_for(dispatch) {
-            Some(entry) => (
-                entry.code.report.clone(),
-                Some(entry.key.variant(&self.0.source)),
-            ),
-            None => {
-                let facts = vec!["The settings, or the number of its checks, ask for that.".into()];
-                (Report { width: None, facts }, None)
-            }
-        }
+        // SAFETY: this kernel prepared the launch.
+        let (tuner, first) = unsafe { dispatch.parts() };
+        let code = match source.settings().specialise {
+            Specialise::Never => None,
+            _ => fast.tune(tuner, first, &[], source.settings().rank)?,
+        };
+        let code = code.unwrap_or(first);
+        Ok((code.report.clone(), Some(code.key.variant(source))))
     }
 }

@@ -4,10 +4,10 @@ mod explain;
 mod run;
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use run::Code;
-pub use run::Launch;
+pub use run::{Batch, Launch};
 use ursa_ir::{Error, KernelInfo, Result};
 use ursa_os::isolated;
 
@@ -23,15 +23,16 @@ use crate::{fast, reference};
 pub struct Kernel(Arc<State>);
 
 struct State {
-    source: Source,
-    fast: fast::Variants,
+    source: Arc<Source>,
+    /// Made inside `isolated`, for the first launch.
+    fast: OnceLock<Box<fast::Variants>>,
     reference: reference::Compiled,
 }
 
 impl Kernel {
     pub(crate) fn new(instance: Arc<Instance>, number: usize) -> Self {
         Self(Arc::new(State {
-            source: Source::new(instance, number),
+            source: Arc::new(Source::new(instance, number)),
             fast: Default::default(),
             reference: Default::default(),
         }))
@@ -42,8 +43,8 @@ impl Kernel {
         self.0.source.info()
     }
 
-    /// Checks a launch, and picks its local size and its code, compiling that if need be. Once the
-    /// code is there, this allocates nothing and takes no lock.
+    /// Checks a launch and picks its local size, and compiles if the kernel has no code that can run
+    /// it. For a familiar launch this allocates nothing and takes no lock.
     ///
     /// `args` is the argument block. `local_bytes` is the group's local memory: the kernel's own,
     /// and after it that of the local arguments. `threads` is how many threads may share the work.
@@ -81,6 +82,20 @@ impl Kernel {
         })
     }
 
+    /// Has the batches of `launch` use the strategy of this rank from now on, counted round and
+    /// round, with `args` compiled in. It is how tests change code in the middle of a launch.
+    ///
+    /// # Safety
+    /// This kernel prepared the launch.
+    pub unsafe fn tune(&self, launch: &Launch, args: &[u8], rank: usize) -> Result<()> {
+        if let (Code::Fast(dispatch), Some(fast)) = (&launch.code, self.0.fast.get()) {
+            // SAFETY: the kernel is alive.
+            let (tuner, first) = unsafe { dispatch.parts() };
+            fast.tune(tuner, first, args, rank)?;
+        }
+        Ok(())
+    }
+
     fn check_and_choose(&self, mut request: Request) -> Result<Launch> {
         let (info, device) = (self.info(), self.0.source.settings().device);
         request.range = request.range.validate(info, device)?;
@@ -101,7 +116,7 @@ impl Kernel {
         }
         // Checked code finds other things after its arguments.
         request.args = &request.args[..info.args_bytes];
-        match self.0.source.outline.get() {
+        match self.0.fast.get() {
             Some(_) => self.choose(&request, &mut None),
             None => isolated(|| self.choose(&request, &mut None)),
         }
@@ -114,10 +129,11 @@ impl Kernel {
             reference,
         } = &*self.0;
         let outline = source.outline(spare)?;
+        let fast = fast.get_or_init(|| Box::new(fast::Variants::new(source.clone())));
         let has_few_checks =
             (outline.checked.as_ref()).is_none_or(|checked| checked.sites.may_be_vectorised);
         let fast = match source.settings().executor {
-            Executor::Fast if has_few_checks => fast.prepare(source, outline, request, spare)?,
+            Executor::Fast if has_few_checks => fast.prepare(outline, request, spare)?,
             _ => None,
         };
         let mut launch = match fast {

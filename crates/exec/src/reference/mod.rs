@@ -103,7 +103,6 @@ impl Compiled {
         Ok(Prepared {
             units: geometry.group_count(),
             is_ordered: may_wait,
-            scratch_bytes: dispatch.local_bytes + dispatch.stacks.total_bytes(),
             stack_bytes: SCHEDULER_STACK_BYTES + crate::host::STACK_BYTES,
             ..Prepared::new(geometry, dispatch)
         })
@@ -139,8 +138,12 @@ impl Compiled {
 }
 
 impl Dispatch {
+    pub fn scratch_bytes(&self) -> usize {
+        self.local_bytes + self.stacks.total_bytes()
+    }
+
     /// # Safety
-    /// As for [`Launch::run`](crate::Launch::run).
+    /// As for [`Batch::run`](crate::Batch::run).
     pub unsafe fn run(
         &self,
         geometry: &Geometry,

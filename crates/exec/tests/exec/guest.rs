@@ -28,7 +28,7 @@ fn a_child_forked_during_compiles_can_compile() {
 }
 
 /// The wait status of a forked child that runs `check`.
-fn in_fork(check: impl Fn() -> bool) -> i32 {
+pub fn in_fork(check: impl Fn() -> bool) -> i32 {
     let mut status = -1;
     // SAFETY: the child only runs the check and exits; the alarm ends it if it hangs.
     unsafe {

@@ -11,6 +11,7 @@
 
 use std::alloc::{self, Layout};
 use std::io::Write;
+use std::ops::Range;
 use std::process::{Command, Stdio};
 use std::sync::Arc;
 
@@ -167,27 +168,35 @@ pub fn run(
 pub fn try_run(kernel: &Kernel, range: &NdRange, args: &[Arg]) -> Result<Launch> {
     let (block, local_bytes) = pack(kernel, args);
     let launch = kernel.prepare(range, &block, local_bytes, 2)?;
-    let block = Buffer::from(&block);
-    let scratch_layout = layout::<u8>(launch.scratch_bytes);
-    let middle = if launch.is_ordered {
-        0
-    } else {
-        launch.units / 3
+    // SAFETY: the kernel is alive.
+    let grain = unsafe { launch.grain(&block) };
+    let middle = match launch.is_ordered {
+        true => 0,
+        false => launch.units / grain / 3 * grain,
     };
-    // SAFETY: the kernel is alive, the block and scratch are as the launch asks, and the test
+    run_units(kernel, &launch, &block, middle..launch.units)?;
+    run_units(kernel, &launch, &block, 0..middle).map(|()| launch)
+}
+
+/// Runs one batch of a launch that `_kernel` prepared.
+pub fn run_units(_kernel: &Kernel, launch: &Launch, block: &[u8], units: Range<u64>) -> Result<()> {
+    let aligned = Buffer::from(block);
+    // SAFETY: the kernel is alive, the block and scratch are as the batch asks, and the test
     // vouches for its own arguments.
     unsafe {
+        let block = std::slice::from_raw_parts(aligned.start, block.len());
+        let batch = launch.batch(block, units)?;
+        let scratch_layout = layout::<u8>(batch.scratch_bytes);
         let scratch = alloc::alloc(scratch_layout);
-        scratch.write_bytes(0xa5, launch.scratch_bytes.min(1 << 16));
-        let mut parts = [middle..launch.units, 0..middle].into_iter();
-        let outcome = parts.try_for_each(|units| launch.run(block.start, scratch, units));
+        scratch.write_bytes(0xa5, batch.scratch_bytes.min(1 << 16));
+        let outcome = batch.run(scratch);
         alloc::dealloc(scratch, scratch_layout);
-        outcome.map(|()| launch)
+        outcome
     }
 }
 
 /// The argument block, and the local memory that the launch needs.
-fn pack(kernel: &Kernel, args: &[Arg]) -> (Vec<u8>, u64) {
+pub fn pack(kernel: &Kernel, args: &[Arg]) -> (Vec<u8>, u64) {
     let info = kernel.info();
     assert_eq!(args.len(), info.args.len(), "arguments of {}", info.name);
     let mut block = vec![0; info.args_bytes];

@@ -62,11 +62,10 @@ impl<'a> Request<'a> {
             self.device.properties().compute_units as usize,
         );
         let asked = (*self.range, local_bytes, threads, self.cooperative);
-        if let Some((before, launch)) = &mut arguments.last_launch.0
-            && launch.reuses > 0
+        if let Some((before, launch)) = &arguments.last_launch.0
+            && launch.is_reusable
             && *before == asked
         {
-            launch.reuses -= 1;
             return Ok(*launch);
         }
         let prepare = || match self.cooperative {
@@ -157,8 +156,11 @@ impl<A: HoldsBlock, C: AsRef<DeviceKernel>> Task for Launch<A, C> {
 
     fn workload(&self) -> Workload {
         let estimate = self.device_kernel.as_ref().cost.estimate(self.signature);
+        // SAFETY: the launch keeps its kernel alive.
+        let grain = unsafe { self.compiled.grain(self.arguments.block().bytes()) };
         Workload {
             units: 0..self.compiled.units,
+            grain_bits: grain.trailing_zeros(),
             nanos: estimate.map(|estimate| estimate.nanos),
             is_predictable: estimate.is_some_and(|estimate| estimate.is_reliable),
             stack_bytes: self.compiled.stack_bytes,
@@ -176,22 +178,23 @@ impl<A: HoldsBlock, C: AsRef<DeviceKernel>> Task for Launch<A, C> {
             self.arguments.block(),
             &self.device_kernel.as_ref().compiled,
         );
-        let arguments = block.bytes().as_ptr();
-        with_scratch(self.compiled.scratch_bytes, |scratch| {
+        // SAFETY: the launch keeps its kernel alive.
+        let batch = unsafe { self.compiled.batch(block.bytes(), units) }?;
+        with_scratch(batch.scratch_bytes, |scratch| {
             let _mode = KernelFloatMode::enter();
-            // SAFETY: the launch was prepared for this block; its code and memory objects are
+            // SAFETY: the block is aligned, and its memory objects are
             // alive; the scratch memory is this thread's; the scheduler checked the stack; and
             // whoever made the launch vouched for the memory that it reaches.
             unsafe {
                 if !check::is_enabled() {
-                    return Ok(self.compiled.run(arguments, scratch, units)?);
+                    return Ok(batch.run(scratch)?);
                 }
                 let host = Checker {
                     kernel: self.name(),
                     local_arguments: &block.local,
                     inspector: &self.inspector,
                 };
-                Ok(kernel.run_checked(&self.compiled, arguments, scratch, units, &host)?)
+                Ok(batch.run_checked(kernel, scratch, &host)?)
             }
         })
     }

@@ -5,6 +5,8 @@ mod trace;
 
 use std::collections::HashMap;
 use std::fmt::Write as _;
+use std::ops::Range;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use files::Run;
 use trace::Trace;
@@ -12,6 +14,7 @@ use ursa_exec::readable_name;
 
 use crate::os::float_mode::KernelFloatMode;
 use crate::os::fork::Shared;
+use crate::os::settings::Variables;
 use crate::os::{self, LazyLock, log};
 
 /// Preparing a launch is this slow only if it compiles or loads code.
@@ -20,6 +23,13 @@ const COMPILATION_NANOS: u64 = 50_000;
 const COMPILER: u64 = 0;
 
 static RUN: LazyLock<Option<Run>> = LazyLock::new(Run::from_env);
+
+static EXPLAINS: LazyLock<bool> = LazyLock::new(|| Variables::read().explain.choice().is_some());
+
+/// The time spent compiling, by where.
+static BUILD_NANOS: AtomicU64 = AtomicU64::new(0);
+static LAUNCH_NANOS: AtomicU64 = AtomicU64::new(0);
+static BACKGROUND_NANOS: AtomicU64 = AtomicU64::new(0);
 
 /// Empty until this process has something to record.
 static RECORDS: Shared<Option<Records>> = Shared::with_reset(None, || *RECORDS.lock() = None);
@@ -112,28 +122,42 @@ fn record(run: &Run, queue: u64, name: &str, started: u64, ended: u64) {
 }
 
 pub fn time_build<T>(step: &str, build: impl FnOnce() -> T) -> T {
-    time(&format!("[{step}]"), 0, build)
+    time(&format!("[{step}]"), &BUILD_NANOS, 0, build)
 }
 
 #[inline]
 pub fn time_compilation<T>(kernel: &str, prepare: impl FnOnce() -> T) -> T {
-    time(kernel, COMPILATION_NANOS, prepare)
+    time(kernel, &LAUNCH_NANOS, COMPILATION_NANOS, prepare)
+}
+
+pub fn record_background_compilation(kernel: &str, nanos: Range<u64>) {
+    BACKGROUND_NANOS.fetch_add(nanos.end - nanos.start, Relaxed);
+    record_command(COMPILER, kernel, nanos.start, nanos.end);
 }
 
 #[inline]
-fn time<T>(name: &str, least_nanos: u64, action: impl FnOnce() -> T) -> T {
-    let started = RUN.is_some().then(os::now);
+fn time<T>(name: &str, total: &AtomicU64, least_nanos: u64, action: impl FnOnce() -> T) -> T {
+    let started = (RUN.is_some() || *EXPLAINS).then(os::now);
     let result = action();
     if let Some((started, ended)) = started.map(|started| (started, os::now()))
         && ended - started >= least_nanos
     {
+        total.fetch_add(ended - started, Relaxed);
         record_command(COMPILER, name, started, ended);
     }
     result
 }
 
-/// Prints the table, and where the trace is.
+/// Prints the time spent compiling, the table, and where the trace is, as far as they were asked for.
 pub fn report() {
+    let totals = [&BUILD_NANOS, &LAUNCH_NANOS, &BACKGROUND_NANOS].map(|it| it.load(Relaxed));
+    if totals != [0; 3] && *EXPLAINS {
+        let [builds, launches, background] = totals.map(|nanos| nanos.div_ceil(1_000_000));
+        log::print(format_args!(
+            "compiling took {builds} ms in builds, {launches} ms while launches waited, \
+             and {background} ms in the background"
+        ));
+    }
     let Some(records) = RECORDS.lock().take() else {
         return;
     };

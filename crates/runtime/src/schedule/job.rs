@@ -109,7 +109,7 @@ impl Pace {
 impl Job {
     pub fn new(node: Arc<Node>, work: Box<dyn Work>, workload: Workload, slots: usize) -> Self {
         let units = workload.units.end - workload.units.start;
-        let grain = units.div_ceil(u32::MAX.into());
+        let grain = (units.div_ceil(u32::MAX.into())).next_multiple_of(1 << workload.grain_bits);
         let grains = units.div_ceil(grain);
         let nanos = workload.nanos.filter(|_| !workload.is_ordered);
         let worthwhile = nanos.map_or(u64::MAX, |nanos| nanos / NANOS_PER_THREAD);

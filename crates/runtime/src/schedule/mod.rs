@@ -58,6 +58,8 @@ pub trait Work: Send + Sync {
 #[derive(Clone, Debug, Default)]
 pub struct Workload {
     pub units: Range<u64>,
+    /// They are cut only at multiples of two to this power, counted from the first.
+    pub grain_bits: u32,
     /// The best guess at how long one thread would take.
     pub nanos: Option<u64>,
     /// The guess comes from a run of the same work, or of work that cannot differ much.
@@ -67,4 +69,11 @@ pub struct Workload {
     pub may_wait: bool,
     /// Units may wait for each other, so they start in order, one at a time, and on every thread.
     pub is_ordered: bool,
+}
+
+impl Workload {
+    /// The most pieces that it can be cut into.
+    pub fn grains(&self) -> u64 {
+        (self.units.end - self.units.start + (1 << self.grain_bits) - 1) >> self.grain_bits
+    }
 }

@@ -43,6 +43,8 @@ pub enum Config {
         specialised: bool,
         old_cpu: bool,
     },
+    /// From the first code to tuned code, and on to another strategy, within one launch.
+    Switching,
     Checked,
     /// Only addresses and barriers, so that most accesses take the quick path. Specialised.
     MemoryChecked,
@@ -117,6 +119,7 @@ impl Config {
         } = self
         else {
             match self {
+                Self::Switching => settings.specialise = Specialise::OnRequest,
                 Self::Checked => settings.check = Some(Level::Full),
                 Self::MemoryChecked => {
                     (settings.check, settings.specialise) =
@@ -148,6 +151,7 @@ impl Display for Config {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match *self {
             Self::Reference => write!(out, "reference"),
+            Self::Switching => write!(out, "switching"),
             Self::Checked => write!(out, "checked"),
             Self::MemoryChecked => write!(out, "memory-checked"),
             Self::OpenCl => write!(out, "opencl"),
@@ -187,6 +191,7 @@ impl FromStr for Config {
             _ => None,
         });
         let mut known = Self::all().into_iter().chain(on_old_cpu).chain([
+            Self::Switching,
             Self::Checked,
             Self::MemoryChecked,
             Self::OpenCl,

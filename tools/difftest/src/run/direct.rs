@@ -6,7 +6,7 @@ use std::cell::RefCell;
 use std::ops::Range;
 use ursa_exec::check::{Fault, Host, Inspector, Object};
 use ursa_exec::limits::ALIGNMENT;
-use ursa_exec::{ArgumentKind, Kernel, Launch, NdRange, Result};
+use ursa_exec::{ArgumentKind, Kernel, Launch, NdRange, Result, Strategy, Tier};
 
 /// So much of the scratch is filled with rubbish, which no kernel may depend on.
 const SOILED_BYTES: usize = 16 << 10;
@@ -55,10 +55,68 @@ pub unsafe fn launch(
     args: &[u64],
     watcher: &mut Watcher,
 ) -> Result<Launch> {
-    let (info, mut rng) = (
-        kernel.info(),
-        fastrand::Rng::with_seed(range.global.iter().product()),
-    );
+    let mut rng = fastrand::Rng::with_seed(range.global.iter().product());
+    let (mut block, local_bytes) = pack(kernel, args, watcher);
+    let block = &*block.bytes();
+    let launch = kernel.prepare(range, block, local_bytes, 1 << rng.u32(..4))?;
+    // SAFETY: the kernel is alive.
+    let grain = unsafe { launch.grain(block) };
+    let mut cuts: Vec<u64> = (0..rng.u32(..4))
+        .map(|_| rng.u64(..=launch.units) / grain * grain)
+        .chain([0, launch.units])
+        .collect();
+    cuts.sort_unstable();
+    cuts.dedup();
+    let mut pieces: Vec<_> = cuts.windows(2).collect();
+    if !launch.may_wait {
+        pieces.reverse();
+    }
+    for piece in pieces {
+        // SAFETY: as the caller promises.
+        unsafe { run(kernel, &launch, block, piece[0]..piece[1], watcher) }?;
+    }
+    Ok(launch)
+}
+
+/// As [`launch`], but in order, and in stages. The first runs the code that the launch starts on,
+/// and each later one the strategy of the next of `ranks`, as soon as that can take over. Also says
+/// how often the code changed.
+///
+/// # Safety
+/// The same.
+pub unsafe fn launch_switching(
+    kernel: &Kernel,
+    range: &NdRange,
+    args: &[u64],
+    ranks: &[usize],
+    watcher: &mut Watcher,
+) -> Result<(Launch, usize)> {
+    let (mut block, local_bytes) = pack(kernel, args, watcher);
+    let block = &*block.bytes();
+    let launch = kernel.prepare(range, block, local_bytes, 2)?;
+    let (mut start, mut used, stages) = (0, Vec::new(), ranks.len() as u64 + 1);
+    for stage in 0..stages {
+        let end = (launch.units * (stage + 1) / stages).max(start + 1);
+        if stage > 0 && start < launch.units {
+            // SAFETY: the kernel prepared the launch.
+            unsafe { kernel.tune(&launch, block, ranks[stage as usize - 1]) }?;
+        }
+        while start < end.min(launch.units) {
+            // SAFETY: the kernel is alive.
+            let next = (start + 1).next_multiple_of(unsafe { launch.grain(block) });
+            let units = start..next.min(launch.units);
+            // SAFETY: as the caller promises.
+            used.push(unsafe { run(kernel, &launch, block, units, watcher) }?);
+            start = next;
+        }
+    }
+    used.dedup();
+    Ok((launch, used.len().saturating_sub(1)))
+}
+
+/// The argument block, and the local memory that the launch needs.
+fn pack(kernel: &Kernel, args: &[u64], watcher: &mut Watcher) -> (Fenced, u64) {
+    let info = kernel.info();
     assert_eq!(
         args.len(),
         info.args.len(),
@@ -76,31 +134,23 @@ pub unsafe fn launch(
         }
         bytes[arg.offset..][..arg.size].copy_from_slice(&bits.to_le_bytes()[..arg.size]);
     }
-    let launch = kernel.prepare(range, bytes, local_bytes, 1 << rng.u32(..4))?;
+    (block, local_bytes)
+}
 
-    let mut scratch = Fenced::zeroed(launch.scratch_bytes.next_multiple_of(ALIGNMENT));
-    scratch.bytes()[..launch.scratch_bytes.min(SOILED_BYTES)].fill(0xcd);
-    let mut cuts: Vec<u64> = (0..rng.u32(..4))
-        .map(|_| rng.u64(..=launch.units))
-        .chain([0, launch.units])
-        .collect();
-    cuts.sort_unstable();
-    cuts.dedup();
-    let mut pieces: Vec<_> = cuts.windows(2).collect();
-    if !launch.may_wait {
-        pieces.reverse();
-    }
-    for piece in pieces {
-        // SAFETY: both blocks are aligned and of the size asked for, and the caller vouches for the rest.
-        briefly(|| unsafe {
-            kernel.run_checked(
-                &launch,
-                block.start(),
-                scratch.start(),
-                piece[0]..piece[1],
-                watcher,
-            )
-        })?;
-    }
-    Ok(launch)
+/// # Safety
+/// As for [`launch`]. `kernel` prepared this one, and `block` is from [`pack`].
+unsafe fn run(
+    kernel: &Kernel,
+    launch: &Launch,
+    block: &[u8],
+    units: Range<u64>,
+    watcher: &Watcher,
+) -> Result<Option<(Tier, Strategy)>> {
+    // SAFETY: the kernel is alive.
+    let batch = unsafe { launch.batch(block, units) }?;
+    let mut scratch = Fenced::zeroed(batch.scratch_bytes.next_multiple_of(ALIGNMENT));
+    scratch.bytes()[..batch.scratch_bytes.min(SOILED_BYTES)].fill(0xcd);
+    // SAFETY: both blocks are aligned and of the size asked for, and the caller vouches for the rest.
+    briefly(|| unsafe { batch.run_checked(kernel, scratch.start(), watcher) })?;
+    Ok(batch.strategy())
 }

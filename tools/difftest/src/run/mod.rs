@@ -9,7 +9,7 @@ mod pages;
 
 pub use child::in_child;
 pub use config::Config;
-pub use direct::{Watcher, launch};
+pub use direct::{Watcher, launch, launch_switching};
 pub use pages::Fenced;
 
 use crate::emit::{self, Language};
@@ -44,9 +44,14 @@ impl From<ursa_exec::Error> for Failure {
     }
 }
 
-/// Why a kernel did not run as configured, if it did not: the fast path may leave it to the
-/// reference executor.
-pub type Declined = Option<String>;
+/// How a case that was right ran.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Ran {
+    /// Why the fast path left it to the reference executor, if it did.
+    pub declined: Option<String>,
+    /// How often other code took over in the middle of a launch.
+    pub switches: usize,
+}
 
 /// A fault in the code under test may kill the process: see [`in_child`].
 pub fn check(
@@ -54,7 +59,7 @@ pub fn check(
     footprints: &[Footprint],
     language: Language,
     config: Config,
-) -> Result<Declined, Failure> {
+) -> Result<Ran, Failure> {
     if config == Config::OpenCl {
         return opencl::check(case, footprints, language);
     }
@@ -68,29 +73,37 @@ pub fn check(
     program.build("-cl-std=CL3.0 -w")?;
     let kernel = program.executable()?.kernel(emit::ENTRY)?;
     // Specialised code would have to be compiled again for a second launch.
-    let count = if matches!(
-        config,
-        Config::Fast {
-            specialised: true,
-            ..
-        }
-    ) {
-        1
-    } else {
-        usize::MAX
+    let count = match config {
+        Config::Fast { specialised, .. } if specialised => 1,
+        Config::Switching => 1,
+        _ => usize::MAX,
     };
-    let mut declined = None;
-    for (shape, footprint) in case.launches.iter().zip(footprints).take(count) {
+    let mut launches: Vec<_> = case.launches.iter().zip(footprints).collect();
+    if config == Config::Switching {
+        launches.sort_by_key(|(shape, _)| std::cmp::Reverse(shape.items()));
+    }
+    let mut ran = Ran::default();
+    for (shape, footprint) in launches.into_iter().take(count) {
         let range = range(case, shape);
-        let ran = with_buffers(case, shape, footprint, |args, watcher| {
+        let mut rng =
+            fastrand::Rng::with_seed(shape.items() + shape.args.iter().fold(0, |a, b| a ^ b) / 2);
+        let first = rng.usize(..4);
+        let ranks = [first, first + rng.usize(1..4)];
+        let (launch, switches) = with_buffers(case, shape, footprint, |args, watcher| {
             // SAFETY: the model has shown that the kernel stays inside its buffers.
-            Ok(unsafe { launch(&kernel, &range, args, watcher) }?)
+            Ok(unsafe {
+                match config {
+                    Config::Switching => launch_switching(&kernel, &range, args, &ranks, watcher)?,
+                    _ => (launch(&kernel, &range, args, watcher)?, 0),
+                }
+            })
         })?;
-        if ran.is_reference() && matches!(config, Config::Fast { .. }) {
-            declined = Some(kernel.explain(Some(&range))?.facts.join(" "));
+        ran.switches += switches;
+        if launch.is_reference() && matches!(config, Config::Fast { .. } | Config::Switching) {
+            ran.declined = Some(kernel.explain(Some(&range))?.facts.join(" "));
         }
     }
-    Ok(declined)
+    Ok(ran)
 }
 
 fn range(case: &Case, launch: &Launch) -> NdRange {

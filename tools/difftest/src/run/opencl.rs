@@ -2,7 +2,7 @@
 //!
 //! The device must take plain host pointers, as CPU runtimes do.
 
-use super::{Declined, Failure, with_buffers};
+use super::{Failure, Ran, with_buffers};
 use crate::emit::{self, ENTRY, Language};
 use crate::kernel::{Case, Kernel, Launch, Space};
 use crate::model::Footprint;
@@ -56,17 +56,15 @@ fn status(function: &str, code: i32) -> Result<(), Failure> {
     }
 }
 
-pub fn check(
-    case: &Case,
-    footprints: &[Footprint],
-    language: Language,
-) -> Result<Declined, Failure> {
+pub fn check(case: &Case, footprints: &[Footprint], language: Language) -> Result<Ran, Failure> {
     let mut kernel = case.kernel.clone();
     if kernel.uses_sub_groups() {
         if kernel.dimensions > 1 {
-            return Ok(Some(
-                "each runtime has its own way to cut rows into sub-groups".into(),
-            ));
+            let reason = "each runtime has its own way to cut rows into sub-groups";
+            return Ok(Ran {
+                declined: Some(reason.into()),
+                switches: 0,
+            });
         }
         kernel.required_sub_group_size = Some(kernel.sub_group_size() as u32);
     }
@@ -81,7 +79,7 @@ pub fn check(
                 built.launch(&kernel, launch, args)
             })
         });
-    built.release().and(outcome).map(|()| None)
+    built.release().and(outcome).map(|()| Ran::default())
 }
 
 struct Built {

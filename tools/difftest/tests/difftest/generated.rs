@@ -36,6 +36,15 @@ fn generated_kernels_are_right_as_opencl_c() {
 }
 
 #[test]
+fn generated_kernels_are_right_when_their_code_changes_in_mid_launch() {
+    let totals = difftest(&["sweep", "400", "40", "--on", "switching"]);
+    let changes = totals
+        .lines()
+        .find_map(|it| it.split_once(" changes of code"));
+    assert!(changes.unwrap().0.parse::<u32>().unwrap() >= 20, "{totals}");
+}
+
+#[test]
 fn checked_mode_reports_nothing_in_generated_kernels() {
     for (first, config) in [("0", "checked"), ("20", "memory-checked")] {
         assert!(difftest(&["sweep", first, "20", "--on", config]).contains("20 kernels, 20 runs"));

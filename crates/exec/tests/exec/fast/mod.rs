@@ -6,5 +6,6 @@ mod locks;
 mod paths;
 mod pointers;
 mod strategies;
+mod tuning;
 mod variants;
 mod warps;

@@ -56,7 +56,7 @@ fn a_variant_serves_only_the_arguments_and_ranges_that_it_assumes() {
 #[test]
 fn launches_past_the_caps_share_a_general_variant() {
     let kernel = eager("grouped");
-    for local in (1..=9).chain([3, 40]) {
+    for local in (1..=26).chain([3, 40]) {
         let range = NdRange::new(&[3 * local], Some(&[local]));
         check(&kernel, &range, 5, |i| i % local % 5 + 100 * local);
     }

@@ -35,7 +35,6 @@ fn thirty_two_neighbours_hand_values_through_volatile_local_memory() {
 fn a_unit_of_work_is_whole_groups() {
     let source = "kernel void k(global int *out, int unit) {
         out[get_global_id(0) + get_global_size(0) * (get_global_id(1) + get_global_size(1) * get_global_id(2))] += unit; }";
-    let kernel = kernel(&build_source(source, "", fast()), "k");
     let shapes = [
         ([1024, 1, 1], Some([256, 1, 1])),
         ([30_000, 1, 1], Some([100, 1, 1])),
@@ -45,16 +44,21 @@ fn a_unit_of_work_is_whole_groups() {
         ([4096, 3, 1], None),
     ];
     for (global, local) in shapes {
+        let kernel = kernel(&build_source(source, "", fast()), "k");
         let range = NdRange::new(&global, local.as_ref().map(|local| &local[..]));
         let out = Buffer::<u32>::zeroed(global.iter().product::<u64>() as usize);
         let launch = kernel.prepare(&range, &[0; 16], 0, 2).unwrap();
-        let scratch = Buffer::<u8>::zeroed(launch.scratch_bytes);
-        for unit in 0..launch.units {
-            let args = Buffer::from(&[out.address() as u64, unit + 1]);
-            // SAFETY: the block and the scratch memory are as the launch asks.
-            let outcome =
-                unsafe { launch.run(args.address() as _, scratch.address() as _, unit..unit + 1) };
-            outcome.unwrap();
+        // SAFETY: the kernel is alive.
+        let grain = unsafe { launch.grain(&[0; 16]) };
+        for unit in (0..launch.units).step_by(grain as usize) {
+            let (block, _) = pack(&kernel, &[out.arg(), Arg::value(unit as u32 + 1)]);
+            run_units(
+                &kernel,
+                &launch,
+                &block,
+                unit..launch.units.min(unit + grain),
+            )
+            .unwrap();
         }
         let (units, [x, y, _]) = (out.to_vec(), global);
         for (index, &unit) in (0..).zip(&units) {
@@ -65,9 +69,6 @@ fn a_unit_of_work_is_whole_groups() {
                 "{range:?} at {id:?}"
             );
         }
-        assert!(
-            launch.units > 1 && units.iter().max() == Some(&(launch.units as u32)),
-            "{range:?}"
-        );
+        assert!(units.first() != units.last(), "{range:?}");
     }
 }

@@ -46,9 +46,8 @@ impl Work for Arc<Probe> {
             units,
             nanos: self.nanos,
             is_predictable: true,
-            stack_bytes: 0,
             may_wait,
-            is_ordered: false,
+            ..Workload::default()
         }
     }
 

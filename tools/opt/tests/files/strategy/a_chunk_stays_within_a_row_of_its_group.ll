@@ -7,4 +7,4 @@ define void @store(ptr %a, i64 %id) {
 }
 
 ; $ ursa-opt --loops 4x16x1 summary
-; @store: width 4 (Range), can be tuned: false
+; @store: width 4 (Range)

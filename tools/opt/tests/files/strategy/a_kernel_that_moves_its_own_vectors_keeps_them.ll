@@ -10,7 +10,7 @@ define void @copy(ptr %a, ptr %b, i64 %id) {
 }
 
 ; $ ursa-opt summary
-; @copy: width 1 (OwnVectors), can be tuned: false
+; @copy: width 1 (OwnVectors)
 
 ; $ ursa-opt emit --only 'x float>,|call.*@ursa.item\('
 ; @copy:

@@ -11,4 +11,4 @@ define void @structs(ptr %a, ptr %b, i64 %id) {
 }
 
 ; $ ursa-opt --cpu x86-64-v4 summary
-; @structs: width 1 (OwnVectors), can be tuned: false
+; @structs: width 1 (OwnVectors)

@@ -92,5 +92,5 @@ exit:
 }
 
 ; $ ursa-opt summary
-; @add: width 8 (Registers), can be tuned: false
-; @divide: width 16 (Registers), can be tuned: false
+; @add: width 8 (Registers)
+; @divide: width 16 (Registers)

@@ -26,4 +26,4 @@ after:
 }
 
 ; $ ursa-opt summary
-; @frontier: width 1 (Gathers), can be tuned: false
+; @frontier: width 1 (Gathers)

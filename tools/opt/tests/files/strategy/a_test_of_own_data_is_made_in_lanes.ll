@@ -26,7 +26,7 @@ after:
 }
 
 ; $ ursa-opt summary
-; @frontier: width 16 (Sieve), can be tuned: false
+; @frontier: width 16 (Sieve)
 
 ; $ ursa-opt emit --only 'icmp eq <|@ursa.run.item'
 ; @frontier:

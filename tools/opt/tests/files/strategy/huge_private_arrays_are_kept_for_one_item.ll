@@ -9,4 +9,4 @@ define void @huge() {
 }
 
 ; $ ursa-opt summary
-; @huge: width 1 (PrivateMemory), can be tuned: false
+; @huge: width 1 (PrivateMemory)

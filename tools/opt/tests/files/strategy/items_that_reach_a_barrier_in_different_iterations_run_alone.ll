@@ -23,4 +23,4 @@ exit:
 }
 
 ; $ ursa-opt --width 8 summary
-; @drift: width 1 (DriftingBarrier), can be tuned: false
+; @drift: width 1 (DriftingBarrier)

@@ -45,8 +45,8 @@ define void @warp(ptr %local, i64 %id) {
 }
 
 ; $ ursa-opt --width 8 summary
-; @lock: width 1 (Locks), can be tuned: false
+; @lock: width 1 (Locks)
 ; @lock_in_a_sub_group: error: it has sub-group operations, and an item may wait for another of its sub-group
-; @one_flag_in_a_sub_group: width 16 (SubGroups), can be tuned: false
-; @warp: width 32 (Warps), can be tuned: false
+; @one_flag_in_a_sub_group: width 16 (SubGroups)
+; @warp: width 32 (Warps)
 ; [exit status 1]

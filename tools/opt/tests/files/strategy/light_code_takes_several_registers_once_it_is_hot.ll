@@ -7,7 +7,7 @@ define void @store(ptr %a, i64 %id) {
 }
 
 ; $ ursa-opt summary
-; @store: width 32 (Registers), can be tuned: false
+; @store: width 32 (Registers)
 
 ; $ ursa-opt --tier quick summary
-; @store: width 8 (Range), can be tuned: false
+; @store: width 8 (Range)

@@ -25,5 +25,5 @@ after:
 }
 
 ; $ ursa-opt --cpu x86-64-v4 summary
-; @words: width 64 (Registers), can be tuned: true
-; @longs: width 32 (Registers), can be tuned: true
+; @words: width 64 (Registers)
+; @longs: width 32 (Registers)

@@ -32,14 +32,14 @@ define void @sub_groups() {
 }
 
 ; $ ursa-opt --strategy lanes,2 summary
-; @regular: width 2 (Requested), can be tuned: true
-; @flagged: width 2 (Requested), can be tuned: false
+; @regular: width 2 (Requested)
+; @flagged: width 2 (Requested)
 ; @sub_groups: error: it cannot be run as 2 lanes
 ; [exit status 1]
 
 ; $ ursa-opt --strategy sieve,16 summary
 ; @regular: error: it cannot be run as a sieve of 16 lanes
-; @flagged: width 16 (Requested), can be tuned: false
+; @flagged: width 16 (Requested)
 ; @sub_groups: error: it cannot be run as a sieve of 16 lanes
 ; [exit status 1]
 

@@ -14,5 +14,5 @@ define void @sub_groups() {
 }
 
 ; $ ursa-opt --width 2 summary
-; @store: width 2 (Forced), can be tuned: false
-; @sub_groups: width 16 (SubGroups), can be tuned: false
+; @store: width 2 (Forced)
+; @sub_groups: width 16 (SubGroups)

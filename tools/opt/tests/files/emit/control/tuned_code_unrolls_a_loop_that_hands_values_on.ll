@@ -21,7 +21,7 @@ exit:
 }
 
 ; $ ursa-opt --width 8 summary
-; @chain: width 8 (Forced), can be tuned: true
+; @chain: width 8 (Forced)
 
 ; $ ursa-opt --width 8 emit --only ', !llvm.loop'
 ; @chain:

@@ -26,7 +26,7 @@ after:
 }
 
 ; $ ursa-opt summary
-; @lists: width 1 (Gathers), can be tuned: false
+; @lists: width 1 (Gathers)
 
 ; $ ursa-opt emit --only 'prefetch'
 ; @lists:

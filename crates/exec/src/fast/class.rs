@@ -1,0 +1,110 @@
+//! The facts about a launch that code may be compiled for.
+
+use ursa_lanes::{Ids, LocalSize, Loops, MAX_WIDTH};
+
+use crate::range::Geometry;
+
+/// The sizes of launch that are told apart, for deciding whether its output fits the caches.
+const SIZES: [u64; 4] = [16 << 20, 4 << 20, 2 << 20, 1 << 20];
+
+/// The launches that share their code.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Class {
+    pub loops: Loops,
+    pub ids: Ids,
+    pub least_items: u64,
+}
+
+impl Class {
+    /// The class of any size of launch and of group, with as many dimensions as this one.
+    pub fn general(geometry: &Geometry, is_flat: bool) -> Class {
+        let loops = match geometry.dims {
+            _ if is_flat => Loops::Flat {
+                order: geometry.order(),
+                multiple: 1,
+                longest: MAX_WIDTH,
+            },
+            1 => Loops::Groups(LocalSize::Row),
+            _ => Loops::Groups(LocalSize::Any),
+        };
+        Class {
+            loops,
+            ids: narrowest(&[Ids::Offset], geometry),
+            least_items: 0,
+        }
+    }
+
+    /// The class of a kernel's first code. It is general, except that groups of several rows keep
+    /// their size: programs seldom vary that, and code for any size takes up to three times as long
+    /// both to compile and to run.
+    pub fn first(geometry: &Geometry, is_flat: bool, is_size_required: bool) -> Class {
+        let general = Class::general(geometry, is_flat);
+        let keeps_size = !is_flat && (is_size_required || geometry.local[1..] != [1, 1]);
+        Class {
+            loops: match keeps_size {
+                true => Class::shaped(geometry, is_flat).loops,
+                false => general.loops,
+            },
+            least_items: least_items(geometry),
+            ..general
+        }
+    }
+
+    /// All that is worth knowing about this launch.
+    pub fn shaped(geometry: &Geometry, is_flat: bool) -> Class {
+        let order = geometry.order();
+        let length = geometry.global[order[0]];
+        let loops = match is_flat {
+            true => Loops::Flat {
+                order,
+                multiple: 1 << length.trailing_zeros().min(MAX_WIDTH.ilog2()),
+                longest: length.min(MAX_WIDTH.into()).next_power_of_two() as u32,
+            },
+            false => Loops::Groups(LocalSize::Known(geometry.local.map(|side| side as u32))),
+        };
+        Class {
+            loops,
+            ids: narrowest(&[Ids::Small, Ids::Offset], geometry),
+            least_items: least_items(geometry),
+        }
+    }
+
+    /// Whether code for this class is right for the launch, however slow.
+    pub fn admits(&self, geometry: &Geometry) -> bool {
+        let loops_fit = match self.loops {
+            Loops::Groups(LocalSize::Any) => true,
+            Loops::Groups(LocalSize::Row) => geometry.local[1..] == [1, 1],
+            Loops::Groups(LocalSize::Known(size)) => geometry.local == size.map(u64::from),
+            Loops::Flat {
+                order,
+                multiple,
+                longest,
+            } => {
+                let length = geometry.global[order[0]];
+                length.is_multiple_of(multiple.into())
+                    && (longest == MAX_WIDTH || length <= longest.into())
+            }
+        };
+        loops_fit && self.ids.admits(geometry.global, geometry.offset)
+    }
+
+    /// The order of the dimensions, if the loops are flat. Code can take over a launch only from
+    /// code that agrees in this.
+    pub fn flat_order(&self) -> Option<[usize; 3]> {
+        match self.loops {
+            Loops::Flat { order, .. } => Some(order),
+            Loops::Groups(_) => None,
+        }
+    }
+}
+
+fn least_items(geometry: &Geometry) -> u64 {
+    let least = SIZES.into_iter().find(|&least| geometry.items() >= least);
+    least.unwrap_or(0)
+}
+
+fn narrowest(choices: &[Ids], geometry: &Geometry) -> Ids {
+    let mut choices = choices.iter().copied();
+    let fitting = choices.find(|ids| ids.admits(geometry.global, geometry.offset));
+    fitting.unwrap_or(Ids::Any)
+}

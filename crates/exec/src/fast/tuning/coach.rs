@@ -1,0 +1,167 @@
+//! Decides what to compile next for a class of launches, and when they have earned it.
+//!
+//! Running time is credit, and each compilation is charged to it. So compiling is bounded by how long
+//! the kernel has run, and takes an ever smaller share of that as more candidates lose.
+
+use ursa_lanes::{Strategy, Tier};
+
+use super::duel::Lap;
+use super::history::History;
+use super::verdict::Verdict;
+use crate::fast::code::{Code, Tuning};
+
+/// How many launches show whether an argument keeps its value.
+const TELLING_LAUNCHES: u64 = 2;
+/// A core was idle while the first code was compiled, and often is between launches. So where there
+/// are several, a kernel's first tuned code is charged at this fraction.
+const ADVANCE: i64 = 8;
+/// The price of code that has been compiled already.
+pub const LOADING_NANOS: i64 = 200_000;
+/// The first challenger is charged so many times over, and each later one `DEARER` times more.
+const CHALLENGE_RATE: i64 = 2;
+const DEARER: i64 = 3;
+const MOST_CHALLENGERS: usize = 5;
+/// A challenger runs whole batches, so the kernel must have run many before one is risked.
+const BATCHES_PER_CHALLENGE: u64 = 32;
+/// The winner's cost is averaged over so much running time.
+const WINDOW_NANOS: u64 = 40_000_000;
+/// A change of cost by this factor reopens the race, once the running time has doubled.
+const CHANGE: f64 = 1.5;
+
+/// What to do with a variant.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Step {
+    Promote(Tuning),
+    Challenge(Tuning),
+}
+
+#[derive(Default)]
+pub struct Coach {
+    pub verdict: Verdict,
+    history: History,
+    launches: u64,
+    /// On all threads together, in this process.
+    pub ran: u64,
+    /// Below this credit there is nothing to think about.
+    pub due: i64,
+    /// The nanoseconds and items of the present window.
+    window: (u64, f64),
+    /// The last window's cost was not the verdict's.
+    is_off: bool,
+    reopened_at: u64,
+    /// Tuned code cannot be made.
+    pub has_given_up: bool,
+    races: bool,
+}
+
+impl Coach {
+    pub fn new(verdict: Verdict, races: bool) -> Self {
+        Self {
+            races,
+            due: verdict.credit.saturating_add(LOADING_NANOS),
+            verdict,
+            ..Self::default()
+        }
+    }
+
+    /// Counts a batch that stands for `weight` of them, and says whether an argument has changed.
+    pub fn record(
+        &mut self,
+        first: &Code,
+        args: &[u8],
+        is_start: bool,
+        nanos: u64,
+        weight: u64,
+    ) -> bool {
+        let was_told = self.is_told(first);
+        self.launches += if is_start { weight } else { 0 };
+        self.ran += weight * nanos;
+        self.verdict.credit = self.verdict.credit.saturating_add_unsigned(weight * nanos);
+        let has_changed = self.history.record(&first.metadata.scalars, args);
+        if has_changed || was_told != self.is_told(first) {
+            self.due = self.due.min(LOADING_NANOS);
+        }
+        has_changed
+    }
+
+    /// Follows the cost of a winner, and reopens the race if that has changed.
+    pub fn watch(&mut self, lap: Lap, weight: u64) {
+        if self.verdict.losers.is_empty() {
+            return;
+        }
+        self.window.0 += weight * lap.nanos;
+        self.window.1 += weight as f64 * lap.items as f64;
+        if self.window.0 < WINDOW_NANOS {
+            return;
+        }
+        let (nanos, items) = std::mem::take(&mut self.window);
+        let cost = nanos as f64 / items;
+        let change = cost / *self.verdict.cost.get_or_insert(cost);
+        // One window may have been interrupted.
+        let was_off = std::mem::replace(&mut self.is_off, change.max(change.recip()) > CHANGE);
+        if was_off && self.is_off && self.ran >= 2 * self.reopened_at {
+            self.verdict.losers.clear();
+            (self.verdict.cost, self.reopened_at, self.due) = (None, self.ran, i64::MIN);
+        }
+    }
+
+    /// After a step, or a duel.
+    pub fn start_afresh(&mut self) {
+        (self.window, self.is_off, self.due) = (Default::default(), false, i64::MIN);
+    }
+
+    fn is_told(&self, first: &Code) -> bool {
+        self.launches >= TELLING_LAUNCHES || self.ran >= first.compile_nanos
+    }
+
+    /// `best` is the best code that there is for the latest arguments.
+    pub fn next_step(&mut self, first: &Code, best: &Code) -> Option<Step> {
+        let (steady, tuning) = (self.history.steady(), &best.key.tuning);
+        let wanted = Tuning {
+            scalars: steady.to_vec(),
+            strategy: self.verdict.winner,
+        };
+        // An earlier process may have seen arguments change that this one has not yet.
+        let still_serves = self.verdict.latest() == Some(tuning)
+            && tuning.strategy == wanted.strategy
+            && tuning.scalars.iter().all(|known| steady.contains(known));
+        if self.has_given_up {
+            return None;
+        }
+        if best.key.tier != Tier::Tuned || *tuning != wanted && !still_serves {
+            return self.is_told(first).then_some(Step::Promote(wanted));
+        }
+        if !self.races {
+            return None;
+        }
+        let is_new = |strategy: &&Strategy| {
+            **strategy != best.metadata.strategy && !self.verdict.has_beaten(**strategy)
+        };
+        let candidates = &best.metadata.candidates;
+        let challenger = candidates.iter().take(MOST_CHALLENGERS + 1).find(is_new)?;
+        Some(Step::Challenge(Tuning {
+            scalars: tuning.scalars.clone(),
+            strategy: Some(*challenger).filter(|it| *it != candidates[0]),
+        }))
+    }
+
+    /// What a step is charged for so much compiling.
+    pub fn charge(&self, step: &Step, nanos: u64, is_advanced: bool) -> i64 {
+        let rate = CHALLENGE_RATE * DEARER.pow(self.verdict.losers.len() as u32);
+        match step {
+            Step::Promote(_) if is_advanced => nanos as i64 / ADVANCE,
+            Step::Promote(_) => nanos as i64,
+            Step::Challenge(_) => rate.saturating_mul(nanos as i64),
+        }
+    }
+
+    /// The credit that a step of this price needs, given the length of the latest batch.
+    pub fn threshold(&self, step: &Step, price: i64, batch_nanos: u64) -> i64 {
+        match (BATCHES_PER_CHALLENGE * batch_nanos).checked_sub(self.ran) {
+            Some(lacking) if matches!(step, Step::Challenge(_)) => {
+                price.max(self.verdict.credit.saturating_add_unsigned(lacking + 1))
+            }
+            _ => price,
+        }
+    }
+}
