@@ -141,7 +141,8 @@ impl Variants {
         }
     }
 
-    /// Code that can run the launch with any arguments, and if possible with the loops that suit it.
+    /// Code that can run the launch with any arguments. Loops that do not suit it can serve only a
+    /// small launch, as no better code could take over from them.
     fn existing(&self, cut: &Cut) -> Option<&Arc<Code>> {
         let can_run = |code: &&Arc<Code>| {
             let Key { class, tier, .. } = &code.key;
@@ -151,7 +152,8 @@ impl Variants {
         };
         let usable = || self.library.codes().filter(can_run);
         let suits = |code: &&Arc<Code>| code.key.class.flat_order() == cut.shaped.flat_order();
-        usable().find(suits).or_else(|| usable().next())
+        let stand_in = || usable().next().filter(|_| !cut.is_large);
+        usable().find(suits).or_else(stand_in)
     }
 
     fn compile_first(&self, cut: &Cut, spare: &mut Spare) -> Result<&Outcome> {

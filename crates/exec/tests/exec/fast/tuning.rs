@@ -176,6 +176,22 @@ fn the_first_code_serves_other_shapes() {
 }
 
 #[test]
+fn a_stand_in_is_replaced_by_loops_that_suit_the_launch() {
+    let rig = Rig::new(fast());
+    let range = NdRange::new(&[2, ITEMS / 2], None);
+    let prepare = || rig.kernel.prepare(&range, &rig.block(), 0, 1).unwrap();
+    let mut launches = 0;
+    while launches < 2 || !prepare().is_reusable {
+        let launch = prepare();
+        assert!(launches > 0 || !launch.is_reusable);
+        run_units(&rig.kernel, &launch, &rig.block(), 0..launch.units).unwrap();
+        launches += 1;
+        assert!(launches < MOST_ROUNDS);
+    }
+    assert_eq!(rig.runs.to_vec(), [launches; ITEMS as usize]);
+}
+
+#[test]
 fn a_child_forked_while_its_kernel_is_tuned_tunes_it_too() {
     in_child(|| {
         let rig = std::cell::RefCell::new(Rig::new(fast()));
