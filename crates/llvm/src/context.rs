@@ -73,13 +73,12 @@ impl Context {
         self.0.warnings.take()
     }
 
-    /// A code generator that lives as long as the context. Setting one up takes as long as several
-    /// passes over a small kernel, so the pipelines of one compilation share it.
+    /// A code generator that is this context's for as long as it lives.
     pub(crate) fn machine(&self, target: &Target, effort: Effort) -> Result<LLVMTargetMachineRef> {
         let mut machines = self.0.machines.borrow_mut();
         Ok(match machines.entry((target.clone(), effort)) {
             Entry::Occupied(known) => known.get().0,
-            Entry::Vacant(place) => place.insert(target.machine(effort)?).0,
+            Entry::Vacant(place) => place.insert(Machine::borrow(target, effort)?).0,
         })
     }
 
@@ -113,6 +112,9 @@ impl Drop for Shared {
         if !self.abandoned.get() {
             // SAFETY: every module holds its context, so none is left.
             unsafe { LLVMContextDispose(self.raw) };
+            for (kind, machine) in self.machines.take() {
+                machine.give_back(kind);
+            }
         }
     }
 }

@@ -112,7 +112,8 @@ impl Module {
     pub fn run_passes(&mut self, target: &Target, pipeline: &str) -> Result<()> {
         self.verify()?;
         let (raw, pipeline) = (self.raw(), c_string(pipeline)?);
-        let machine = self.context.machine(target, Effort::Default)?;
+        // Passes pay no heed to the effort, so this is the machine that the first code needs anyway.
+        let machine = self.context.machine(target, Effort::Less)?;
         // SAFETY: the module, machine and options are live for the call; the error is consumed.
         self.context.guarded(|| unsafe {
             let options = LLVMCreatePassBuilderOptions();

@@ -1,6 +1,7 @@
 //! The CPU that code is generated for.
 
 use std::ffi::CStr;
+use std::sync::Mutex;
 
 use llvm_sys::target::*;
 use llvm_sys::target_machine::*;
@@ -163,7 +164,7 @@ impl Target {
     }
 
     /// Needs the back end to be registered, which making a context does.
-    pub(crate) fn machine(&self, effort: Effort) -> Result<Machine> {
+    fn machine(&self, effort: Effort) -> Result<Machine> {
         let level = match effort {
             Effort::None => LLVMCodeGenOptLevel::LLVMCodeGenLevelNone,
             Effort::Less => LLVMCodeGenOptLevel::LLVMCodeGenLevelLess,
@@ -191,6 +192,32 @@ impl Target {
 
 /// One compilation's code generator; LLVM's cannot be shared between threads.
 pub(crate) struct Machine(pub LLVMTargetMachineRef);
+
+// SAFETY: a machine belongs to no context or thread, and keeps nothing of a module.
+unsafe impl Send for Machine {}
+
+/// Setting up a machine takes as long as several passes over a small kernel, so some are kept. Nobody
+/// waits for the lock, which a fork could leave held.
+static IDLE: Mutex<Vec<((Target, Effort), Machine)>> = Mutex::new(Vec::new());
+const MOST_IDLE: usize = 4;
+
+impl Machine {
+    pub fn borrow(target: &Target, effort: Effort) -> Result<Machine> {
+        let kept = IDLE.try_lock().ok().and_then(|mut idle| {
+            let mut kinds = idle.iter().map(|(kind, _)| (&kind.0, kind.1));
+            let index = kinds.position(|kind| kind == (target, effort))?;
+            Some(idle.remove(index).1)
+        });
+        kept.map_or_else(|| target.machine(effort), Ok)
+    }
+
+    pub fn give_back(self, kind: (Target, Effort)) {
+        if let Ok(mut idle) = IDLE.try_lock() {
+            idle.insert(0, (kind, self));
+            idle.truncate(MOST_IDLE);
+        }
+    }
+}
 
 impl Drop for Machine {
     fn drop(&mut self) {
