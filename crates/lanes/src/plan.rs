@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::deferral::{self, Deferred};
 use crate::analysis::induction::Induction;
@@ -70,6 +70,8 @@ pub struct Plan {
     pub roots: Roots,
     pub use_counts: PerValue<u32>,
     pub regions: Vec<Region>,
+    /// The index of the region that starts at a block.
+    region_at: FxHashMap<Block, usize>,
     /// The headers of the loops that are worth unrolling.
     pub unrolled: Vec<Block>,
     pub storage: Storage,
@@ -148,6 +150,9 @@ impl Plan {
             variant: variant.clone(),
             machine: *machine,
             tactics,
+            region_at: (regions.iter().map(Region::entry).enumerate().rev())
+                .map(|(index, entry)| (entry, index))
+                .collect(),
             regions,
             unrolled,
             storage,
@@ -162,8 +167,7 @@ impl Plan {
     }
 
     pub fn region_at(&self, entry: Block) -> usize {
-        let found = self.regions.iter().position(|it| it.entry() == entry);
-        found.unwrap_or(0)
+        self.region_at.get(&entry).copied().unwrap_or(0)
     }
 }
 

@@ -135,8 +135,12 @@ impl Region {
             let matters = |value| function[value].op.has_effect() || is_saved_per_item(value);
             !function.contents(cfg.blocks[node]).any(matters)
         };
-        let is_gated = |node| gates.iter().any(|&gate| cfg.dominates(gate, node));
-        if cfg.nodes().all(|node| is_idle(node) || is_gated(node)) {
+        let mut is_gated = vec![false; cfg.len()];
+        gates.iter().for_each(|&gate| is_gated[gate] = true);
+        for node in cfg.nodes() {
+            is_gated[node] |= is_gated[cfg.dominator[node]];
+        }
+        if cfg.nodes().all(|node| is_gated[node] || is_idle(node)) {
             gates
         } else {
             Vec::new()

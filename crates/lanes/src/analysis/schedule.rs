@@ -4,15 +4,13 @@
 //! a branch; a divergent one leaves lanes waiting at the later target. Since the nodes are in
 //! topological order, lanes meet again as early as they can.
 
-use std::collections::BTreeSet;
-
 use super::cfg::{Cfg, Node};
 
 pub struct Schedule {
     /// Whether the lanes of each node can take different edges.
     pub divergent: Vec<bool>,
-    /// The nodes at which other lanes may be waiting while each node runs.
-    waiting: Vec<BTreeSet<Node>>,
+    /// The nodes at which other lanes may be waiting while each node runs, in order.
+    waiting: Vec<Vec<Node>>,
     /// Whether lanes ever wait at each node.
     pub is_awaited: Vec<bool>,
 }
@@ -21,7 +19,7 @@ impl Schedule {
     pub fn new(cfg: &Cfg, divergent: Vec<bool>) -> Schedule {
         let mut schedule = Schedule {
             divergent,
-            waiting: vec![BTreeSet::new(); cfg.len()],
+            waiting: vec![Vec::new(); cfg.len()],
             is_awaited: vec![false; cfg.len()],
         };
         // Lanes that leave a loop wait through its later iterations, so sweep until that is known.
@@ -44,12 +42,17 @@ impl Schedule {
         let skipped: &[Node] = &[];
         let mut again = false;
         for targets in successors.chunks(together).chain([skipped]) {
-            let mut rest = self.waiting[node].clone();
-            rest.extend(targets);
-            if let Some(next) = rest.pop_first() {
-                again |= next <= node && !rest.is_subset(&self.waiting[next]);
-                self.waiting[next].extend(rest);
-            }
+            let mut rest = [&self.waiting[node], targets].concat();
+            let Some(&next) = rest.iter().min() else {
+                continue;
+            };
+            rest.retain(|&later| later != next);
+            rest.extend(&self.waiting[next]);
+            // This sort merges the runs that are in order already.
+            rest.sort();
+            rest.dedup();
+            again |= next <= node && rest.len() > self.waiting[next].len();
+            self.waiting[next] = rest;
         }
         again
     }
@@ -71,7 +74,7 @@ impl Schedule {
 
     /// Whether lanes that go from `node` to `target` may find others there.
     pub fn merges(&self, node: Node, target: Node) -> bool {
-        self.waiting[node].contains(&target)
+        self.waiting[node].binary_search(&target).is_ok()
     }
 
     /// Whether lanes always come to `node` together, straight from the node before.

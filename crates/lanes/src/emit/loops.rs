@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use ursa_ir::Field;
+use ursa_ir::graph::closure;
 
 use super::barriers::{self, RETURNED, next_region, region_number};
 use super::branches::Emit;
@@ -12,14 +13,15 @@ use super::writer::{Label, Reg, boolean, long, parameter};
 use super::yields::Rounds;
 use super::{PARAMETERS, collectives, control, x86};
 use crate::analysis::storage::{Home, Saved};
-use crate::ir::Type;
+use crate::ir::{Type, Value};
 use crate::{Loops, RUN};
 
 const LONGEST_VISIBLE_LOOP: usize = 128;
 
 /// The body of the work-group function, with all regions in it.
 pub fn whole(v: &mut Values, memory: &mut Memory) {
-    let items = prologue(v);
+    launch_values(v);
+    let items = item_bounds(v);
     memory.tally = Tally::open(v);
     let all = 0..v.plan.regions.len();
     outer_loop(v, |v, finished| regions(v, memory, all, &items, finished));
@@ -57,7 +59,8 @@ pub fn over_parts(v: &mut Values, per_part: usize) {
 /// The body of a function that runs one group from `%region` on, for as long as it stays in
 /// `range`, and returns the region that is next.
 pub fn part(v: &mut Values, memory: &mut Memory, range: Range<usize>) {
-    let (items, left) = (prologue(v), v.out.label());
+    launch_values_of(v, range.clone());
+    let (items, left) = (item_bounds(v), v.out.label());
     regions(v, memory, range, &items, left);
     v.out.start(left);
     let variable = next_region(&mut v.out);
@@ -76,8 +79,7 @@ pub fn one_item(v: &mut Values, memory: &mut Memory) {
 }
 
 /// Gives the bounds of the inner loop.
-fn prologue(v: &mut Values) -> [Reg; 2] {
-    launch_values(v);
+fn item_bounds(v: &mut Values) -> [Reg; 2] {
     match (v.plan.variant.loops, v.plan.variant.items()) {
         (_, Some(items)) => [long(0), long(items.into())],
         (Loops::Groups(_), None) => [long(0), v.field(Field::ItemEnd)],
@@ -91,6 +93,23 @@ fn launch_values(v: &mut Values) {
         if v.plan.storage.homes[value] == Home::Launch && v.plan.use_counts[value] > 0 {
             v.first(value);
         }
+    }
+}
+
+/// The same, as far as some of the regions use it.
+fn launch_values_of(v: &mut Values, regions: Range<usize>) {
+    let (function, homes) = (v.function, &v.plan.storage.homes);
+    let blocks = v.plan.regions[regions].iter().flat_map(|it| &it.cfg.blocks);
+    let roots = blocks.flat_map(|&block| function.contents(block));
+    let mut used = Vec::from_iter(closure(roots, |value| {
+        let is_computed_here = |&arg: &Value| matches!(homes[arg], Home::Launch | Home::OnDemand);
+        let args = function[value].args.iter().copied();
+        args.filter(is_computed_here).collect()
+    }));
+    used.retain(|&value| homes[value] == Home::Launch);
+    used.sort();
+    for value in used {
+        v.first(value);
     }
 }
 

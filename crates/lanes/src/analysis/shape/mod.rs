@@ -11,6 +11,10 @@ use super::cfg::Cfg;
 use super::schedule::Schedule;
 use crate::ir::{Collective, Function, Op, PerValue, Scan, Source, Value};
 
+/// A branch may diverge only because the one before it does, and each such link takes a sweep.
+/// After so many, phis merge as if every branch from there on diverged.
+const MOST_LINKS: u32 = 32;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Shape {
     Linear(Linear),
@@ -150,6 +154,7 @@ impl Shapes {
         cfg.nodes()
             .for_each(|node| node_of[cfg.blocks[node].index()] = node);
         let mut schedule = Schedule::new(cfg, vec![false; cfg.len()]);
+        let mut links = 0;
         loop {
             let mut changed = false;
             for node in cfg.nodes() {
@@ -165,10 +170,18 @@ impl Shapes {
             if !changed {
                 return this;
             }
-            let divergent = this.divergent_nodes(function, cfg);
-            if divergent != schedule.divergent {
-                schedule = Schedule::new(cfg, divergent);
+            let mut divergent = this.divergent_nodes(function, cfg);
+            let is_new = |&node: &usize| divergent[node] && !schedule.divergent[node];
+            let Some(first) = cfg.nodes().find(is_new) else {
+                continue;
+            };
+            links += 1;
+            for node in cfg.nodes() {
+                let is_presumed = links > MOST_LINKS && node > first;
+                divergent[node] |= schedule.divergent[node]
+                    || is_presumed && cfg.condition(function, node).is_some();
             }
+            schedule = Schedule::new(cfg, divergent);
         }
     }
 
