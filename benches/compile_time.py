@@ -1,10 +1,12 @@
 """Time to a first result from generated SPIR-V modules, and the CPU that Ursa uses after it."""
 
 import os
+import random
 import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -35,6 +37,14 @@ STEPS = {
         "shared[lid] = x; barrier(CLK_LOCAL_MEM_FENCE); "
         "x += shared[lid / 2] * 2 + K; barrier(CLK_LOCAL_MEM_FENCE);",
         lambda x, k: x * 3 + k,
+    ),
+    "private arrays": Step(
+        "{ uint a[8]; for (uint i = 0; i < 8; i++) a[i] = x * i + K; x += a[x & 7]; }",
+        lambda x, k: x + x * (x & 7) + k,
+    ),
+    "maths calls": Step(
+        "x = x * 5 + K + (exp(sin((float)(x & 255))) > 3);",
+        lambda x, k: x * 5 + k,
     ),
 }
 
@@ -81,12 +91,36 @@ def first_result(source: str, want: int, items: int = 64, idle_seconds: int = 0)
     return min(runs)
 
 
+def state_machine(length: int) -> tuple[str, int]:
+    """A kernel of `length` states that `goto` each other, and the value that it leaves in out[0]."""
+    choose = random.Random(1).randrange
+    moves = [(choose(length), (state + 1) % length) for state in range(length)]
+    x = state = 0
+    for _ in range(100):
+        x = (x ^ x >> 7) * 5 + state + 9 & MASK
+        state = moves[state][x >> 3 & 1]
+    body = "\n".join(
+        f"s{n}: x = (x ^ x >> 7) * 5 + {n + 9}; if (!--fuel) goto end; "
+        f"if (x & 8) goto s{high}; goto s{low};"
+        for n, (low, high) in enumerate(moves)
+    )
+    source = f"""kernel void subject(global uint *out) {{
+        uint x = get_global_id(0), fuel = 100;
+        {body}
+        end: out[get_global_id(0)] = x;
+    }}"""
+    return source, x
+
+
 def kernel_length() -> None:
     """Milliseconds to the first result, by a kernel's length in statements."""
     lengths = (25, 50, 100, 250, 500)
     print(f"{'':18}" + "".join(f"{length:9}" for length in lengths) + "   500 over 50")
-    for shape, step in STEPS.items():
-        times = {n: first_result(*kernel("subject", step, n)).result_ms for n in lengths}
+    kinds: dict[str, Callable[[int], tuple[str, int]]] = {
+        shape: partial(kernel, "subject", step) for shape, step in STEPS.items()
+    }
+    for shape, generate in (kinds | {"goto graph": state_machine}).items():
+        times = {n: first_result(*generate(n)).result_ms for n in lengths}
         row = "".join(f"{time:9.1f}" for time in times.values())
         print(f"{shape:18}{row}{times[500] / times[50]:13.1f}x")
 

@@ -34,6 +34,7 @@ use ursa_llvm::Module;
 use analysis::scalars::worth_specialising;
 pub use import::Unsupported;
 use kernel::Kernel;
+pub use own_vectors::can_run_alone;
 use passes::Lowered;
 use plan::Plan;
 pub use plan::State;
@@ -69,6 +70,8 @@ pub enum Declined {
     OutlinedIntrinsic(String),
     #[error("it would be too large with its functions inlined")]
     TooLarge,
+    #[error("its control flow is too tangled for a kernel that cannot run as it is")]
+    TooTangled,
     #[error("its control flow is irreducible")]
     ControlFlow,
     #[error("its barriers would repeat too much of its code")]
@@ -114,6 +117,10 @@ pub enum WidthReason {
     PrivateMemory,
     #[error("items may reach a barrier in different iterations of a loop")]
     DriftingBarrier,
+    #[error("it is so long that lanes would take too long to compile")]
+    Length,
+    #[error("its loops have too many entries, or nest too deeply")]
+    Tangle,
 }
 
 /// Counts of places in a work-group function.
@@ -138,6 +145,8 @@ pub struct Metadata {
     pub state: State,
     /// The arguments whose values a later variant could make good use of.
     pub scalars: Vec<Scalar>,
+    /// Whether the caller went on to compile it without optimising, because of its size.
+    pub is_plain: bool,
 }
 
 pub struct Vectorised {
@@ -151,6 +160,28 @@ pub struct Vectorised {
     /// Whether an item may wait for another. Such a kernel needs [`Loops::Groups`], and its groups
     /// must start in order.
     pub waits: bool,
+}
+
+/// Runs a kernel that [`can_run_alone`] as it is, one item at a time. It needs no cleaning up.
+pub fn run_alone(module: &mut Module, reason: WidthReason) -> Vectorised {
+    let strategy = Strategy {
+        form: Form::OwnVectors,
+        ..Strategy::SCALAR
+    };
+    Vectorised {
+        text: own_vectors::wrap(module),
+        metadata: Metadata {
+            strategy,
+            candidates: vec![strategy],
+            state: State::NONE,
+            scalars: Vec::new(),
+            is_plain: false,
+        },
+        reason,
+        counts: Counts::default(),
+        unrolls: false,
+        waits: false,
+    }
 }
 
 pub fn vectorise(module: &mut Module, variant: &Variant, machine: &Machine) -> Result<Vectorised> {
@@ -194,6 +225,7 @@ pub fn vectorise(module: &mut Module, variant: &Variant, machine: &Machine) -> R
             candidates: ranking.strategies,
             state: plan.as_ref().map_or(State::NONE, |plan| plan.state),
             scalars: plan.iter().flat_map(|plan| scalars(&plan.kernel)).collect(),
+            is_plain: false,
         },
         reason,
         counts,

@@ -1,18 +1,51 @@
 //! Runs a kernel one item at a time, with its own vector types left as they are.
 //!
 //! A kernel that mostly moves `float8`s fills the registers already. Spreading it over lanes would
-//! only add a transposition to every load and store.
+//! only add a transposition to every load and store. This is also the quickest code to make, and
+//! takes any control flow.
 
 use std::fmt::Write;
 
 use crate::ir::{Function, Op, Source};
-use crate::prelude::primitive;
-use crate::{KERNEL, RUN, Variant};
+use crate::prelude::{needs_kernel, primitive};
+use crate::{Form, INSIDE, KERNEL, REDIRECT, RUN, Variant};
 use ursa_ir::Field;
-use ursa_llvm::Module;
+use ursa_llvm::{Module, Value};
 
 /// The share of its loads and float arithmetic that such a kernel does on whole vectors.
 const LEAST_SHARE: f32 = 0.75;
+
+/// Private variables are on the stack in this form.
+const MOST_PRIVATE_BYTES: u64 = 256 << 10;
+
+/// Whether a kernel that has not been imported is sure to need nothing but its ids from us. That it
+/// never waits for another item is for the caller to know.
+pub fn can_run_alone(module: &Module, variant: &Variant) -> bool {
+    let used = module
+        .functions()
+        .filter(|it| it.is_declaration() && it.is_used());
+    let names = Vec::from_iter(used.map(Value::name));
+    let needs_us = |name: &String| {
+        needs_kernel(name) && primitive(name).is_none() || [INSIDE, REDIRECT].contains(&&**name)
+    };
+    let instructions = || module.functions().flat_map(Value::instructions);
+    let has_local = names
+        .iter()
+        .any(|name| primitive(name) == Some(Source::Local));
+    let may_be_warp = has_local && instructions().any(Value::is_volatile);
+    let private_bytes = instructions().filter(|it| it.is_alloca()).map(|variable| {
+        let count = variable.operands().next().and_then(Value::integer);
+        let size = module.layout().size(variable.element_type());
+        size.saturating_mul(count.map_or(u64::MAX, i64::cast_unsigned))
+    });
+    variant.scalars.is_empty()
+        && variant
+            .strategy
+            .is_none_or(|it| it.form == Form::OwnVectors)
+        && !names.iter().any(needs_us)
+        && !may_be_warp
+        && private_bytes.fold(0, u64::saturating_add) <= MOST_PRIVATE_BYTES
+}
 
 /// Whether the kernel, as it was imported, works on vectors and needs nothing but its ids from us.
 pub fn is_candidate(function: &Function, variant: &Variant) -> bool {
@@ -56,13 +89,8 @@ pub fn wrap(module: &mut Module) -> String {
     let kernel = module.function(KERNEL).expect("it was imported");
     kernel.make_internal();
     kernel.force_inlining();
-    for inst in kernel.instructions() {
-        let moved = inst.loaded_from().map(|_| inst).or(inst.stored_value());
-        // Host arrays often break the promise of a vector's alignment.
-        if moved.is_some_and(|value| value.kind().vector().is_some()) {
-            inst.forget_alignment();
-        }
-    }
+    // Host arrays often break the promise of a vector's alignment.
+    kernel.instructions().for_each(Value::forget_alignment);
     let mut loads = String::new();
     let mut load = |field: Field| {
         let (name, index) = (format!("%field.{}", loads.lines().count()), field.index());

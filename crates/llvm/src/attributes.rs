@@ -79,7 +79,7 @@ impl<'m> Value<'m> {
     }
 
     /// Sets a string attribute of a function.
-    pub(crate) fn set_attribute(self, key: &str, value: &str) {
+    pub fn set_attribute(self, key: &str, value: &str) {
         let function = self.as_a(LLVMIsAFunction);
         let part = |text: &str| (text.as_ptr().cast(), text.len() as u32);
         let (key, value) = (part(key), part(value));

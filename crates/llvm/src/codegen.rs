@@ -48,6 +48,12 @@ impl Module {
     }
 
     fn emit(&self, target: &Target, effort: Effort, kind: LLVMCodeGenFileType) -> Result<Vec<u8>> {
+        if effort == Effort::None {
+            // At this level LLVM mishandles loads that it may fold: it widens a selected float's to 16
+            // bytes, and can combine those of `<3 x i64>` for ever. It leaves volatile ones alone.
+            let instructions = self.functions().flat_map(Value::instructions);
+            instructions.for_each(Value::make_volatile_if_load);
+        }
         self.verify()?;
         let (raw, machine) = (self.raw(), self.context().machine(target, effort)?);
         let (mut buffer, mut message) = (null_mut(), null_mut());

@@ -1,6 +1,7 @@
 //! Compiles a variant of a kernel for the fast path, in which work-items are SIMD lanes.
 
 mod inlining;
+mod limits;
 mod pipeline;
 
 use serde::{Deserialize, Serialize};
@@ -34,7 +35,7 @@ pub fn compile(
             facts,
         })
     };
-    let vectorised = match vectorise(&mut scalar, traits, variant, target)? {
+    let mut vectorised = match vectorise(&mut scalar, traits, variant, target)? {
         Ok(Vectorised { waits: true, .. }) if matches!(variant.loops, Loops::Flat { .. }) => {
             return without_code(Vec::new(), true);
         }
@@ -44,8 +45,9 @@ pub fn compile(
             return without_code(vec![fact], false);
         }
     };
-    let object = pipeline::finish(scalar, &vectorised, variant, target)?
-        .emit_object(target, effort(variant))?;
+    let (module, effort) = pipeline::finish(scalar, &vectorised, variant, target)?;
+    let object = module.emit_object(target, effort)?;
+    vectorised.metadata.is_plain = effort == Effort::None;
     let facts = describe(&vectorised);
     Ok(Artifact {
         code: Some((object, vectorised.metadata)),
@@ -83,15 +85,8 @@ pub fn assembly(mut scalar: Module, variant: &Variant, target: &Target) -> Resul
     let Ok(vectorised) = pipeline::vectorise(&mut scalar, variant, target)? else {
         return Ok(String::new());
     };
-    pipeline::finish(scalar, &vectorised, variant, target)?.emit_assembly(target, effort(variant))
-}
-
-fn effort(variant: &Variant) -> Effort {
-    if variant.is_hot() {
-        Effort::Default
-    } else {
-        Effort::Less
-    }
+    let (module, effort) = pipeline::finish(scalar, &vectorised, variant, target)?;
+    module.emit_assembly(target, effort)
 }
 
 fn describe(vectorised: &Vectorised) -> Vec<String> {
@@ -110,6 +105,9 @@ fn describe(vectorised: &Vectorised) -> Vec<String> {
     ];
     let counted = places.into_iter().filter(|&(count, _)| count > 0);
     let mut sentences = vec![format!("The width is {width}: {}.", vectorised.reason)];
+    if metadata.is_plain {
+        sentences.push("The code is plain: optimising it would take too long.".into());
+    }
     sentences.extend(counted.map(|(count, what)| format!("{what}: {count}.")));
     if counts.defers_atomics {
         sentences.push("Each thread adds up its atomic updates before it makes them.".into());

@@ -1,19 +1,28 @@
 //! From a kernel's scalar IR to the optimised IR of one variant.
 
-use ursa_lanes::{Declined, KERNEL, Machine, Variant, Vectorised};
+use ursa_lanes::{Declined, KERNEL, Machine, Tier, Variant, Vectorised, WidthReason};
 
 use super::inlining;
+use super::limits::{self, HEAVIEST, IMPORTED, TUNED};
+use crate::traits::Traits;
+use crate::weight::Weight;
 use ursa_ir::Result;
-use ursa_llvm::{Module, Target, Value};
+use ursa_ir::intrinsics::{Intrinsic, Scope};
+use ursa_llvm::{Effort, Module, Target, Value};
+
+const INLINE: &str = "always-inline,globaldce";
 
 /// Folds the ids and the known arguments into the kernel, and gets its private variables into
 /// registers. Nothing here widens induction variables or moves code into phis, either of which
 /// would hide that an address is contiguous.
-const CLEAN_UP: &str = "always-inline,globaldce,function(\
+const CLEAN_UP: &str = "function(\
     sroa<modify-cfg>,early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>,\
     loop-mssa(loop-rotate,licm),simplifycfg,loop(loop-deletion,loop-unroll-full),\
     sroa<modify-cfg>,gvn<no-pre>,correlated-propagation,instcombine<no-verify-fixpoint>,\
     adce,simplifycfg),globaldce";
+
+/// The same without the passes whose time grows faster than the kernel.
+const CLEAN_UP_LIGHTLY: &str = "function(sroa,early-cse,simplifycfg,adce),globaldce";
 
 /// The form of control flow that the vectoriser takes.
 const STRUCTURE: &str = "function(lower-switch,loop-simplify,lcssa)";
@@ -22,6 +31,9 @@ const STRUCTURE: &str = "function(lower-switch,loop-simplify,lcssa)";
 /// `instcombine` is left out: it would narrow the masks to single bits again.
 const FINISH_VECTOR: &str = "function(sroa,instsimplify,early-cse<memssa>,adce,simplifycfg,\
     loop-mssa(licm),early-cse,instsimplify,adce,simplifycfg)";
+
+/// Even at the least effort, a vector instruction is slow enough to generate to be worth removing.
+const FINISH_PLAIN_VECTOR: &str = "function(early-cse,adce)";
 
 /// Scalar code is ordinary code, and may hold `float4` arithmetic or loops of its own to vectorise.
 const FINISH_SCALAR: &str = "function(sroa,instcombine<no-verify-fixpoint>,simplifycfg,\
@@ -50,60 +62,145 @@ pub fn machine(target: &Target) -> Machine {
     }
 }
 
-/// The vectoriser's verdict on the kernel, which `scalar` holds.
-pub fn vectorise(
-    scalar: &mut Module,
-    variant: &Variant,
-    target: &Target,
-) -> Result<std::result::Result<Vectorised, Declined>> {
-    let verdict = clean_up(scalar, variant, target)?;
-    Ok(verdict.and_then(|()| ursa_lanes::vectorise(scalar, variant, &machine(target))))
+type Verdict<T> = Result<std::result::Result<T, Declined>>;
+
+/// What a kernel is ready for.
+#[derive(Clone, Copy)]
+pub enum Ready {
+    /// The vectoriser, at the best width.
+    Lanes,
+    /// The vectoriser, at width 1 if that is right.
+    Scalar(WidthReason),
+    /// To be run as it is.
+    Alone(WidthReason),
 }
 
-/// Brings scalar IR into the form that the vectoriser takes.
-pub fn clean_up(
-    scalar: &mut Module,
-    variant: &Variant,
-    target: &Target,
-) -> Result<std::result::Result<(), Declined>> {
+/// The vectoriser's verdict on the kernel, which `scalar` holds.
+pub fn vectorise(scalar: &mut Module, variant: &Variant, target: &Target) -> Verdict<Vectorised> {
+    let machine = machine(target);
+    Ok(
+        clean_up(scalar, variant, target)?.and_then(|ready| match ready {
+            Ready::Lanes => ursa_lanes::vectorise(scalar, variant, &machine),
+            Ready::Alone(reason) => Ok(ursa_lanes::run_alone(scalar, reason)),
+            Ready::Scalar(reason) => {
+                let narrow = Variant {
+                    width: Some(1),
+                    ..variant.clone()
+                };
+                let mut vectorised = ursa_lanes::vectorise(scalar, &narrow, &machine)?;
+                if vectorised.reason == WidthReason::Forced {
+                    vectorised.reason = reason;
+                }
+                Ok(vectorised)
+            }
+        }),
+    )
+}
+
+/// Brings scalar IR into the form that the vectoriser takes, as far as its weight allows.
+pub fn clean_up(scalar: &mut Module, variant: &Variant, target: &Target) -> Verdict<Ready> {
+    let limits = limits::of_kernel(variant, has_sub_groups(scalar));
+    let is_first = variant.tier != Tier::Tuned;
     scalar.link_ir(ursa_lanes::prelude(scalar, variant))?;
     let Some(kernel) = scalar.function(KERNEL) else {
         return Ok(Err(Declined::NoKernel));
     };
-    let is_helper = |function: &Value| *function != kernel && !function.is_declaration();
-    scalar
-        .functions()
-        .filter(is_helper)
-        .for_each(|function| function.make_internal());
-    if !inlining::mark(scalar, kernel) {
+    let (weight, is_plain) = inlining::mark(scalar, kernel, limits);
+    if weight.is_longer_than(HEAVIEST) {
         return Ok(Err(Declined::TooLarge));
     }
-    // LLVM would count a `float16` operation as one when it unrolls, and we make sixteen of it.
-    let narrowed = target.narrowed();
-    scalar.run_passes(&narrowed, CLEAN_UP)?;
+    let reason = |weight: Weight| match weight.is_more_tangled_than(limits.in_lanes) {
+        true => WidthReason::Tangle,
+        false => WidthReason::Length,
+    };
+    let is_alone = |scalar: &Module| {
+        ursa_lanes::can_run_alone(scalar, variant) && !Traits::of(scalar).may_wait
+    };
+    let target = cleaning_target(scalar, target);
+    let run = |scalar: &mut Module, passes: &str| scalar.run_passes(&target, passes);
+    let passes = match weight.exceeds(TUNED.cleaned) {
+        true => CLEAN_UP_LIGHTLY,
+        false => CLEAN_UP,
+    };
+    if is_plain {
+        run(scalar, INLINE)?;
+        if is_first && is_alone(scalar) {
+            return Ok(Ok(Ready::Alone(reason(weight))));
+        }
+        run(scalar, passes)?;
+    } else {
+        run(scalar, &format!("{INLINE},{passes}"))?;
+    }
+    // Much may have been folded away, or unrolled.
+    let kernel = scalar.function(KERNEL).expect("it is exported");
+    let cleaned = Weight::of(scalar, kernel);
+    let ready = match cleaned.exceeds(limits.in_lanes) {
+        false if is_plain && is_first => Ready::Scalar(reason(weight)),
+        false => Ready::Lanes,
+        true if is_alone(scalar) => return Ok(Ok(Ready::Alone(reason(cleaned)))),
+        true if cleaned.exceeds(IMPORTED) => return Ok(Err(Declined::TooTangled)),
+        true => Ready::Scalar(reason(cleaned)),
+    };
     scalar.make_reducible(KERNEL);
-    scalar.run_passes(&narrowed, STRUCTURE)?;
-    Ok(Ok(()))
+    run(scalar, STRUCTURE)?;
+    Ok(Ok(ready))
 }
 
-/// The module that [`vectorise`] left, with its output, ready for the code generator.
+fn cleaning_target(module: &Module, target: &Target) -> Target {
+    let is_wide = |value: Value| {
+        value.kind().vector().is_some() && 8 * module.layout().size(value.kind()) > 256
+    };
+    // LLVM would count a `float16` operation as one when it unrolls, and we make sixteen of it.
+    if (module.functions().flat_map(Value::instructions)).any(is_wide) {
+        return target.narrowed();
+    }
+    // It sets up the CPU again for functions that differ in these from the work-group function.
+    let bits = target.vector_bits().to_string();
+    for function in module.functions().filter(|it| !it.is_declaration()) {
+        function.set_attribute("min-legal-vector-width", &bits);
+        function.set_attribute("prefer-vector-width", &bits);
+    }
+    target.clone()
+}
+
+fn has_sub_groups(module: &Module) -> bool {
+    let used = module.functions().filter(|function| function.is_used());
+    let mut intrinsics = used.filter_map(|function| Intrinsic::from_name(&function.name()));
+    intrinsics.any(|each| each.scope() == Some(Scope::SubGroup))
+}
+
+/// The module that [`vectorise`] left, with its output, and the effort that its code is worth.
 pub fn finish(
     mut module: Module,
     vectorised: &Vectorised,
     variant: &Variant,
     target: &Target,
-) -> Result<Module> {
+) -> Result<(Module, Effort)> {
+    // Host arrays often break the promise of a vector's alignment.
+    let outlined = module.functions().filter(|it| it.name() != KERNEL);
+    (outlined.flat_map(Value::instructions)).for_each(Value::forget_alignment);
     module.append(&vectorised.text)?;
     module.discard(KERNEL);
+    let is_scalar = vectorised.metadata.strategy.width == 1;
+    let is_plain = matches!(vectorised.reason, WidthReason::Length | WidthReason::Tangle);
+    let is_heavy = || Weight::of_heaviest(&module).exceeds(limits::of(variant).optimised);
+    if is_plain && variant.tier != Tier::Tuned || is_heavy() {
+        if !is_scalar {
+            module.run_passes(target, FINISH_PLAIN_VECTOR)?;
+        }
+        return Ok((module, Effort::None));
+    }
     let instructions = module.functions().flat_map(Value::instructions);
     let is_short = instructions.count() <= LONGEST_POLISHED;
-    let is_scalar = vectorised.metadata.strategy.width == 1 && variant.is_hot() && is_short;
-    let passes = if is_scalar {
-        FINISH_SCALAR
-    } else {
-        FINISH_VECTOR
+    let passes = match is_scalar && variant.is_hot() && is_short {
+        true => FINISH_SCALAR,
+        false => FINISH_VECTOR,
     };
     let unroll = if vectorised.unrolls { UNROLL } else { "" };
     module.run_passes(target, &format!("always-inline,{passes}{unroll}"))?;
-    Ok(module)
+    let effort = match variant.is_hot() {
+        true => Effort::Default,
+        false => Effort::Less,
+    };
+    Ok((module, effort))
 }

@@ -7,7 +7,7 @@ use std::collections::{HashMap, HashSet};
 
 use ursa_ir::intrinsics::{Intrinsic, Scope};
 
-use crate::weight;
+use crate::weight::Weight;
 pub use calls::{CHECK, ENTER, LEAVE, MEET, Operation, POLL};
 use ursa_ir::graph::closure;
 use ursa_ir::graph::order::{self, Part};
@@ -16,8 +16,13 @@ use ursa_llvm::{Block, Effort, Module, Object, Target, Value};
 
 /// Where the executor stands in for the fast path, its code should be decent.
 const FALLBACK_PASSES: &str = "default<O1>";
-/// Above so many instructions the optimiser's time grows much faster than the module.
-const LARGEST_OPTIMISED: u64 = 100_000;
+/// Beyond this the optimiser's time grows much faster than the module.
+const OPTIMISED: Weight = Weight {
+    instructions: 30_000,
+    branches: 2_000,
+    depth: 32,
+    entries: 16,
+};
 
 /// Compiles a verified module. Its ids stay calls of the intrinsics, which the loader binds. As
 /// an oracle it is not optimised.
@@ -48,15 +53,7 @@ pub fn compile(mut module: Module, target: &Target, is_oracle: bool) -> Result<O
         .functions()
         .flat_map(Value::instructions)
         .for_each(Value::forget_alignment);
-    let weights = module.functions().map(|each| weight::of(&module, each));
-    let size = weights.fold(0, u64::saturating_add);
-    if is_oracle || size > LARGEST_OPTIMISED {
-        // At this level LLVM mishandles loads that it may fold: it widens a selected float's to 16
-        // bytes, and can combine those of `<3 x i64>` for ever. It leaves volatile ones alone.
-        module
-            .functions()
-            .flat_map(Value::instructions)
-            .for_each(Value::make_volatile_if_load);
+    if is_oracle || Weight::of_all(&module).exceeds(OPTIMISED) {
         depth::insert_checks(&mut module)?;
         return module.emit_object(target, Effort::None);
     }

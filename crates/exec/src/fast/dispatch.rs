@@ -16,6 +16,7 @@ use crate::range::Geometry;
 /// Tuned code may be wider, and so spill more: this many times more, within bounds.
 const FRAME_GROWTH: u64 = 4;
 const SPARE_FRAME_BYTES: (u64, u64) = (32 << 10, 512 << 10);
+const PLAIN_SPARE_FRAME_BYTES: u64 = 4 << 20;
 
 /// What a launch needs in order to run, besides its geometry. Its kernel owns what it points to.
 #[derive(Clone, Copy, Debug)]
@@ -60,7 +61,11 @@ impl Dispatch {
             )));
         }
         let spare = first.frame_bytes.saturating_mul(FRAME_GROWTH);
-        let spare = spare.clamp(SPARE_FRAME_BYTES.0, SPARE_FRAME_BYTES.1);
+        let spare = match first.metadata.is_plain {
+            // Its frame says little about that of optimised code.
+            true => PLAIN_SPARE_FRAME_BYTES,
+            false => spare.clamp(SPARE_FRAME_BYTES.0, SPARE_FRAME_BYTES.1),
+        };
         Ok(Dispatch {
             tuner: tuner.into(),
             first: first.into(),

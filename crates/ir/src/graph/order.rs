@@ -19,57 +19,39 @@ pub fn parts<N: Copy + Eq + Hash>(entry: N, successors: &impl Fn(N) -> Vec<N>) -
     region(vec![entry], &|_| true, successors)
 }
 
-/// How often an edge enters a loop elsewhere than at its header. It is 0 for a reducible graph.
-pub fn side_entries<N: Copy + Eq + Hash>(entry: N, successors: &impl Fn(N) -> Vec<N>) -> u64 {
-    let mut count = 0;
-    // Each node's earlier predecessors, and the headers of the open loops, by place in the order.
-    let (mut sources, mut headers) = (HashMap::<N, Vec<usize>>::new(), Vec::new());
-    let in_loops = |parts: Vec<Part<N>>, depth| parts.into_iter().rev().map(move |p| (p, depth));
-    let mut pending: Vec<_> = in_loops(parts(entry, successors), 0).collect();
-    for place in 0.. {
-        let Some((part, depth)) = pending.pop() else {
-            break;
-        };
-        let (Part::Block(node) | Part::Loop(node, _)) = part;
-        headers.truncate(depth);
-        for source in sources.remove(&node).unwrap_or_default() {
-            count += depth - headers.partition_point(|&header| header <= source);
-        }
-        for next in successors(node) {
-            sources.entry(next).or_default().push(place);
-        }
-        if let Part::Loop(_, body) = part {
-            headers.push(place);
-            pending.extend(in_loops(body, depth + 1));
-        }
-    }
-    count as u64
+pub struct Cycle<N> {
+    /// Several, if it is irreducible.
+    pub entries: Vec<N>,
+    /// 1 for a cycle that lies in no other.
+    pub depth: u64,
 }
 
-/// The entries of each cycle that has several, outer cycles first. The cycles inside one are those
-/// that remain without its entries, as in Steensgaard's loop forest.
-pub fn entries_of_irreducible_cycles<N: Copy + Eq + Hash>(
+/// The cycles of several nodes, each before those inside it. These are the ones that remain without
+/// its entries, as in Steensgaard's loop forest. Each level of depth takes one walk of the graph.
+pub fn cycles<N: Copy + Eq + Hash>(
     start: N,
-    successors: &impl Fn(N) -> Vec<N>,
-) -> Vec<Vec<N>> {
-    let (mut found, mut pending) = (Vec::new(), vec![(vec![start], None::<HashSet<N>>)]);
-    while let Some((mut roots, inside)) = pending.pop() {
+    successors: impl Fn(N) -> Vec<N>,
+) -> impl Iterator<Item = Cycle<N>> {
+    let mut pending = vec![(vec![start], None::<HashSet<N>>, 1)];
+    let levels = std::iter::from_fn(move || {
+        let (mut roots, inside, depth) = pending.pop()?;
         let is_inside = |node: &N| inside.as_ref().is_none_or(|inside| inside.contains(node));
         let next = |node| successors(node).into_iter().filter(is_inside).collect();
         roots.retain(is_inside);
-        let mut entered: HashSet<N> = roots.iter().copied().collect();
+        let (mut entered, mut found) = (HashSet::<N>::from_iter(roots.clone()), Vec::new());
         for component in components(roots, next).into_iter().rev() {
             let (entries, rest): (Vec<N>, Vec<N>) =
                 component.iter().partition(|node| entered.contains(node));
-            entered.extend(component.into_iter().flat_map(next));
+            entered.extend(component.iter().copied().flat_map(next));
             if rest.len() > 1 {
-                let roots = entries.iter().copied().flat_map(successors).collect();
-                pending.push((roots, Some(rest.into_iter().collect())));
+                let roots = entries.iter().copied().flat_map(&successors).collect();
+                pending.push((roots, Some(rest.into_iter().collect()), depth + 1));
             }
-            found.extend((entries.len() > 1).then_some(entries));
+            found.extend((component.len() > 1).then_some(Cycle { entries, depth }));
         }
-    }
-    found
+        Some(found)
+    });
+    levels.flatten()
 }
 
 fn region<N: Copy + Eq + Hash>(
@@ -144,13 +126,15 @@ mod tests {
             order(graph),
             [Block(0), Loop(1, vec![inner, Block(4)]), Block(5)]
         );
-        assert_eq!(side_entries(0, &|node| graph[node].to_vec()), 0);
+        let depths = cycles(0, |node| graph[node].to_vec()).map(|cycle| cycle.depth);
+        assert_eq!(Vec::from_iter(depths), [1, 2]);
     }
 
     #[test]
     fn irreducible_cycles_are_found_inside_loops_and_inside_each_other() {
         let entries = |graph: &[&[usize]]| {
-            let mut found = entries_of_irreducible_cycles(0, &|node| graph[node].to_vec());
+            let all = cycles(0, |node| graph[node].to_vec()).map(|cycle| cycle.entries);
+            let mut found = Vec::from_iter(all.filter(|entries| entries.len() > 1));
             found.iter_mut().for_each(|entries| entries.sort());
             found
         };
@@ -167,6 +151,5 @@ mod tests {
             order(graph),
             [Block(0), Loop(2, vec![Block(1)]), Loop(3, vec![])]
         );
-        assert_eq!(side_entries(0, &|node| graph[node].to_vec()), 1);
     }
 }

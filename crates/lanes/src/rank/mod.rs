@@ -20,6 +20,9 @@ const STREAMING_BYTES: u64 = 16 << 20;
 /// The share of a chunk's time in gathers and divergence from which scalar code is a close rival.
 const ERRATIC_SHARE: f32 = 0.1;
 
+/// A second copy of a longer kernel would take seconds to compile, and mostly repeat arithmetic.
+const LONGEST_COPIED: usize = 10_000;
+
 const SCALAR: Layout = (Form::Lanes, 1);
 
 /// A strategy without its tactics.
@@ -155,7 +158,11 @@ fn tactics(lowered: &Lowered, variant: &Variant, machine: &Machine) -> Tactics {
             Tactics::GATHER_INSTRUCTIONS,
             is_hot && machine.gathers_quickly,
         ),
-        (Tactics::LOCKSTEP_COPIES | Tactics::LOOP_UNROLLING, is_tuned),
+        (
+            Tactics::LOCKSTEP_COPIES,
+            is_tuned && function.placed().count() <= LONGEST_COPIED,
+        ),
+        (Tactics::LOOP_UNROLLING, is_tuned),
         (Tactics::STRUCT_PREFETCHING, is_large),
         (Tactics::STREAMING_STORES, streams),
         (Tactics::DEFERRED_ATOMICS, defers),

@@ -1,5 +1,6 @@
 //! The vector path: locks, variants and CPU levels.
 
+mod heavy;
 mod jumps;
 mod levels;
 mod locks;

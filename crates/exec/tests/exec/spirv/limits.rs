@@ -100,26 +100,13 @@ fn a_small_module_cannot_ask_for_endless_memory() {
 
 #[test]
 fn a_small_module_that_would_swamp_the_vectoriser_is_left_to_the_reference_executor() {
-    let start = "%p = OpBitcast %CrossWorkgroup_i32 %data\nOpBranch %b0\n";
-    let tangle = lines(300, |n| {
-        let [next, left, right] = [n + 1, (n * 7 + 3) % 300, (n * 13 + 5) % 300];
-        format!(
-            "%b{n} = OpLabel\n%x{n} = OpLoad %i32 %p Volatile\n\
-             OpSwitch %x{n} %b{next} 1 %b{left} 2 %b{right}"
-        )
-    });
     let array = "%Long = OpTypeArray %i64 i32=2000\n%p = OpBitcast %CrossWorkgroup_Long %data\n";
     let moves = lines(4, |n| {
         format!("%x{n} = OpLoad %Long %p Volatile\nOpStore %p %x{n} Volatile")
     });
     confined(|| {
-        for text in [
-            format!("{start}{tangle}%b300 = OpLabel"),
-            format!("{array}{moves}"),
-        ] {
-            let program = build_spirv(&assemble(&text), Default::default());
-            let report = kernel(&program, "test").explain(None).unwrap().to_string();
-            assert!(report.contains("too large"), "{report}");
-        }
+        let program = build_spirv(&assemble(&format!("{array}{moves}")), Default::default());
+        let report = kernel(&program, "test").explain(None).unwrap().to_string();
+        assert!(report.contains("too large"), "{report}");
     });
 }
