@@ -17,6 +17,7 @@ mod front;
 mod link;
 mod outline;
 pub mod reference;
+mod rounding;
 mod traits;
 mod weight;
 

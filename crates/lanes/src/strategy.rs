@@ -1,7 +1,7 @@
 //! The ways to run a kernel, as plain data.
 //!
-//! The strategies of one variant give the same results, short of fast-math and the order of
-//! atomics, and a call of their code leaves nothing undone. So one can take over from another between
+//! The strategies of one variant give the same results, but for the order of atomics and the bits of
+//! a NaN, and a call of their code leaves nothing undone. So one can take over from another between
 //! two calls, given its own [`State`](crate::State) and an inner loop that starts at a multiple of
 //! its width.
 

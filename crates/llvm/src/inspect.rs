@@ -11,7 +11,7 @@ use crate::{Module, Value, take_message, text};
 
 const LONGEST_CHAIN: usize = 256;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Type<'m>(pub(crate) LLVMTypeRef, PhantomData<&'m Module>);
 
 /// Sizes and offsets on the host.

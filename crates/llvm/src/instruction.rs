@@ -12,15 +12,6 @@ pub use llvm_sys::{
 
 use crate::{Block, Type, Value, text};
 
-/// The fast-math flags that allow another result, but never make it poison.
-const LIBERTIES: [(u32, &str); 5] = [
-    (llvm_sys::LLVMFastMathNoSignedZeros, "nsz"),
-    (llvm_sys::LLVMFastMathAllowReciprocal, "arcp"),
-    (llvm_sys::LLVMFastMathAllowContract, "contract"),
-    (llvm_sys::LLVMFastMathApproxFunc, "afn"),
-    (llvm_sys::LLVMFastMathAllowReassoc, "reassoc"),
-];
-
 const ARITHMETIC: &[Opcode] = &[LLVMAdd, LLVMSub, LLVMMul, LLVMShl];
 const ACCESSES: &[Opcode] = &[LLVMLoad, LLVMStore, LLVMAtomicRMW, LLVMAtomicCmpXchg];
 
@@ -90,16 +81,6 @@ impl<'m> Value<'m> {
     pub fn is_compiler_fence(self) -> bool {
         // SAFETY: the opcode is checked.
         self.is_any(&[LLVMFence]) && unsafe { LLVMIsAtomicSingleThread(self.raw()) != 0 }
-    }
-
-    /// An instruction's fast-math flags, but for `nnan` and `ninf`.
-    pub fn liberties(self) -> impl Iterator<Item = &'static str> {
-        let raw = self.as_a(LLVMIsAInstruction);
-        // SAFETY: only an instruction that can have the flags is asked for them.
-        let flags =
-            unsafe { (LLVMCanValueUseFastMathFlags(raw) != 0).then(|| LLVMGetFastMathFlags(raw)) };
-        let set = move |(bit, name)| (flags? & bit != 0).then_some(name);
-        LIBERTIES.into_iter().filter_map(set)
     }
 
     pub fn int_predicate(self) -> IntPredicate {

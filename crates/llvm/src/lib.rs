@@ -7,6 +7,7 @@ mod attributes;
 mod codegen;
 mod context;
 mod edit;
+mod float;
 mod guard;
 mod inspect;
 mod instruction;
@@ -19,12 +20,14 @@ mod reducible;
 mod statics;
 mod symbols;
 mod target;
+mod uses;
 mod value;
 
 use std::ffi::{CStr, CString, c_char};
 
 pub use codegen::Object;
 pub use context::Context;
+pub use float::FastMath;
 pub use guard::Operand;
 pub use inspect::{Constant, Layout, Type, Visibility};
 pub use instruction::{AtomicOp, AtomicOrdering, FloatPredicate, IntPredicate, Location, Opcode};

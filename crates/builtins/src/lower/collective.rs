@@ -135,8 +135,8 @@ fn combine_two(f: &Writer, how: Combiner, a: Value, b: Value) -> Value<'static> 
     use Combiner::*;
     match how {
         SMin | SMax | UMin | UMax => f.llvm(how.name(), &[a, b]),
-        FMin => f.llvm("minnum", &[a, b]),
-        FMax => f.llvm("maxnum", &[a, b]),
+        FMin => f.llvm("minimumnum", &[a, b]),
+        FMax => f.llvm("maximumnum", &[a, b]),
         Add | Mul | And | Or | Xor | FAdd | FMul => f.binary(how.name(), a, b),
     }
 }

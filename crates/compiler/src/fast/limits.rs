@@ -20,7 +20,7 @@ pub struct Limits {
 }
 
 /// For the code that a launch waits for.
-const FIRST: Limits = Limits {
+pub const FIRST: Limits = Limits {
     cleaned: limit(8_000, 800, 16, 8),
     in_lanes: limit(4_000, 400, 16, 8),
     optimised: limit(12_000, 400, DEEPEST, u64::MAX),

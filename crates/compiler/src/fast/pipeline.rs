@@ -3,7 +3,8 @@
 use ursa_lanes::{Declined, KERNEL, Machine, Tier, Variant, Vectorised, WidthReason};
 
 use super::inlining;
-use super::limits::{self, HEAVIEST, IMPORTED, TUNED};
+use super::limits::{self, FIRST, HEAVIEST, IMPORTED, TUNED};
+use crate::rounding;
 use crate::traits::Traits;
 use crate::weight::Weight;
 use ursa_ir::Result;
@@ -99,6 +100,11 @@ pub fn vectorise(scalar: &mut Module, variant: &Variant, target: &Target) -> Ver
 
 /// Brings scalar IR into the form that the vectoriser takes, as far as its weight allows.
 pub fn clean_up(scalar: &mut Module, variant: &Variant, target: &Target) -> Verdict<Ready> {
+    rounding::settle(scalar, target, |module, kernel, target| {
+        // The first launch waits for this step, and every tier must take it alike.
+        let (_, is_heavy) = inlining::mark(module, kernel, &FIRST);
+        (cleaning_target(module, target), is_heavy)
+    })?;
     let limits = limits::of_kernel(variant, has_sub_groups(scalar));
     let is_first = variant.tier != Tier::Tuned;
     scalar.link_ir(ursa_lanes::prelude(scalar, variant))?;
@@ -193,7 +199,10 @@ pub fn finish(
     let instructions = module.functions().flat_map(Value::instructions);
     let is_short = instructions.count() <= LONGEST_POLISHED;
     let passes = match is_scalar && variant.is_hot() && is_short {
-        true => FINISH_SCALAR,
+        true => {
+            rounding::vectorise_sums(&mut module, target)?;
+            FINISH_SCALAR
+        }
         false => FINISH_VECTOR,
     };
     let unroll = if vectorised.unrolls { UNROLL } else { "" };

@@ -24,8 +24,9 @@ pub fn identity(operator: Combiner, ty: Ty) -> Reg {
 pub fn apply(out: &mut Writer, operator: Combiner, left: &Reg, right: &Reg) -> Reg {
     use Combiner::*;
     match operator {
-        FMin => out.intrinsic(left.ty, "minnum", &[left, right]),
-        FMax => out.intrinsic(left.ty, "maxnum", &[left, right]),
+        // `minnum` would leave the sign of a zero to the code generator.
+        FMin => out.intrinsic(left.ty, "minimumnum", &[left, right]),
+        FMax => out.intrinsic(left.ty, "maximumnum", &[left, right]),
         SMin | SMax | UMin | UMax => out.intrinsic(left.ty, &operator.to_string(), &[left, right]),
         _ => out.binary(operator, left, right),
     }

@@ -7,10 +7,11 @@ use super::{Importer, Parts, Unsupported};
 use crate::Result;
 use crate::ir::{Binary, Cast, FloatOp, FloatPredicate, NoWrap, Op, Predicate, Type};
 
-/// The fast-math flags that we keep, each after a space. `nnan` and `ninf` go, since they would
-/// turn whatever an inactive lane holds into poison.
+/// The one fast-math flag that we keep, after a space. It changes no arithmetic, and so serves the
+/// compiler as a mark. The others would let results depend on the strategy.
 pub fn fast_math(inst: llvm::Value) -> String {
-    inst.liberties().flat_map(|flag| [" ", flag]).collect()
+    let is_marked = inst.fast_math().contains(llvm::FastMath::AFN);
+    if is_marked { " afn" } else { "" }.into()
 }
 
 impl<'a> Importer<'a> {

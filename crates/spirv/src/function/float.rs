@@ -1,7 +1,7 @@
 //! Floating-point operations, and the liberties that may be taken with them.
 //!
-//! LLVM would fuse a multiplication with an addition in some variants of a kernel and not in
-//! others. So where contraction is all that is granted, the choice is made here, once.
+//! They become LLVM's flags, which the compiler settles once for all variants of a kernel. Where
+//! contraction is all that is granted, it is done here, and the kernel is spared that step.
 
 use std::fmt;
 
@@ -22,7 +22,7 @@ impl Liberties {
         self.0.contains(modes)
     }
 
-    /// Whether we contract, rather than LLVM or nobody.
+    /// Whether we contract, rather than the compiler or nobody.
     fn fuses_here(self) -> bool {
         self.has(FPFastMathMode::ALLOW_CONTRACT) && !self.has(FPFastMathMode::ALLOW_REASSOC)
     }

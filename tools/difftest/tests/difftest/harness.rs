@@ -28,6 +28,11 @@ impl Source {
         Self::try_opencl_c(text).unwrap()
     }
 
+    pub fn relaxed(text: &str) -> Self {
+        let program = Program::from_opencl_c(text.as_bytes(), Arc::default()).unwrap();
+        Self::built(program, "-cl-std=CL3.0 -cl-fast-relaxed-math").unwrap()
+    }
+
     pub fn try_opencl_c(text: &str) -> Result<Self> {
         Self::built(
             Program::from_opencl_c(text.as_bytes(), Arc::default())?,

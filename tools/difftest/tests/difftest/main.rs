@@ -2,6 +2,7 @@
 
 mod checked;
 mod control_flow;
+mod fast_math;
 mod generated;
 mod harness;
 mod maths;

@@ -1,4 +1,4 @@
-; A shuffle or a member costs nothing. Of the fast-math flags, `nnan` and `ninf` are dropped.
+; A shuffle or a member costs nothing. Of the fast-math flags, only `afn` is kept.
 
 define void @vector(ptr %a, ptr %b) {
   %v = load <3 x float>, ptr %b, align 16
@@ -29,8 +29,8 @@ define void @pointers(ptr %a, ptr %b) {
 ;   v0: ptr = ptradd Argument(8), 8
 ;   v1: float = load Argument(8)
 ;   v2: float = load v0
-;   v3: float = fmul nsz arcp contract afn reassoc v1, 2.000000e+00
-;   v4: float = fmul nsz arcp contract afn reassoc v2, 2.000000e+00
+;   v3: float = fmul afn v1, 2.000000e+00
+;   v4: float = fmul afn v2, 2.000000e+00
 ;   v5: ptr = ptradd Argument(0), 4
 ;   v6: void = store Argument(0), v4
 ;   v7: void = store v5, v3
