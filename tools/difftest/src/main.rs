@@ -8,11 +8,11 @@ use std::process::ExitCode;
 use ursa_difftest::emit::Language;
 use ursa_difftest::kernel::Case;
 use ursa_difftest::run::Config;
-use ursa_difftest::sweep::{check_apart, sweep};
+use ursa_difftest::sweep::{Generate, check_apart, sweep};
 use ursa_difftest::{emit, generate, model, shrink};
 
 const USAGE: &str = "\
-usage: ursa-difftest COMMAND [--from LANGUAGE] [--on CONFIG]... [--save FOLDER]
+usage: ursa-difftest COMMAND [--from LANGUAGE] [--fast-math] [--on CONFIG]... [--save FOLDER]
 
   sweep FIRST COUNT   check COUNT seeds, each on a sampled configuration and every tenth on the reference too
   replay CASE         check one case on every configuration
@@ -21,6 +21,8 @@ usage: ursa-difftest COMMAND [--from LANGUAGE] [--on CONFIG]... [--save FOLDER]
 
 CASE is a seed or a saved .json file. --save writes a case's .json, .spv, .cl and .txt to FOLDER.
 LANGUAGE is spirv, the default, or opencl-c, in which a case is then listed too.
+--fast-math gives a seed a kernel with inexact arithmetic, whose floats must come out as they do on its
+first code.
 CONFIG is all, reference, switching, checked, memory-checked, opencl, or PICK-generic or PICK-specialised
 with an optional -old for an old CPU. PICK is a width of 1, 4, 8, 16, 32 or 64; auto,
 the first strategy in rank; or rival1 to rival8, those after it, which are only specialised.";
@@ -31,6 +33,7 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 struct Options {
     words: Vec<String>,
     language: Language,
+    fast_math: bool,
     configs: Vec<Config>,
     save: Option<PathBuf>,
 }
@@ -55,6 +58,7 @@ fn parse() -> Result<Options> {
                 name => options.configs.push(name.parse()?),
             },
             Long("from") => options.language = parser.value()?.parse()?,
+            Long("fast-math") => options.fast_math = true,
             Long("save") => options.save = Some(parser.value()?.into()),
             Value(word) => options.words.push(word.string()?),
             _ => return Err(USAGE.into()),
@@ -63,22 +67,29 @@ fn parse() -> Result<Options> {
     Ok(options)
 }
 
-fn load(name: &str) -> Result<Case> {
-    if let Ok(seed) = name.parse() {
-        return Ok(generate::case(seed).0);
-    }
-    let text = std::fs::read(name).map_err(|cause| format!("{name}: {cause}"))?;
-    Ok(serde_json::from_slice(&text).map_err(|cause| format!("{name}: {cause}"))?)
-}
-
 impl Options {
+    fn generator(&self) -> Generate {
+        match self.fast_math {
+            true => generate::fast_math_case,
+            false => generate::case,
+        }
+    }
+
+    fn load(&self, name: &str) -> Result<Case> {
+        if let Ok(seed) = name.parse() {
+            return Ok(self.generator()(seed).0);
+        }
+        let text = std::fs::read(name).map_err(|cause| format!("{name}: {cause}"))?;
+        Ok(serde_json::from_slice(&text).map_err(|cause| format!("{name}: {cause}"))?)
+    }
+
     /// Whether all went well.
     fn run(&self) -> Result<bool> {
         match self.words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
             ["sweep", first, count] => self.sweep(first.parse()?, count.parse()?),
-            ["replay", name] => self.replay(&load(name)?),
+            ["replay", name] => self.replay(&self.load(name)?),
             ["shrink", name] => self.shrink(name),
-            ["show", name] => self.show(name, &load(name)?).map(|()| true),
+            ["show", name] => self.show(name, &self.load(name)?).map(|()| true),
             _ => Err(USAGE.into()),
         }
     }
@@ -92,12 +103,20 @@ impl Options {
     }
 
     fn sweep(&self, first: u64, count: u64) -> Result<bool> {
+        let (sample, flag): (fn(_) -> _, _) = match self.fast_math {
+            true => (Config::sample_for_fast_math, " --fast-math"),
+            false => (Config::sample, ""),
+        };
         let totals = sweep(
             first..first.saturating_add(count),
+            self.generator(),
             self.language,
-            |seed| self.configs_or(Config::sample(seed)),
+            |seed| self.configs_or(sample(seed)),
             |seed, config, failure| {
-                println!("{seed} --from {} --on {config}: {failure}", self.language)
+                println!(
+                    "{seed}{flag} --from {} --on {config}: {failure}",
+                    self.language
+                )
             },
         )?;
         println!("{totals}");
@@ -119,7 +138,7 @@ impl Options {
     }
 
     fn shrink(&self, name: &str) -> Result<bool> {
-        let case = load(name)?;
+        let case = self.load(name)?;
         let footprints = model::run_all(&case)?;
         for config in self.configs_or(Config::all()) {
             let Err(first) = check_apart(&case, &footprints, self.language, config)? else {

@@ -1,7 +1,6 @@
 //! Checks many seeds, and survives whatever they do.
 
 use crate::emit::Language;
-use crate::generate;
 use crate::kernel::Case;
 use crate::model::Footprint;
 use crate::run::{self, Config, Failure, Ran, in_child};
@@ -13,6 +12,9 @@ use std::ops::Range;
 
 /// A child is replaced after so many seeds, in case what it tests leaks.
 const SEEDS_PER_CHILD: u64 = 1000;
+
+/// Makes the case of a seed.
+pub type Generate = fn(u64) -> (Case, Vec<Footprint>);
 
 #[derive(Serialize, Deserialize)]
 enum Event {
@@ -34,6 +36,7 @@ pub struct Totals {
 /// A seed's first failure ends its runs, and goes to `report`.
 pub fn sweep(
     mut seeds: Range<u64>,
+    generate: Generate,
     language: Language,
     configs: impl Fn(u64) -> Vec<Config>,
     mut report: impl FnMut(u64, Config, Failure),
@@ -50,7 +53,7 @@ pub fn sweep(
         let death = in_child(
             |sender| {
                 batch.for_each(|seed| {
-                    check_seed(seed, language, &configs(seed), &mut |event| {
+                    check_seed(seed, generate, language, &configs(seed), &mut |event| {
                         sender.send(&event)
                     })
                 })
@@ -81,9 +84,15 @@ pub fn sweep(
     Ok(totals)
 }
 
-fn check_seed(seed: u64, language: Language, configs: &[Config], send: &mut dyn FnMut(Event)) {
+fn check_seed(
+    seed: u64,
+    generate: Generate,
+    language: Language,
+    configs: &[Config],
+    send: &mut dyn FnMut(Event),
+) {
     send(Event::Generating(seed));
-    let (case, footprints) = generate::case(seed);
+    let (case, footprints) = generate(seed);
     for &config in configs {
         send(Event::Running(config));
         let outcome = run::check(&case, &footprints, language, config);

@@ -1,6 +1,6 @@
 //! Arithmetic and conditions.
 
-use super::{Generator, Shape};
+use super::{Generator, Role, Shape};
 use crate::kernel::{Expr, Id, Math, Op, Scalar, Type, sample};
 use fastrand::Rng;
 
@@ -46,6 +46,7 @@ impl Generator {
     fn leaf(&mut self, ty: Type, shape: Shape) -> Expr {
         let mut vars = self.context.vars.clone();
         vars.retain(|var| shape == Shape::Varying || var.shape == Shape::Uniform);
+        vars.retain(|var| var.role != Role::Inexact);
         let value = match self.rng.u32(..100) {
             0..45 if !vars.is_empty() => self.pick(&vars).get(),
             45..60 => self.input(ty, shape),

@@ -11,6 +11,7 @@ mod graph;
 mod group;
 mod guard;
 mod index;
+mod inexact;
 mod launch;
 mod memory;
 mod pointer;
@@ -74,6 +75,8 @@ enum Role {
     Temporary,
     /// A small `i32` that is never negative.
     Counter,
+    /// A float under fast-math, which only [`inexact`] may use.
+    Inexact,
 }
 
 #[derive(Clone, Copy)]
@@ -139,13 +142,25 @@ pub fn case(seed: u64) -> (Case, Vec<Footprint>) {
         true => generator.frontier(),
         false => generator.entry(),
     };
-    repair::until_defined(Case {
-        kernel: generator.kernel,
-        launches: generator.launches,
-    })
+    generator.finish()
+}
+
+/// The same for a kernel whose floats the model does not predict.
+pub fn fast_math_case(seed: u64) -> (Case, Vec<Footprint>) {
+    let mut generator = Generator::new(seed);
+    generator.allow_fast_math();
+    generator.kernel.functions[0].body = generator.entry();
+    generator.finish()
 }
 
 impl Generator {
+    fn finish(self) -> (Case, Vec<Footprint>) {
+        repair::until_defined(Case {
+            kernel: self.kernel,
+            launches: self.launches,
+        })
+    }
+
     fn new(seed: u64) -> Self {
         let mut rng = Rng::with_seed(seed);
         let uses_groups = rng.u32(..100) < 60;
@@ -155,6 +170,7 @@ impl Generator {
             dimensions,
             required_sub_group_size: (uses_sub_groups && rng.u32(..5) > 0)
                 .then(|| 4 << rng.u32(..5)),
+            fast_math: None,
             args: Vec::new(),
             regions: Vec::new(),
             functions: vec![Function::default()],
@@ -213,13 +229,20 @@ impl Generator {
                 self.bind(value, shape, Role::Accumulator, &mut body);
             }
         }
+        let is_exact = self.kernel.fast_math.is_none();
+        if !is_exact {
+            self.bind_floats(&mut body);
+        }
         while self.statements_left > 0 {
             body.extend(self.statement());
+        }
+        for var in self.vars_with(Role::Inexact) {
+            body.push(self.output(var.get().without_nan()));
         }
         for var in self.vars_with(Role::Accumulator) {
             body.push(self.output(var.get()));
         }
-        if self.chance(8) {
+        if is_exact && self.chance(8) {
             body.extend(self.closing_atomics());
         }
         body

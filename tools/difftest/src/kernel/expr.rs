@@ -60,6 +60,7 @@ pub enum Id {
 }
 
 /// Operations that work on each component by itself. `Eq` to `ULe` also compare pointers.
+/// `Mad` to `Sin` have no one result, and so are only for fast-math.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[rustfmt::skip]
 pub enum Math {
@@ -68,6 +69,7 @@ pub enum Math {
     UDiv, SDiv, URem, SRem, And, Or, Xor, LShr, AShr,
     SMin, SMax, UMin, UMax, UMulHi, Rotate, SAddSat, USubSat, Clz, Popcount, Abs,
     FAdd, FSub, FMul, FDiv, FMin, FMax, Fma, FNeg, FAbs, Sqrt, Floor,
+    Mad, Rsqrt, Exp, Log, Sin,
     Eq, Ne, ULt, ULe, SLt, SLe, FEq, FLt, FLe, FUnordNe, FUnordLt, IsNan,
     Both, Either, Differ, Not, Select,
     UConvert, SConvert, FConvert, UToF, SToF, FToSSat, Bitcast,

@@ -25,6 +25,9 @@ pub struct Case {
 pub struct Kernel {
     pub dimensions: usize,
     pub required_sub_group_size: Option<u32>,
+    /// The build options of a kernel that leaves its rounding to the compiler.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fast_math: Option<String>,
     pub args: Vec<Scalar>,
     pub regions: Vec<Region>,
     /// The entry point comes first.

@@ -12,6 +12,9 @@ impl Display for Case {
             "dimensions {}, sub-group size {:?}",
             kernel.dimensions, kernel.required_sub_group_size
         )?;
+        if let Some(options) = &kernel.fast_math {
+            writeln!(out, "fast-math, with the options `{options}`")?;
+        }
         for launch in &self.launches {
             write!(
                 out,

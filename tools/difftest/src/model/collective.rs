@@ -85,6 +85,9 @@ impl Machine<'_> {
         team: &[usize],
     ) -> Result<Vec<Value>, Refusal> {
         let values = self.eval_all(arg, team)?;
+        if self.kernel.fast_math.is_some() && arg.ty.scalar.is_float() {
+            return Ok(values);
+        }
         let shared: Value = match op {
             Collective::Reduce(math) => scan(math, arg.ty.scalar, &values)?.swap_remove(team.len()),
             Collective::Inclusive(math) => {

@@ -43,6 +43,10 @@ impl Machine<'_> {
             {
                 return Err(Undefined::Operand);
             }
+            // Its result is the compiler's choice, and decides nothing that the model has to know.
+            Op::Math(_) if self.kernel.fast_math.is_some() && expr.args[0].ty.scalar.is_float() => {
+                std::iter::repeat_n(0, len).collect()
+            }
             Op::Math(op) => {
                 let mut result = Value::new();
                 for component in 0..len {

@@ -19,6 +19,7 @@ use memory::{Actor, Memory};
 use smallvec::SmallVec;
 
 /// Statements run, summed over work-items, before a launch counts as too long.
+/// Kernels with fast-math get three times as much, for their walks.
 const FUEL: usize = 60_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -108,7 +109,7 @@ fn run(kernel: &Kernel, launch: &Launch) -> Result<Footprint, Refusal> {
         vars: Vec::new(),
         graphs: Vec::new(),
         call_depth: 0,
-        fuel: FUEL,
+        fuel: FUEL * (1 + 2 * usize::from(kernel.fast_math.is_some())),
     };
     let entry = &kernel.functions[0];
     for group in 0..launch.items() / launch.group_items() {

@@ -12,7 +12,7 @@ use ursa_exec::check::{Object, ObjectKind};
 const PAGE_BYTES: i64 = PAGE as i64;
 
 pub struct Buffer<'a> {
-    region: usize,
+    pub region: usize,
     touched: &'a [TouchedByte],
     pages: Pages,
     /// The offset that lies at the start of `pages`.
@@ -93,6 +93,18 @@ impl<'a> Buffer<'a> {
             .chunk_by(|a, b| place(a) / PAGE == place(b) / PAGE)
             .map(page)
             .collect()
+    }
+
+    /// The touched bytes, each with what it now holds as its final value.
+    pub fn touched_as_it_is(&mut self) -> Vec<TouchedByte> {
+        let place = |byte: &TouchedByte| (byte.offset - self.origin) as usize;
+        let mut touched = self.touched.to_vec();
+        for bytes in touched.chunk_by_mut(|a, b| place(a) / PAGE == place(b) / PAGE) {
+            let page = place(&bytes[0]) / PAGE;
+            let found = self.pages.open(page..page + 1);
+            (bytes.iter_mut()).for_each(|byte| byte.after = found[place(byte) % PAGE]);
+        }
+        touched
     }
 
     pub fn compare_with_model(&mut self) -> Result<(), Failure> {

@@ -106,6 +106,31 @@ impl Config {
         }
     }
 
+    /// Mostly switching, and else tuned code from the start. Scalar code has the most to get wrong.
+    pub fn sample_for_fast_math(seed: u64) -> Vec<Self> {
+        let mut rng = fastrand::Rng::with_seed(!seed);
+        let pick = match rng.u32(..10) {
+            0..6 => return vec![Self::Switching],
+            6..9 => Pick::Width(1),
+            _ => PICKS[rng.usize(..PICKS.len())].0,
+        };
+        vec![Self::Fast {
+            pick,
+            specialised: true,
+            old_cpu: rng.u32(..8) == 0,
+        }]
+    }
+
+    /// What keeps a kernel on the code that it starts with, on the same executor and CPU.
+    pub fn first_code(settings: Settings) -> Settings {
+        Settings {
+            width: None,
+            rank: 0,
+            specialise: Specialise::Never,
+            ..settings
+        }
+    }
+
     pub fn settings(self) -> Result<Settings, Failure> {
         let mut settings = Settings {
             target: Settings::from_env()?.target,

@@ -1,4 +1,5 @@
-//! Runs a case on an executor, and compares every buffer with the model's.
+//! Runs a case on an executor, and compares every buffer with the model's. Under fast-math the
+//! floats are compared with those of a run on the kernel's first code.
 
 mod buffer;
 mod child;
@@ -17,7 +18,7 @@ use crate::kernel::{Case, Launch, Space};
 use crate::model::Footprint;
 use buffer::Buffer;
 use serde::{Deserialize, Serialize};
-use ursa_exec::{NdRange, Program};
+use ursa_exec::{Kernel, NdRange, Program, Settings};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
 pub enum Failure {
@@ -63,15 +64,13 @@ pub fn check(
     if config == Config::OpenCl {
         return opencl::check(case, footprints, language);
     }
-    let settings = config.settings()?.into();
-    let mut program = match language {
-        Language::Spirv => Program::from_spirv(&emit::spirv(&case.kernel), settings),
-        Language::OpenClC => {
-            Program::from_opencl_c(emit::opencl_c(&case.kernel).as_bytes(), settings)
-        }
-    }?;
-    program.build("-cl-std=CL3.0 -w")?;
-    let kernel = program.executable()?.kernel(emit::ENTRY)?;
+    let settings = config.settings()?;
+    let kernel = build(case, language, settings.clone())?;
+    let first_code = match config {
+        _ if case.kernel.fast_math.is_none() => None,
+        Config::Switching => Some(kernel.clone()),
+        _ => Some(build(case, language, Config::first_code(settings))?),
+    };
     // Specialised code would have to be compiled again for a second launch.
     let count = match config {
         Config::Fast { specialised, .. } if specialised => 1,
@@ -89,6 +88,9 @@ pub fn check(
             fastrand::Rng::with_seed(shape.items() + shape.args.iter().fold(0, |a, b| a ^ b) / 2);
         let first = rng.usize(..4);
         let ranks = [first, first + rng.usize(1..4)];
+        let observe = |kernel| observe(kernel, case, shape, footprint);
+        let observed = first_code.as_ref().map(observe).transpose()?;
+        let footprint = observed.as_ref().unwrap_or(footprint);
         let (launch, switches) = with_buffers(case, shape, footprint, |args, watcher| {
             // SAFETY: the model has shown that the kernel stays inside its buffers.
             Ok(unsafe {
@@ -106,6 +108,41 @@ pub fn check(
     Ok(ran)
 }
 
+fn build(case: &Case, language: Language, settings: Settings) -> Result<Kernel, Failure> {
+    let mut program = match language {
+        Language::Spirv => Program::from_spirv(&emit::spirv(&case.kernel), settings.into()),
+        Language::OpenClC => {
+            Program::from_opencl_c(emit::opencl_c(&case.kernel).as_bytes(), settings.into())
+        }
+    }?;
+    let math = case.kernel.fast_math.as_deref().unwrap_or_default();
+    program.build(&format!("-cl-std=CL3.0 -w {math}"))?;
+    Ok(program.executable()?.kernel(emit::ENTRY)?)
+}
+
+/// The model's footprint, but with the floats that `kernel` leaves.
+fn observe(
+    kernel: &Kernel,
+    case: &Case,
+    shape: &Launch,
+    footprint: &Footprint,
+) -> Result<Footprint, Failure> {
+    let (args, mut buffers) = buffers(case, shape, footprint);
+    let mut watcher = Watcher::default();
+    watcher
+        .objects
+        .extend(buffers.iter().map(Buffer::as_object));
+    // SAFETY: the model has shown that the kernel stays inside its buffers.
+    unsafe { launch(kernel, &range(case, shape), &args, &mut watcher) }?;
+    let mut observed = footprint.clone();
+    for buffer in &mut buffers {
+        if case.kernel.regions[buffer.region].element.is_float() {
+            observed[buffer.region] = buffer.touched_as_it_is();
+        }
+    }
+    Ok(observed)
+}
+
 fn range(case: &Case, launch: &Launch) -> NdRange {
     NdRange {
         dims: case.kernel.dimensions as u32,
@@ -115,13 +152,12 @@ fn range(case: &Case, launch: &Launch) -> NdRange {
     }
 }
 
-/// Gives `run` the arguments for fresh buffers, and checks what it leaves in them.
-fn with_buffers<T>(
+/// The arguments of a launch, and the fresh buffers among them.
+fn buffers<'a>(
     case: &Case,
     launch: &Launch,
-    footprint: &Footprint,
-    run: impl FnOnce(&[u64], &mut Watcher) -> Result<T, Failure>,
-) -> Result<T, Failure> {
+    footprint: &'a Footprint,
+) -> (Vec<u64>, Vec<Buffer<'a>>) {
     let (mut args, mut buffers) = (launch.args.clone(), Vec::new());
     for (index, region) in case
         .kernel
@@ -143,6 +179,17 @@ fn with_buffers<T>(
         args.push(buffer.address());
         buffers.push(buffer);
     }
+    (args, buffers)
+}
+
+/// Gives `run` the arguments for fresh buffers, and checks what it leaves in them.
+fn with_buffers<T>(
+    case: &Case,
+    launch: &Launch,
+    footprint: &Footprint,
+    run: impl FnOnce(&[u64], &mut Watcher) -> Result<T, Failure>,
+) -> Result<T, Failure> {
+    let (args, mut buffers) = buffers(case, launch, footprint);
     let mut watcher = Watcher::default();
     watcher
         .objects

@@ -57,6 +57,10 @@ fn status(function: &str, code: i32) -> Result<(), Failure> {
 }
 
 pub fn check(case: &Case, footprints: &[Footprint], language: Language) -> Result<Ran, Failure> {
+    if case.kernel.fast_math.is_some() {
+        let cause = "under fast-math, another runtime has nothing to be compared with";
+        return Err(Failure::Refused(cause.into()));
+    }
     let mut kernel = case.kernel.clone();
     if kernel.uses_sub_groups() {
         if kernel.dimensions > 1 {

@@ -45,6 +45,14 @@ fn generated_kernels_are_right_when_their_code_changes_in_mid_launch() {
 }
 
 #[test]
+fn fast_math_kernels_give_the_same_bits_on_all_their_code() {
+    for (first, language) in [("0", "spirv"), ("25", "opencl-c")] {
+        let totals = difftest(&["sweep", first, "25", "--fast-math", "--from", language]);
+        assert!(totals.contains("25 kernels, 25 runs"), "{totals}");
+    }
+}
+
+#[test]
 fn checked_mode_reports_nothing_in_generated_kernels() {
     for (first, config) in [("0", "checked"), ("20", "memory-checked")] {
         assert!(difftest(&["sweep", first, "20", "--on", config]).contains("20 kernels, 20 runs"));
@@ -54,8 +62,12 @@ fn checked_mode_reports_nothing_in_generated_kernels() {
 #[test]
 fn generated_modules_are_valid_spirv() {
     let file = tempfile::NamedTempFile::new().unwrap();
-    for seed in 0..100 {
-        std::fs::write(&file, emit::spirv(&generate::case(seed).0.kernel)).unwrap();
+    for seed in 0..120 {
+        let (case, _) = match seed {
+            ..100 => generate::case(seed),
+            _ => generate::fast_math_case(seed),
+        };
+        std::fs::write(&file, emit::spirv(&case.kernel)).unwrap();
         let status = Command::new("spirv-val").arg(file.path()).status().unwrap();
         assert!(status.success(), "seed {seed}");
     }

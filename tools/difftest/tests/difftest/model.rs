@@ -22,6 +22,7 @@ fn case(body: Block) -> Case {
         contents: 0,
     };
     let kernel = Kernel {
+        fast_math: None,
         dimensions: 1,
         required_sub_group_size: None,
         args: vec![],

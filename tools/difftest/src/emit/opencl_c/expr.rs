@@ -125,9 +125,8 @@ pub fn math(math: Math, from: Type, to: Type, args: &[String]) -> String {
         UMulHi => call("mul_hi"),
         SAddSat => call("add_sat"),
         USubSat => call("sub_sat"),
-        Rotate | Clz | Popcount | Abs | FMin | FMax | Fma | FAbs | Sqrt | Floor | IsNan => {
-            call(&format!("{math:?}").to_lowercase())
-        }
+        Rotate | Clz | Popcount | Abs | FMin | FMax | Fma | FAbs | Sqrt | Floor | IsNan | Mad
+        | Rsqrt | Exp | Log | Sin => call(&format!("{math:?}").to_lowercase()),
         Select if is_vector => {
             let mask = signed_name(bits_of(to));
             let (condition, yes, no) = (&args[0], &args[1], &args[2]);

@@ -13,10 +13,8 @@ use super::lower::lower;
 use crate::kernel::{Function, Kernel, Region, Scalar, Space, Type};
 use std::collections::{BTreeSet, HashMap};
 
-const PREAMBLE: &str = "\
-#pragma OPENCL EXTENSION cl_khr_fp16 : enable
-#pragma OPENCL FP_CONTRACT OFF
-";
+const PREAMBLE: &str = "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n";
+const EXACT: &str = "#pragma OPENCL FP_CONTRACT OFF\n";
 
 struct Emitter<'a> {
     kernel: &'a Kernel,
@@ -87,7 +85,12 @@ pub fn opencl_c(kernel: &Kernel) -> String {
     }
     functions += &emitter.function(&entry, &arrays, &kernel.functions[0], "return;");
     let typedefs: String = emitter.typedefs.into_iter().collect();
-    [PREAMBLE, &typedefs, &constants, &functions].concat()
+    let exact = if kernel.fast_math.is_none() {
+        EXACT
+    } else {
+        ""
+    };
+    [PREAMBLE, exact, &typedefs, &constants, &functions].concat()
 }
 
 impl Emitter<'_> {

@@ -129,11 +129,11 @@ impl Emitter<'_> {
             (Op::ExtInstImport, import),
             (Op::MemoryModel, model),
             (Op::EntryPoint, point),
-            (
-                Op::ExecutionMode,
-                vec![entry, ExecutionMode::ContractionOff as Word],
-            ),
         ];
+        if self.kernel.fast_math.is_none() {
+            let mode = ExecutionMode::ContractionOff as Word;
+            header.push((Op::ExecutionMode, vec![entry, mode]));
+        }
         if let Some(size) = self.kernel.required_sub_group_size {
             self.module.require(Capability::SubgroupDispatch);
             header.push((
