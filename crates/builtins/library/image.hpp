@@ -8,22 +8,40 @@ namespace ursa {
 
 template <class T> using Texel [[clang::ext_vector_type(4)]] = T;
 
-// These three mirror src/image, which explains the fields.
+// These three mirror src/image.
 enum class Encoding : u32 { UnsignedNormalized, SignedNormalized, Unsigned, Signed, Half, Float };
 
-struct Channel {
-  u32 position, mask, sign, stored_mask;
-  float unit, reciprocal;
+// All reads of an image share what is worked out from this word.
+struct Layout {
+  u64 word;
+  // Of each channel's lowest bit in the pixel.
+  Texel<u32> positions() const { return for_channels(word, 7); }
+  u32 log_pixel_bytes() const { return word >> 28 & 7; }
+  Texel<u32> masks() const {
+    Texel<u32> widths = for_channels(word >> 32, 6);
+    return Texel<u32>(~0u) >> (-widths & 31) & Texel<u32>(widths != 0);
+  }
+  Encoding encoding() const { return Encoding(word >> 56 & 7); }
+  // The top bit of each signed channel.
+  Texel<u32> signs() const { return (masks() ^ masks() >> 1) & -u32(word >> 59 & 1); }
+  bool repeats_red() const { return word >> 60 & 1; }
+  // No pixel spans two words.
+  bool one_word() const { return word >> 61 & 1; }
+  // Each pixel starts a word.
+  bool whole_words() const { return word >> 62 & 1; }
+
+  static Texel<u32> for_channels(u32 fields, u32 bits) {
+    return Texel<u32>(fields) >> Texel<u32>{0, 1, 2, 3} * bits & ((1u << bits) - 1);
+  }
 };
 
 struct Image {
   char *base;
-  u64 row_pitch, slice_pitch;
+  u64 skew, row_pitch, slice_pitch;
+  Layout layout;
   int size[3], array_size;
-  u32 order, data_type, skew, pixel_bytes;
-  Encoding encoding;
-  u32 one_word;
-  Channel channels[4];
+  u32 order, data_type;
+  float reciprocals[4];
 };
 
 struct Sampler {
@@ -45,54 +63,57 @@ template <class Step> auto each_channel(Step step) {
 
 inline Place nearest_inside(const Image &image, Place place) {
   return each_channel([&](int axis) {
-    return clamp(int(place[axis]), 0, (axis < 3 ? image.size[axis] : image.array_size) - 1);
+    // In this order a coordinate of zero folds, whatever the size.
+    int last = (axis < 3 ? image.size[axis] : image.array_size) - 1;
+    return at_least(at_most(int(place[axis]), last), 0);
   });
 }
 
 inline bool same_xyz(Place a, Place b) { return (a.x == b.x) & (a.y == b.y) & (a.z == b.z); }
 
 inline u64 pixel_offset(const Image &image, Place place) {
-  return image.skew + u64(u32(place.x)) * image.pixel_bytes + u32(place.y) * image.row_pitch +
-         u32(place.z + place.w) * image.slice_pitch;
-}
-
-// The bits from byte `offset` to the end of its word.
-inline u32 load_bits(const Image &image, u64 offset) {
-  u32 word;
-  __builtin_memcpy(&word, image.base + (offset & ~3ul), 4);
-  return word >> (u32(offset) & 3) * 8;
+  u64 row = image.skew + u32(place.y) * image.row_pitch + u32(place.z + place.w) * image.slice_pitch;
+  return row + (u64(u32(place.x)) << image.layout.log_pixel_bytes());
 }
 
 // Each channel's integer, sign-extended. The border is all zero bits.
+// Red needs no branch, so a read that uses nothing else is one load.
 inline Texel<int> load_channels(const Image &image, Sampler sampler, Place place) {
+  Layout layout = image.layout;
   Place inside = nearest_inside(image, place);
-  u64 offset = pixel_offset(image, inside);
-  u32 first = load_bits(image, offset),
-      kept = select(sampler.has_border() & !same_xyz(place, inside), 0u, ~0u);
-  auto position = [&](int c) { return image.channels[c].position; };
-  Texel<u32> words = image.one_word
-                         ? each_channel([&](int c) { return first >> position(c); })
-                         : each_channel([&](int c) {
-                             return load_bits(image, offset + position(c) / 8) >> position(c) % 8;
-                           });
-  return each_channel([&](int c) {
-    const Channel &channel = image.channels[c];
-    return int(((words[c] & kept & channel.mask) ^ channel.sign) - channel.sign);
-  });
+  // The bits of an offset that may tell of a place within a word.
+  u32 within = select(layout.whole_words(), 0u, 3);
+  u64 pixel = pixel_offset(image, inside);
+  Texel<u32> positions = layout.positions(), bytes = positions / 8 & (~3u | within);
+  auto load = [&](int c) {
+    u32 word;
+    __builtin_memcpy(&word, image.base + ((pixel + bytes[c]) & ~u64(within)), 4);
+    return word;
+  };
+  u32 red = load(0);
+  Texel<u32> words = red;
+  if (!layout.one_word())
+    words = Texel<u32>{red, load(1), load(2), load(3)};
+  Texel<u32> shifts = ((u32(pixel) & within) * 8 + positions) % 32;
+  u32 kept = select(sampler.has_border() & !same_xyz(place, inside), 0u, ~0u);
+  return Texel<int>(((words >> shifts & kept & layout.masks()) ^ layout.signs()) - layout.signs());
 }
 
+// Each branch here is one more for every read of the kernel. A half may need a call.
 inline Texel<float> decode(const Image &image, Texel<int> raw) {
-  if (image.encoding == Encoding::Float)
-    return each_channel([&](int c) { return from_bits<float>(raw[c]); });
-  if (image.encoding == Encoding::Half)
+  Encoding encoding = image.layout.encoding();
+  Texel<float> values = each_channel([&](int c) {
+    float normalized = at_least(float(raw[c]) * image.reciprocals[c], -1);
+    return select(encoding == Encoding::Float, from_bits<float>(raw[c]), normalized);
+  });
+  if (encoding == Encoding::Half)
     return each_channel([&](int c) { return float(__builtin_bit_cast(_Float16, short(raw[c]))); });
-  return each_channel(
-      [&](int c) { return at_least(float(raw[c]) * image.channels[c].reciprocal, -1); });
+  return values;
 }
 
 // A format without alpha is opaque.
 template <class T> Texel<T> with_alpha(const Image &image, Texel<T> texel) {
-  texel.w = select(image.channels[3].mask == 0, T(1), texel.w);
+  texel.w = select(image.layout.masks().w == 0, T(1), texel.w);
   return texel;
 }
 
@@ -160,25 +181,25 @@ Texel<T> read_texel(const Image &image, Sampler sampler, int dimensions, float x
   }
 }
 
-inline Texel<u32> encode(const Image &image, Texel<float> texel) {
-  if (image.encoding == Encoding::Float)
+inline Texel<u32> encode(Layout layout, Texel<float> texel) {
+  if (layout.encoding() == Encoding::Float)
     return each_channel([&](int c) { return bits(float(texel[c])); });
-  if (image.encoding == Encoding::Half)
+  if (layout.encoding() == Encoding::Half)
     return each_channel(
         [&](int c) { return u32(__builtin_bit_cast(unsigned short, _Float16(texel[c]))); });
-  float low = select(image.encoding == Encoding::SignedNormalized, -1.0f, 0);
+  float low = select(layout.encoding() == Encoding::SignedNormalized, -1.0f, 0);
+  Texel<u32> units = layout.masks() & ~layout.signs();
   return each_channel([&](int c) {
     float value = clamp(select(is_nan(float(texel[c])), 0.0f, texel[c]), low, 1);
-    return bits(Whole<float, 0>::nearest(value * image.channels[c].unit).shifted);
+    return bits(Whole<float, 0>::nearest(value * float(units[c])).shifted);
   });
 }
 
-inline Texel<u32> encode(const Image &image, Texel<int> texel) {
+inline Texel<u32> encode(Layout layout, Texel<int> texel) {
+  Texel<u32> signs = layout.signs(), highest = layout.masks() & ~signs;
   return each_channel([&](int c) {
-    const Channel &channel = image.channels[c];
-    u32 highest = channel.mask & ~channel.sign;
-    u32 as_signed = clamp(int(texel[c]), ~highest, highest);
-    return select(channel.sign != 0, as_signed, at_most(u32(texel[c]), highest));
+    u32 as_signed = clamp(int(texel[c]), ~highest[c], highest[c]);
+    return select(signs[c] != 0, as_signed, at_most(u32(texel[c]), highest[c]));
   });
 }
 
@@ -188,20 +209,20 @@ template <class Word> void store(char *pixel, int index, Word word) {
 
 template <class T>
 void write_texel(const Image &image, int x, int y, int z, int layer, Texel<T> texel) {
-  Place place = {x, y, z, layer}, inside = nearest_inside(image, place);
-  Texel<u32> raw = encode(image, texel);
-  Texel<u32> placed = each_channel([&](int c) {
-    return (raw[c] & image.channels[c].stored_mask) << image.channels[c].position % 32;
-  });
+  Layout layout = image.layout;
+  Texel<u32> positions = layout.positions(), stored = layout.masks();
+  stored.yzw &= select(layout.repeats_red(), 0u, ~0u);
+  Texel<u32> placed = (encode(layout, texel) & stored) << positions % 32;
   auto word = [&](u32 index) {
-    auto part = [&](int c) {
-      return select(image.channels[c].position / 32 == index, u32(placed[c]), 0);
-    };
+    auto part = [&](int c) { return select(positions[c] / 32 == index, u32(placed[c]), 0); };
     return part(0) | part(1) | part(2) | part(3);
   };
-  char *pixel = image.base + pixel_offset(image, inside);
-  u32 bytes = image.pixel_bytes, first = word(0);
-  if (!same_xyz(place, inside))
+  Place place = {x, y, z, layer};
+  place.w = nearest_inside(image, place).w;
+  auto is_inside = [&](int axis) { return u32(place[axis]) < u32(image.size[axis]); };
+  char *pixel = image.base + pixel_offset(image, place);
+  u32 bytes = 1u << layout.log_pixel_bytes(), first = word(0);
+  if (int(is_inside(0)) + is_inside(1) + is_inside(2) < 3)
     return;
   if (bytes == 1)
     return store(pixel, 0, char(first));

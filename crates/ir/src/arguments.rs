@@ -10,6 +10,9 @@ use crate::types::Type;
 use crate::value::Value;
 use crate::write::Writer;
 
+/// The size of an image's descriptor.
+pub const IMAGE_BYTES: usize = 80;
+
 impl KernelInfo {
     /// Lays out one more argument. Only a value needs to give its size and alignment.
     pub fn add_argument(
@@ -21,6 +24,7 @@ impl KernelInfo {
         let (size, align) = match kind {
             ArgumentKind::Value => (value.0 as usize, value.1 as usize),
             ArgumentKind::Sampler => (4, 4),
+            ArgumentKind::Image(_) => (IMAGE_BYTES, 8),
             _ => (8, 8),
         };
         // The block itself is aligned no further.
@@ -54,7 +58,8 @@ impl Argument {
         (address, 1 << (self.offset | ALIGNMENT).trailing_zeros())
     }
 
-    /// Reads it as a `ty`. The offset of a local argument becomes an address.
+    /// Reads it as a `ty`. The offset of a local argument becomes an address, and an image is
+    /// the address of its descriptor.
     pub fn load(&self, ir: &Writer, block: Value, ty: Type) -> Value<'static> {
         let (place, align) = self.place(ir, block);
         let load = |ty| emit!(ir, ty, "load {ty}, {place}, align {align}");
@@ -63,6 +68,7 @@ impl Argument {
                 let offset = load(Type::ULONG);
                 ir.offset(ir.intrinsic(Intrinsic::LocalBase, &[]), offset)
             }
+            ArgumentKind::Image(_) => emit!(ir, ty, "getelementptr i8, {place}, i64 0"),
             _ if ty == Type::BOOL => ir.compare_with("ne", load(Type::UCHAR), 0),
             _ => load(ty),
         }

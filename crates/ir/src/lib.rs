@@ -16,6 +16,7 @@ mod types;
 mod value;
 mod write;
 
+pub use arguments::IMAGE_BYTES;
 pub use error::{Error, Result};
 pub use frame::{Field, Frame};
 pub use info::{Access, Argument, ArgumentKind, Declaration, KernelInfo};

@@ -225,8 +225,10 @@ impl Image {
         &self.pixels
     }
 
-    pub(crate) fn descriptor(&self) -> &Descriptor {
-        &self.descriptor
+    /// The image as a kernel's argument.
+    pub(crate) fn descriptor(&self) -> &[u8; size_of::<Descriptor>()] {
+        // SAFETY: a descriptor is numbers with no padding.
+        unsafe { &*std::ptr::from_ref(&self.descriptor).cast() }
     }
 
     /// A region of pixels. A layer is the coordinate after the kind's last.

@@ -16,19 +16,26 @@ pub(super) enum Encoding {
 
 /// Where a pixel keeps one of red, green, blue and alpha.
 #[derive(Clone, Copy, Debug, Default)]
-#[repr(C)]
 pub(super) struct Channel {
     /// The position of its lowest bit in the pixel.
-    position: u32,
+    pub position: u32,
     /// Zero if the format lacks the channel.
-    mask: u32,
+    pub mask: u32,
     /// The top bit of a signed channel, else zero.
-    sign: u32,
+    pub sign: u32,
     /// Zero also if the channel only repeats red.
-    stored_mask: u32,
-    /// The integer that stands for 1.0, and its reciprocal.
-    unit: f32,
-    reciprocal: f32,
+    pub stored_mask: u32,
+}
+
+impl Channel {
+    /// The integer that stands for 1.0.
+    fn unit(self) -> f32 {
+        (self.mask & !self.sign) as f32
+    }
+
+    pub fn reciprocal(self) -> f32 {
+        self.unit().max(1.0).recip()
+    }
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -198,7 +205,7 @@ impl Format {
     fn encode_channel(self, channel: Channel, value: u32) -> u32 {
         let float = f32::from_bits(value);
         let normalize =
-            |low| (float.clamp(low, 1.0) * channel.unit).round_ties_even() as i32 as u32;
+            |low| (float.clamp(low, 1.0) * channel.unit()).round_ties_even() as i32 as u32;
         let highest = channel.mask & !channel.sign;
         match self.encoding() {
             Encoding::UnsignedNormalized => normalize(0.0),
@@ -260,15 +267,12 @@ impl Format {
             };
             let mask = u32::MAX >> (32 - widths[element]);
             let sign = u32::from(signed) << (widths[element] - 1);
-            let unit = (mask & !sign) as f32;
             let repeats = elements[..index].contains(&Some(element));
             Channel {
                 position: widths[..element].iter().sum(),
                 mask,
                 sign,
                 stored_mask: if repeats { 0 } else { mask },
-                unit,
-                reciprocal: unit.recip(),
             }
         })
     }

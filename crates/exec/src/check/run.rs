@@ -12,10 +12,9 @@ use super::targets::{LocalMemory, Targets};
 use super::{Host, Level, Object, ObjectKind, hooks};
 use crate::launch::Prepared;
 use crate::source::Source;
-use ursa_builtins::image::Descriptor;
 use ursa_compiler::check::{Base, Sites, Table};
+use ursa_ir::Result;
 use ursa_ir::limits::ALIGNMENT;
-use ursa_ir::{ArgumentKind, Result};
 
 /// A thread's copy of the arguments, with room for the table.
 struct Block {
@@ -161,12 +160,7 @@ impl Piece<'_> {
         let globals = self.source.instance.globals.places.iter();
         let variables = globals.map(|global| (global.address, global.size));
         let variables = variables.chain([(code.start, code.len())]);
-        let images = info
-            .args
-            .iter()
-            .filter(|arg| matches!(arg.kind, ArgumentKind::Image(_)));
-        let descriptors = images.map(|arg| (block.word(arg.offset), size_of::<Descriptor>()));
-        let passed = descriptors.chain([(block.address(), info.args_bytes)]);
+        let passed = [(block.address(), info.args_bytes)];
         let of_kind = |kind| move |(start, bytes)| Object::new(kind, start, bytes);
         (variables.map(of_kind(ObjectKind::Variable)))
             .chain(passed.map(of_kind(ObjectKind::Private)))

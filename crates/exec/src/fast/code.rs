@@ -4,8 +4,9 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use ursa_builtins::image::Descriptor;
 use ursa_compiler::fast::{self, Artifact};
-use ursa_ir::{Error, Field, Frame, Result};
+use ursa_ir::{Argument, ArgumentKind, Error, Field, Frame, KernelInfo, Result};
 use ursa_lanes::{MARGIN, Metadata, RUN, Scalar, Strategy, Tier, Variant};
 
 use super::class::Class;
@@ -81,6 +82,28 @@ pub fn read(args: &[u8], scalar: Scalar) -> Option<u64> {
     Some(bytes.fold(0, |value, &byte| value << 8 | u64::from(byte)))
 }
 
+/// The layouts of images and the samplers, which decide most of what a read does, and then what
+/// the compiler asks for. An image's size is left out, since a pyramid has many.
+fn worth_knowing(info: &KernelInfo, asked: &[Scalar]) -> Vec<Scalar> {
+    let setting = |argument: &Argument| {
+        let (start, bytes) = match argument.kind {
+            ArgumentKind::Image(_) => (Descriptor::LAYOUT, 8),
+            ArgumentKind::Sampler => (0, 4),
+            _ => return None,
+        };
+        let offset = (argument.offset + start) as u32;
+        Some(Scalar { offset, bytes })
+    };
+    let is_plain = |scalar: &&Scalar| {
+        let after = (info.args).partition_point(|it| it.offset <= scalar.offset as usize);
+        info.args[..after].last().and_then(setting).is_none()
+    };
+    let settings = info.args.iter().filter_map(setting);
+    settings
+        .chain(asked.iter().filter(is_plain).copied())
+        .collect()
+}
+
 /// What came of compiling a variant.
 pub enum Outcome {
     Code(Arc<Code>),
@@ -129,7 +152,7 @@ impl Outcome {
             let text = source.describe(&purpose, &report, Some(variant), listings)?;
             ursa_os::log::print(format_args!("{}", text.trim_end()));
         }
-        let Some((object, metadata)) = code else {
+        let Some((object, mut metadata)) = code else {
             for fact in &report.facts {
                 ursa_os::log::note(format_args!("{}: {fact}", source.info().name));
             }
@@ -142,6 +165,7 @@ impl Outcome {
                 "a cache entry holds impossible sizes".into(),
             ));
         }
+        metadata.scalars = worth_knowing(source.info(), &metadata.scalars);
         let image = source.load(&object)?;
         Ok(Outcome::Code(Arc::new(Code {
             key: key.clone(),

@@ -70,7 +70,7 @@ fn arguments_and_attributes_are_described() {
         kinds,
         [
             (ArgumentKind::Global, 8),
-            (image, 8),
+            (image, size_of::<ursa_exec::image::Descriptor>()),
             (ArgumentKind::Sampler, 4)
         ]
     );

@@ -169,13 +169,10 @@ impl Arguments {
                 &word(buffer.address()),
                 Binding::Object(Arc::<Buffer>::downgrade(buffer)),
             ),
-            (Argument::Image(image), ArgumentKind::Image(_)) => {
-                let descriptor = std::ptr::from_ref(image.descriptor()).cast();
-                write(
-                    &word(descriptor),
-                    Binding::Object(Arc::<Image>::downgrade(image)),
-                )
-            }
+            (Argument::Image(image), ArgumentKind::Image(_)) => write(
+                image.descriptor(),
+                Binding::Object(Arc::<Image>::downgrade(image)),
+            ),
             (Argument::Sampler(sampler), ArgumentKind::Sampler) => write(
                 &u64::from(sampler.bits()).to_le_bytes()[..parameter.size],
                 Binding::Plain,

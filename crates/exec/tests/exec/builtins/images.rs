@@ -2,11 +2,11 @@
 
 use std::array;
 
-use ursa_exec::Program;
 use ursa_exec::image::{Addressing, Descriptor, Extent, Filter, Format, Sampler};
+use ursa_exec::{Program, Settings, Specialise};
 
 use super::Random;
-use crate::harness::{Arg, Buffer, build_source, executors, run};
+use crate::harness::{Arg, Buffer, build_source, executors, fast, reference, run};
 
 const A: u32 = 0x10B1;
 const R: u32 = 0x10B0;
@@ -77,11 +77,11 @@ fn every_format_is_written_as_the_host_encodes_it_and_reads_back() {
                 row_pitch: pitch as u64,
                 ..Extent::default()
             };
-            let image = Buffer::from(&[Descriptor::new(
+            let image = Arg::value(Descriptor::new(
                 (pixels.address() + start) as u64,
                 format,
                 extent,
-            )]);
+            ));
 
             // The range is larger than the image, and writes outside must be dropped.
             let colors: [_; 8 * 4] = array::from_fn(|_| color(format, &mut random));
@@ -97,7 +97,7 @@ fn every_format_is_written_as_the_host_encodes_it_and_reads_back() {
                     &format!("{operation}_{kind}"),
                     &[8, 4],
                     None,
-                    &[image.arg(), io.arg()],
+                    &[image.clone(), io.arg()],
                 );
             }
             for (x, y) in (0..15).map(|index| (index % 5, index / 5)) {
@@ -107,6 +107,51 @@ fn every_format_is_written_as_the_host_encodes_it_and_reads_back() {
             }
             assert_eq!(pixels.to_vec(), expected, "{format:?}");
         }
+    }
+}
+
+#[test]
+fn code_that_knows_a_format_agrees_with_the_reference() {
+    let source =
+        "kernel void k(read_only image2d_t in, write_only image2d_t out, sampler_t sampler) {
+        int2 at = (int2)(get_global_id(0), get_global_id(1));
+        float4 between = read_imagef(in, sampler, convert_float2(at) + 0.25f);
+        write_imagef(out, at, fmin(between, read_imagef(in, sampler, at - 1).yzwx + 0.5f));
+    }";
+    let knowing = Settings {
+        specialise: Specialise::Always,
+        ..fast()
+    };
+    let programs = [reference(), knowing].map(|settings| build_source(source, "", settings));
+    let sampler = Sampler {
+        normalized: false,
+        addressing: Addressing::Clamp,
+        filter: Filter::Linear,
+    };
+    let mut random = Random(5);
+    for (order, data_type) in [R, RGBA]
+        .map(|it| [(it, FLOAT), (it, 0x10DD), (it, 0x10D2)])
+        .concat()
+    {
+        let format = Format::new(order, data_type).unwrap();
+        let mut channel = |_| (random.signed_unit() as f32).to_bits();
+        let pixels = (0..100 * 3).flat_map(|_| format.encode(array::from_fn(&mut channel)));
+        let pixels = Buffer::from(&Vec::from_iter(pixels));
+        let extent = Extent {
+            width: 100,
+            height: 3,
+            row_pitch: 100 * format.pixel_bytes() as u64,
+            ..Extent::default()
+        };
+        let [expected, got] = programs.each_ref().map(|program| {
+            let out = Buffer::<u8>::zeroed(300 * format.pixel_bytes());
+            let image =
+                |it: &Buffer<u8>| Arg::value(Descriptor::new(it.address() as u64, format, extent));
+            let args = [image(&pixels), image(&out), Arg::value(sampler.bits())];
+            run(program, "k", &[128, 4], None, &args);
+            out.to_vec()
+        });
+        assert_eq!(got, expected, "{format:?}");
     }
 }
 
@@ -128,17 +173,17 @@ fn missing_channels_have_their_defaults_and_extremes_are_exact() {
                 Buffer::<[f32; 4]>::zeroed(1),
             );
             let format = Format::new(order, data_type).unwrap();
-            let image = Buffer::from(&[Descriptor::new(
+            let image = Arg::value(Descriptor::new(
                 pixels.address() as u64,
                 format,
                 Extent::default(),
-            )]);
+            ));
             run(
                 &program,
                 "read_float",
                 &[1, 1],
                 None,
-                &[image.arg(), out.arg()],
+                &[image.clone(), out.arg()],
             );
             assert_eq!(out.to_vec(), [expected], "{format:?}");
         }
@@ -165,7 +210,7 @@ impl Ramp {
         }
     }
 
-    fn descriptor(&self) -> Buffer<Descriptor> {
+    fn descriptor(&self) -> Arg {
         let format = Format::new(if self.channels == 4 { RGBA } else { R }, FLOAT).unwrap();
         let [width, height, depth, array_size] = self.size.map(|length| length as u32);
         let row_pitch = u64::from(width) * format.pixel_bytes() as u64;
@@ -178,11 +223,11 @@ impl Ramp {
             row_pitch,
             slice_pitch,
         };
-        Buffer::from(&[Descriptor::new(
+        Arg::value(Descriptor::new(
             self.pixels.address() as u64,
             format,
             extent,
-        )])
+        ))
     }
 
     /// The first channel, with a border of zero.
@@ -278,7 +323,7 @@ fn sampling_follows_the_formulas_for_every_shape_and_mode() {
                 &format!("sample_{shape}"),
                 &[128],
                 None,
-                &[image.arg(), Arg::value(sampler.bits()), io.arg()],
+                &[image.clone(), Arg::value(sampler.bits()), io.arg()],
             );
             for (place, texel) in places.into_iter().zip(io.to_vec()) {
                 assert_eq!(
@@ -297,7 +342,7 @@ fn wild_coordinates_stay_inside_and_queries_answer() {
     let (image, out) = (ramp.descriptor(), Buffer::<[f32; 4]>::zeroed(5));
     let red = |value| [value, 0.0, 0.0, 1.0];
     for program in programs() {
-        run(&program, "outside", &[1], None, &[image.arg(), out.arg()]);
+        run(&program, "outside", &[1], None, &[image.clone(), out.arg()]);
         assert_eq!(
             out.to_vec(),
             [

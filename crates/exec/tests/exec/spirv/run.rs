@@ -99,7 +99,7 @@ fn launch(case: &Case, kernel: &Kernel) -> ursa_exec::Result<Vec<u8>> {
         filter: Filter::Nearest,
     };
     let mut args = vec![data.arg(), Arg::Local(1024), Arg::value(sampler.bits())];
-    args.resize(kernel.info().args.len(), image.arg());
+    args.resize(kernel.info().args.len(), image);
     let mut range = NdRange::new(&case.global, case.local.as_deref());
     range.offset[..case.offset.len()].copy_from_slice(&case.offset);
     try_run(kernel, &range, &args)?;
@@ -107,7 +107,7 @@ fn launch(case: &Case, kernel: &Kernel) -> ursa_exec::Result<Vec<u8>> {
 }
 
 /// The pixels and descriptor that all the image arguments share.
-fn image() -> (Buffer<f32>, Buffer<Descriptor>) {
+fn image() -> (Buffer<f32>, Arg) {
     const RGBA: u32 = 0x10B5;
     const FLOAT: u32 = 0x10DE;
     let channels: Vec<f32> = (0..4 * 4 * 3 * 5).map(|position| position as f32).collect();
@@ -122,7 +122,7 @@ fn image() -> (Buffer<f32>, Buffer<Descriptor>) {
     };
     let format = Format::new(RGBA, FLOAT).unwrap();
     let descriptor = Descriptor::new(pixels.address() as u64, format, extent);
-    (pixels, Buffer::from(&[descriptor]))
+    (pixels, Arg::value(descriptor))
 }
 
 fn mismatches(case: &Case, data: &[u8]) -> Vec<String> {
