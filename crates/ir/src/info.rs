@@ -1,9 +1,11 @@
 //! What a kernel needs from its caller.
 
+use serde::{Deserialize, Serialize};
+
 use crate::limits;
 
 /// A kernel's signature and requirements, known at build.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct KernelInfo {
     pub name: String,
     pub args: Vec<Argument>,
@@ -36,7 +38,7 @@ impl KernelInfo {
 }
 
 /// One argument, and its place in the argument block.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Argument {
     pub kind: ArgumentKind,
     pub offset: usize,
@@ -46,7 +48,7 @@ pub struct Argument {
 }
 
 /// What the argument block holds for an argument.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum ArgumentKind {
     /// The value itself: a scalar, a vector or a struct.
     Value,
@@ -56,14 +58,14 @@ pub enum ArgumentKind {
     Constant,
     /// An 8-byte offset into the group's local memory.
     Local,
-    /// The 8-byte address of an image descriptor.
+    /// The image's descriptor, of [`IMAGE_BYTES`](crate::IMAGE_BYTES).
     Image(Access),
     /// A sampler's bits.
     Sampler,
 }
 
 /// What a kernel may do with an image.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Access {
     ReadOnly,
     WriteOnly,
@@ -71,7 +73,7 @@ pub enum Access {
 }
 
 /// An argument as the source wrote it.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Declaration {
     pub name: String,
     pub type_name: String,

@@ -1,9 +1,11 @@
 //! What a front end tells the linker about a module.
 
+use serde::{Deserialize, Serialize};
+
 use crate::info::KernelInfo;
 
 /// What a unit defines and needs.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Interface {
     /// Their `local_bytes` is left to the link, which knows what else they call.
     pub kernels: Vec<KernelInfo>,
@@ -24,14 +26,14 @@ pub enum Root {
 }
 
 /// The name under which other modules may use a function or variable.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Export {
     pub name: String,
     pub linkage: Linkage,
 }
 
 /// What happens if other modules define a name too. The first of the greatest is exported.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Linkage {
     /// It gives way to the exported one, in its own module too.
     Weak,
@@ -44,7 +46,7 @@ pub enum Linkage {
 }
 
 /// A function that is exported, or whose address is taken.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Function {
     /// Its name in IR: the export's name, if it has one. Its address is the external symbol
     /// [`ADDRESS_PREFIX`](crate::intrinsics::ADDRESS_PREFIX) followed by this.
@@ -58,7 +60,7 @@ pub struct Function {
 }
 
 /// A function or variable that the module uses, and another must define.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Import {
     /// `name` is its linkage name, and its symbol in IR.
     Function { name: String, signature: String },
@@ -67,7 +69,7 @@ pub enum Import {
 }
 
 /// A program-scope variable that the module defines.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Variable {
     /// The external symbol that translations use for it: the export's name, if it has one.
     pub symbol: String,
@@ -79,6 +81,7 @@ pub struct Variable {
     pub size: u64,
     pub align: u64,
     /// Its first bytes; the rest are zero.
+    #[serde(with = "serde_bytes")]
     pub initial: Vec<u8>,
     pub relocations: Vec<Relocation>,
     /// It never changes, so translations may hold a copy of its value.
@@ -86,7 +89,7 @@ pub struct Variable {
 }
 
 /// Eight bytes of a variable, perhaps unaligned, that start as the address `symbol + addend`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Relocation {
     pub offset: u64,
     /// A variable's symbol, an imported variable's name, or a function's address symbol.

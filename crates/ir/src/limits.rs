@@ -12,6 +12,8 @@ pub const PRIVATE_BYTES: u64 = 1 << 30;
 pub const ARGUMENT_BYTES: usize = 1 << 20;
 /// One program-scope variable.
 pub const GLOBAL_VARIABLE_BYTES: u64 = 1 << 30;
+/// A constant variable that is copied into a kernel's IR, so that loads from it can fold.
+pub const FOLDED_BYTES: u64 = 1 << 14;
 /// A program's source, SPIR-V module or binary.
 pub const PROGRAM_BYTES: usize = 1 << 28;
 /// The sub-group size where neither a kernel nor a device gives one.

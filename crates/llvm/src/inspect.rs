@@ -288,6 +288,24 @@ impl<'m> Value<'m> {
             .collect()
     }
 
+    /// The inverse of [`references`](Self::references), for a global or a constant that names one.
+    pub fn referrers(self) -> Vec<Self> {
+        let mut referrers = Vec::new();
+        // SAFETY: the kind is checked, each step gets one of its uses, and an instruction has a block.
+        unsafe {
+            let mut next = LLVMGetFirstUse(self.as_a(LLVMIsAConstant));
+            while !next.is_null() {
+                let user = LLVMGetUser(next);
+                referrers.extend(Self::new(match LLVMIsAInstruction(user).is_null() {
+                    true => user,
+                    false => LLVMGetBasicBlockParent(LLVMGetInstructionParent(user)),
+                }));
+                next = LLVMGetNextUse(next);
+            }
+        }
+        referrers
+    }
+
     pub fn parameters(self) -> impl Iterator<Item = Self> {
         // SAFETY: the kind is checked, and each step gets one of the function's parameters.
         unsafe {

@@ -1,6 +1,7 @@
 //! Definitions that may give way to those of other modules.
 
 use llvm_sys::LLVMLinkage;
+use llvm_sys::comdat::LLVMSetComdat;
 use llvm_sys::core::*;
 
 use crate::{Module, Value};
@@ -8,6 +9,12 @@ use crate::{Module, Value};
 impl Value<'_> {
     pub fn is_weak(self) -> bool {
         self.linkage() == LLVMLinkage::LLVMWeakAnyLinkage
+    }
+
+    /// A comdat only tells a native linker what to keep.
+    pub fn leave_comdat(self) {
+        // SAFETY: the kind is checked.
+        unsafe { LLVMSetComdat(self.as_a(LLVMIsAGlobalObject), std::ptr::null_mut()) };
     }
 
     pub fn is_inline_function(self) -> bool {

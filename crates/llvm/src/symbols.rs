@@ -3,6 +3,7 @@
 use llvm_sys::core::*;
 
 use crate::{Module, Value, Visibility, take_message};
+use ursa_ir::graph::closure;
 use ursa_ir::{Quoted, Result};
 
 impl Module {
@@ -40,6 +41,19 @@ impl Module {
         if let Some(function) = self.function(name).filter(|function| !function.is_used()) {
             // SAFETY: nothing uses the function, and no other handle borrows the module.
             unsafe { LLVMDeleteFunction(function.raw()) };
+        }
+    }
+
+    /// Deletes the functions that no root leads to.
+    pub fn keep_reachable(&mut self, is_root: impl Fn(Value) -> bool) {
+        let reached = closure(self.functions().filter(|&f| is_root(f)), Value::references);
+        let unreached = self.functions().filter(|f| !reached.contains(f));
+        for function in unreached.map(Value::raw).collect::<Vec<_>>() {
+            // SAFETY: nothing uses the function by then, and no other handle borrows the module.
+            unsafe {
+                LLVMReplaceAllUsesWith(function, LLVMGetPoison(LLVMTypeOf(function)));
+                LLVMDeleteFunction(function);
+            }
         }
     }
 

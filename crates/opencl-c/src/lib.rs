@@ -1,13 +1,14 @@
 //! The OpenCL C front end: clang's spir64 bitcode, turned into scalar IR.
 //!
-//! A build only reads the bitcode's interface. The first kernel that is not in the cache has the
-//! whole module [normalised](normalise), and each root then takes its part of that.
+//! A build has what the kernels reach [normalised](normalise), and cuts it into [pieces]. Each
+//! root then reads only its own.
 
 mod clang;
 mod kernel;
 mod normalise;
 pub mod options;
 mod overloads;
+mod pieces;
 mod printf;
 mod process;
 mod types;
@@ -17,87 +18,109 @@ use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
 pub use clang::{Clang, Header};
+use pieces::Pieces;
 pub use process::Output;
+use serde::{Deserialize, Serialize};
 use ursa_ir::intrinsics::{Intrinsic, KERNEL};
 use ursa_ir::{Export, Function, Import, Linkage, Root};
-use variables::Locals;
+use variables::{LocalUses, Locals};
 
 use ursa_ir::Interface;
 use ursa_ir::{Error, Result};
 use ursa_llvm::{Context, Module, Target, Value, Visibility};
 
-/// A module that has been checked.
-pub struct Bitcode {
-    original: Arc<[u8]>,
-    position: usize,
-    target: Target,
+/// Clang's output, and all else that decides its translation.
+pub struct Original {
+    pub code: Arc<[u8]>,
+    pub position: usize,
+    pub target: Target,
     /// A binary that was built for checked mode has lines, which only that mode can use.
-    keeps_lines: bool,
+    pub keeps_lines: bool,
+}
+
+/// What a build learns from an [`Original`], in a form that can be cached.
+#[derive(Serialize, Deserialize)]
+pub struct Checked {
+    interface: Interface,
+    roots: Roots,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Roots {
     kernels: Vec<Start>,
     functions: Vec<Start>,
-    normalised: OnceLock<Vec<u8>>,
+    /// Only what the kernels reach.
+    pieces: Pieces,
+}
+
+/// A module that has been checked.
+pub struct Bitcode {
+    original: Original,
+    roots: Roots,
+    /// All of it, if a function has been a root.
+    whole: OnceLock<Pieces>,
 }
 
 /// A root's symbol in the normalised module, and the local variables that it reaches.
+#[derive(Serialize, Deserialize)]
 struct Start {
     symbol: String,
     locals: Locals,
 }
 
-pub fn check(
-    code: &Arc<[u8]>,
-    position: usize,
-    target: &Target,
-    keeps_lines: bool,
-) -> Result<(Interface, Bitcode)> {
-    let module = read(code)?;
-    let defined = module
-        .functions()
-        .filter(|function| !function.is_declaration());
-    let (kernels, mut functions): (Vec<_>, Vec<_>) = defined.partition(|f| f.is_spir_kernel());
-    functions.retain(|function| function.visibility() != Visibility::Private);
-    let interface = Interface {
-        kernels: kernels
-            .iter()
-            .map(|&kernel| kernel::describe(&module, kernel))
-            .collect(),
-        weak_kernels: kernels
-            .iter()
-            .filter(|k| k.is_weak())
-            .map(|k| k.name())
-            .collect(),
-        functions: functions.iter().copied().map(describe_function).collect(),
-        variables: variables::describe(&module, position)?
-            .into_iter()
-            .map(|(_, v)| v)
-            .collect(),
-        imports: imports(&module),
-    };
-    let start = |symbol, root| Start {
-        symbol,
-        locals: Locals::reached_from(&module, root),
-    };
-    let translator = Bitcode {
-        original: code.clone(),
-        position,
-        target: target.clone(),
-        keeps_lines,
-        kernels: (kernels.iter().enumerate())
-            .map(|(n, &k)| start(kernel::entry_name(n), k))
-            .collect(),
-        functions: functions
-            .iter()
-            .map(|&function| start(function.name(), function))
-            .collect(),
-        normalised: OnceLock::new(),
-    };
-    Ok((interface, translator))
+impl Original {
+    pub fn check(&self) -> Result<Checked> {
+        let mut module = read(&self.code)?;
+        let defined = module
+            .functions()
+            .filter(|function| !function.is_declaration());
+        let (kernels, mut functions): (Vec<_>, Vec<_>) = defined.partition(|f| f.is_spir_kernel());
+        functions.retain(|function| function.visibility() != Visibility::Private);
+        let interface = Interface {
+            kernels: kernels
+                .iter()
+                .map(|&kernel| kernel::describe(&module, kernel))
+                .collect(),
+            weak_kernels: kernels
+                .iter()
+                .filter(|k| k.is_weak())
+                .map(|k| k.name())
+                .collect(),
+            functions: functions.iter().copied().map(describe_function).collect(),
+            variables: variables::describe(&module, self.position)?,
+            imports: imports(&module),
+        };
+        let local_uses = LocalUses::of(&module);
+        let start = |symbol, root| Start {
+            symbol,
+            locals: local_uses.reached_from(root),
+        };
+        let kernels = (kernels.iter().enumerate()).map(|(n, &k)| start(kernel::entry_name(n), k));
+        let functions = functions.iter().map(|&f| start(f.name(), f));
+        let (kernels, functions) = (kernels.collect(), functions.collect());
+        module.keep_reachable(|function| function.is_spir_kernel());
+        let roots = Roots {
+            kernels,
+            functions,
+            pieces: self.cut(module),
+        };
+        Ok(Checked { interface, roots })
+    }
+
+    fn cut(&self, mut module: Module) -> Pieces {
+        if !self.keeps_lines {
+            module.strip_debug_info();
+        }
+        normalise::normalise(&module, self.position, &self.target)
+    }
 }
 
 fn read(bitcode: &[u8]) -> Result<Module> {
     let module = Module::parse(bitcode).and_then(|module| module.verify().map(|()| module));
-    let module = module
-        .map_err(|cause| Error::Compile(format!("error: clang's output is not usable: {cause}")))?;
+    let module = module.map_err(|cause| match cause {
+        Error::OutOfMemory(_) => cause,
+        _ => Error::Compile(format!("error: clang's output is not usable: {cause}")),
+    })?;
     let reserved = module
         .functions()
         .chain(module.variables())
@@ -167,26 +190,45 @@ fn imports(module: &Module) -> Vec<Import> {
 }
 
 impl Bitcode {
+    pub fn new(original: Original, Checked { interface, roots }: Checked) -> (Interface, Self) {
+        let whole = OnceLock::new();
+        (
+            interface,
+            Self {
+                original,
+                roots,
+                whole,
+            },
+        )
+    }
+
     fn start(&self, root: Root) -> &Start {
         match root {
-            Root::Kernel(index) => &self.kernels[index],
-            Root::Function(index) => &self.functions[index],
+            Root::Kernel(index) => &self.roots.kernels[index],
+            Root::Function(index) => &self.roots.functions[index],
         }
     }
 
-    fn normalised(&self, context: &Context) -> Result<Module> {
-        if let Some(bitcode) = self.normalised.get() {
-            return Module::parse_in(context, bitcode);
+    /// Does now, rather than at a launch, the reading that a function's translation needs.
+    pub fn prepare(&self, function: usize) -> Result<()> {
+        self.pieces_with(&self.roots.functions[function].symbol)
+            .map(drop)
+    }
+
+    fn pieces_with(&self, symbol: &str) -> Result<&Pieces> {
+        if self.roots.pieces.has(symbol) {
+            return Ok(&self.roots.pieces);
         }
-        let mut original = Module::parse(&self.original)?;
-        if !self.keeps_lines {
-            original.strip_debug_info();
+        if let Some(whole) = self.whole.get() {
+            return Ok(whole);
         }
-        let text = normalise::normalise(&original, self.position, &self.target)?;
-        let module = Module::parse_in(context, text)?;
-        module.verify()?;
-        self.normalised.get_or_init(|| module.to_bitcode());
-        Ok(module)
+        let whole = self.original.cut(Module::parse(&self.original.code)?);
+        Ok(self.whole.get_or_init(|| whole))
+    }
+
+    /// False only if no kernel leads to `symbol` within the module.
+    pub fn kernels_may_use(&self, symbol: &str) -> bool {
+        self.roots.pieces.has(symbol)
     }
 
     pub fn local_bytes(&self, root: Root) -> u64 {
@@ -194,12 +236,17 @@ impl Bitcode {
     }
 
     pub fn body_name(&self, function: usize) -> String {
-        self.functions[function].symbol.clone()
+        self.roots.functions[function].symbol.clone()
     }
 
     pub fn translate(&self, root: Root, local_offset: u64, context: &Context) -> Result<Module> {
         let Start { symbol, locals } = self.start(root);
-        let mut module = self.normalised(context)?;
+        let base = Intrinsic::LocalBase.to_string();
+        let needed = [symbol, &base].map(String::as_str);
+        let needed = &needed[..if locals.offsets.is_empty() { 1 } else { 2 }];
+        let text = normalise::respelt(&self.pieces_with(symbol)?.gather(needed)?);
+        let mut module = Module::parse_in(context, text)?;
+        module.verify()?;
         for global in module.functions().chain(module.variables()) {
             if global.name() == *symbol {
                 global.make_external();
@@ -210,25 +257,18 @@ impl Bitcode {
         if let (Root::Kernel(_), Some(entry)) = (root, module.function(symbol)) {
             entry.set_name(KERNEL);
         }
-        if let Some(base) = module
-            .function(&Intrinsic::LocalBase.to_string())
+        let Some(base) = module
+            .function(&base)
             .filter(|_| !locals.offsets.is_empty())
-        {
-            let place = |variable: Value<'_>| {
-                locals
-                    .offsets
-                    .get(&variable.name())
-                    .map(|at| at + local_offset)
-            };
-            let offsets: HashMap<_, _> = module
-                .variables()
-                .filter_map(|v| Some((v, place(v)?)))
-                .collect();
-            module
-                .functions()
-                .for_each(|function| function.rebase_variables(&offsets, base));
-        }
-        module.run_passes(&self.target, "globaldce")?;
+        else {
+            return Ok(module);
+        };
+        let place = |variable: Value| Some(locals.offsets.get(&variable.name())? + local_offset);
+        let offsets: HashMap<_, _> = (module.variables())
+            .filter_map(|v| Some((v, place(v)?)))
+            .collect();
+        (module.functions()).for_each(|function| function.rebase_variables(&offsets, base));
+        module.run_passes(&self.original.target, "globaldce")?;
         let left = module
             .variables()
             .map(Value::name)

@@ -3,19 +3,18 @@
 //! globals here, since each kernel lays out its own.
 
 use ursa_builtins::lower::division::{DIVISOR_PREFIX, QUOTIENT_PREFIX};
+use ursa_ir::Writer;
 use ursa_ir::intrinsics::Intrinsic;
-use ursa_ir::{Result, Writer};
 use ursa_llvm::{Module, Target, Value};
 
 use crate::kernel::{self, SAMPLER_TYPE};
+use crate::pieces::Pieces;
 use crate::{printf, types, variables};
 
-/// Edits `module`, and gives the text of the result.
-pub fn normalise(module: &Module, position: usize, target: &Target) -> Result<String> {
-    for (variable, described) in variables::describe(module, position)? {
-        variable.set_name(&described.symbol);
-        variable.make_imported();
-    }
+/// Edits `module`, and cuts up its text. What is gathered from that must still be [`respelt`].
+pub fn normalise(module: &Module, position: usize, target: &Target) -> Pieces {
+    variables::import_stored(module, position);
+    (module.functions().chain(module.variables())).for_each(Value::leave_comdat);
     for instruction in module.functions().flat_map(Value::instructions) {
         guard_division(instruction);
         instruction.guard_component();
@@ -40,12 +39,15 @@ pub fn normalise(module: &Module, position: usize, target: &Target) -> Result<St
     for (index, kernel) in kernels.enumerate() {
         kernel::define_entry(&ir, module, kernel, index);
     }
-    let (original, added) = (module.to_string(), ir.finish());
-    let lines = original
-        .lines()
-        .filter(|line| !is_dropped(line))
-        .chain(added.lines());
-    Ok(lines.map(|line| rewrite(line) + "\n").collect())
+    let mut pieces = Pieces::default();
+    pieces.add(&module.to_string(), is_dropped);
+    pieces.add(&ir.finish(), is_dropped);
+    pieces
+}
+
+/// The rest of the work, which is left until a root needs the text.
+pub fn respelt(text: &str) -> String {
+    text.lines().map(|line| rewrite(line) + "\n").collect()
 }
 
 /// Puts the built-in guard around a division that might trap. Any other instruction is left alone.
@@ -77,8 +79,7 @@ fn is_dropped(line: &str) -> bool {
         line.split_once('@')
             .is_some_and(|(_, name)| name.starts_with(prefix))
     };
-    line.starts_with("target ")
-        || line.starts_with("@llvm.")
+    line.starts_with("@llvm.")
         || line.starts_with("declare ") && (declares("llvm.") || declares(printf::PREFIX))
 }
 

@@ -16,6 +16,7 @@ const USUAL_FOLDER: &str = "/usr/lib/llvm-22/bin";
 
 #[derive(serde::Serialize, serde::Deserialize)]
 pub struct Output {
+    #[serde(with = "serde_bytes")]
     pub bitcode: Vec<u8>,
     /// Warnings.
     pub diagnostics: String,

@@ -1,7 +1,8 @@
 //! The variables of a module from clang: those that need storage, and those in local memory.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
+use serde::{Deserialize, Serialize};
 use ursa_ir::{Relocation, Variable};
 
 use crate::kernel::LOCAL_SPACE;
@@ -10,26 +11,48 @@ use ursa_ir::{Error, Result, limits};
 use ursa_llvm::{Constant, Layout, Module, Value, Visibility};
 
 /// The places of local variables in a group's memory, by name.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Locals {
     pub offsets: HashMap<String, u64>,
     pub bytes: u64,
 }
 
-impl Locals {
-    pub fn reached_from(module: &Module, root: Value) -> Self {
-        let mut locals = Self::default();
-        if !module.variables().any(is_local) {
-            return locals;
+/// The part of a module's graph of references that leads to local variables.
+pub struct LocalUses<'m> {
+    layout: Layout<'m>,
+    positions: HashMap<Value<'m>, usize>,
+    references: HashMap<Value<'m>, HashSet<Value<'m>>>,
+}
+
+impl<'m> LocalUses<'m> {
+    pub fn of(module: &'m Module) -> Self {
+        let locals = || module.variables().filter(|&variable| is_local(variable));
+        let mut references = HashMap::<_, HashSet<_>>::new();
+        for used in closure(locals(), Value::referrers) {
+            for referrer in used.referrers() {
+                references.entry(referrer).or_default().insert(used);
+            }
         }
-        let reached = closure([root], Value::references);
-        for variable in module
-            .variables()
-            .filter(|&v| reached.contains(&v) && is_local(v))
-        {
+        Self {
+            layout: module.layout(),
+            positions: locals().zip(0..).collect(),
+            references,
+        }
+    }
+
+    pub fn reached_from(&self, root: Value<'m>) -> Locals {
+        let next =
+            |value| Vec::from_iter(self.references.get(&value).into_iter().flatten().copied());
+        let place = |value| Some((self.positions.get(&value)?, value));
+        let reached: BTreeMap<_, _> = closure([root], next)
+            .into_iter()
+            .filter_map(place)
+            .collect();
+        let mut locals = Locals::default();
+        for variable in reached.into_values() {
             let offset = locals.bytes.next_multiple_of(variable.alignment());
             locals.offsets.insert(variable.name(), offset);
-            let size = module.layout().size(variable.content_kind());
+            let size = self.layout.size(variable.content_kind());
             // Past the limit the launch is refused, so the exact figure may be lost.
             locals.bytes = (offset + size).min(1 << 62);
         }
@@ -41,9 +64,8 @@ fn is_local(variable: Value) -> bool {
     variable.kind().address_space() == Some(LOCAL_SPACE)
 }
 
-/// The variables that the program holds once: those that can change, those that other units can
-/// name, and all that these point to. Other constants are copied into each kernel.
-pub fn describe(module: &Module, position: usize) -> Result<Vec<(Value<'_>, Variable)>> {
+/// Describes the [`stored`] variables.
+pub fn describe(module: &Module, position: usize) -> Result<Vec<Variable>> {
     let is_misplaced = |&v: &Value| is_local(v) && v.alignment() > limits::ALIGNMENT as u64;
     if let Some(variable) = module.variables().find(is_misplaced) {
         return Err(Error::Compile(format!(
@@ -52,17 +74,47 @@ pub fn describe(module: &Module, position: usize) -> Result<Vec<(Value<'_>, Vari
             limits::ALIGNMENT
         )));
     }
+    let describe = |variable| describe_one(variable, module.layout(), position);
+    stored(module).into_iter().map(describe).collect()
+}
+
+/// Leaves the storage of the [`stored`] variables to the loader.
+pub fn import_stored(module: &Module, position: usize) {
+    for variable in stored(module) {
+        let symbol = symbol(variable, position);
+        variable.set_name(&symbol);
+        match is_large(module, variable) {
+            true => variable.give_way_to(&symbol),
+            false => variable.make_imported(),
+        }
+    }
+}
+
+fn is_large(module: &Module, variable: Value) -> bool {
+    module.layout().size(variable.content_kind()) > limits::FOLDED_BYTES
+}
+
+/// The variables that the program holds once: those that can change, those that other units can
+/// name, all that these point to, and large tables of numbers. Other constants are copied into
+/// each kernel.
+fn stored(module: &Module) -> Vec<Value<'_>> {
     let defined = || {
         module
             .variables()
             .filter(|&v| !v.is_declaration() && !is_local(v) && !v.name().starts_with("llvm."))
     };
-    let shared = |v: &Value| !v.is_constant_variable() || v.visibility() != Visibility::Private;
-    let stored: HashSet<_> = closure(defined().filter(shared), Value::references);
-    let describe = |variable| Ok((variable, describe_one(variable, module.layout(), position)?));
+    let holds_numbers = |variable: Value| {
+        let parts = closure(variable.references(), Value::references);
+        !parts.iter().any(|part| part.kind().is_pointer())
+    };
+    let shared = |&v: &Value| {
+        !v.is_constant_variable()
+            || v.visibility() != Visibility::Private
+            || is_large(module, v) && holds_numbers(v)
+    };
+    let stored = closure(defined().filter(shared), Value::references);
     defined()
         .filter(|variable| stored.contains(variable))
-        .map(describe)
         .collect()
 }
 

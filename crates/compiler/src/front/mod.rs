@@ -10,7 +10,7 @@ pub use spirv::parse as parse_spirv;
 use ursa_ir::{Error, KernelInfo, Result, limits};
 use ursa_ir::{Interface, Root};
 use ursa_llvm::{Context, Module};
-use ursa_opencl_c::Bitcode;
+use ursa_opencl_c::{Bitcode, Checked, Original};
 use ursa_spirv::Binary;
 
 /// Little-endian values of specialisation constants, by id.
@@ -36,7 +36,7 @@ pub enum Format {
 
 enum Translator {
     Spirv(Box<ursa_spirv::Module>),
-    OpenclC(Bitcode),
+    OpenclC(Box<Bitcode>),
 }
 
 /// A module that has been checked.
@@ -50,21 +50,49 @@ pub struct Unit {
 
 impl Unit {
     pub fn check(input: Input, position: usize, config: &Config) -> Result<Arc<Self>> {
-        let (mut interface, translator) = match input.format {
-            Format::Spirv => {
-                let (interface, module) = spirv::check(&input, position, config)?;
-                (interface, Translator::Spirv(module.into()))
-            }
-            Format::Bitcode => {
-                let (interface, bitcode) = ursa_opencl_c::check(
-                    &input.code,
-                    position,
-                    &config.target,
-                    config.check.is_some(),
-                )?;
-                (interface, Translator::OpenclC(bitcode))
-            }
-        };
+        if input.format == Format::Bitcode {
+            let checked = Self::check_bitcode(&input, position, config)?;
+            return Self::of_bitcode(input, position, config, checked);
+        }
+        let (interface, module) = spirv::check(&input, position, config)?;
+        Self::new(
+            input,
+            position,
+            config,
+            interface,
+            Translator::Spirv(module.into()),
+        )
+    }
+
+    /// The first half of [`check`](Self::check) for bitcode, which a caller may cache.
+    pub fn check_bitcode(input: &Input, position: usize, config: &Config) -> Result<Checked> {
+        original(input, position, config).check()
+    }
+
+    /// The second half.
+    pub fn of_bitcode(
+        input: Input,
+        position: usize,
+        config: &Config,
+        checked: Checked,
+    ) -> Result<Arc<Self>> {
+        let (interface, bitcode) = Bitcode::new(original(&input, position, config), checked);
+        Self::new(
+            input,
+            position,
+            config,
+            interface,
+            Translator::OpenclC(bitcode.into()),
+        )
+    }
+
+    fn new(
+        input: Input,
+        position: usize,
+        config: &Config,
+        mut interface: Interface,
+        translator: Translator,
+    ) -> Result<Arc<Self>> {
         for kernel in &mut interface.kernels {
             config.device.complete(kernel);
             check_limits(kernel, config)?;
@@ -101,6 +129,22 @@ impl Unit {
         }
     }
 
+    /// Readies one of the interface's functions for translation, so that no launch reads the whole unit.
+    pub fn prepare(&self, function: usize) -> Result<()> {
+        match &self.translator {
+            Translator::Spirv(_) => Ok(()),
+            Translator::OpenclC(bitcode) => bitcode.prepare(function),
+        }
+    }
+
+    /// False only if none of its kernels leads to `symbol` within the unit.
+    pub fn kernels_may_use(&self, symbol: &str) -> bool {
+        match &self.translator {
+            Translator::Spirv(_) => true,
+            Translator::OpenclC(bitcode) => bitcode.kernels_may_use(symbol),
+        }
+    }
+
     /// The root and all that it calls within the unit, with local variables from `local_offset` on.
     pub fn translate(&self, root: Root, local_offset: u64, context: &Context) -> Result<Module> {
         match &self.translator {
@@ -112,6 +156,15 @@ impl Unit {
             ),
             Translator::OpenclC(bitcode) => bitcode.translate(root, local_offset, context),
         }
+    }
+}
+
+fn original(input: &Input, position: usize, config: &Config) -> Original {
+    Original {
+        code: input.code.clone(),
+        position,
+        target: config.target.clone(),
+        keeps_lines: config.check.is_some(),
     }
 }
 

@@ -2,7 +2,7 @@
 
 mod symbols;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet, VecDeque};
 
 use ursa_ir::Root;
 use ursa_ir::intrinsics::{ADDRESS_PREFIX, KERNEL};
@@ -55,7 +55,10 @@ impl Linked {
         if self.undefined.is_empty() {
             return Ok(());
         }
-        let kernels = (0..self.kernels.places.len()).map(|n| self.kernel_module(n));
+        let is_suspect = Vec::from_iter(self.units.iter().map(|it| self.may_need_undefined(it)));
+        let kernels = (self.kernels.places.iter().enumerate())
+            .filter(|(_, place)| is_suspect[place.unit])
+            .map(|(number, _)| self.kernel_module(number));
         let functions = (self.units.iter().flat_map(|unit| &unit.interface.functions))
             .filter(|function| function.address_taken)
             .filter_map(|function| self.functions.number(&function.symbol))
@@ -95,7 +98,7 @@ impl Linked {
     fn module(&self, unit: usize, root: Root, [symbol, export]: [&str; 2]) -> Result<Module> {
         let target = &self.config.target;
         let mut module = self.translate(&self.units[unit], root, 0, &Context::default())?;
-        self.link_imports(&mut module, self.units[unit].local_bytes(root))?;
+        self.link_imports(&mut module, symbol, self.units[unit].local_bytes(root))?;
         module.let_data_wrap();
         // Programs step pointers outside their arrays, and compare them there.
         (module.functions().flat_map(Value::instructions)).for_each(Value::allow_any_offset);
@@ -134,18 +137,10 @@ impl Linked {
     /// A root of `unit`, without the definitions that those of other units replace.
     fn translate(&self, unit: &Unit, root: Root, offset: u64, context: &Context) -> Result<Module> {
         let mut module = unit.translate(root, offset, context)?;
-        let functions = (unit.interface.functions.iter().enumerate())
-            .filter(|(_, function)| self.functions.replaces(unit, &function.export))
-            .filter_map(|(index, f)| Some((module.function(&unit.body_name(index))?, &f.symbol)));
-        let variables = (unit.interface.variables.iter())
-            .filter(|variable| self.variables.replaces(unit, &variable.export))
-            .filter_map(|v| {
-                Some((
-                    module.variables().find(|g| g.name() == v.symbol)?,
-                    &v.symbol,
-                ))
-            });
-        let replaced: Vec<_> = functions.chain(variables).collect();
+        let replacement = |global: Value| self.replaced[unit.position].get(&global.name());
+        let replaced: Vec<_> = (module.functions().chain(module.variables()))
+            .filter_map(|global| Some((global, replacement(global)?)))
+            .collect();
         if !replaced.is_empty() {
             replaced
                 .into_iter()
@@ -156,22 +151,28 @@ impl Linked {
     }
 
     /// Brings in functions from other units, placing their local variables after `local_bytes`.
-    fn link_imports(&self, module: &mut Module, mut local_bytes: u64) -> Result<()> {
-        let mut linked = vec![false; self.functions.places.len()];
-        while let Some(number) = (module.undefined_functions().iter()).find_map(|name| {
-            self.functions
-                .number(name)
-                .filter(|&number| !linked[number])
-        }) {
-            linked[number] = true;
+    fn link_imports(&self, module: &mut Module, root: &str, mut local_bytes: u64) -> Result<()> {
+        let mut seen = HashSet::from([root.to_owned()]);
+        let (mut pending, mut parts) = (module.undefined_functions(), VecDeque::new());
+        while let Some(name) = pending.pop() {
+            let Some(number) = self.functions.number(&name).filter(|_| seen.insert(name)) else {
+                continue;
+            };
             let Place { unit, index } = self.functions.places[number];
-            let (unit, root, offset) = (
-                &self.units[unit],
-                Root::Function(index),
-                aligned(local_bytes),
-            );
+            let (unit, root) = (&self.units[unit], Root::Function(index));
+            let offset = aligned(local_bytes);
             local_bytes = offset.saturating_add(unit.local_bytes(root));
-            module.link(self.translate(unit, root, offset, &module.context().clone())?)?;
+            let part = self.translate(unit, root, offset, module.context())?;
+            pending.extend(part.undefined_functions());
+            parts.push_back(part);
+        }
+        // Each link reads all that it links into, so the parts are joined in pairs.
+        while let Some(mut part) = parts.pop_front() {
+            match parts.pop_front() {
+                Some(next) => part.link(next)?,
+                None => return module.link(part),
+            }
+            parts.push_back(part);
         }
         Ok(())
     }

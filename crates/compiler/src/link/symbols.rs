@@ -69,6 +69,9 @@ pub struct Linked {
     pub imported_local_bytes: u64,
     /// Whether each name that nothing defines is a function's or a variable's.
     pub undefined: BTreeMap<String, &'static str>,
+    /// For each unit, the definitions that give way to another unit's: their names in its
+    /// translations, and their symbols.
+    pub(super) replaced: Vec<HashMap<String, String>>,
 }
 
 impl Linked {
@@ -87,6 +90,7 @@ impl Linked {
             variables: Table::default(),
             imported_local_bytes: 0,
             undefined: BTreeMap::new(),
+            replaced: Vec::new(),
         };
         let mut checks: Vec<_> = units
             .iter()
@@ -99,12 +103,17 @@ impl Linked {
                 imports.push(import);
             }
         }
-        symbols.imported_local_bytes = symbols.sum_imported_local_bytes(&imports);
         let faults = checks.into_iter().filter_map(Result::err);
         let log: String = faults.map(|fault| format!("error: {fault}\n")).collect();
         if !log.is_empty() {
             return Err(Error::Link(log));
         }
+        for Place { unit, index } in symbols.places_of_functions(&imports) {
+            units[unit].prepare(index)?;
+            let bytes = aligned(units[unit].local_bytes(Root::Function(index)));
+            symbols.imported_local_bytes = symbols.imported_local_bytes.saturating_add(bytes);
+        }
+        symbols.replaced = units.iter().map(|unit| symbols.replaced_in(unit)).collect();
         symbols.check_undefined()?;
         Ok(symbols)
     }
@@ -127,19 +136,37 @@ impl Linked {
         declared.chain(functions).chain(variables).collect()
     }
 
-    fn sum_imported_local_bytes(&self, imports: &[Import]) -> u64 {
+    fn replaced_in(&self, unit: &Unit) -> HashMap<String, String> {
+        let functions = (unit.interface.functions.iter().enumerate())
+            .filter(|(_, function)| self.functions.replaces(unit, &function.export))
+            .map(|(index, function)| (unit.body_name(index), function.symbol.clone()));
+        let variables = (unit.interface.variables.iter())
+            .filter(|variable| self.variables.replaces(unit, &variable.export))
+            .map(|variable| (variable.symbol.clone(), variable.symbol.clone()));
+        functions.chain(variables).collect()
+    }
+
+    /// False only if no kernel of `unit` can lead to a name that nothing defines.
+    pub(super) fn may_need_undefined(&self, unit: &Unit) -> bool {
+        self.imports(unit).iter().any(|import| {
+            let (Import::Function { name, .. } | Import::Variable { name, .. }) = import;
+            let is_open =
+                self.undefined.contains_key(name) || self.functions.number(name).is_some();
+            is_open && unit.kernels_may_use(name)
+        })
+    }
+
+    fn places_of_functions(&self, imports: &[Import]) -> Vec<Place> {
         let imported: HashSet<usize> = (imports.iter())
             .filter_map(|import| match import {
                 Import::Function { name, .. } => self.functions.number(name),
                 Import::Variable { .. } => None,
             })
             .collect();
-        let places = imported
+        imported
             .into_iter()
-            .map(|number| self.functions.places[number]);
-        let sizes =
-            places.map(|Place { unit, index }| self.units[unit].local_bytes(Root::Function(index)));
-        sizes.map(aligned).fold(0, u64::saturating_add)
+            .map(|number| self.functions.places[number])
+            .collect()
     }
 
     fn define_all(&mut self, unit: &Unit) -> Vec<Result<(), String>> {
@@ -149,9 +176,9 @@ impl Linked {
         };
         let linkage =
             |export: &Option<Export>| export.as_ref().map_or(Linkage::Strong, |e| e.linkage);
+        let weak: HashSet<_> = unit.interface.weak_kernels.iter().collect();
         let kernels = (unit.interface.kernels.iter().enumerate()).map(|(index, kernel)| {
-            let is_weak = unit.interface.weak_kernels.contains(&kernel.name);
-            let linkage = if is_weak {
+            let linkage = if weak.contains(&kernel.name) {
                 Linkage::Weak
             } else {
                 Linkage::Strong

@@ -74,6 +74,32 @@ fn spirv(linkage: &str) -> String {
 }
 
 #[test]
+fn many_imports_that_call_back_and_forth_are_all_found() {
+    let unit = |parity: u32| -> String {
+        let step = |n| {
+            format!(
+                "int g{0}(int); int g{n}(int x) {{ return g{0}(x) + 1; }}",
+                n + 1
+            )
+        };
+        (0..10).filter(|n| n % 2 == parity).map(step).collect()
+    };
+    let first = unit(0) + KERNEL + "int g10(int x) { return x; }";
+    assert_triples(
+        &first,
+        &(unit(1) + "int g0(int); int f(int x) { return g0(x); }"),
+    );
+}
+
+#[test]
+fn a_name_that_needs_quotes_is_found() {
+    for name in ["a$b", "é", "9 @x \\\" \\\\"] {
+        let declaration = format!("int f(int) __asm__(\"{name}\");");
+        assert_triples(&(declaration.clone() + KERNEL), &(declaration + TRIPLE));
+    }
+}
+
+#[test]
 fn a_weak_definition_gives_way_in_its_own_unit_too() {
     let weak = format!("__attribute__((weak)) int f(int x) {{ return 0; }} {KERNEL}");
     assert_triples(&weak, TRIPLE);

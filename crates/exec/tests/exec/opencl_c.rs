@@ -488,3 +488,18 @@ fn clang_may_be_behind_a_wrapper_and_may_change_there() {
         assert!(String::from_utf8_lossy(&printed).contains(&format!("[{which}]")));
     }
 }
+
+#[test]
+fn a_large_table_is_no_part_of_a_kernels_code() {
+    let numbers: String = (0..10_000).map(|n| format!("{},", 3 * n)).collect();
+    let source = format!(
+        "constant int shared[] = {{{numbers}}}; static constant int own[] = {{1, {numbers}}};
+        kernel void k(global int *io) {{ *io = shared[*io] + own[9999]; }}"
+    );
+    for settings in executors() {
+        let (program, io) = (build_source(&source, "", settings), Buffer::from(&[7]));
+        run(&program, "k", &[1], None, &[io.arg()]);
+        assert_eq!(io.to_vec(), [3 * 7 + 3 * 9998]);
+        assert!(kernel(&program, "k").scalar_ir().unwrap().len() < numbers.len() / 4);
+    }
+}

@@ -6,6 +6,7 @@ use rustc_hash::FxHashSet;
 use ursa_builtins::lower::atomic::{Ordering, barrier};
 use ursa_builtins::lower::work_item::local_linear_id;
 use ursa_ir::intrinsics::{Intrinsic, KERNEL, Scope};
+use ursa_ir::limits::FOLDED_BYTES;
 use ursa_ir::{Argument, ArgumentKind, KernelInfo, Quoted, Root, Type, Value, Variable, Writer};
 use ursa_ir::{emit, list};
 
@@ -14,9 +15,6 @@ use crate::binary::Id;
 use crate::error::{Error, Result};
 use crate::function::{self, Context, internal_name};
 use crate::index::{FunctionInfo, Storage};
-
-/// A constant variable up to this size is copied into the IR, so that loads from it can fold.
-const FOLDED_BYTES: usize = 1 << 14;
 
 pub(super) fn translate(module: &Module, root: Root, local_offset: u64) -> Result<String, Error> {
     let index = &module.index;
@@ -89,7 +87,7 @@ fn declare_variable(ir: &Writer, variable: &Variable) {
         format!("external global {ty}")
     } else if initial.is_empty() {
         format!("available_externally constant {ty} zeroinitializer")
-    } else if initial.len() <= FOLDED_BYTES && variable.relocations.is_empty() {
+    } else if initial.len() as u64 <= FOLDED_BYTES && variable.relocations.is_empty() {
         format!("available_externally constant {ty} c{}", Quoted(initial))
     } else {
         format!("external constant {ty}")
