@@ -89,10 +89,14 @@ CLIENT_PROGRAMS := $(foreach level,O2 O0 g,features-$(level) image_scope_global-
 BENCH_PROGRAMS := kernels shapes
 
 client-programs: $(addprefix build/sycl/,$(CLIENT_PROGRAMS) $(BENCH_PROGRAMS) saxpy heat)
-bench-programs: $(addprefix build/sycl/,$(BENCH_PROGRAMS) saxpy) build/first_result build/opencl_host
+bench-programs: $(addprefix build/sycl/,$(BENCH_PROGRAMS) saxpy) build/first_result build/opencl_host \
+	build/first_result_opencl
 
 build/first_result: benches/first_result.c examples/c/helpers.h | build/sycl
 	$(CC) -O2 -Wall -Wextra $< -o $@ -Iexamples/c $(LINK_URSA)
+
+build/first_result_opencl: benches/opencl/first_result.c | build/sycl
+	$(CC) -O2 -Wall -Wextra $< -o $@ -lOpenCL
 
 build/opencl_host: benches/opencl/host.c | build/sycl
 	$(CC) -O2 -Wall -Wextra $< -o $@ -lOpenCL -lm

@@ -1,4 +1,4 @@
-"""Time to a first result from generated SPIR-V modules, and the CPU that Ursa uses after it."""
+"""Time to a first result from generated programs, and the CPU that Ursa uses after it."""
 
 import os
 import random
@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from runtimes import ROOT, Runtime
+from runtimes import ROOT, URSA, Runtime
 
 CLANG = Path(os.environ.get("LLVM_SYS_221_PREFIX", "/usr/lib/llvm-22")) / "bin/clang"
 MASK = 0xFFFFFFFF
@@ -112,6 +112,43 @@ def state_machine(length: int) -> tuple[str, int]:
     return source, x
 
 
+def image_reads(length: int) -> tuple[str, int]:
+    """OpenCL C whose kernel reads so many pixels, and the value that it leaves in out[0]."""
+    places = (f"at + (int2)({n % 5}, {n // 5})" for n in range(length))
+    reads = (f"x += read_imagef(ones, edge, {place}).x;" for place in places)
+    source = f"""constant sampler_t edge = CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_NEAREST;
+    kernel void subject(global uint *out, image2d_t ones) {{
+        const int2 at = (int2)(get_global_id(0), get_global_id(1));
+        float x = 0;
+        {"".join(reads)}
+        out[at.x] = x;
+    }}"""
+    return source, length
+
+
+def unused_code(length: int) -> tuple[str, int]:
+    """The same for one read, among so many functions that nothing calls."""
+    body = "x = (x ^ x >> 7) * 5 + 1;" * 50
+    source, want = image_reads(1)
+    functions = (f"uint f{n}(uint x) {{ {body} return x; }}" for n in range(length))
+    return source + "".join(functions), want
+
+
+def first_opencl_result(source: str, want: int) -> float:
+    """Milliseconds of the quickest of three processes, with the build and so with clang."""
+    times = []
+    with tempfile.NamedTemporaryFile("w", suffix=".cl") as program:
+        print(source, file=program, flush=True)
+        command = [str(ROOT / "build/first_result_opencl"), program.name]
+        for _ in range(3):
+            done = Runtime("ursa", (URSA, "run", "--")).run_or_exit(command)
+            build_ms, launch_ms, got = done.stdout.split()
+            if int(got) != want:
+                sys.exit(f"ursa: a generated kernel gave {got}, not {want}")
+            times.append(float(build_ms) + float(launch_ms))
+    return min(times)
+
+
 def kernel_length() -> None:
     """Milliseconds to the first result, by a kernel's length in statements."""
     lengths = (25, 50, 100, 250, 500)
@@ -121,6 +158,10 @@ def kernel_length() -> None:
     }
     for shape, generate in (kinds | {"goto graph": state_machine}).items():
         times = {n: first_result(*generate(n)).result_ms for n in lengths}
+        row = "".join(f"{time:9.1f}" for time in times.values())
+        print(f"{shape:18}{row}{times[500] / times[50]:13.1f}x")
+    for shape, program in {"image reads": image_reads, "unused code": unused_code}.items():
+        times = {n: first_opencl_result(*program(n)) for n in lengths}
         row = "".join(f"{time:9.1f}" for time in times.values())
         print(f"{shape:18}{row}{times[500] / times[50]:13.1f}x")
 
