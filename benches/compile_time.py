@@ -92,7 +92,7 @@ def first_result(source: str, want: int, items: int = 64, idle_seconds: int = 0)
 
 
 def state_machine(length: int) -> tuple[str, int]:
-    """A kernel of `length` states that `goto` each other, and the value that it leaves in out[0]."""
+    """A kernel of `length` states that `goto` each other, and the value it leaves in out[0]."""
     choose = random.Random(1).randrange
     moves = [(choose(length), (state + 1) % length) for state in range(length)]
     x = state = 0

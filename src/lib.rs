@@ -5,3 +5,7 @@ mod boundary;
 mod cl;
 mod tool;
 mod ur;
+
+/// It lets a compilation fail when memory runs out. The host's allocations do not pass through it.
+#[global_allocator]
+static ALLOCATOR: ursa_os::recover::Allocator = ursa_os::recover::Allocator;

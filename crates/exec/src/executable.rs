@@ -6,10 +6,11 @@ use ursa_compiler::{Linked, Unit};
 use ursa_ir::{Error, KernelInfo, Result, Variable};
 use ursa_os::isolated;
 
+use crate::attempt::attempt;
 use crate::instance::{Global, Instance, Shared};
 use crate::kernel::Kernel;
 use crate::settings::Settings;
-use crate::{check, host, reference};
+use crate::{cache, check, host, reference};
 
 /// Clones share its variables and code, which are freed with the last clone and the last of its kernels.
 #[derive(Clone)]
@@ -21,10 +22,10 @@ pub struct Executable {
 impl Executable {
     /// Runs inside `isolated`.
     pub(crate) fn link(units: &[Arc<Unit>], settings: &Arc<Settings>) -> Result<Self> {
-        Self::place(Shared::new(
-            Linked::new(units, settings.config())?,
-            settings,
-        ))
+        let job = || cache::digest(units.iter().map(|unit| &*unit.input.code));
+        // SAFETY: this is an entry point of the compiler.
+        let linked = unsafe { attempt(job, || Linked::new(units, settings.config())) }?;
+        Self::place(Shared::new(linked, settings))
     }
 
     /// The same program with variables of its own, at their first values. Without any, all is shared.

@@ -4,6 +4,7 @@
 //! the program's variables, but generates no code. That happens when a [`Kernel`] is first
 //! prepared for a [`Launch`], unless the disk [`cache`] has it.
 
+mod attempt;
 pub mod cache;
 pub mod check;
 mod executable;

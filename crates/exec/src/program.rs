@@ -9,7 +9,8 @@ use ursa_opencl_c::options::{Options, Step};
 use ursa_opencl_c::{Clang, Header};
 use ursa_os::{check_room, isolated};
 
-use crate::cache::Slot;
+use crate::attempt::attempt;
+use crate::cache::{self, Slot};
 use crate::executable::Executable;
 use crate::settings::Settings;
 
@@ -231,7 +232,9 @@ impl Program {
                 let slot = key.and_then(|key| {
                     Slot::for_any_build(settings, &key.each_ref().map(Vec::as_slice))
                 });
-                let output = Slot::fill(slot, || clang.run())?;
+                let job = || cache::digest([source, self.options.as_bytes()]);
+                // SAFETY: it changes nothing outside, and waits for its child uninterrupted.
+                let output = Slot::fill(slot, || unsafe { attempt(job, || clang.run()) })?;
                 self.log += &output.diagnostics;
                 (Format::Bitcode, output.bitcode.into())
             }
@@ -250,7 +253,7 @@ impl Program {
             options,
             spec_values,
         };
-        Ok(vec![Unit::check(input, 0, &self.settings.config())?])
+        Ok(vec![check_unit(input, 0, &self.settings)?])
     }
 
     fn linkable_units(&self) -> Result<Vec<Arc<Unit>>> {
@@ -259,7 +262,7 @@ impl Program {
                 let check = |(position, input): (usize, &Input)| {
                     let mut input = input.clone();
                     input.spec_values.extend(self.spec_values.clone());
-                    Unit::check(input, position, &self.settings.config())
+                    check_unit(input, position, &self.settings)
                 };
                 inputs.iter().enumerate().map(check).collect()
             }
@@ -338,6 +341,25 @@ impl Built {
             Self::Executable(executable) => executable.units(),
         }
     }
+}
+
+/// Checking bitcode takes LLVM, so its result is cached.
+fn check_unit(input: Input, position: usize, settings: &Settings) -> Result<Arc<Unit>> {
+    let config = settings.config();
+    let key = || {
+        let (target, check) = (&config.target, config.check);
+        let label = format!("unit {position} {target:?} {check:?} {}", input.options);
+        cache::digest([label.as_bytes(), &input.code])
+    };
+    if input.format == Format::Spirv {
+        // SAFETY: this is an entry point of the compiler.
+        return unsafe { attempt(key, || Unit::check(input.clone(), position, &config)) };
+    }
+    let slot = (settings.cache_dir.as_ref()).and_then(|_| Slot::new(settings, &[key().as_bytes()]));
+    let check = || Unit::check_bitcode(&input, position, &config);
+    // SAFETY: this is an entry point of the compiler.
+    let checked = Slot::fill(slot, || unsafe { attempt(key, check) })?;
+    Unit::of_bitcode(input, position, &config, checked)
 }
 
 fn units_of<'a>(inputs: impl Iterator<Item = &'a Program>) -> Result<Vec<Arc<Unit>>> {

@@ -1,5 +1,6 @@
 //! Everything that can go wrong between a program's bytes and a launch.
 
+use ursa_os::recover::Stopped;
 use ursa_os::settings::InvalidSetting;
 
 /// The result of any step from a program to a launch.
@@ -74,6 +75,18 @@ pub enum Error {
 impl From<ursa_os::OutOfMemory> for Error {
     fn from(cause: ursa_os::OutOfMemory) -> Self {
         Self::OutOfMemory(cause.0)
+    }
+}
+
+impl From<Stopped> for Error {
+    fn from(cause: Stopped) -> Self {
+        match cause {
+            Stopped::NoRoom(cause) => cause.into(),
+            Stopped::OutOfMemory => {
+                Self::OutOfMemory("compiling so large a kernel or program".into())
+            }
+            Stopped::Fatal(reason) => Self::Backend(reason),
+        }
     }
 }
 

@@ -186,7 +186,8 @@ impl Intrinsic {
             let all = Intrinsic::all().into_iter();
             all.map(|each| (each.to_string(), each)).collect()
         });
-        BY_NAME.get(name).copied()
+        // Other threads would wait for ever for a table that was left half made.
+        ursa_os::recover::uninterrupted(|| BY_NAME.get(name).copied())
     }
 
     /// Who meets at it, if it is a barrier or a collective.

@@ -2,21 +2,19 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::hash_map::{Entry, HashMap};
-use std::ffi::{CStr, c_char, c_void};
+use std::ffi::c_void;
 use std::rc::Rc;
 use std::sync::Once;
 
-use corosensei::{Coroutine, CoroutineResult, Yielder};
 use llvm_sys::LLVMDiagnosticSeverity;
 use llvm_sys::core::*;
-use llvm_sys::error_handling::LLVMInstallFatalErrorHandler;
 use llvm_sys::prelude::*;
 use llvm_sys::target_machine::LLVMTargetMachineRef;
 
 use crate::target::Machine;
 use crate::{Effort, Target, take_message};
 use ursa_ir::{Error, Result};
-use ursa_os::large_stack;
+use ursa_os::recover::{Stopped, recoverable, uninterrupted};
 
 /// Owns the types and constants of modules. Only modules of one context can be linked.
 #[derive(Clone)]
@@ -31,19 +29,14 @@ struct Shared {
     abandoned: Cell<bool>,
 }
 
-thread_local! {
-    /// The way out of the LLVM call that this thread is in.
-    static ESCAPE: Cell<*const Yielder<(), String>> = const { Cell::new(std::ptr::null()) };
-}
-
 impl Default for Context {
     fn default() -> Self {
         static START: Once = Once::new();
-        START.call_once(|| {
+        let start = || {
             crate::target::register_host();
-            // SAFETY: this copy of LLVM is ours alone, so the handler is too.
-            unsafe { LLVMInstallFatalErrorHandler(Some(escape)) };
-        });
+            crate::failure::install_handlers();
+        };
+        uninterrupted(|| START.call_once(start));
         let shared = Rc::new(Shared {
             // SAFETY: no precondition.
             raw: unsafe { LLVMContextCreate() },
@@ -82,26 +75,17 @@ impl Context {
         })
     }
 
-    /// Makes a call into LLVM on a stack of its own. After a fatal error that stack is dropped
-    /// without being unwound, and the context leaks.
+    /// Makes a call into LLVM. After a fatal error, or when memory runs out, the context leaks.
     pub(crate) fn guarded<T>(&self, call: impl FnOnce() -> T) -> Result<T> {
-        let body = |yielder: &Yielder<(), String>, ()| {
-            ESCAPE.set(yielder);
-            call()
-        };
-        // SAFETY: the coroutine ends in this function, so it outlives nothing that `call` borrows.
-        let mut coroutine = unsafe { Coroutine::with_stack_unchecked(large_stack()?, body) };
-        let outcome = coroutine.resume(());
-        ESCAPE.set(std::ptr::null());
+        // SAFETY: only the abandoned context can refer to the frames that are dropped.
+        let outcome = unsafe { recoverable(call) };
         let errors = self.0.errors.take();
         match outcome {
-            CoroutineResult::Return(value) if errors.is_empty() => Ok(value),
-            CoroutineResult::Return(_) => Err(Error::Backend(errors.join("\n"))),
-            CoroutineResult::Yield(reason) => {
-                self.0.abandoned.set(true);
-                // SAFETY: only the abandoned context can refer to the frames that are dropped.
-                unsafe { coroutine.force_reset() };
-                Err(Error::Backend(reason))
+            Ok(value) if errors.is_empty() => Ok(value),
+            Ok(_) => Err(Error::Backend(errors.join("\n"))),
+            Err(cause) => {
+                self.0.abandoned.set(!matches!(cause, Stopped::NoRoom(_)));
+                Err(cause.into())
             }
         }
     }
@@ -130,15 +114,5 @@ extern "C" fn record(diagnostic: LLVMDiagnosticInfoRef, state: *mut c_void) {
         };
         let text = take_message(LLVMGetDiagInfoDescription(diagnostic));
         list.borrow_mut().push(text);
-    }
-}
-
-/// LLVM ends the process if this returns.
-extern "C" fn escape(reason: *const c_char) {
-    // SAFETY: LLVM passes a C string, and `ESCAPE` is set only while its coroutine runs.
-    unsafe {
-        if let Some(yielder) = ESCAPE.get().as_ref() {
-            yielder.suspend(CStr::from_ptr(reason).to_string_lossy().into_owned());
-        }
     }
 }

@@ -1,12 +1,13 @@
 //! A small safe wrapper over LLVM's C API.
 //!
 //! IR enters as text or bitcode, and errors come back as values. Nothing here sets one of LLVM's
-//! global options, and a fatal error inside LLVM fails the call instead of the process.
+//! global options, and a fatal error or a lack of memory fails the call instead of the process.
 
 mod attributes;
 mod codegen;
 mod context;
 mod edit;
+mod failure;
 mod float;
 mod guard;
 mod inspect;

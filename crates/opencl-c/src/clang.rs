@@ -10,6 +10,7 @@ use crate::process::{Output, execute, find, identity, no_compiler};
 use ursa_ir::device::Description;
 use ursa_ir::{Error, Result};
 use ursa_os::check_file_size;
+use ursa_os::recover::uninterrupted;
 
 /// The compiler proper is run directly, so no configuration file or variable of the driver counts.
 const ARGUMENTS: &[&str] = &[
@@ -117,7 +118,7 @@ impl<'a> Clang<'a> {
             }
             command.args(&self.arguments).args(["-x", "cl", "-"]);
             let broken = |fault: &str| no_compiler(&format!("at {} {fault}", self.path.display()));
-            let (bitcode, diagnostics) = execute(command, source)
+            let (bitcode, diagnostics) = uninterrupted(|| execute(command, source))
                 .map_err(|cause| broken(&format!("does not run: {cause}")))?;
             match bitcode.starts_with(b"BC") {
                 true => Ok(Output {

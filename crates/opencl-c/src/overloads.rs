@@ -24,7 +24,7 @@ pub fn compile(
     clang: impl Fn(&[u8]) -> Result<Output>,
 ) -> Result<Output> {
     let plain = match clang(source) {
-        Ok(output) if !has_overloads && !calls_namesake(&output.bitcode) => return Ok(output),
+        Ok(output) if !has_overloads && !calls_namesake(&output.bitcode)? => return Ok(output),
         Ok(output) => Some(output),
         Err(Error::Compile(_)) => None,
         Err(other) => return Err(other),
@@ -46,14 +46,17 @@ pub fn compile(
 }
 
 /// Whether the module calls a function that has a built-in's name, and is not that built-in.
-fn calls_namesake(bitcode: &[u8]) -> bool {
-    Module::parse(bitcode).is_ok_and(|module| {
-        module.functions().filter(|f| f.is_used()).any(|function| {
-            let symbol = function.name();
-            let is_built_in = function.is_declaration() && ursa_builtins::defines(&symbol);
-            !is_built_in && ursa_builtins::is_opencl_c_name(unmangled(&symbol).unwrap_or(&symbol))
-        })
-    })
+fn calls_namesake(bitcode: &[u8]) -> Result<bool> {
+    let module = match Module::parse(bitcode) {
+        // The check that follows words that error.
+        Err(Error::Backend(_)) => return Ok(false),
+        module => module?,
+    };
+    Ok(module.functions().filter(|f| f.is_used()).any(|function| {
+        let symbol = function.name();
+        let is_built_in = function.is_declaration() && ursa_builtins::defines(&symbol);
+        !is_built_in && ursa_builtins::is_opencl_c_name(unmangled(&symbol).unwrap_or(&symbol))
+    }))
 }
 
 fn unmangled(symbol: &str) -> Option<&str> {

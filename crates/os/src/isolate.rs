@@ -12,7 +12,7 @@ use crate::mapping::{Mapping, OutOfMemory};
 
 /// Address space only: a page costs memory when it is first touched.
 pub const STACK_BYTES: usize = 32 << 20;
-/// More heap than all but huge kernels need to compile.
+/// For what is done around the [recoverable](crate::recover) steps of a compilation.
 const HEAP_BYTES: usize = 32 << 20;
 
 thread_local! {
@@ -34,13 +34,17 @@ pub fn isolated<T, E: From<OutOfMemory>>(work: impl FnOnce() -> Result<T, E>) ->
 
 /// A stack that is deep enough for the recursion of a compiler.
 pub fn large_stack() -> Result<DefaultStack, OutOfMemory> {
+    stack_with_room(HEAP_BYTES)
+}
+
+pub(crate) fn stack_with_room(heap_bytes: usize) -> Result<DefaultStack, OutOfMemory> {
     let stack = DefaultStack::new(STACK_BYTES)
         .map_err(|cause| OutOfMemory(format!("the compiler's stack: {cause}")))?;
-    check_room(HEAP_BYTES)?;
+    check_room(heap_bytes)?;
     Ok(stack)
 }
 
-/// Rust and LLVM abort if the heap fails them, so this finds out first whether it can grow.
+/// Rust aborts if the heap fails it, so this finds out first whether it can grow.
 pub fn check_room(bytes: usize) -> Result<(), OutOfMemory> {
     Mapping::new(bytes, "the compiler's work").map(drop)
 }

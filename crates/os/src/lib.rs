@@ -11,6 +11,7 @@ pub mod log;
 pub mod machine;
 mod mapping;
 mod once;
+pub mod recover;
 pub mod settings;
 pub mod sync;
 pub mod thread;

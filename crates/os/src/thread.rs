@@ -80,14 +80,17 @@ pub fn on_threads(most: usize, work: &(dyn Fn() + Sync)) {
         return work();
     }
     let count = most.min(std::thread::available_parallelism().map_or(1, NonZero::get));
-    std::thread::scope(|scope| {
-        let start = |_| {
-            let builder = Builder::new().stack_size(isolate::STACK_BYTES);
-            with_signals_blocked(|| builder.spawn_scoped(scope, work)).ok()
-        };
-        let others: Vec<_> = (1..count).map_while(start).collect();
-        work();
-        others.into_iter().for_each(|other| drop(other.join()));
+    // The others borrow from this thread's frames.
+    crate::recover::uninterrupted(|| {
+        std::thread::scope(|scope| {
+            let start = |_| {
+                let builder = Builder::new().stack_size(isolate::STACK_BYTES);
+                with_signals_blocked(|| builder.spawn_scoped(scope, work)).ok()
+            };
+            let others: Vec<_> = (1..count).map_while(start).collect();
+            work();
+            others.into_iter().for_each(|other| drop(other.join()));
+        })
     });
 }
 

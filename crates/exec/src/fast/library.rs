@@ -1,6 +1,7 @@
 //! The variants of one kernel that have been compiled. They stay for as long as the kernel does.
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use append_only_vec::AppendOnlyVec;
 use ursa_ir::Result;
@@ -13,13 +14,18 @@ use crate::source::{Source, Spare};
 
 pub struct Library {
     pub source: Arc<Source>,
+    /// Tuning has run out of memory. Each further try might leak.
+    pub is_starved: AtomicBool,
     entries: AppendOnlyVec<(Key, Outcome)>,
 }
 
 impl Library {
     pub fn new(source: Arc<Source>) -> Self {
-        let entries = AppendOnlyVec::new();
-        Self { source, entries }
+        Self {
+            source,
+            is_starved: AtomicBool::new(false),
+            entries: AppendOnlyVec::new(),
+        }
     }
 
     pub fn outcomes(&self) -> impl Iterator<Item = &Outcome> {

@@ -1,7 +1,7 @@
 //! What all devices' copies of a program share: its IR, and what has been compiled from that.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Instant;
 
 use serde::Serialize;
@@ -10,6 +10,7 @@ use ursa_compiler::Linked;
 use ursa_compiler::binary::{self, BinaryType};
 use ursa_ir::{KernelInfo, Result};
 
+use crate::attempt::attempt;
 use crate::cache::{self, Slot};
 use crate::settings::Settings;
 
@@ -18,7 +19,7 @@ pub struct Shared {
     pub linked: Linked,
     pub kernels: Vec<KernelInfo>,
     /// Stands for the units and the settings in the keys of the disk cache.
-    digest: OnceLock<blake3::Hash>,
+    digest: blake3::Hash,
     /// The cache entries that the copies have made for each other.
     artifacts: Mutex<HashMap<blake3::Hash, Vec<u8>>>,
 }
@@ -32,8 +33,8 @@ impl Shared {
         Arc::new(Self {
             settings: settings.clone(),
             kernels: kernels.collect(),
+            digest: digest(&linked, settings),
             linked,
-            digest: OnceLock::new(),
             artifacts: Mutex::default(),
         })
     }
@@ -58,7 +59,9 @@ impl Shared {
         let mut start = None;
         let artifact = Slot::fill(self.slot(name, variant), || {
             start = Some(Instant::now());
-            compile()
+            let job = || cache::digest([self.digest.as_bytes(), key.as_bytes()].map(|it| &it[..]));
+            // SAFETY: the callers only make scalar IR, and compile it.
+            unsafe { attempt(job, compile) }
         })?;
         match start {
             Some(start) => {
@@ -75,30 +78,26 @@ impl Shared {
     /// The place in the disk cache of something about the kernel or function `name`.
     pub(crate) fn slot(&self, name: &str, label: &str) -> Option<Slot> {
         self.settings.cache_dir.as_ref()?;
-        let parts = [self.digest().as_bytes(), name.as_bytes(), label.as_bytes()];
+        let parts = [self.digest.as_bytes(), name.as_bytes(), label.as_bytes()];
         Slot::new(&self.settings, &parts)
     }
+}
 
-    fn digest(&self) -> &blake3::Hash {
-        self.digest.get_or_init(|| {
-            let Settings {
-                device,
-                target,
-                executor,
-                check,
-                width,
-                ..
-            } = &*self.settings;
-            let settings = format!("{device:?} {target:?} {executor:?} {check:?} {width:?}");
-            let binary = binary::encode(
-                BinaryType::Executable,
-                self.linked.units.iter().map(|unit| &unit.input),
-            );
-            // A binary ends in a hash of all of it.
-            cache::digest([
-                settings.as_bytes(),
-                &binary[binary.len() - blake3::OUT_LEN..],
-            ])
-        })
-    }
+fn digest(linked: &Linked, settings: &Settings) -> blake3::Hash {
+    let Settings {
+        device,
+        target,
+        executor,
+        check,
+        width,
+        ..
+    } = settings;
+    let settings = format!("{device:?} {target:?} {executor:?} {check:?} {width:?}");
+    let inputs = linked.units.iter().map(|unit| &unit.input);
+    let binary = binary::encode(BinaryType::Executable, inputs);
+    // A binary ends in a hash of all of it.
+    cache::digest([
+        settings.as_bytes(),
+        &binary[binary.len() - blake3::OUT_LEN..],
+    ])
 }

@@ -8,8 +8,12 @@ mod guest;
 mod harness;
 mod limits;
 mod linkage;
+mod memory;
 mod mutation;
 mod opencl_c;
 mod programs;
 mod spirv;
 mod undefined;
+
+#[global_allocator]
+static ALLOCATOR: ursa_os::recover::Allocator = ursa_os::recover::Allocator;

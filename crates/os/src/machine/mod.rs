@@ -64,28 +64,35 @@ impl Machine {
 /// Memory that the process could get now: the least that the machine, the cgroups and the address
 /// space have left.
 pub fn available_memory() -> Option<u64> {
-    let bytes = |file, field| {
-        let text = std::fs::read_to_string(file).ok()?;
-        let line = text.lines().find_map(|line| line.strip_prefix(field))?;
-        Some(line.split_whitespace().next()?.parse::<u64>().ok()? * 1024)
-    };
-    let addresses = address_space_limit().zip(bytes("/proc/self/status", "VmSize:"));
     let left = [
-        bytes("/proc/meminfo", "MemAvailable:"),
+        proc_bytes("/proc/meminfo", "MemAvailable:"),
         ControlGroups::of_process().memory_left(),
-        addresses.map(|(limit, used)| limit.saturating_sub(used)),
+        address_space_left(),
     ];
     left.into_iter().flatten().min()
 }
 
-/// What `ulimit -v` sets, as batch systems do. No limit reads as the largest number.
+/// What `ulimit -v` leaves, if it is set.
+pub fn address_space_left() -> Option<u64> {
+    let limit = address_space_limit()?;
+    Some(limit.saturating_sub(proc_bytes("/proc/self/status", "VmSize:")?))
+}
+
+fn proc_bytes(file: &str, field: &str) -> Option<u64> {
+    let text = std::fs::read_to_string(file).ok()?;
+    let line = text.lines().find_map(|line| line.strip_prefix(field))?;
+    Some(line.split_whitespace().next()?.parse::<u64>().ok()? * 1024)
+}
+
+/// What `ulimit -v` sets, as batch systems do.
 fn address_space_limit() -> Option<u64> {
     let mut limit = libc::rlimit {
         rlim_cur: 0,
         rlim_max: 0,
     };
     // SAFETY: the call only writes `limit`.
-    (unsafe { libc::getrlimit(libc::RLIMIT_AS, &mut limit) } == 0).then_some(limit.rlim_cur)
+    let is_known = unsafe { libc::getrlimit(libc::RLIMIT_AS, &mut limit) } == 0;
+    (is_known && limit.rlim_cur != libc::RLIM_INFINITY).then_some(limit.rlim_cur)
 }
 
 fn sysconf(name: i32) -> Option<u64> {

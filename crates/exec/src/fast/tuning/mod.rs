@@ -253,7 +253,12 @@ impl Tuner {
 
     /// A launch that has working code does not fail for want of better.
     fn fetch(&self, key: &Key) -> Option<&Arc<Code>> {
+        let is_starved = &self.library.is_starved;
+        if is_starved.load(Ordering::Relaxed) && !self.library.is_at_hand(key) {
+            return None;
+        }
         let outcome = self.library.get(key, &mut None).inspect_err(|error| {
+            is_starved.fetch_or(matches!(error, Error::OutOfMemory(_)), Ordering::Relaxed);
             let name = &self.library.source.info().name;
             log::note(format_args!("{name} is not tuned: {error}"));
         });
