@@ -9,8 +9,9 @@ const LARGEST_PLAIN_BYTES: u64 = 512;
 const WEIGHT_OF_A_BYTE: u64 = 4;
 /// Fewer branches cannot be tangled enough to matter.
 const FEW_BRANCHES: u64 = 8;
-/// Each level takes another walk of the function, so no more are counted.
+/// Each level of loops takes another walk of the function, so the count stops past either of these.
 pub const DEEPEST: u64 = 64;
+pub const MOST_ENTRIES: u64 = 512;
 
 /// A measure of code, or a limit on it. Passes take more than linear time in each of these.
 #[derive(Clone, Copy, Debug, Default)]
@@ -42,7 +43,7 @@ impl Weight {
         for cycle in all {
             weight.depth = weight.depth.max(cycle.depth);
             weight.entries = weight.entries.max(cycle.entries.len() as u64);
-            if weight.depth > DEEPEST {
+            if weight.depth > DEEPEST || weight.entries > MOST_ENTRIES {
                 break;
             }
         }

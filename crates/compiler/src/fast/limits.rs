@@ -5,7 +5,7 @@
 
 use ursa_lanes::{Tier, Variant};
 
-use crate::weight::{DEEPEST, Weight};
+use crate::weight::{DEEPEST, MOST_ENTRIES, Weight};
 
 /// The limits of one tier.
 pub struct Limits {
@@ -45,7 +45,7 @@ pub const OUTLINED_IF_PLAIN: u64 = 30;
 pub const HEAVIEST: Weight = limit(400_000, 100_000, u64::MAX, u64::MAX);
 
 /// So is a heavier one that needs the vectoriser, as for its barriers.
-pub const IMPORTED: Weight = limit(u64::MAX, 10_000, DEEPEST, 512);
+pub const IMPORTED: Weight = limit(u64::MAX, 10_000, DEEPEST, MOST_ENTRIES);
 
 /// The limits on the kernel itself. The first code has the higher ones if a width is demanded of it.
 pub fn of_kernel(variant: &Variant, has_sub_groups: bool) -> &'static Limits {

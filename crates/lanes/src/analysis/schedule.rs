@@ -42,15 +42,19 @@ impl Schedule {
         let skipped: &[Node] = &[];
         let mut again = false;
         for targets in successors.chunks(together).chain([skipped]) {
-            let mut rest = [&self.waiting[node], targets].concat();
-            let Some(&next) = rest.iter().min() else {
+            let Some(next) = self.next(node, targets) else {
                 continue;
             };
-            rest.retain(|&later| later != next);
-            rest.extend(&self.waiting[next]);
-            // This sort merges the runs that are in order already.
-            rest.sort();
-            rest.dedup();
+            let own = self.waiting[node].as_slice();
+            let mut rest = union(
+                own.strip_prefix(&[next]).unwrap_or(own),
+                &self.waiting[next],
+            );
+            for &target in targets.iter().filter(|&&target| target != next) {
+                if let Err(place) = rest.binary_search(&target) {
+                    rest.insert(place, target);
+                }
+            }
             again |= next <= node && rest.len() > self.waiting[next].len();
             self.waiting[next] = rest;
         }
@@ -120,6 +124,18 @@ impl Schedule {
             }
         }
     }
+}
+
+/// Of two sets that are in order. Mostly one is empty, or they are equal.
+fn union(a: &[Node], b: &[Node]) -> Vec<Node> {
+    if b.is_empty() || a == b {
+        return a.to_vec();
+    }
+    let mut both = [a, b].concat();
+    // This sort merges the runs that are in order already.
+    both.sort();
+    both.dedup();
+    both
 }
 
 /// The dominator of `node` whose lanes all come to `node`, once each.
