@@ -12,14 +12,16 @@ use crate::fast::code::{Code, Tuning};
 
 /// How many launches show whether an argument keeps its value.
 const TELLING_LAUNCHES: u64 = 2;
-/// A core was idle while the first code was compiled, and often is between launches. So where there
-/// are several, a kernel's first tuned code is charged at this fraction.
-const ADVANCE: i64 = 8;
 /// The price of code that has been compiled already.
 pub const LOADING_NANOS: i64 = 200_000;
-/// The first challenger is charged so many times over, and each later one `DEARER` times more.
-const CHALLENGE_RATE: i64 = 2;
-const DEARER: i64 = 3;
+/// What compiling is charged for each nanosecond that it takes. A rate is in eighths.
+pub const FULL_RATE: i64 = 8;
+/// Quick code is about half as fast as tuned code, and hot code seldom much slower.
+const RATE_OVER_HOT: i64 = 4 * FULL_RATE;
+/// For the first challenger; most lose. Each later one pays twice as much.
+const CHALLENGE_RATE: i64 = 5 * FULL_RATE;
+/// On a core that is idle anyway, a kernel's first tuned code is nearly free, and the rest cheap.
+const IDLE_RATES: (i64, i64) = (1, FULL_RATE);
 const MOST_CHALLENGERS: usize = 5;
 /// A challenger runs whole batches, so the kernel must have run many before one is risked.
 const BATCHES_PER_CHALLENGE: u64 = 32;
@@ -145,13 +147,17 @@ impl Coach {
         }))
     }
 
-    /// What a step is charged for so much compiling.
-    pub fn charge(&self, step: &Step, nanos: u64, is_advanced: bool) -> i64 {
-        let rate = CHALLENGE_RATE * DEARER.pow(self.verdict.losers.len() as u32);
+    /// `is_first` says that the kernel has no tuned code yet.
+    pub fn rate(&self, step: &Step, best: &Code, is_idle: bool, is_first: bool) -> i64 {
+        let is_poor = best.key.tier == Tier::Quick || best.metadata.is_plain;
         match step {
-            Step::Promote(_) if is_advanced => nanos as i64 / ADVANCE,
-            Step::Promote(_) => nanos as i64,
-            Step::Challenge(_) => rate.saturating_mul(nanos as i64),
+            Step::Promote(_) if is_idle && is_first => IDLE_RATES.0,
+            Step::Promote(_) if is_idle => IDLE_RATES.1,
+            // First code may have lost to another strategy by far.
+            Step::Promote(_) if is_poor || self.verdict.winner.is_some() => FULL_RATE,
+            Step::Promote(_) => RATE_OVER_HOT,
+            Step::Challenge(_) if is_idle => IDLE_RATES.1 << self.verdict.losers.len(),
+            Step::Challenge(_) => CHALLENGE_RATE << self.verdict.losers.len(),
         }
     }
 
@@ -164,4 +170,8 @@ impl Coach {
             _ => price,
         }
     }
+}
+
+pub fn charge(rate: i64, nanos: u64) -> i64 {
+    rate.saturating_mul(nanos as i64) / FULL_RATE
 }

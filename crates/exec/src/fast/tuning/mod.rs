@@ -8,6 +8,7 @@ mod background;
 mod coach;
 mod duel;
 mod history;
+mod load;
 mod verdict;
 
 use std::ptr::null_mut;
@@ -23,7 +24,6 @@ pub use history::values;
 use ursa_ir::{Error, Result};
 use ursa_lanes::Tier;
 use ursa_os::fork::generation;
-use ursa_os::machine::MACHINE;
 use ursa_os::{Mutex, isolated, log};
 use verdict::Verdict;
 
@@ -39,8 +39,6 @@ const LONGEST_PERIOD: u64 = 32;
 /// A duel's samples are spread over this share of the running time so far, within bounds.
 const DUEL_SHARE: u64 = 8;
 const DUEL_NANOS: (u64, u64) = (2_000_000, 40_000_000);
-/// The nanoseconds of compiling for which a rate is given.
-const RATE_UNIT: u64 = 1_000;
 /// Less credit is not worth keeping for another process.
 const LEAST_SAVED_CREDIT: i64 = 16_000_000;
 
@@ -66,6 +64,8 @@ struct State {
     busy_in: Option<u32>,
     saved_credit: i64,
     mean_batch_nanos: u64,
+    /// When it last took a step, or began.
+    mark: load::Mark,
 }
 
 /// A batch that was timed.
@@ -105,6 +105,7 @@ impl Tuner {
                 busy_in: None,
                 saved_credit: verdict.credit,
                 mean_batch_nanos: SAMPLE_NANOS,
+                mark: load::Mark::now(),
             })),
         });
         let keys = (verdict.general.iter().chain(&verdict.specialised)).map(|it| tuner.key(it));
@@ -139,12 +140,17 @@ impl Tuner {
     }
 
     pub fn observe(&self, sample: Sample) {
+        let nanos: u64 = sample.laps.iter().flatten().map(|lap| lap.nanos).sum();
+        let weight = u64::from(sample.weight);
+        load::add(weight * nanos);
         let Some(mut state) = self.state.try_lock() else {
             return;
         };
         let state = &mut *state;
-        let nanos: u64 = sample.laps.iter().flatten().map(|lap| lap.nanos).sum();
-        let weight = sample.weight.into();
+        if state.coach.ran == 0 {
+            // It may have waited in a queue, and its first batch is not counted.
+            state.mark = load::Mark::now();
+        }
         if (state.coach).record(sample.first, sample.args, sample.is_start, nanos, weight) {
             self.end_duel(state);
         }
@@ -172,7 +178,7 @@ impl Tuner {
         if let Some(key) = sample.lacks.map(|class| Key::first(class, first.key.tier)) {
             coach.due = first.compile_nanos as i64;
             if credit >= coach.due && !coach.has_given_up && self.library.find(&key).is_none() {
-                self.start(state, key, None, RATE_UNIT as i64);
+                self.start(state, key, None, coach::FULL_RATE);
             }
             return;
         }
@@ -184,30 +190,26 @@ impl Tuner {
         };
         let (Step::Promote(tuning) | Step::Challenge(tuning)) = &step;
         let key = self.key(tuning);
-        let is_advanced = MACHINE.parallelism > 1
-            && self
-                .library
-                .codes()
-                .all(|code| code.key.tier != Tier::Tuned);
-        let price = match self.library.is_at_hand(&key) {
-            true => None,
-            false => Some(coach.charge(&step, best.compile_nanos, is_advanced)),
-        };
+        let is_first = (self.library.codes()).all(|code| code.key.tier != Tier::Tuned);
+        let rate = coach.rate(&step, best, state.mark.has_been_idle(), is_first);
+        let rate = Some(rate).filter(|_| !self.library.is_at_hand(&key));
+        let price = rate.map(|rate| coach::charge(rate, best.compile_nanos));
         let threshold = coach.threshold(&step, price.unwrap_or(i64::MIN), batch_nanos);
         if credit >= threshold {
             // If no thread is to be had, that is soon enough to ask again.
             coach.due = credit + coach::LOADING_NANOS * i64::from(sample.threads);
-            let rate = price.map_or(0, |_| coach.charge(&step, RATE_UNIT, is_advanced));
-            return self.start(state, key, Some(step), rate);
+            return self.start(state, key, Some(step), rate.unwrap_or(0));
         }
         let worth_saving = |saved: i64| LEAST_SAVED_CREDIT.max(saved + saved / 2);
         if credit >= worth_saving(state.saved_credit) {
             self.save(state);
         }
-        state.coach.due = threshold.min(worth_saving(state.saved_credit));
+        // By then a core may have fallen idle.
+        let later = credit + (credit.abs() / 2).max(coach::LOADING_NANOS);
+        state.coach.due = threshold.min(later).min(worth_saving(state.saved_credit));
     }
 
-    /// Has `key` compiled, and charged `rate` for each [`RATE_UNIT`] that takes.
+    /// Has `key` compiled, and charged at `rate`.
     fn start(&self, state: &mut State, key: Key, step: Option<Step>, rate: i64) {
         let (Some(this), Some(permit)) = (self.this.upgrade(), Permit::take()) else {
             return;
@@ -224,9 +226,9 @@ impl Tuner {
         let ended = ursa_os::now();
         (source.settings().on_compiled).inspect(|tell| tell(&source.info().name, started..ended));
         let mut state = self.state.lock();
-        state.busy_in = None;
+        (state.busy_in, state.mark) = (None, load::Mark::now());
         let coach = &mut state.coach;
-        coach.verdict.credit -= rate * ((ended - started) / RATE_UNIT) as i64;
+        coach.verdict.credit -= coach::charge(rate, ended - started);
         coach.start_afresh();
         let strategy = key.tuning.strategy;
         match (step, code) {
