@@ -17,6 +17,8 @@ pub struct Kernel {
     pub drifts: bool,
     /// The only width at which it is right, if there is such a one.
     pub fixed_width: Option<(u32, WidthReason)>,
+    /// Whether fewer items in step might change what it computes, though only through a race.
+    pub may_count_on_neighbours: bool,
     /// Whether it works on vectors, and could be run with those left as they are.
     pub has_own_vectors: bool,
     /// Ranking and planning mostly ask for the same width.
@@ -28,12 +30,14 @@ impl Kernel {
         let cfg = Cfg::of(&function)?;
         let waits = Waits::of(&function, &cfg);
         let is_warp_synchronous = warps::is_warp_synchronous(&function, &cfg);
+        let may_count_on_neighbours = warps::may_count_on_neighbours(&function, &cfg);
         passes::separate_loads(&mut function, &cfg, &waits);
         let mut kernel = Kernel {
             drifts: function.has_barriers() && drifts_at_barriers(&function, &cfg),
             function,
             waits,
             fixed_width: None,
+            may_count_on_neighbours,
             has_own_vectors: false,
             last_lowered: None,
         };

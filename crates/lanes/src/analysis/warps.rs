@@ -10,12 +10,21 @@ pub const WARP: u32 = 32;
 pub fn is_warp_synchronous(function: &Function, cfg: &Cfg) -> bool {
     let is_volatile =
         |value: Value| matches!(function[value].op, Op::Load(a) | Op::Store(a) if a.volatile);
+    hands_over(function, cfg, is_volatile)
+}
+
+/// Whether it could be doing so without `volatile`. That is a race, but one that GPUs let pass.
+pub fn may_count_on_neighbours(function: &Function, cfg: &Cfg) -> bool {
+    hands_over(function, cfg, |_| true)
+}
+
+fn hands_over(function: &Function, cfg: &Cfg, is_marked: impl Fn(Value) -> bool) -> bool {
     let is_local = |inst: &Inst| matches!(inst.op, Op::Source(Source::Local));
-    if !function.placed().any(is_volatile) || !function.values.iter().any(is_local) {
+    if !function.placed().any(&is_marked) || !function.values.iter().any(is_local) {
         return false;
     }
     let roots = Roots::new(function);
-    let has = |node: Node, stores: bool, needs_volatile: bool| {
+    let has = |node: Node, stores: bool, needs_mark: bool| {
         function.contents(cfg.blocks[node]).any(|value| {
             let inst = &function[value];
             let may_be_local = || match function[roots.of(inst.args[0])].op {
@@ -25,16 +34,16 @@ pub fn is_warp_synchronous(function: &Function, cfg: &Cfg) -> bool {
             matches!(
                 (&inst.op, stores),
                 (Op::Store(_), true) | (Op::Load(_), false)
-            ) && (is_volatile(value) || !needs_volatile)
+            ) && (is_marked(value) || !needs_mark)
                 && may_be_local()
         })
     };
-    // A store and a load in either order, at least one of them volatile.
+    // A store and a load in either order, at least one of them marked.
     [[false, false], [false, true], [true, false], [true, true]]
         .into_iter()
-        .any(|[stores, volatile]| {
-            let first = cfg.nodes().filter(|&node| has(node, stores, volatile));
+        .any(|[stores, marked]| {
+            let first = cfg.nodes().filter(|&node| has(node, stores, marked));
             let later = cfg.until_barrier(function, first.collect());
-            later.into_iter().any(|node| has(node, !stores, !volatile))
+            later.into_iter().any(|node| has(node, !stores, !marked))
         })
 }

@@ -7,7 +7,7 @@ mod costs;
 mod estimate;
 mod width;
 
-use crate::analysis::{deferral, streaming};
+use crate::analysis::{deferral, streaming, warps};
 use crate::kernel::Kernel;
 use crate::passes::Lowered;
 use crate::{Form, Machine, Result, Strategy, Tactics, Tier, Variant, WidthReason};
@@ -74,7 +74,12 @@ pub fn rank(kernel: &mut Kernel, variant: &Variant, machine: &Machine) -> Result
     let mut strategies = vec![first];
     let [rivals, outsiders] = [verdict.rivals, verdict.outsiders].map(|l| l.into_iter().map(equip));
     for strategy in rivals.chain(plainer).chain(outsiders) {
-        if !strategies.contains(&strategy) {
+        // A program that is right with the first must not go wrong when another wins a race.
+        let keeps_step = !kernel.may_count_on_neighbours
+            || first.form != Form::Lanes
+            || first.width == 1
+            || strategy.form == Form::Lanes && strategy.width >= first.width.min(warps::WARP);
+        if keeps_step && !strategies.contains(&strategy) {
             strategies.push(strategy);
         }
     }
