@@ -18,7 +18,7 @@ pub mod thread;
 
 /// Unlike a parking table, a futex keeps no state that `fork` could tear.
 pub use atomic_wait as futex;
-pub use clock::now;
+pub use clock::{now, thread_cpu_nanos};
 pub use cpus::CpuSet;
 pub use file::{check_file_size, memory_file};
 pub use fork::without_fork;

@@ -118,7 +118,7 @@ pub struct Code {
     pub frame_bytes: u64,
     /// See [`Artifact::waits`].
     pub waits: bool,
-    /// How long it took to compile, in whichever process did so.
+    /// The CPU time that it took to compile, in whichever process did so.
     pub compile_nanos: u64,
     pub report: Report,
     function: WorkGroupFunction,
@@ -131,10 +131,10 @@ impl Outcome {
         let (settings, traits) = (source.settings(), source.outline(spare)?.traits);
         let variant = &key.variant(source);
         let compile = || {
-            let start = ursa_os::now();
+            let start = ursa_os::thread_cpu_nanos();
             let scalar = source.scalar_ir(spare)?;
             let artifact = fast::compile(scalar, traits, variant, &settings.target)?;
-            Ok((artifact, ursa_os::now() - start))
+            Ok((artifact, ursa_os::thread_cpu_nanos() - start))
         };
         let (artifact, compile_nanos) = source.cached(&key.label(source), compile)?;
         let Artifact { code, waits, facts } = artifact;

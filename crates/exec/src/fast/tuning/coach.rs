@@ -8,7 +8,7 @@ use ursa_lanes::{Strategy, Tier};
 use super::duel::Lap;
 use super::history::History;
 use super::verdict::Verdict;
-use crate::fast::code::{Code, Tuning};
+use crate::fast::code::{Code, Key, Tuning};
 
 /// How many launches show whether an argument keeps its value.
 const TELLING_LAUNCHES: u64 = 2;
@@ -34,7 +34,8 @@ const CHANGE: f64 = 1.5;
 #[derive(Clone, Debug, PartialEq)]
 pub enum Step {
     Promote(Tuning),
-    Challenge(Tuning),
+    /// With the incumbent.
+    Challenge(Tuning, Key),
 }
 
 #[derive(Default)]
@@ -112,12 +113,18 @@ impl Coach {
         (self.window, self.is_off, self.due) = (Default::default(), false, i64::MIN);
     }
 
+    /// Whether none of the arguments that it has compiled in has changed.
+    pub fn still_holds(&self, tuning: &Tuning) -> bool {
+        let steady = self.history.steady();
+        tuning.scalars.iter().all(|known| steady.contains(known))
+    }
+
     fn is_told(&self, first: &Code) -> bool {
         self.launches >= TELLING_LAUNCHES || self.ran >= first.compile_nanos
     }
 
     /// `best` is the best code that there is for the latest arguments.
-    pub fn next_step(&mut self, first: &Code, best: &Code) -> Option<Step> {
+    pub fn next_step(&mut self, first: &Code, best: &Code, is_idle: bool) -> Option<Step> {
         let (steady, tuning) = (self.history.steady(), &best.key.tuning);
         let wanted = Tuning {
             scalars: steady.to_vec(),
@@ -126,12 +133,27 @@ impl Coach {
         // An earlier process may have seen arguments change that this one has not yet.
         let still_serves = self.verdict.latest() == Some(tuning)
             && tuning.strategy == wanted.strategy
-            && tuning.scalars.iter().all(|known| steady.contains(known));
+            && self.still_holds(tuning);
         if self.has_given_up {
             return None;
         }
         if best.key.tier != Tier::Tuned || *tuning != wanted && !still_serves {
-            return self.is_told(first).then_some(Step::Promote(wanted));
+            // Where time is short, scalar code is the cheaper try, and may gain far more.
+            let is_untried = self.verdict.losers.is_empty() && best.key.tier == Tier::Hot;
+            let rival = (best.metadata.candidates.get(1).copied())
+                .filter(|it| it.width == 1 && best.width() > 1)
+                .filter(|_| self.races && is_untried && !is_idle);
+            let step = match rival {
+                Some(_) => Step::Challenge(
+                    Tuning {
+                        strategy: rival,
+                        ..wanted
+                    },
+                    best.key.clone(),
+                ),
+                None => Step::Promote(wanted),
+            };
+            return self.is_told(first).then_some(step);
         }
         if !self.races {
             return None;
@@ -141,10 +163,13 @@ impl Coach {
         };
         let candidates = &best.metadata.candidates;
         let challenger = candidates.iter().take(MOST_CHALLENGERS + 1).find(is_new)?;
-        Some(Step::Challenge(Tuning {
-            scalars: tuning.scalars.clone(),
-            strategy: Some(*challenger).filter(|it| *it != candidates[0]),
-        }))
+        Some(Step::Challenge(
+            Tuning {
+                scalars: tuning.scalars.clone(),
+                strategy: Some(*challenger).filter(|it| *it != candidates[0]),
+            },
+            best.key.clone(),
+        ))
     }
 
     /// `is_first` says that the kernel has no tuned code yet.
@@ -156,15 +181,15 @@ impl Coach {
             // First code may have lost to another strategy by far.
             Step::Promote(_) if is_poor || self.verdict.winner.is_some() => FULL_RATE,
             Step::Promote(_) => RATE_OVER_HOT,
-            Step::Challenge(_) if is_idle => IDLE_RATES.1 << self.verdict.losers.len(),
-            Step::Challenge(_) => CHALLENGE_RATE << self.verdict.losers.len(),
+            Step::Challenge(..) if is_idle => IDLE_RATES.1 << self.verdict.losers.len(),
+            Step::Challenge(..) => CHALLENGE_RATE << self.verdict.losers.len(),
         }
     }
 
     /// The credit that a step of this price needs, given the length of the latest batch.
     pub fn threshold(&self, step: &Step, price: i64, batch_nanos: u64) -> i64 {
         match (BATCHES_PER_CHALLENGE * batch_nanos).checked_sub(self.ran) {
-            Some(lacking) if matches!(step, Step::Challenge(_)) => {
+            Some(lacking) if matches!(step, Step::Challenge(..)) => {
                 price.max(self.verdict.credit.saturating_add_unsigned(lacking + 1))
             }
             _ => price,
@@ -174,4 +199,15 @@ impl Coach {
 
 pub fn charge(rate: i64, nanos: u64) -> i64 {
     rate.saturating_mul(nanos as i64) / FULL_RATE
+}
+
+/// A guess at how long a step takes to compile. It is charged what it really takes.
+pub fn expected_nanos(step: &Step, first: &Code, best: &Code) -> u64 {
+    const LANES_OVER_SCALAR: u64 = 3;
+    let (Step::Promote(tuning) | Step::Challenge(tuning, _)) = step;
+    let like = if first.metadata.is_plain { best } else { first };
+    match tuning.strategy {
+        Some(it) if it.width == 1 && like.width() > 1 => like.compile_nanos / LANES_OVER_SCALAR,
+        _ => like.compile_nanos,
+    }
 }

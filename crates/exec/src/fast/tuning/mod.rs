@@ -28,7 +28,7 @@ use ursa_os::{Mutex, isolated, log};
 use verdict::Verdict;
 
 use super::class::Class;
-use super::code::{Code, Key, Tuning};
+use super::code::{Code, Key, Outcome, Tuning};
 use super::library::Library;
 use crate::settings::Specialise;
 use crate::source::readable_name;
@@ -184,16 +184,17 @@ impl Tuner {
         }
         // What a long launch began with may be worse than what it could not take up.
         let best = (self.ladder().find(|code| code.takes(sample.args))).unwrap_or(best);
-        let Some(step) = coach.next_step(first, best) else {
+        let is_idle = state.mark.has_been_idle();
+        let Some(step) = coach.next_step(first, best, is_idle) else {
             coach.due = i64::MAX;
             return;
         };
-        let (Step::Promote(tuning) | Step::Challenge(tuning)) = &step;
+        let (Step::Promote(tuning) | Step::Challenge(tuning, _)) = &step;
         let key = self.key(tuning);
         let is_first = (self.library.codes()).all(|code| code.key.tier != Tier::Tuned);
-        let rate = coach.rate(&step, best, state.mark.has_been_idle(), is_first);
+        let rate = coach.rate(&step, best, is_idle, is_first);
         let rate = Some(rate).filter(|_| !self.library.is_at_hand(&key));
-        let price = rate.map(|rate| coach::charge(rate, best.compile_nanos));
+        let price = rate.map(|rate| coach::charge(rate, coach::expected_nanos(&step, first, best)));
         let threshold = coach.threshold(&step, price.unwrap_or(i64::MIN), batch_nanos);
         if credit >= threshold {
             // If no thread is to be had, that is soon enough to ask again.
@@ -228,18 +229,21 @@ impl Tuner {
         let mut state = self.state.lock();
         (state.busy_in, state.mark) = (None, load::Mark::now());
         let coach = &mut state.coach;
-        coach.verdict.credit -= coach::charge(rate, ended - started);
+        coach.verdict.credit -= coach::charge(rate, ursa_os::thread_cpu_nanos());
         coach.start_afresh();
         let strategy = key.tuning.strategy;
         match (step, code) {
             (None, Some(_)) => {}
+            (Some(Step::Challenge(tuning, _)), _) if !coach.still_holds(&tuning) => {}
             (Some(Step::Promote(tuning)), Some(code)) => {
                 coach.verdict.promote(&tuning);
                 coach.verdict.cost = None;
                 self.climb(code);
             }
-            (Some(Step::Challenge(_)), Some(code)) => self.begin_duel(&mut state, code),
-            (Some(Step::Challenge(_)), None) if strategy.is_some() => {
+            (Some(Step::Challenge(_, incumbent)), Some(code)) => {
+                self.begin_duel(&mut state, &incumbent, code)
+            }
+            (Some(Step::Challenge(..)), None) if strategy.is_some() => {
                 coach.verdict.losers.extend(strategy.map(|it| (it, None)));
             }
             (Some(Step::Promote(_)), None) if strategy.is_some() => {
@@ -277,9 +281,8 @@ impl Tuner {
         }
     }
 
-    fn begin_duel(&self, state: &mut State, challenger: &Arc<Code>) {
-        let is_rival = |code: &&Arc<Code>| code.key.tuning.scalars == challenger.key.tuning.scalars;
-        let Some(incumbent) = self.ladder.iter().rev().find(is_rival) else {
+    fn begin_duel(&self, state: &mut State, incumbent: &Key, challenger: &Arc<Code>) {
+        let Some(incumbent) = self.library.find(incumbent).and_then(Outcome::code) else {
             return;
         };
         let span = (state.coach.ran / DUEL_SHARE).clamp(DUEL_NANOS.0, DUEL_NANOS.1);
@@ -304,9 +307,11 @@ impl Tuner {
         );
         let [incumbent, challenger] = rivals.each_ref().map(|code| code.metadata.strategy);
         verdict.settle(incumbent, challenger, decision);
-        verdict.winner = rivals[side].key.tuning.strategy;
-        verdict.promote(&rivals[side].key.tuning);
-        self.climb(&rivals[side]);
+        if rivals[side].key.tier == Tier::Tuned {
+            verdict.winner = rivals[side].key.tuning.strategy;
+            verdict.promote(&rivals[side].key.tuning);
+            self.climb(&rivals[side]);
+        }
         self.explain(
             verdict,
             &rivals[side],
