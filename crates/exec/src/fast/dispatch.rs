@@ -62,6 +62,7 @@ impl Dispatch {
         }
         let spare = first.frame_bytes.saturating_mul(FRAME_GROWTH);
         let spare = match first.metadata.is_plain {
+            _ if !tuner.may_improve() => 0,
             // Its frame says little about that of optimised code.
             true => PLAIN_SPARE_FRAME_BYTES,
             false => spare.clamp(SPARE_FRAME_BYTES.0, SPARE_FRAME_BYTES.1),

@@ -118,6 +118,10 @@ impl Tuner {
         tuner
     }
 
+    pub fn may_improve(&self) -> bool {
+        self.library.source.settings().specialise != Specialise::Never
+    }
+
     /// The tuned code, best first.
     pub fn ladder(&self) -> impl Iterator<Item = &Code> {
         self.ladder.iter().rev().map(Arc::as_ref)
