@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use ursa_ir::Result;
-use ursa_llvm::Module;
+use ursa_llvm::{Module, Value};
 
 use crate::check::{self, Sites, Table};
 use crate::link::Linked;
@@ -13,6 +13,8 @@ pub struct Outline {
     pub traits: Traits,
     /// Whether the kernel can tell one group from another.
     pub sees_groups: bool,
+    /// Of its scalar IR, with nothing inlined.
+    pub instructions: usize,
     pub checked: Option<Instrumented>,
 }
 
@@ -45,6 +47,7 @@ impl Outline {
             Self {
                 traits,
                 sees_groups,
+                instructions: module.functions().flat_map(Value::instructions).count(),
                 checked,
             },
             module,

@@ -22,11 +22,13 @@ pub struct Artifact {
     pub facts: Vec<String>,
 }
 
+/// `preview` is given the metadata before the code is generated, which takes most of the time.
 pub fn compile(
     mut scalar: Module,
     traits: Traits,
     variant: &Variant,
     target: &Target,
+    preview: impl FnOnce(&Metadata),
 ) -> Result<Artifact> {
     let without_code = |facts, waits| {
         Ok(Artifact {
@@ -45,6 +47,7 @@ pub fn compile(
             return without_code(vec![fact], false);
         }
     };
+    preview(&vectorised.metadata);
     let (module, effort) = pipeline::finish(scalar, &vectorised, variant, target)?;
     let object = module.emit_object(target, effort)?;
     vectorised.metadata.is_plain = effort == Effort::None;

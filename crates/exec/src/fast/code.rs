@@ -104,6 +104,9 @@ fn worth_knowing(info: &KernelInfo, asked: &[Scalar]) -> Vec<Scalar> {
         .collect()
 }
 
+/// Is told the arguments worth knowing, early in a compilation. The cache makes no call.
+pub type Preview<'a> = &'a dyn Fn(&[Scalar]);
+
 /// What came of compiling a variant.
 pub enum Outcome {
     Code(Arc<Code>),
@@ -127,13 +130,14 @@ pub struct Code {
 
 impl Outcome {
     /// From the disk cache, or else compiled. Runs inside `isolated`.
-    pub fn of(key: &Key, source: &Source, spare: &mut Spare) -> Result<Outcome> {
+    pub fn of(key: &Key, source: &Source, spare: &mut Spare, preview: Preview) -> Result<Outcome> {
         let (settings, traits) = (source.settings(), source.outline(spare)?.traits);
         let variant = &key.variant(source);
         let compile = || {
             let start = ursa_os::thread_cpu_nanos();
             let scalar = source.scalar_ir(spare)?;
-            let artifact = fast::compile(scalar, traits, variant, &settings.target)?;
+            let preview = |it: &Metadata| preview(&worth_knowing(source.info(), &it.scalars));
+            let artifact = fast::compile(scalar, traits, variant, &settings.target, preview)?;
             Ok((artifact, ursa_os::thread_cpu_nanos() - start))
         };
         let (artifact, compile_nanos) = source.cached(&key.label(source), compile)?;

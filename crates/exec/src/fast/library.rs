@@ -8,7 +8,7 @@ use ursa_ir::Result;
 use ursa_lanes::Tier;
 use ursa_os::isolated;
 
-use super::code::{Code, Key, Outcome};
+use super::code::{Code, Key, Outcome, Preview};
 use crate::range::Geometry;
 use crate::source::{Source, Spare};
 
@@ -60,12 +60,16 @@ impl Library {
     }
 
     /// It waits for no other thread, so two that ask at once may both compile.
-    pub fn get(&self, key: &Key, spare: &mut Spare) -> Result<&Outcome> {
+    pub fn get(&self, key: &Key) -> Result<&Outcome> {
+        self.get_with(key, &mut None, &|_| {})
+    }
+
+    pub fn get_with(&self, key: &Key, spare: &mut Spare, preview: Preview) -> Result<&Outcome> {
         if let Some(outcome) = self.find(key) {
             return Ok(outcome);
         }
         isolated(|| {
-            let outcome = Outcome::of(key, &self.source, spare)?;
+            let outcome = Outcome::of(key, &self.source, spare, preview)?;
             Ok(&self.entries[self.entries.push((key.clone(), outcome))].1)
         })
     }

@@ -1,6 +1,6 @@
 //! Gives each launch code to start on, and a tuner that will find it better.
 //!
-//! A kernel's first code serves any arguments and any size of launch. A launch waits for the compiler
+//! A kernel's first code serves any arguments, and most sizes of launch. A launch waits for the compiler
 //! only if no code that there is can run it.
 
 use std::sync::{Arc, Mutex, PoisonError};
@@ -8,11 +8,11 @@ use std::sync::{Arc, Mutex, PoisonError};
 use append_only_vec::AppendOnlyVec;
 use ursa_compiler::Outline;
 use ursa_ir::Result;
-use ursa_lanes::Tier;
+use ursa_lanes::{Scalar, Tier};
 use ursa_os::isolated;
 
 use super::class::Class;
-use super::code::{Code, Key, Outcome, Tuning};
+use super::code::{Code, Key, Outcome, Preview, Tuning};
 use super::dispatch::Dispatch;
 use super::grid;
 use super::library::Library;
@@ -25,6 +25,9 @@ use crate::source::{Report, Source, Spare};
 /// A launch of this many items is worth hot code to start on; a kernel with loops needs fewer.
 const MANY_ITEMS: u64 = 1 << 17;
 const MANY_LOOPING_ITEMS: u64 = 1 << 12;
+/// A large launch of a kernel with so few instructions starts on code for its own shape. That is
+/// quicker both to compile and to run, and another shape waits only briefly, and once.
+const LIGHT_KERNEL: usize = 800;
 /// Further classes of launch share a general one.
 const MOST_CLASSES: usize = 24;
 
@@ -63,7 +66,7 @@ impl Variants {
         let cut = self.cut(outline, request);
         let first = match self.existing(&cut) {
             Some(first) => first,
-            None => match self.compile_first(&cut, spare)? {
+            None => match self.compile_first(&cut, outline, request.args, spare)? {
                 Outcome::Code(first) => first,
                 Outcome::NeedsGroups => return self.prepare(outline, request, spare),
                 Outcome::Declined(_) => return Ok(None),
@@ -156,18 +159,25 @@ impl Variants {
         usable().find(suits).or_else(stand_in)
     }
 
-    fn compile_first(&self, cut: &Cut, spare: &mut Spare) -> Result<&Outcome> {
+    fn compile_first(
+        &self,
+        cut: &Cut,
+        outline: &Outline,
+        args: &[u8],
+        spare: &mut Spare,
+    ) -> Result<&Outcome> {
         let (source, geometry) = (&self.library.source, &cut.geometry);
         let specialise = source.settings().specialise;
         let shaped = Key::first(cut.shaped, Tier::Hot);
         // The code for a single item is scalar, and so the quickest of all to compile.
         if geometry.items() == 1 && specialise != Specialise::Never {
-            return self.compile(&shaped, spare);
+            return self.compile(&shaped, spare, &|_| {});
         }
         // A guess that has been wrong once is not made again.
         let is_first = !(self.library.outcomes()).any(|it| !matches!(it, Outcome::NeedsGroups));
         let is_flat = cut.general.flat_order().is_some();
         let class = match is_first && specialise != Specialise::Never {
+            true if cut.is_large && outline.instructions <= LIGHT_KERNEL => cut.shaped,
             true => Class::first(
                 geometry,
                 is_flat,
@@ -176,24 +186,28 @@ impl Variants {
             false => cut.general,
         };
         let tier = if cut.is_large { Tier::Hot } else { Tier::Quick };
-        let refusal = self.library.refusal(geometry);
-        match refusal.map_or_else(|| self.compile(&Key::first(class, tier), spare), Ok)? {
+        let eager = (is_first && cut.is_large)
+            .then(|| self.tuner(cut))
+            .transpose()?;
+        let head_start = |scalars: &[Scalar]| _ = eager.inspect(|it| it.head_start(scalars, args));
+        let compile = || self.compile(&Key::first(class, tier), spare, &head_start);
+        match self.library.refusal(geometry).map_or_else(compile, Ok)? {
             // What is known of a shape may remove the obstacle.
             Outcome::Declined(_)
                 if (cut.is_large || specialise == Specialise::Always)
                     && (self.library.find(&shaped).is_some()
                         || self.library.outcomes().count() < MOST_CLASSES) =>
             {
-                self.compile(&shaped, spare)
+                self.compile(&shaped, spare, &|_| {})
             }
             outcome => Ok(outcome),
         }
     }
 
-    fn compile(&self, key: &Key, spare: &mut Spare) -> Result<&Outcome> {
+    fn compile(&self, key: &Key, spare: &mut Spare, preview: Preview) -> Result<&Outcome> {
         match self.library.find(key) {
             Some(outcome) => Ok(outcome),
-            None => self.grow(|| self.library.get(key, spare)),
+            None => self.grow(|| self.library.get_with(key, spare, preview)),
         }
     }
 

@@ -172,7 +172,7 @@ impl Coach {
         ))
     }
 
-    /// `is_first` says that the kernel has no tuned code yet.
+    /// `is_first` says that the kernel has no tuned code yet that its launches can use.
     pub fn rate(&self, step: &Step, best: &Code, is_idle: bool, is_first: bool) -> i64 {
         let is_poor = best.key.tier == Tier::Quick || best.metadata.is_plain;
         match step {

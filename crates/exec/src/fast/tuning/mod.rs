@@ -22,8 +22,9 @@ use duel::Duel;
 pub use duel::Lap;
 pub use history::values;
 use ursa_ir::{Error, Result};
-use ursa_lanes::Tier;
+use ursa_lanes::{Scalar, Tier};
 use ursa_os::fork::generation;
+use ursa_os::machine::MACHINE;
 use ursa_os::{Mutex, isolated, log};
 use verdict::Verdict;
 
@@ -138,9 +139,26 @@ impl Tuner {
 
     /// Compiles tuned code on this thread, and puts it to use. `None` if the compiler declines.
     pub fn tune_now(&self, tuning: &Tuning) -> Result<Option<&Code>> {
-        let code = self.library.get(&self.key(tuning), &mut None)?.code();
+        let code = self.library.get(&self.key(tuning))?.code();
         code.inspect(|code| self.climb(code));
         Ok(code.map(Arc::as_ref))
+    }
+
+    /// Starts on tuned code, free of charge, while a launch waits and so leaves other cores idle.
+    pub fn head_start(&self, scalars: &[Scalar], args: &[u8]) {
+        let is_wanted = self.period() > 0 && MACHINE.parallelism > 1 && self.ladder.len() == 0;
+        if let Some(mut state) = self.state.try_lock().filter(|_| is_wanted) {
+            let tuning = Tuning {
+                scalars: values(scalars, args),
+                strategy: None,
+            };
+            self.start(
+                &mut state,
+                self.key(&tuning),
+                Some(Step::Promote(tuning)),
+                0,
+            );
+        }
     }
 
     pub fn observe(&self, sample: Sample) {
@@ -195,7 +213,9 @@ impl Tuner {
         };
         let (Step::Promote(tuning) | Step::Challenge(tuning, _)) = &step;
         let key = self.key(tuning);
-        let is_first = (self.library.codes()).all(|code| code.key.tier != Tier::Tuned);
+        // A head start may have guessed wrong.
+        let mut tuned = (self.library.codes()).filter(|code| code.key.tier == Tier::Tuned);
+        let is_first = best.key.tier != Tier::Tuned && tuned.nth(1).is_none();
         let rate = coach.rate(&step, best, is_idle, is_first);
         let rate = Some(rate).filter(|_| !self.library.is_at_hand(&key));
         let price = rate.map(|rate| coach::charge(rate, coach::expected_nanos(&step, first, best)));
@@ -267,7 +287,7 @@ impl Tuner {
         if is_starved.load(Ordering::Relaxed) && !self.library.is_at_hand(key) {
             return None;
         }
-        let outcome = self.library.get(key, &mut None).inspect_err(|error| {
+        let outcome = self.library.get(key).inspect_err(|error| {
             is_starved.fetch_or(matches!(error, Error::OutOfMemory(_)), Ordering::Relaxed);
             let name = &self.library.source.info().name;
             log::note(format_args!("{name} is not tuned: {error}"));

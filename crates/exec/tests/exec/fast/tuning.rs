@@ -176,6 +176,27 @@ fn the_first_code_serves_other_shapes() {
 }
 
 #[test]
+fn a_light_kernel_is_compiled_at_most_twice_for_all_its_shapes() {
+    let folder = tempfile::tempdir().unwrap();
+    let settings = Settings {
+        cache_dir: Some(folder.path().into()),
+        // Only the launches' own compilations are to be counted.
+        specialise: ursa_exec::Specialise::OnRequest,
+        ..fast()
+    };
+    let kernel = kernel(&build_source(SOURCE, "", settings), "k");
+    let entries = || ursa_exec::cache::usage(folder.path()).unwrap().entries;
+    let counts = [1 << 18, 1 << 17, (1 << 17) + 1, 77, 4096, 100_001].map(|items| {
+        let [runs, out] = [(); 2].map(|()| Buffer::<u32>::zeroed(items as usize));
+        let args = [runs.arg(), out.arg(), Arg::value(2)];
+        try_run(&kernel, &NdRange::new(&[items], None), &args).unwrap();
+        assert!(out.to_vec() == expected(items, 2), "{items} items");
+        entries()
+    });
+    assert_eq!(counts.map(|count| count - counts[0]), [0, 0, 1, 1, 1, 1]);
+}
+
+#[test]
 fn a_stand_in_is_replaced_by_loops_that_suit_the_launch() {
     let rig = Rig::new(fast());
     let range = NdRange::new(&[2, ITEMS / 2], None);
