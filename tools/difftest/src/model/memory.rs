@@ -111,6 +111,8 @@ pub struct TouchedByte {
 
 pub struct Memory<'a> {
     regions: &'a [Region],
+    /// Under fast-math, two stores that are alike here may differ in a real run.
+    knows_values: bool,
     lines: Vec<BTreeMap<i64, Box<[Cell; LINE as usize]>>>,
 }
 
@@ -136,9 +138,10 @@ fn initial_byte(region: &Region, offset: i64) -> u8 {
 }
 
 impl<'a> Memory<'a> {
-    pub fn new(regions: &'a [Region]) -> Self {
+    pub fn new(regions: &'a [Region], knows_values: bool) -> Self {
         Self {
             regions,
+            knows_values,
             lines: vec![BTreeMap::new(); regions.len()],
         }
     }
@@ -208,7 +211,9 @@ impl<'a> Memory<'a> {
         if self.regions[split(at).0].space == Space::Constant {
             return Err(Undefined::Address);
         }
+        let knows_values = self.knows_values;
         self.visit(actor, at, bytes, |cell, shift| {
+            cell.value = cell.value.filter(|_| knows_values);
             cell.write(actor, how, (bits >> shift) as u8)
         })?;
         Ok(())

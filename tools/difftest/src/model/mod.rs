@@ -101,7 +101,7 @@ fn run(kernel: &Kernel, launch: &Launch) -> Result<Footprint, Refusal> {
     let mut machine = Machine {
         kernel,
         launch,
-        memory: Memory::new(&kernel.regions),
+        memory: Memory::new(&kernel.regions, kernel.fast_math.is_none()),
         group: 0,
         group_items,
         barriers: 0,

@@ -68,6 +68,15 @@ fn refusal(body: Block) -> Option<Undefined> {
 }
 
 #[test]
+fn stores_of_one_value_race_only_under_fast_math() {
+    let mut case = case(vec![store(Space::Global, Id::Local(0), Id::Local(0))]);
+    assert!(model::run_all(&case).is_ok());
+    case.kernel.fast_math = Some("-cl-fast-relaxed-math".into());
+    let cause = model::run_all(&case).err().map(|refusal| refusal.cause);
+    assert_eq!(cause, Some(Undefined::Race));
+}
+
+#[test]
 fn the_model_refuses_a_race_until_a_barrier_orders_it() {
     let own = store(Space::Local, Id::Local(0), Id::Global(0));
     let neighbour = element(
