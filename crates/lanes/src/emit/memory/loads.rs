@@ -86,13 +86,19 @@ fn scalars(out: &mut Writer, site: &Site, start: &Reg, count: u32) -> Vec<Reg> {
 fn contiguous(v: &mut Values, site: &Site) -> Reg {
     let (start, ty) = (site.start(v), Ty::vector(site.ty, v.width));
     let is_whole = v.out.is_full() || site.may_overreach(v) || !site.can_be_masked(v);
+    let needs_fence = v.plan.machine.has_mask_registers && site.ty.is_float();
     let out = &mut v.out;
     let loaded = if is_whole {
         out.load(ty, &start)
     } else {
         let lanes = out.active_lanes();
         let lanes = site.oriented(out, lanes);
-        out.intrinsic(ty, "masked.load", &[&start, &lanes, &ty.zero()])
+        let loaded = out.intrinsic(ty, "masked.load", &[&start, &lanes, &ty.zero()]);
+        // LLVM 22 would fold it into a masked multiply-add, and might unfold it with no mask.
+        match needs_fence && site.ty.bytes() >= 4 {
+            true => out.intrinsic(ty, "arithmetic.fence", &[&loaded]),
+            false => loaded,
+        }
     };
     site.oriented(out, loaded)
 }
