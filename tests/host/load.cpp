@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <malloc.h>
 #include <pthread.h>
+#include <unistd.h>
 
 #include "client.hpp"
 
@@ -25,12 +26,27 @@ struct Footprint {
   }
 };
 
+// A background compilation holds memory and files until it ends, which is no leak.
+static void wait_for_compilations() {
+  for (bool is_compiling = true; is_compiling;) {
+    // A new thread needs a moment to take its name.
+    usleep(10000);
+    is_compiling = false;
+    for (const fs::path &task : fs::directory_iterator("/proc/self/task")) {
+      std::string name;
+      std::ifstream(task / "comm") >> name;
+      is_compiling |= name == "ursa:compile";
+    }
+  }
+}
+
 // Runs the rounds, and checks that those after the warm-up leave no more than `slack` behind.
 static void check_flat(const Action &round, long heap_slack_kib, long code_slack_kib) {
   std::vector<Footprint> after;
   std::puts("round  resident KiB  heap KiB  code KiB  mappings  files");
   for (size_t number = 1; number <= ROUNDS; ++number) {
     round();
+    wait_for_compilations();
     const Footprint &now = after.emplace_back();
     std::printf("%5zu %13ld %9ld %9ld %9ld %6ld\n", number, now.resident_kib, now.heap_kib,
                 now.code_kib, now.mappings, now.files);
