@@ -2,11 +2,11 @@
 //! so that the parsers behind it are reached.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use tempfile::TempDir;
-use ursa_exec::{Program, Result, Settings};
+use ursa_exec::{Program, Result, Settings, Specialise};
 
 use crate::module::builds;
 
@@ -40,14 +40,19 @@ impl Cache {
         let folder = tempfile::tempdir().unwrap();
         let settings = Settings {
             cache_dir: Some(folder.path().into()),
+            // Tuning would add entries that a later load may or may not read.
+            specialise: Specialise::Never,
             ..Settings::default()
         };
         let program = Program::from_spirv(module, Arc::new(settings)).unwrap();
         load_kernel(program.clone()).unwrap();
-        let only_child = |path| fs::read_dir(path).unwrap().next().unwrap().unwrap().path();
-        let shard = only_child(folder.path().to_owned());
-        let entry = only_child(shard.clone());
-        let name = [&shard, &entry].map(|path| path.file_stem().unwrap().to_str().unwrap());
+        // The other entry is the kernel's outline, of a few bytes.
+        let entries = children(folder.path()).flat_map(|shard| children(&shard));
+        let entry = entries
+            .max_by_key(|it| it.metadata().unwrap().len())
+            .unwrap();
+        let name = [entry.parent().unwrap(), &entry]
+            .map(|path| path.file_stem().unwrap().to_str().unwrap());
         Self {
             program,
             key: name.concat().parse().unwrap(),
@@ -66,6 +71,10 @@ impl Cache {
         fs::write(&self.entry, [contents, checksum.as_bytes()].concat()).unwrap();
         load_kernel(self.program.clone()).is_ok() && self.contents() == contents
     }
+}
+
+fn children(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    fs::read_dir(folder).unwrap().map(|it| it.unwrap().path())
 }
 
 fn load_kernel(mut program: Program) -> Result<()> {
