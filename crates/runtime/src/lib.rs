@@ -8,6 +8,7 @@ mod backlog;
 mod buffer;
 mod check;
 mod command;
+mod command_buffer;
 mod context;
 mod cost;
 mod device;
@@ -27,6 +28,7 @@ mod task;
 
 pub use buffer::{Buffer, HostData};
 pub use command::Command;
+pub use command_buffer::{CommandBuffer, Recorded, Step, Submission};
 pub use context::Context;
 pub use device::{Device, DeviceProperties, Partition};
 pub use error::{Error, Result};

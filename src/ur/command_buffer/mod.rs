@@ -1,7 +1,4 @@
-//! Command buffers: lists of commands, recorded once and enqueued many times.
-//!
-//! A sync point can only name an earlier command, so running the commands one after another honours
-//! them all. Each still has every core.
+//! Command buffers, whose commands may also wait for events, signal them, and be updated.
 
 pub(super) mod append;
 pub(super) mod recording;
@@ -10,10 +7,9 @@ pub(super) mod update;
 use std::ffi::c_void;
 use std::mem::MaybeUninit;
 use std::ptr::null;
-use std::sync::Arc;
 
 use ursa_os::Mutex;
-use ursa_runtime::{self as runtime, Command, NdRange};
+use ursa_runtime::{self as runtime, Recorded, Submission};
 
 use super::arguments::{Answer, release, retain};
 use super::context::Context;
@@ -31,41 +27,23 @@ pub(super) struct CommandBuffer {
     is_updatable: bool,
     is_in_order: bool,
     is_profiled: bool,
-    state: Mutex<State>,
-}
-
-#[derive(Default)]
-struct State {
-    steps: Vec<Step>,
-    is_final: bool,
-    /// The end of the latest submission, which the next one waits for.
-    latest: Option<runtime::Event>,
+    inner: Mutex<runtime::CommandBuffer<Step>>,
 }
 
 struct Step {
-    /// For a launch, this only keeps its memory objects alive.
-    command: Command,
+    command: Recorded,
     kind: ur_command_t,
     waits: Vec<Ref<Event>>,
     signal: Option<Ref<Event>>,
-    launch: Option<Launch>,
-    _handle: Option<Ref<CommandHandle>>,
-}
-
-/// What a step's launch command was made from.
-#[derive(Clone)]
-struct Launch {
-    /// The kernels that it may run, the present one first.
+    /// The kernels that a launch may run, the present one first.
     choices: Vec<Ref<Kernel>>,
-    /// A copy of the present one, with the step's own arguments.
-    kernel: runtime::Kernel,
-    range: NdRange,
+    _handle: Option<Ref<CommandHandle>>,
 }
 
 /// Names a step. It has no reference count, and lives as long as its command buffer.
 pub(super) struct CommandHandle {
     buffer: Opaque,
-    index: usize,
+    point: u32,
 }
 
 impl CommandBuffer {
@@ -81,27 +59,19 @@ impl CommandBuffer {
     }
 }
 
-impl Launch {
-    fn command(&self, device: &Arc<runtime::Device>) -> Result<Command> {
-        // SAFETY: as on any device, the application answers for what its kernels do.
-        Ok(unsafe { Command::launch(&self.kernel, &self.range, device) }?)
-    }
-}
-
-impl Step {
-    fn enqueue(&self, queue: &runtime::Queue, previous: runtime::Event) -> Result<runtime::Event> {
+impl runtime::Step for Step {
+    fn enqueue(
+        &self,
+        queue: &runtime::Queue,
+        previous: runtime::Event,
+    ) -> runtime::Result<runtime::Event> {
         let waits: WaitList = self
             .waits
             .iter()
             .map(|event| event.inner())
             .chain([previous])
             .collect();
-        // A launch is prepared anew, so that one which is replayed often gets tuned code.
-        let command = match &self.launch {
-            Some(launch) => launch.command(queue.device())?,
-            None => self.command.clone(),
-        };
-        let event = queue.enqueue(command, &waits)?;
+        let event = self.command.enqueue_after(queue, &waits)?;
         if let Some(Progress::Repeating(signal)) = self.signal.as_ref().map(|it| &it.progress) {
             *signal.lock() = event.clone();
         }
@@ -129,7 +99,7 @@ pub extern "C" fn urCommandBufferCreateExp(
             is_updatable: description.isUpdatable != 0,
             is_in_order: description.isInOrder != 0,
             is_profiled: description.enableProfiling != 0,
-            state: Mutex::default(),
+            inner: Mutex::default(),
         };
         handle.write(buffer.into_handle());
         Ok(())
@@ -155,9 +125,10 @@ pub extern "C" fn urCommandBufferFinalizeExp(
     hCommandBuffer: ur_exp_command_buffer_handle_t,
 ) -> ur_result_t {
     entry(|| {
-        let buffer = CommandBuffer::get(hCommandBuffer)?;
-        let was_final = std::mem::replace(&mut buffer.state.lock().is_final, true);
-        require_state(!was_final, "the command buffer is already finalised")
+        Ok(CommandBuffer::get(hCommandBuffer)?
+            .inner
+            .lock()
+            .finalise()?)
     })
 }
 
@@ -174,23 +145,8 @@ pub unsafe extern "C" fn urEnqueueCommandBufferExp(
         // SAFETY: the wait list has the length given.
         let call = unsafe { Enqueue::new(hQueue, numEventsInWaitList, phEventWaitList, phEvent) }?;
         let buffer = CommandBuffer::get(hCommandBuffer)?;
-        let mut state = buffer.state.lock();
-        require_state(state.is_final, "the command buffer has not been finalised")?;
-        let queue = &call.queue.inner;
-        // An earlier submission's failure is not this one's.
-        let earlier = state
-            .latest
-            .take()
-            .filter(|it| !matches!(it.status(), runtime::Status::Failed(_)));
-        let waits: WaitList = call.waits.iter().cloned().chain(earlier).collect();
-        let first = queue.enqueue(Command::nothing(), &waits)?;
-        let last = state
-            .steps
-            .iter()
-            .try_fold(first.clone(), |previous, step| {
-                step.enqueue(queue, previous)
-            })?;
-        state.latest = Some(last.clone());
+        let Submission { first, last } =
+            buffer.inner.lock().submit(&call.queue.inner, &call.waits)?;
         call.give_event(
             UR_COMMAND_ENQUEUE_COMMAND_BUFFER_EXP,
             Progress::Sequence(first, last),

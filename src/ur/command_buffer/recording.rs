@@ -1,8 +1,8 @@
 //! What every append to a command buffer does.
 
-use ursa_runtime::{Argument, Command, NdRange};
+use ursa_runtime::{Argument, Command, NdRange, Recorded};
 
-use super::{CommandBuffer, CommandHandle, Launch, Step, require_state};
+use super::{CommandBuffer, CommandHandle, Step, require_state};
 use crate::boundary::{Object, Opaque, Ref, write_array};
 use crate::ur::arguments::list;
 use crate::ur::error::{Result, ensure};
@@ -47,9 +47,7 @@ impl Recording {
                 waited_events(event_count, events)?,
             )
         };
-        let recorded = buffer.state.lock().steps.len();
-        let are_known =
-            buffer.is_in_order || points.iter().all(|&point| (point as usize) < recorded);
+        let are_known = buffer.is_in_order || buffer.inner.lock().has_sync_points(points);
         let cause = "a sync point names no command of this command buffer";
         ensure(
             are_known,
@@ -64,55 +62,52 @@ impl Recording {
     }
 
     pub fn append(self, kind: ur_command_t, command: Command) -> Result<()> {
-        self.append_step(kind, command, None)
+        self.append_step(kind, command.into(), Vec::new())
     }
 
     fn append_step(
         self,
         kind: ur_command_t,
-        command: Command,
-        launch: Option<Launch>,
+        command: Recorded,
+        choices: Vec<Ref<Kernel>>,
     ) -> Result<()> {
         let Self {
             buffer,
             waits,
             outputs: (point_out, event_out, handle_out),
         } = self;
-        let mut state = buffer.state.lock();
-        require_state(
-            !state.is_final,
-            "a finalised command buffer takes no more commands",
-        )?;
+        let mut inner = buffer.inner.lock();
+        let point = inner.next_sync_point()?;
         let may_have_handle = buffer.is_updatable || handle_out.is_null();
         require_state(
             may_have_handle,
             "only an updatable command buffer gives command handles",
         )?;
-        let (index, owner) = (state.steps.len(), Opaque::new(buffer.handle().cast()));
+        let owner = Opaque::new(buffer.handle().cast());
         let signal = (!event_out.is_null())
             .then(|| buffer.new_signal(kind))
             .transpose()?;
         let handle = (!handle_out.is_null()).then(|| {
             CommandHandle {
                 buffer: owner,
-                index,
+                point,
             }
             .insert()
         });
         // SAFETY: `new` requires each output to be null or writable.
         unsafe {
-            write_array(point_out, 1, [index as u32]);
+            write_array(point_out, 1, [point]);
             write_array(event_out, 1, signal.clone().map(Ref::publish));
             write_array(handle_out, 1, handle.as_ref().map(Ref::handle));
         }
-        state.steps.push(Step {
+        inner.append(Step {
             command,
             kind,
             waits,
             signal,
-            launch,
+            choices,
             _handle: handle,
-        });
+        })?;
         Ok(())
     }
 
@@ -128,16 +123,8 @@ impl Recording {
             .into_iter()
             .try_for_each(|(index, value)| kernel.set_argument(index, value))?;
         // SAFETY: as on any device, the application answers for what its kernels do.
-        let command = unsafe { Command::launch(&kernel, &range, &self.buffer.device.inner) }?;
-        self.append_step(
-            UR_COMMAND_KERNEL_LAUNCH,
-            command,
-            Some(Launch {
-                choices,
-                kernel,
-                range,
-            }),
-        )
+        let command = unsafe { Recorded::launch(kernel, range, &self.buffer.device.inner) }?;
+        self.append_step(UR_COMMAND_KERNEL_LAUNCH, command, choices)
     }
 }
 

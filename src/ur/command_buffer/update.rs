@@ -2,9 +2,9 @@
 
 use std::mem::MaybeUninit;
 
-use ursa_runtime::{self as runtime, Argument};
+use ursa_runtime::{self as runtime, Argument, NdRange, Recorded};
 
-use super::{CommandBuffer, CommandHandle, Launch, Step, require_state};
+use super::{CommandBuffer, CommandHandle, Step, require_state};
 use crate::boundary::{Object, Ref, read_sizes};
 use crate::ur::arguments::{check_not_empty, list, optional};
 use crate::ur::error::{Result, ensure, entry, reject};
@@ -21,12 +21,16 @@ fn change_step(
     change: impl FnOnce(&CommandBuffer, &mut Step) -> Result<()>,
 ) -> Result<()> {
     let buffer = CommandBuffer::get(command.buffer.get().cast())?;
-    let mut state = buffer.state.lock();
-    require_state(
-        state.is_final,
-        "only a finalised command buffer can be updated",
-    )?;
-    change(&buffer, &mut state.steps[command.index])
+    let mut inner = buffer.inner.lock();
+    change(&buffer, inner.step_to_update(command.point)?)
+}
+
+/// A launch while it is being changed.
+struct Launch {
+    choices: Vec<Ref<Kernel>>,
+    /// A copy of the first choice, with the step's own arguments.
+    kernel: runtime::Kernel,
+    range: NdRange,
 }
 
 impl Launch {
@@ -62,7 +66,7 @@ impl Launch {
         let is_complete = dims == self.range.dims || offset.is_some() && global.is_some();
         let cause = "a new number of dimensions needs a new global size and offset";
         ensure(is_complete, UR_RESULT_ERROR_INVALID_VALUE, cause)?;
-        self.range = runtime::NdRange {
+        self.range = NdRange {
             dims,
             offset: offset.unwrap_or(self.range.offset),
             global: global.unwrap_or(self.range.global),
@@ -122,8 +126,14 @@ unsafe fn update_launch(
     step: &mut Step,
     update: &LaunchUpdate,
 ) -> Result<()> {
-    let launch = step.launch.clone();
-    let mut launch = launch.ok_or_else(|| reject(BAD_COMMAND, "the command is not a launch"))?;
+    let before = step.command.as_launch().cloned();
+    let (kernel, range) =
+        before.ok_or_else(|| reject(BAD_COMMAND, "the command is not a launch"))?;
+    let mut launch = Launch {
+        choices: step.choices.clone(),
+        kernel,
+        range,
+    };
     if let Some(kernel) = optional::<Kernel>(update.hNewKernel)? {
         launch.choose(&kernel)?;
     }
@@ -132,8 +142,9 @@ unsafe fn update_launch(
         launch.resize(update)?;
         launch.set_arguments(update)?;
     }
-    step.command = launch.command(&buffer.device.inner)?;
-    step.launch = Some(launch);
+    // SAFETY: as on any device, the application answers for what its kernels do.
+    step.command = unsafe { Recorded::launch(launch.kernel, launch.range, &buffer.device.inner) }?;
+    step.choices = launch.choices;
     Ok(())
 }
 
