@@ -131,19 +131,30 @@ pub extern "C" fn clSetKernelArgSVMPointer(
     index: cl_uint,
     address: *const c_void,
 ) -> cl_int {
-    status(|| {
-        let kernel = Kernel::get(kernel)?;
-        let slot = Slot::new(&kernel, index)?;
-        match slot.parameter.kind {
-            ArgumentKind::Global | ArgumentKind::Constant => {
-                slot.set(Argument::Pointer(address.cast()))
-            }
-            _ => Err(slot.refuse(
-                CL_INVALID_ARG_VALUE,
-                "is not a pointer to global or constant memory",
-            )),
+    status(|| set_pointer(kernel, index, address))
+}
+
+pub extern "C" fn clSetKernelArgMemPointerINTEL(
+    kernel: cl_kernel,
+    index: cl_uint,
+    address: *const c_void,
+) -> cl_int {
+    status(|| set_pointer(kernel, index, address))
+}
+
+#[inline]
+fn set_pointer(kernel: cl_kernel, index: cl_uint, address: *const c_void) -> Result {
+    let kernel = Kernel::get(kernel)?;
+    let slot = Slot::new(&kernel, index)?;
+    match slot.parameter.kind {
+        ArgumentKind::Global | ArgumentKind::Constant => {
+            slot.set(Argument::Pointer(address.cast()))
         }
-    })
+        _ => Err(slot.refuse(
+            CL_INVALID_ARG_VALUE,
+            "is not a pointer to global or constant memory",
+        )),
+    }
 }
 
 /// A kernel can reach all memory without being told of it, so the hints are only checked.
@@ -156,8 +167,13 @@ pub extern "C" fn clSetKernelExecInfo(
     status(|| {
         Kernel::get(kernel)?;
         let fits = match name {
-            CL_KERNEL_EXEC_INFO_SVM_PTRS => size.is_multiple_of(size_of::<*const c_void>()),
-            CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM => size == size_of::<cl_bool>(),
+            CL_KERNEL_EXEC_INFO_SVM_PTRS | CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL => {
+                size.is_multiple_of(size_of::<*const c_void>())
+            }
+            CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM
+            | CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL
+            | CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL
+            | CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL => size == size_of::<cl_bool>(),
             _ => {
                 return Err(Error::invalid_value(format!(
                     "{name:#x} is not a hint for kernels"

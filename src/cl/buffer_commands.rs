@@ -3,13 +3,63 @@
 use std::ffi::c_void;
 
 use opencl_sys::*;
-use ursa_runtime::Span;
+use ursa_runtime::{Command, Rect, Span};
 
-use super::Memory;
 use super::enqueue::Enqueue;
-use super::error::require;
+use super::error::{Result, require};
 use super::transfer::{self, HostPointer, copy_apart, rect, region_of};
+use super::{Memory, Queue};
 use crate::boundary::Function;
+
+/// A buffer, and an offset in it.
+pub type InBuffer = (cl_mem, usize);
+
+pub fn copy(
+    queue: &Queue,
+    (target, to): InBuffer,
+    (source, from): InBuffer,
+    size: usize,
+) -> Result<Command> {
+    let source = Memory::of_context(source, &queue.context)?;
+    let target = Memory::of_context(target, &queue.context)?;
+    copy_apart(
+        target.buffer()?.span(to, size)?,
+        source.buffer()?.span(from, size)?,
+    )
+}
+
+/// # Safety
+/// `region` is null or holds three values.
+pub unsafe fn copy_rect(
+    queue: &Queue,
+    (target, to): (cl_mem, Rect),
+    (source, from): (cl_mem, Rect),
+    region: *const usize,
+) -> Result<Command> {
+    let source = Memory::of_context(source, &queue.context)?;
+    let target = Memory::of_context(target, &queue.context)?;
+    // SAFETY: the caller's promise.
+    let region = unsafe { region_of(region) }?;
+    copy_apart(
+        target.buffer()?.rect(to, region)?,
+        source.buffer()?.rect(from, region)?,
+    )
+}
+
+/// # Safety
+/// `pattern` is null or holds `pattern_size` bytes.
+pub unsafe fn fill(
+    queue: &Queue,
+    (buffer, offset): InBuffer,
+    size: usize,
+    pattern: *const c_void,
+    pattern_size: usize,
+) -> Result<Command> {
+    let memory = Memory::of_context(buffer, &queue.context)?;
+    let target = memory.buffer()?.span(offset, size)?;
+    // SAFETY: the caller's promise.
+    unsafe { transfer::fill(target, offset, pattern, pattern_size) }
+}
 
 pub unsafe extern "C" fn clEnqueueReadOrWriteBuffer<P: HostPointer>(
     queue: cl_command_queue,
@@ -52,11 +102,11 @@ pub unsafe extern "C" fn clEnqueueCopyBuffer(
     let events = (wait_count, wait_list, event);
     // SAFETY: the caller's promise.
     unsafe { Enqueue::new(CL_COMMAND_COPY_BUFFER, queue, events) }.command(|queue| {
-        let source = Memory::of_context(source, &queue.context)?;
-        let target = Memory::of_context(target, &queue.context)?;
-        copy_apart(
-            target.buffer()?.span(target_offset, size)?,
-            source.buffer()?.span(source_offset, size)?,
+        copy(
+            queue,
+            (target, target_offset),
+            (source, source_offset),
+            size,
         )
     })
 }
@@ -115,15 +165,9 @@ pub unsafe extern "C" fn clEnqueueCopyBufferRect(
     // SAFETY: the caller's promise.
     unsafe {
         Enqueue::new(CL_COMMAND_COPY_BUFFER_RECT, queue, events).command(|queue| {
-            let source = Memory::of_context(source, &queue.context)?;
-            let target = Memory::of_context(target, &queue.context)?;
             let from = rect(source_origin, source_row_pitch, source_slice_pitch)?;
             let to = rect(target_origin, target_row_pitch, target_slice_pitch)?;
-            let region = region_of(region)?;
-            copy_apart(
-                target.buffer()?.rect(to, region)?,
-                source.buffer()?.rect(from, region)?,
-            )
+            copy_rect(queue, (target, to), (source, from), region)
         })
     }
 }
@@ -142,15 +186,8 @@ pub unsafe extern "C" fn clEnqueueFillBuffer(
     let events = (wait_count, wait_list, event);
     // SAFETY: the caller's promise.
     unsafe {
-        Enqueue::new(CL_COMMAND_FILL_BUFFER, queue, events).command(|queue| {
-            let memory = Memory::of_context(buffer, &queue.context)?;
-            transfer::fill(
-                memory.buffer()?.span(offset, size)?,
-                offset,
-                pattern,
-                pattern_size,
-            )
-        })
+        Enqueue::new(CL_COMMAND_FILL_BUFFER, queue, events)
+            .command(|queue| fill(queue, (buffer, offset), size, pattern, pattern_size))
     }
 }
 

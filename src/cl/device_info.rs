@@ -7,7 +7,7 @@ use ursa_runtime::{Description, DeviceProperties, limits};
 
 use super::error::{Error, Result, status};
 use super::platform::{self, versioned};
-use super::{Device, Info, Platform, queue};
+use super::{Device, Info, Platform, extensions, queue};
 use crate::boundary::{Object, Ref, identity};
 
 /// `None` if the query belongs to another topic.
@@ -39,6 +39,7 @@ pub unsafe extern "C" fn clGetDeviceInfo(
             .or_else(|| memory(machine, description, name, &info))
             .or_else(|| images(description, name, &info))
             .or_else(|| language(description, name, &info))
+            .or_else(|| extensions::query(&device, name, &info))
             .or_else(|| absent(name, &info));
         answer.unwrap_or_else(|| Err(Error::unknown_query(name)))
     })

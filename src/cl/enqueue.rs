@@ -108,22 +108,38 @@ impl Enqueue {
         submit: impl FnOnce(&Ref<Queue>, &[runtime::Event]) -> Result<runtime::Event>,
     ) -> cl_int {
         status_of(function, || {
-            let queue = Queue::get(self.queue)?;
-            let attempt = || {
-                let event = submit(&queue, &self.waits(&queue)?)?;
-                if self.blocking {
-                    event.wait()?;
-                }
-                Ok(event)
-            };
-            let event = attempt().inspect_err(|error| queue.context.report(function, error))?;
-            if !self.event.is_null() {
-                let handle = Event::of_command(event, queue, self.kind).into_handle();
-                // SAFETY: the promise made to `new`.
-                unsafe { store(self.event, handle) };
-            }
-            Ok(())
+            self.on(Queue::get(self.queue)?, function, |queue, waits| {
+                Ok((submit(queue, waits)?, None))
+            })
         })
+    }
+
+    /// The body of a call whose queue has been found. `submit` gives the event of its last command
+    /// and, if it enqueues several, that of its first.
+    #[inline]
+    pub fn on(
+        &self,
+        queue: Ref<Queue>,
+        function: Function,
+        submit: impl FnOnce(
+            &Ref<Queue>,
+            &[runtime::Event],
+        ) -> Result<(runtime::Event, Option<runtime::Event>)>,
+    ) -> Result {
+        let attempt = || {
+            let (last, first) = submit(&queue, &self.waits(&queue)?)?;
+            if self.blocking {
+                last.wait()?;
+            }
+            Ok((last, first))
+        };
+        let (last, first) = attempt().inspect_err(|error| queue.context.report(function, error))?;
+        if !self.event.is_null() {
+            let event = Event::of_command(last, queue, self.kind).starting_with(first);
+            // SAFETY: the promise made to `new`.
+            unsafe { store(self.event, event.into_handle()) };
+        }
+        Ok(())
     }
 
     #[inline]

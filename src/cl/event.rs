@@ -14,6 +14,8 @@ use crate::boundary::{Object, Opaque, Ref};
 pub struct Event {
     pub inner: runtime::Event,
     source: Source,
+    /// Of a command buffer, whose last command is `inner`.
+    first: Option<Box<runtime::Event>>,
 }
 
 enum Source {
@@ -26,6 +28,15 @@ impl Event {
         Self {
             inner,
             source: Source::Command(queue, kind),
+            first: None,
+        }
+    }
+
+    #[inline]
+    pub fn starting_with(self, first: Option<runtime::Event>) -> Self {
+        Self {
+            first: first.map(Box::new),
+            ..self
         }
     }
 
@@ -33,6 +44,7 @@ impl Event {
         Self {
             inner,
             source: Source::User(context),
+            first: None,
         }
     }
 
@@ -211,12 +223,17 @@ pub unsafe extern "C" fn clGetEventProfilingInfo(
             CL_PROFILING_INFO_NOT_AVAILABLE,
             "the event is not from a queue with CL_QUEUE_PROFILING_ENABLE",
         )?;
-        let times = event.inner.timestamps()?;
+        let ended = event.inner.timestamps()?.ended;
+        let times = event
+            .first
+            .as_deref()
+            .unwrap_or(&event.inner)
+            .timestamps()?;
         info.value(match name {
             CL_PROFILING_COMMAND_QUEUED => times.queued,
             CL_PROFILING_COMMAND_SUBMIT => times.submitted,
             CL_PROFILING_COMMAND_START => times.started,
-            CL_PROFILING_COMMAND_END | CL_PROFILING_COMMAND_COMPLETE => times.ended,
+            CL_PROFILING_COMMAND_END | CL_PROFILING_COMMAND_COMPLETE => ended,
             _ => return Err(Error::unknown_query(name)),
         })
     })

@@ -5,10 +5,11 @@ use std::ffi::c_void;
 use opencl_sys::*;
 use ursa_runtime::{Command, Image, Rect, Span};
 
-use super::Memory;
+use super::buffer_commands::InBuffer;
 use super::enqueue::Enqueue;
 use super::error::{Error, Result, require, store};
 use super::transfer::{HostPointer, copy_apart, region_of, triple};
+use super::{Memory, Queue};
 use crate::boundary::Function;
 
 /// # Safety
@@ -22,6 +23,83 @@ unsafe fn pixels(image: &Image, origin: *const usize, region: *const usize) -> R
 /// The bytes at `offset` of a buffer that hold `pixels`, packed.
 fn packed(buffer: &Memory, offset: usize, pixels: &Span) -> Result<Span> {
     Ok(buffer.buffer()?.rect(Rect::at(offset), pixels.extent())?)
+}
+
+/// An image, and an origin in it.
+type InImage = (cl_mem, *const usize);
+
+/// # Safety
+/// As for [`pixels`].
+pub unsafe fn copy(
+    queue: &Queue,
+    (target, to): InImage,
+    (source, from): InImage,
+    region: *const usize,
+) -> Result<Command> {
+    let source = Memory::of_context(source, &queue.context)?;
+    let target = Memory::of_context(target, &queue.context)?;
+    let (source, target) = (source.image()?, target.image()?);
+    require(
+        source.format() == target.format(),
+        CL_IMAGE_FORMAT_MISMATCH,
+        "the images have different formats",
+    )?;
+    // SAFETY: the caller's promise.
+    unsafe { copy_apart(pixels(target, to, region)?, pixels(source, from, region)?) }
+}
+
+/// # Safety
+/// As for [`pixels`].
+pub unsafe fn copy_to_buffer(
+    queue: &Queue,
+    (buffer, offset): InBuffer,
+    (image, origin): InImage,
+    region: *const usize,
+) -> Result<Command> {
+    let image = Memory::of_context(image, &queue.context)?;
+    let buffer = Memory::of_context(buffer, &queue.context)?;
+    // SAFETY: the caller's promise.
+    let source = unsafe { pixels(image.image()?, origin, region) }?;
+    copy_apart(packed(&buffer, offset, &source)?, source)
+}
+
+/// # Safety
+/// As for [`pixels`].
+pub unsafe fn copy_from_buffer(
+    queue: &Queue,
+    (image, origin): InImage,
+    (buffer, offset): InBuffer,
+    region: *const usize,
+) -> Result<Command> {
+    let buffer = Memory::of_context(buffer, &queue.context)?;
+    let image = Memory::of_context(image, &queue.context)?;
+    // SAFETY: the caller's promise.
+    let target = unsafe { pixels(image.image()?, origin, region) }?;
+    let source = packed(&buffer, offset, &target)?;
+    copy_apart(target, source)
+}
+
+/// # Safety
+/// As for [`pixels`], and `color` is null or holds a colour of the image's format.
+pub unsafe fn fill(
+    queue: &Queue,
+    (image, origin): InImage,
+    region: *const usize,
+    color: *const c_void,
+) -> Result<Command> {
+    let memory = Memory::of_context(image, &queue.context)?;
+    let image = memory.image()?;
+    require(!color.is_null(), CL_INVALID_VALUE, "fill_color is null")?;
+    // SAFETY: the caller's promise.
+    unsafe {
+        // The colour of a depth image is a single float.
+        let color = match image.format().order() {
+            CL_DEPTH => [color.cast::<u32>().read_unaligned(); 4],
+            _ => color.cast::<[u32; 4]>().read_unaligned(),
+        };
+        let (origin, region) = (triple("origin", origin)?, region_of(region)?);
+        Ok(Command::fill_image(image, origin, region, color)?)
+    }
 }
 
 pub unsafe extern "C" fn clEnqueueReadOrWriteImage<P: HostPointer>(
@@ -71,18 +149,11 @@ pub unsafe extern "C" fn clEnqueueCopyImage(
     // SAFETY: the caller's promise.
     unsafe {
         Enqueue::new(CL_COMMAND_COPY_IMAGE, queue, events).command(|queue| {
-            let source = Memory::of_context(source, &queue.context)?;
-            let target = Memory::of_context(target, &queue.context)?;
-            let (source, target) = (source.image()?, target.image()?);
-            let is_alike = source.format() == target.format();
-            require(
-                is_alike,
-                CL_IMAGE_FORMAT_MISMATCH,
-                "the images have different formats",
-            )?;
-            copy_apart(
-                pixels(target, target_origin, region)?,
-                pixels(source, source_origin, region)?,
+            copy(
+                queue,
+                (target, target_origin),
+                (source, source_origin),
+                region,
             )
         })
     }
@@ -102,12 +173,8 @@ pub unsafe extern "C" fn clEnqueueCopyImageToBuffer(
     let events = (wait_count, wait_list, event);
     // SAFETY: the caller's promise.
     unsafe {
-        Enqueue::new(CL_COMMAND_COPY_IMAGE_TO_BUFFER, queue, events).command(|queue| {
-            let image = Memory::of_context(image, &queue.context)?;
-            let buffer = Memory::of_context(buffer, &queue.context)?;
-            let source = pixels(image.image()?, origin, region)?;
-            copy_apart(packed(&buffer, offset, &source)?, source)
-        })
+        Enqueue::new(CL_COMMAND_COPY_IMAGE_TO_BUFFER, queue, events)
+            .command(|queue| copy_to_buffer(queue, (buffer, offset), (image, origin), region))
     }
 }
 
@@ -125,13 +192,8 @@ pub unsafe extern "C" fn clEnqueueCopyBufferToImage(
     let events = (wait_count, wait_list, event);
     // SAFETY: the caller's promise.
     unsafe {
-        Enqueue::new(CL_COMMAND_COPY_BUFFER_TO_IMAGE, queue, events).command(|queue| {
-            let buffer = Memory::of_context(buffer, &queue.context)?;
-            let image = Memory::of_context(image, &queue.context)?;
-            let target = pixels(image.image()?, origin, region)?;
-            let source = packed(&buffer, offset, &target)?;
-            copy_apart(target, source)
-        })
+        Enqueue::new(CL_COMMAND_COPY_BUFFER_TO_IMAGE, queue, events)
+            .command(|queue| copy_from_buffer(queue, (image, origin), (buffer, offset), region))
     }
 }
 
@@ -148,22 +210,8 @@ pub unsafe extern "C" fn clEnqueueFillImage(
     let events = (wait_count, wait_list, event);
     // SAFETY: the caller's promise.
     unsafe {
-        Enqueue::new(CL_COMMAND_FILL_IMAGE, queue, events).command(|queue| {
-            let memory = Memory::of_context(image, &queue.context)?;
-            let image = memory.image()?;
-            require(!color.is_null(), CL_INVALID_VALUE, "fill_color is null")?;
-            // The colour of a depth image is a single float.
-            let color = match image.format().order() {
-                CL_DEPTH => [color.cast::<u32>().read_unaligned(); 4],
-                _ => color.cast::<[u32; 4]>().read_unaligned(),
-            };
-            Ok(Command::fill_image(
-                image,
-                triple("origin", origin)?,
-                region_of(region)?,
-                color,
-            )?)
-        })
+        Enqueue::new(CL_COMMAND_FILL_IMAGE, queue, events)
+            .command(|queue| fill(queue, (image, origin), region, color))
     }
 }
 

@@ -7,10 +7,10 @@ use opencl_sys::*;
 use ursa_runtime::{self as runtime, Command, NdRange};
 
 use super::enqueue::Enqueue;
-use super::error::{Error, Result, require};
+use super::error::{Error, Result, require, status};
 use super::lists::optional;
 use super::{Kernel, Memory, Queue};
-use crate::boundary::{Object, array, read_range};
+use crate::boundary::{Object, array, read_range, write_array};
 
 #[inline]
 fn launch(
@@ -50,6 +50,72 @@ pub unsafe extern "C" fn clEnqueueNDRangeKernel(
             )
         })
     }
+}
+
+/// Writes the local size that a launch without one would get.
+///
+/// # Safety
+/// Each of the arrays is null or has `dims` entries.
+unsafe fn suggest(
+    queue: &Queue,
+    kernel: &Kernel,
+    dims: cl_uint,
+    [offset, global]: [*const usize; 2],
+    local: *mut usize,
+) -> Result {
+    queue
+        .context
+        .check_same(&kernel.program.context, "the kernel")?;
+    // SAFETY: the caller's promise.
+    let range = unsafe { read_range(dims, offset, global, std::ptr::null()) }?;
+    require(
+        !range.global.contains(&0),
+        CL_INVALID_GLOBAL_WORK_SIZE,
+        "global_work_size is null, or has a side of 0",
+    )?;
+    require(
+        !local.is_null(),
+        CL_INVALID_VALUE,
+        "suggested_local_work_size is null",
+    )?;
+    let sides = kernel
+        .inner
+        .suggested_local_size(queue.inner.device(), &range)?;
+    // SAFETY: the caller's promise.
+    unsafe { write_array(local, dims as usize, sides.map(|side| side as usize)) };
+    Ok(())
+}
+
+pub unsafe extern "C" fn clGetKernelSuggestedLocalWorkSizeKHR(
+    queue: cl_command_queue,
+    kernel: cl_kernel,
+    dims: cl_uint,
+    offset: *const usize,
+    global: *const usize,
+    local: *mut usize,
+) -> cl_int {
+    status(|| {
+        let (queue, kernel) = (Queue::get(queue)?, Kernel::get(kernel)?);
+        kernel.inner.check_arguments()?;
+        // SAFETY: the caller's promise.
+        unsafe { suggest(&queue, &kernel, dims, [offset, global], local) }
+    })
+}
+
+/// The older call, for which the arguments need not be set.
+pub unsafe extern "C" fn clGetKernelSuggestedLocalWorkSizeINTEL(
+    queue: cl_command_queue,
+    kernel: cl_kernel,
+    dims: cl_uint,
+    offset: *const usize,
+    global: *const usize,
+    local: *mut usize,
+) -> cl_int {
+    status(|| {
+        let (queue, kernel) = (Queue::get(queue)?, Kernel::get(kernel)?);
+        // SAFETY: the caller's promise.
+        unsafe { suggest(&queue, &kernel, dims, [offset, global], local) }
+    })
 }
 
 pub unsafe extern "C" fn clEnqueueTask(

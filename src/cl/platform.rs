@@ -13,8 +13,15 @@ use super::lists::give_all;
 use crate::boundary::identity::{self, NAME, OPENCL_VERSION, PROFILE};
 use crate::boundary::{Function, Object, Ref};
 
-/// The one extension that only this API has.
-const ICD: &str = "cl_khr_icd";
+/// The extensions that only this API has, as kernels see nothing of them.
+const API_EXTENSIONS: [(&str, cl_version); 6] = [
+    ("cl_intel_device_attribute_query", make_version(1, 0, 0)),
+    ("cl_intel_unified_shared_memory", make_version(1, 2, 0)),
+    ("cl_khr_command_buffer", make_version(0, 9, 8)),
+    ("cl_khr_device_uuid", make_version(1, 0, 0)),
+    ("cl_khr_icd", make_version(1, 0, 0)),
+    ("cl_khr_suggested_local_work_size", make_version(1, 0, 0)),
+];
 pub const NUMERIC_VERSION: cl_version = make_version(3, 0, 0);
 
 pub struct Platform;
@@ -35,12 +42,20 @@ impl Platform {
 }
 
 pub fn extension_names(device: &Description) -> String {
-    device.extensions().join(" ") + " " + ICD
+    let own = API_EXTENSIONS.map(|(name, _)| name);
+    [&device.extensions()[..], &own].concat().join(" ")
 }
 
 pub fn extension_versions(device: &Description) -> Vec<cl_name_version> {
-    let names = device.extensions().into_iter().chain([ICD]);
-    names.map(|name| versioned(name, 1, 0)).collect()
+    let shared = device.extensions().into_iter();
+    let own = API_EXTENSIONS.map(|(name, version)| cl_name_version {
+        version,
+        ..versioned(name, 0, 0)
+    });
+    shared
+        .map(|name| versioned(name, 1, 0))
+        .chain(own)
+        .collect()
 }
 
 pub fn versioned(name: &str, major: u32, minor: u32) -> cl_name_version {

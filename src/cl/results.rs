@@ -83,6 +83,8 @@ const WORDINGS: &[Wording] = wordings! {
     CL_INVALID_SPEC_ID: c"the program has no specialisation constant with this id",
     CL_MAX_SIZE_RESTRICTION_EXCEEDED: c"the argument is larger than the kernel declares",
     CL_PLATFORM_NOT_FOUND_KHR: c"the loader found no OpenCL driver",
+    CL_INVALID_COMMAND_BUFFER_KHR: c"the handle is not a live command buffer",
+    CL_INVALID_SYNC_POINT_WAIT_LIST_KHR: c"the list is malformed, or holds something that is no sync point",
 };
 
 fn wording(code: cl_int) -> Option<&'static Wording> {

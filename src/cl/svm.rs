@@ -10,7 +10,7 @@ use super::enqueue::Enqueue;
 use super::error::{Result, create, require, status_of};
 use super::flags::{MemoryFlags, check_map_flags, check_migration_flags};
 use super::lists::{optional, required};
-use super::transfer::{self, copy_apart, host};
+use super::transfer::{self, host};
 use crate::boundary::{Function, Object, Opaque};
 
 fn check_allocation_flags(flags: cl_svm_mem_flags) -> Result {
@@ -122,12 +122,7 @@ pub unsafe extern "C" fn clEnqueueSVMMemcpy(
     unsafe {
         Enqueue::new(CL_COMMAND_SVM_MEMCPY, queue, events)
             .blocking(blocking)
-            .command(|_| {
-                copy_apart(
-                    Span::host(host(target)?, size)?,
-                    Span::host(host(source)?, size)?,
-                )
-            })
+            .command(|_| transfer::copy_at(target, source, size))
     }
 }
 
@@ -144,14 +139,8 @@ pub unsafe extern "C" fn clEnqueueSVMMemFill(
     let events = (wait_count, wait_list, event);
     // SAFETY: the caller's promise.
     unsafe {
-        Enqueue::new(CL_COMMAND_SVM_MEMFILL, queue, events).command(|_| {
-            transfer::fill(
-                Span::host(host(target)?, size)?,
-                target.addr(),
-                pattern,
-                pattern_size,
-            )
-        })
+        Enqueue::new(CL_COMMAND_SVM_MEMFILL, queue, events)
+            .command(|_| transfer::fill_at(target, size, pattern, pattern_size))
     }
 }
 

@@ -8,8 +8,8 @@ use ursa_runtime::{self as runtime, Command, Rect, Span};
 use super::error::{Error, Result, require};
 use crate::boundary::array;
 
-/// The size of OpenCL C's largest type.
-const MAX_PATTERN_BYTES: usize = 128;
+/// The size of OpenCL C's largest type, which bounds patterns and alignments.
+pub const LARGEST_TYPE_BYTES: usize = 128;
 
 pub fn host(address: *const c_void) -> Result<*const u8> {
     require(
@@ -111,7 +111,7 @@ pub unsafe fn fill(
     pattern: *const c_void,
     size: usize,
 ) -> Result<Command> {
-    let is_type_size = size.is_power_of_two() && size <= MAX_PATTERN_BYTES;
+    let is_type_size = size.is_power_of_two() && size <= LARGEST_TYPE_BYTES;
     require(
         is_type_size,
         CL_INVALID_VALUE,
@@ -126,4 +126,33 @@ pub unsafe fn fill(
     // SAFETY: the caller's promise.
     let pattern = unsafe { array(pattern.cast(), size) }.ok_or_else(|| Error::null("pattern"))?;
     Ok(Command::fill(target, pattern)?)
+}
+
+/// A copy between addresses: of SVM, of USM, or of any other host memory.
+///
+/// # Safety
+/// As for [`Span::host`].
+pub unsafe fn copy_at(target: *mut c_void, source: *const c_void, size: usize) -> Result<Command> {
+    // SAFETY: the caller's promise.
+    unsafe {
+        copy_apart(
+            Span::host(host(target)?, size)?,
+            Span::host(host(source)?, size)?,
+        )
+    }
+}
+
+/// # Safety
+/// As for [`copy_at`] and [`fill`].
+pub unsafe fn fill_at(
+    target: *mut c_void,
+    size: usize,
+    pattern: *const c_void,
+    pattern_size: usize,
+) -> Result<Command> {
+    // SAFETY: the caller's promise.
+    unsafe {
+        let span = Span::host(host(target)?, size)?;
+        fill(span, target.addr(), pattern, pattern_size)
+    }
 }

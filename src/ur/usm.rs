@@ -37,6 +37,7 @@ fn allocate(
         alignment: description.map_or(0, |it| it.align as usize),
         device: device.map(|device| device.inner.clone()),
         pool: pool.map(|pool| pool.inner.clone()),
+        ..Default::default()
     };
     *address = allocate_in(&context, request)?;
     Ok(())

@@ -6,6 +6,7 @@
 #define CL_USE_DEPRECATED_OPENCL_1_1_APIS
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #define CL_USE_DEPRECATED_OPENCL_2_2_APIS
+#define CL_ENABLE_BETA_EXTENSIONS
 #include <CL/opencl.h>
 #include <gtest/gtest.h>
 #include <ur_api.h>
@@ -25,6 +26,8 @@ using Bytes = std::vector<unsigned char>;
     EXPECT_EQ(nullptr, call);          \
     EXPECT_EQ(expected, code);         \
   } while (false)
+// An extension's function, with the type that the header gives it.
+#define EXTENSION(name) extension<decltype(name)>(#name)
 #define EXPECT_HOLDS(text, part) EXPECT_PRED_FORMAT2(testing::IsSubstring, part, text)
 
 // The answer to a query, which must be a whole number of T.
@@ -89,6 +92,12 @@ protected:
   cl_program keep(cl_program handle) { return keep(handle, clReleaseProgram); }
   cl_kernel keep(cl_kernel handle) { return keep(handle, clReleaseKernel); }
   cl_event keep(cl_event handle) { return keep(handle, clReleaseEvent); }
+
+  template <class Function> Function *extension(const char *name) {
+    void *address = clGetExtensionFunctionAddressForPlatform(platform, name);
+    EXPECT_NE(nullptr, address) << name;
+    return reinterpret_cast<Function *>(address);
+  }
 
   cl_context new_context() {
     return keep(clCreateContext(nullptr, 1, &device, nullptr, nullptr, &code));

@@ -56,6 +56,11 @@ TEST_F(NativeHandles, ThePlatformAndDeviceAreTheSameBothWays) {
             adopt<ur_device_handle_t>(urDeviceCreateWithNativeHandle, device, adapter, nullptr));
 }
 
+// Those that kernels see nothing of, and that the Unified Runtime has its own calls for.
+static const std::string API_EXTENSIONS =
+    "cl_intel_device_attribute_query cl_intel_unified_shared_memory cl_khr_command_buffer "
+    "cl_khr_device_uuid cl_khr_icd cl_khr_suggested_local_work_size";
+
 TEST_F(NativeHandles, BothApisReportTheSameLimits) {
   const std::pair<cl_device_info, ur_device_info_t> queries[] = {
 #define SAME(name) {CL_DEVICE_##name, UR_DEVICE_INFO_##name}
@@ -74,7 +79,7 @@ TEST_F(NativeHandles, BothApisReportTheSameLimits) {
   auto sizes = ask_all<uint32_t>(ask_ur, UR_DEVICE_INFO_SUB_GROUP_SIZES_INTEL);
   EXPECT_EQ(std::vector<size_t>(sizes.begin(), sizes.end()),
             ask_all<size_t>(clGetDeviceInfo, device, CL_DEVICE_SUB_GROUP_SIZES_INTEL));
-  EXPECT_EQ(ask_text(ask_ur, UR_DEVICE_INFO_EXTENSIONS) + " cl_khr_icd",
+  EXPECT_EQ(ask_text(ask_ur, UR_DEVICE_INFO_EXTENSIONS) + " " + API_EXTENSIONS,
             ask_text(clGetDeviceInfo, device, CL_DEVICE_EXTENSIONS));
 }
 
@@ -86,7 +91,7 @@ TEST_F(NativeHandles, SourceSeesAMacroForWhatIsReportedAndForNothingElse) {
   for (cl_device_info list : {CL_DEVICE_EXTENSIONS_WITH_VERSION, CL_DEVICE_OPENCL_C_FEATURES})
     for (auto &entry : ask_all<cl_name_version>(clGetDeviceInfo, device, list)) {
       std::string name = entry.name;
-      insist(name, name != "cl_khr_icd" && name != "cl_khr_il_program" &&
+      insist(name, API_EXTENSIONS.find(name) == name.npos && name != "cl_khr_il_program" &&
                        name.find("_spirv_") == name.npos);
     }
   const std::pair<const char *, cl_device_info> flags[] = {

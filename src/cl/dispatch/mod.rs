@@ -7,10 +7,11 @@ use std::ffi::{c_char, c_void};
 use opencl_sys::cl_icd::cl_icd_dispatch;
 use opencl_sys::cl_platform_id;
 
+use super::command_buffer::record;
 use super::{
-    Platform, absent, arguments, buffer, buffer_commands, build, context, device, device_info,
-    enqueue, event, image, image_commands, kernel, launch, memory, platform, program, queue,
-    results, sampler, svm,
+    Platform, absent, arguments, buffer, buffer_commands, build, command_buffer, context, device,
+    device_info, enqueue, event, image, image_commands, kernel, launch, memory, platform, program,
+    queue, results, sampler, svm, symbols, usm,
 };
 use crate::boundary::{Object, c_string, last_cause};
 
@@ -199,6 +200,49 @@ pub unsafe extern "C" fn clGetExtensionFunctionAddress(name: *const c_char) -> *
         Some("clGetPlatformInfo") => platform::clGetPlatformInfo as _,
         Some("clCreateProgramWithILKHR") => program::clCreateProgramWithIL as _,
         Some("clGetKernelSubGroupInfoKHR") => kernel::clGetKernelSubGroupInfo as _,
+
+        Some("clGetKernelSuggestedLocalWorkSizeKHR") => {
+            launch::clGetKernelSuggestedLocalWorkSizeKHR as _
+        }
+        Some("clGetKernelSuggestedLocalWorkSizeINTEL") => {
+            launch::clGetKernelSuggestedLocalWorkSizeINTEL as _
+        }
+        Some("clGetDeviceFunctionPointerINTEL") => symbols::clGetDeviceFunctionPointerINTEL as _,
+        Some("clGetDeviceGlobalVariablePointerINTEL") => {
+            symbols::clGetDeviceGlobalVariablePointerINTEL as _
+        }
+
+        Some("clHostMemAllocINTEL") => usm::clHostMemAllocINTEL as _,
+        Some("clDeviceMemAllocINTEL") => usm::clDeviceMemAllocINTEL as _,
+        Some("clSharedMemAllocINTEL") => usm::clSharedMemAllocINTEL as _,
+        Some("clMemFreeINTEL") => usm::clMemFreeINTEL as _,
+        Some("clMemBlockingFreeINTEL") => usm::clMemBlockingFreeINTEL as _,
+        Some("clGetMemAllocInfoINTEL") => usm::clGetMemAllocInfoINTEL as _,
+        Some("clEnqueueMemFillINTEL") => usm::clEnqueueMemFillINTEL as _,
+        Some("clEnqueueMemsetINTEL") => usm::clEnqueueMemsetINTEL as _,
+        Some("clEnqueueMemcpyINTEL") => usm::clEnqueueMemcpyINTEL as _,
+        Some("clEnqueueMigrateMemINTEL") => usm::clEnqueueMigrateMemINTEL as _,
+        Some("clEnqueueMemAdviseINTEL") => usm::clEnqueueMemAdviseINTEL as _,
+        Some("clSetKernelArgMemPointerINTEL") => arguments::clSetKernelArgMemPointerINTEL as _,
+
+        Some("clCreateCommandBufferKHR") => command_buffer::clCreateCommandBufferKHR as _,
+        Some("clFinalizeCommandBufferKHR") => command_buffer::clFinalizeCommandBufferKHR as _,
+        Some("clEnqueueCommandBufferKHR") => command_buffer::clEnqueueCommandBufferKHR as _,
+        Some("clGetCommandBufferInfoKHR") => command_buffer::clGetCommandBufferInfoKHR as _,
+        Some("clRetainCommandBufferKHR") => objects::clRetainCommandBufferKHR as _,
+        Some("clReleaseCommandBufferKHR") => objects::clReleaseCommandBufferKHR as _,
+        Some("clCommandBarrierWithWaitListKHR") => record::clCommandBarrierWithWaitListKHR as _,
+        Some("clCommandCopyBufferKHR") => record::clCommandCopyBufferKHR as _,
+        Some("clCommandCopyBufferRectKHR") => record::clCommandCopyBufferRectKHR as _,
+        Some("clCommandCopyBufferToImageKHR") => record::clCommandCopyBufferToImageKHR as _,
+        Some("clCommandCopyImageKHR") => record::clCommandCopyImageKHR as _,
+        Some("clCommandCopyImageToBufferKHR") => record::clCommandCopyImageToBufferKHR as _,
+        Some("clCommandFillBufferKHR") => record::clCommandFillBufferKHR as _,
+        Some("clCommandFillImageKHR") => record::clCommandFillImageKHR as _,
+        Some("clCommandSVMMemcpyKHR") => record::clCommandSVMMemcpyKHR as _,
+        Some("clCommandSVMMemFillKHR") => record::clCommandSVMMemFillKHR as _,
+        Some("clCommandNDRangeKernelKHR") => record::clCommandNDRangeKernelKHR as _,
+
         Some("ursaClResultName") => results::ursaClResultName as _,
         Some("ursaClResultExplanation") => results::ursaClResultExplanation as _,
         Some("ursaGetLastError") => last_cause as _,

@@ -6,6 +6,7 @@ use opencl_sys::*;
 
 use super::TABLE;
 use crate::boundary::{Object, object};
+use crate::cl::command_buffer::CommandBuffer;
 use crate::cl::error::status;
 use crate::cl::{Context, Device, Event, Kernel, Memory, Platform, Program, Queue, Sampler};
 
@@ -26,6 +27,8 @@ macro_rules! objects {
 }
 
 objects! {
+    CommandBuffer: "command buffer", CL_INVALID_COMMAND_BUFFER_KHR,
+        clRetainCommandBufferKHR, clReleaseCommandBufferKHR;
     Context: "context", CL_INVALID_CONTEXT, clRetainContext, clReleaseContext;
     Device: "device", CL_INVALID_DEVICE;
     Event: "event", CL_INVALID_EVENT;

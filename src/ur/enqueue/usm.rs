@@ -243,9 +243,9 @@ fn allocate(
         AllocationRequest {
             kind,
             size,
-            alignment: 0,
             device,
             pool,
+            ..Default::default()
         },
     )?;
     let command = match kind {

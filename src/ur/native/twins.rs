@@ -11,7 +11,7 @@ use crate::ur::client::expose_opencl_to_sycl;
 use crate::ur::context::Context;
 use crate::ur::device::Device;
 use crate::ur::error::{Result, reject};
-use crate::ur::event::{Event, Origin};
+use crate::ur::event::{Event, Origin, Progress};
 use crate::ur::kernel::Kernel;
 use crate::ur::program::Program;
 use crate::ur::queue::Queue;
@@ -139,7 +139,12 @@ impl Twinned for Event {
     fn twin(&self) -> Ref<cl::Event> {
         self.twin.get_or(|| match &self.origin {
             Origin::Queue(queue) => {
+                let first = match &self.progress {
+                    Progress::Sequence(first, _) => Some(first.clone()),
+                    _ => None,
+                };
                 cl::Event::of_command(self.inner(), queue.twin(), opencl_command(self.command))
+                    .starting_with(first)
                     .insert()
             }
             Origin::Context { context, .. } => {
@@ -149,7 +154,8 @@ impl Twinned for Event {
     }
 }
 
-/// The commands that both APIs name. To each, the other's remaining ones are markers.
+/// The commands that both APIs name. The first match counts.
+/// To each, the other's remaining ones are markers.
 const COMMANDS: &[(ur_command_t, cl_command_type)] = &[
     (UR_COMMAND_KERNEL_LAUNCH, CL_COMMAND_NDRANGE_KERNEL),
     (UR_COMMAND_EVENTS_WAIT_WITH_BARRIER, CL_COMMAND_BARRIER),
@@ -171,6 +177,14 @@ const COMMANDS: &[(ur_command_t, cl_command_type)] = &[
     (UR_COMMAND_USM_FILL, CL_COMMAND_SVM_MEMFILL),
     (UR_COMMAND_USM_MEMCPY, CL_COMMAND_SVM_MEMCPY),
     (UR_COMMAND_USM_PREFETCH, CL_COMMAND_SVM_MIGRATE_MEM),
+    (UR_COMMAND_USM_FILL, CL_COMMAND_MEMFILL_INTEL),
+    (UR_COMMAND_USM_MEMCPY, CL_COMMAND_MEMCPY_INTEL),
+    (UR_COMMAND_USM_PREFETCH, CL_COMMAND_MIGRATEMEM_INTEL),
+    (UR_COMMAND_USM_ADVISE, CL_COMMAND_MEMADVISE_INTEL),
+    (
+        UR_COMMAND_ENQUEUE_COMMAND_BUFFER_EXP,
+        CL_COMMAND_COMMAND_BUFFER_KHR,
+    ),
 ];
 
 fn opencl_command(command: ur_command_t) -> cl_command_type {

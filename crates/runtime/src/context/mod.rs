@@ -84,6 +84,15 @@ impl Context {
         Ok(())
     }
 
+    /// Waits for the commands that may use the USM, which is all that are in flight, and frees it.
+    pub fn free_blocking(&self, address: *mut u8) -> Result<()> {
+        let allocation = Allocation::remove(self.id, address)?;
+        // Their failures are for their own events to report.
+        let _ = Event::wait_all(&self.in_flight());
+        drop(allocation);
+        Ok(())
+    }
+
     /// Frees USM from a command that was ordered after all that use it.
     pub fn free_unused(&self, address: *mut u8) -> Result<()> {
         Allocation::remove(self.id, address).map(drop)

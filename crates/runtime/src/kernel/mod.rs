@@ -100,6 +100,12 @@ impl Kernel {
         self.arguments.lock().set(self.info(), index, argument)
     }
 
+    /// Fails as a launch would if an argument is not set.
+    pub fn check_arguments(&self) -> Result<()> {
+        let owners = self.arguments.lock().owners(self.info());
+        owners.map(drop)
+    }
+
     /// The local memory of its variables, and of the local arguments set so far.
     pub fn local_bytes(&self, device: &Arc<Device>) -> u64 {
         let device_kernel = self.on(device);

@@ -33,6 +33,8 @@ pub struct AllocationRequest {
     pub alignment: usize,
     pub device: Option<Arc<Device>>,
     pub pool: Option<Arc<UsmPool>>,
+    /// An API's flags that change nothing, kept for its queries.
+    pub hints: u64,
 }
 
 pub struct Allocation {
@@ -42,6 +44,7 @@ pub struct Allocation {
     kind: AllocationKind,
     device: Option<Arc<Device>>,
     charge: Option<PoolCharge>,
+    hints: u64,
     pub(crate) made_at: u64,
 }
 
@@ -66,6 +69,7 @@ impl Allocation {
             kind,
             device: request.device,
             charge,
+            hints: request.hints,
             made_at: os::now(),
         });
         (TABLE.lock()).insert(allocation.address().addr(), allocation.clone());
@@ -111,6 +115,10 @@ impl Allocation {
 
     pub fn device(&self) -> Option<&Arc<Device>> {
         self.device.as_ref()
+    }
+
+    pub fn hints(&self) -> u64 {
+        self.hints
     }
 
     pub fn pool(&self) -> Option<&Arc<UsmPool>> {
