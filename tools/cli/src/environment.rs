@@ -1,5 +1,6 @@
 //! The variables that make Ursa the only device that a program sees.
 
+use std::env;
 use std::ffi::OsString;
 use std::os::unix::ffi::OsStrExt;
 use std::process::Command;
@@ -8,8 +9,14 @@ use crate::engine::Engine;
 use crate::error::Error;
 use crate::vendors;
 
+/// Intel's OpenMP runtime looks only for a GPU, through Level Zero, unless these say otherwise.
+const OPENMP_DEFAULTS: [(&str, &str); 2] = [
+    ("LIBOMPTARGET_PLUGIN", "opencl"),
+    ("LIBOMPTARGET_DEVICETYPE", "cpu"),
+];
+
 /// Each variable's new value, or `None` if it is removed.
-fn changes(engine: &Engine) -> Result<[(&'static str, Option<OsString>); 6], Error> {
+fn changes(engine: &Engine) -> Result<Vec<(&'static str, Option<OsString>)>, Error> {
     let library = engine.path().as_os_str();
     if library.as_bytes().iter().any(|byte| b",:".contains(byte)) {
         return Err(Error::SeparatorInPath(library.into()));
@@ -20,7 +27,7 @@ fn changes(engine: &Engine) -> Result<[(&'static str, Option<OsString>); 6], Err
         // versions of ocl-icd take both, and list Ursa twice.
         None => (library.into(), Some(library.into())),
     };
-    Ok([
+    let mut changes = vec![
         ("UR_ADAPTERS_FORCE_LOAD", Some(library.into())),
         // The list that comes with Intel's compiler hides every CPU runtime but Intel's.
         ("SYCL_DEVICE_ALLOWLIST", Some(OsString::new())),
@@ -29,7 +36,10 @@ fn changes(engine: &Engine) -> Result<[(&'static str, Option<OsString>); 6], Err
         // Filters written for other devices would hide the only one left.
         ("ONEAPI_DEVICE_SELECTOR", None),
         ("SYCL_DEVICE_FILTER", None),
-    ])
+    ];
+    let unset = (OPENMP_DEFAULTS.into_iter()).filter(|(name, _)| env::var_os(name).is_none());
+    changes.extend(unset.map(|(name, value)| (name, Some(value.into()))));
+    Ok(changes)
 }
 
 pub fn apply(engine: &Engine, command: &mut Command) -> Result<(), Error> {

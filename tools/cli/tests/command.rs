@@ -83,6 +83,17 @@ fn run_and_env_offer_only_the_engine() {
 }
 
 #[test]
+fn openmp_is_sent_to_the_device_unless_the_user_chose() {
+    let tree = Tree::new();
+    let show = "printenv LIBOMPTARGET_PLUGIN LIBOMPTARGET_DEVICETYPE";
+    for through in ["bin/ursa run --", "eval \"$(bin/ursa env)\";"] {
+        assert_eq!(tree.prints(&format!("{through} {show}")), "opencl\ncpu\n");
+        let chosen = format!("export LIBOMPTARGET_PLUGIN=x86_64; {through} {show}");
+        assert_eq!(tree.prints(&chosen), "x86_64\ncpu\n");
+    }
+}
+
+#[test]
 fn run_names_the_engine_itself_when_it_has_nowhere_to_write() {
     let tree = Tree::new();
     let script = "XDG_STATE_HOME=/dev/null bin/ursa run printenv OCL_ICD_VENDORS OCL_ICD_FILENAMES";
