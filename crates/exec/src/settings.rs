@@ -33,6 +33,8 @@ pub struct Settings {
     pub explain: Option<Listings>,
     /// Whether to tell `perf` the names of kernels (`URSA_PROFILE`).
     pub names_code: bool,
+    /// Whether a fault in a kernel prints its name, which takes a signal handler (`URSA_CRASH_HINT`).
+    pub names_crashes: bool,
     /// Is told when a kernel's code was compiled in the background.
     pub on_compiled: Option<fn(kernel: &str, nanos: Range<u64>)>,
     /// Whether the vectoriser verifies its IR after each pass, as tests have it do.
@@ -94,6 +96,7 @@ impl Settings {
             cache_dir: variables.cache_dir,
             explain: listings(&variables.explain)?,
             names_code: variables.profile.value.is_some(),
+            names_crashes: variables.crash_hint.choice().is_some(),
             on_compiled: None,
             verifies: false,
         })

@@ -107,7 +107,11 @@ impl Source {
     }
 
     pub fn load(&self, object: &Object) -> Result<Image> {
-        let image = self.instance.load(&object.bytes)?;
+        let mut image = self.instance.load(&object.bytes)?;
+        if self.settings().names_crashes {
+            let name = format!("kernel {}", readable_name(&self.info().name));
+            image.name_crashes(&object.bytes, name)?;
+        }
         if self.settings().names_code
             && let Err(cause) = perf::name_code(image.span(), &readable_name(&self.info().name))
         {

@@ -82,6 +82,12 @@ impl<T> Shared<T> {
         self.value.lock()
     }
 
+    /// Never waits, so a signal handler may call it.
+    pub fn try_lock(&'static self) -> Option<MutexGuard<'static, T>> {
+        let is_registered = self.is_registered.load(Ordering::Acquire);
+        is_registered.then(|| self.value.try_lock())?
+    }
+
     #[cold]
     fn register(&'static self) {
         let mut shared = SHARED.lock();

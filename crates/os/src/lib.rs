@@ -2,6 +2,7 @@
 
 mod clock;
 mod cpus;
+pub mod fault;
 mod file;
 pub mod float_mode;
 pub mod fork;

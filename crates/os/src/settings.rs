@@ -9,6 +9,8 @@ pub struct Variables {
     /// The file in which `ursa run --check` gathers the faults of all its processes.
     pub check_findings: Variable,
     pub cpu: Variable,
+    pub crash_hint: Variable,
+    pub debug: Variable,
     pub explain: Variable,
     pub log: Variable,
     pub profile: Variable,
@@ -45,6 +47,8 @@ impl Variables {
             check: variable("URSA_CHECK"),
             check_findings: variable("URSA_CHECK_FINDINGS"),
             cpu: variable("URSA_CPU"),
+            crash_hint: variable("URSA_CRASH_HINT"),
+            debug: variable("URSA_DEBUG"),
             explain: variable("URSA_EXPLAIN"),
             log: variable("URSA_LOG"),
             profile: variable("URSA_PROFILE"),

@@ -55,6 +55,9 @@ fn run(launch: Launch) -> Result<ExitCode, Error> {
     } = launch;
     let mut command = Command::new(&program);
     environment::apply(&Engine::locate()?, &mut command)?;
+    if std::env::var_os("URSA_CRASH_HINT").is_none() {
+        command.env("URSA_CRASH_HINT", "1");
+    }
     let is_checked = settings.iter().any(|&(name, _)| name == "URSA_CHECK");
     command.envs(settings).args(arguments);
     let cannot_run = |cause| Error::Run { program, cause };

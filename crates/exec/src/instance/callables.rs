@@ -111,6 +111,10 @@ impl Instance {
         frame_bytes.fetch_max(object.frame_bytes, Ordering::Release);
         synchronises.fetch_or(traits.synchronises, Ordering::Release);
         polls.fetch_or(traits.polls, Ordering::Release);
-        Image::load(&object.bytes, |name| self.bind(name, &mut function_address))
+        let mut image = Image::load(&object.bytes, |name| self.bind(name, &mut function_address))?;
+        if settings.names_crashes {
+            image.name_crashes(&object.bytes, format!("device function {name}"))?;
+        }
+        Ok(image)
     }
 }

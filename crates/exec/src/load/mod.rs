@@ -6,7 +6,9 @@
 #[cfg_attr(target_arch = "x86_64", path = "x86_64.rs")]
 #[cfg_attr(target_arch = "aarch64", path = "aarch64.rs")]
 mod arch;
+mod crash;
 mod executable;
+mod lines;
 pub mod perf;
 
 use std::collections::HashMap;
@@ -31,6 +33,8 @@ const IMAGE_BYTES: u64 = 1 << 29;
 #[derive(Debug)]
 pub struct Image {
     symbols: HashMap<String, usize>,
+    /// It ends before the memory is given up.
+    watch: Option<crash::Watch>,
     memory: Mapping,
 }
 
@@ -78,7 +82,28 @@ impl Image {
         // SAFETY: the mapping is new.
         unsafe { memory.write(start, &bytes) };
         seal(&memory, start + layout.sealed)?;
-        Ok(Self { symbols, memory })
+        Ok(Self {
+            symbols,
+            watch: None,
+            memory,
+        })
+    }
+
+    /// Has a fault in this code reported under `name`. `object` is what it was loaded from.
+    pub fn name_crashes(&mut self, object: &[u8], name: String) -> Result<()> {
+        let file = File::parse(object).map_err(failure)?;
+        let lines = lines::Lines::read(&file, &self.sections(&file)?);
+        let watch = crash::Watch::new(self.span(), name, lines.unwrap_or_default());
+        self.watch = Some(watch);
+        Ok(())
+    }
+
+    /// The address of each section that was loaded from `file`.
+    fn sections(&self, file: &File) -> Result<HashMap<SectionIndex, usize>> {
+        let mut layout = Layout::of(file)?;
+        let base = self.memory.address().next_multiple_of(layout.align);
+        (layout.sections.values_mut()).for_each(|offset| *offset += base);
+        Ok(layout.sections)
     }
 
     /// The address of a symbol that the object exports. It is valid while the image lives.

@@ -2,6 +2,7 @@
 
 mod builtins;
 mod cache;
+mod crashes;
 mod executor;
 mod fast;
 mod guest;
