@@ -100,6 +100,11 @@ pub fn status_of(function: Function, body: impl FnOnce() -> Result) -> cl_int {
 #[cold]
 fn failure(function: Function, error: &Error) -> cl_int {
     let code = error.result_code();
+    if let Error::Runtime(cause) = error
+        && let runtime::Error::Compiler(CompilerError::Refused { .. }) = **cause
+    {
+        log::explain_once(format_args!("{function}: {error}"));
+    }
     log::write(Level::Info, format_args!("{function} -> {code}: {error}"));
     code
 }
@@ -173,6 +178,7 @@ fn compiler_code(error: &CompilerError) -> cl_int {
         E::Compile(_) | E::Link(_) | E::NoCompiler(_) => CL_BUILD_PROGRAM_FAILURE,
         E::InvalidOperation(_) => CL_INVALID_OPERATION,
         E::NotExecutable => CL_INVALID_PROGRAM_EXECUTABLE,
+        E::Refused { .. } => CL_INVALID_KERNEL_DEFINITION,
         E::NoSuchKernel(_) => CL_INVALID_KERNEL_NAME,
         E::InvalidDimensions(_) => CL_INVALID_WORK_DIMENSION,
         E::InvalidGlobalSize(_) => CL_INVALID_GLOBAL_WORK_SIZE,

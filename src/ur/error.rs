@@ -80,6 +80,26 @@ impl Error {
         }
     }
 
+    /// Whether Ursa cannot do what was asked, and libsycl would give no more than the code. It has
+    /// words of its own for a failed build, a bad range and a lack of memory, and it takes a failed
+    /// query for an answer.
+    fn is_refusal(&self, function: Function) -> bool {
+        let is_refusal = matches!(
+            self.code(),
+            UR_RESULT_ERROR_UNSUPPORTED_FEATURE
+                | UR_RESULT_ERROR_UNSUPPORTED_IMAGE_FORMAT
+                | UR_RESULT_ERROR_INVALID_IMAGE_SIZE
+                | UR_RESULT_ERROR_INVALID_BINARY
+                | UR_RESULT_ERROR_COMPILER_NOT_AVAILABLE
+                | UR_RESULT_ERROR_OUT_OF_RESOURCES
+                | UR_RESULT_ERROR_UNKNOWN
+        );
+        // The last stands for the calls of later releases, which libsycl tries and does without.
+        let queries = ["Info", "Support", "ProcAddrTable", "unsupported"];
+        let is_query = |name: String| queries.iter().any(|part| name.contains(part));
+        is_refusal && !is_query(function.to_string())
+    }
+
     pub fn code(&self) -> ur_result_t {
         match self {
             Self::NullPointer(_) => UR_RESULT_ERROR_INVALID_NULL_POINTER,
@@ -160,6 +180,7 @@ fn compiler_code(error: &CompilerError) -> ur_result_t {
         E::InvalidOptions(_) | E::Compile(_) | E::Link(_) | E::Backend(_) => {
             UR_RESULT_ERROR_PROGRAM_BUILD_FAILURE
         }
+        E::Refused { .. } => UR_RESULT_ERROR_UNSUPPORTED_FEATURE,
         E::UnknownSpecConstant(_) => UR_RESULT_ERROR_INVALID_SPEC_ID,
         E::NoCompiler(_) => UR_RESULT_ERROR_COMPILER_NOT_AVAILABLE,
         E::InvalidOperation(_) => UR_RESULT_ERROR_INVALID_OPERATION,
@@ -189,6 +210,9 @@ fn conclude(function: Function, outcome: Result<()>) -> ur_result_t {
         Ok(()) => (UR_RESULT_SUCCESS, Level::Debug, None),
         Err(error) => (error.code(), Level::Info, Some(error)),
     };
+    if let Some(error) = cause.filter(|error| error.is_refusal(function)) {
+        log::explain_once(format_args!("{function}: {error}"));
+    }
     if layers::is_tracing() || log::enabled(level) {
         let place = layers::code_location()
             .map(|at| format!(" at {at}"))

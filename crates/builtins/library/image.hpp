@@ -9,7 +9,7 @@ namespace ursa {
 template <class T> using Texel [[clang::ext_vector_type(4)]] = T;
 
 // These three mirror src/image.
-enum class Encoding : u32 { UnsignedNormalized, SignedNormalized, Unsigned, Signed, Half, Float };
+enum class Encoding : u32 { UnsignedNormalized, SignedNormalized, Unsigned, Signed, Half, Float, Srgb };
 
 // All reads of an image share what is worked out from this word.
 struct Layout {
@@ -99,6 +99,22 @@ inline Texel<int> load_channels(const Image &image, Sampler sampler, Place place
   return Texel<int>(((words >> shifts & kept & layout.masks()) ^ layout.signs()) - layout.signs());
 }
 
+// sRGB's curve is x^2.4, or x^2 s^0.8 with s = sqrt(x). The factor s - 1 keeps white exact, and the
+// relative error is below 2e-5.
+inline float from_srgb(float stored) {
+  constexpr float SLOPE[] = {0.965944956f,  -0.391652632f, 0.516302234f,
+                             -0.510414381f, 0.28912052f,   -0.0693039172f};
+  float x = mad(stored - 1, 1 / 1.055f, 1), s = sqrt(x);
+  return select(stored <= 0.04045f, stored * (1 / 12.92f), x * x * mad(s - 1, polynomial(s, SLOPE), 1));
+}
+
+// The inverse, as a polynomial in the fourth root. It is within 0.003 of a step of 8 bits.
+inline float to_srgb(float linear) {
+  constexpr float CURVE[] = {-0.0616297056f, 0.164974f,    1.244214f,
+                             -0.557555649f,  0.272752244f, -0.0627589915f};
+  return select(linear <= 0.0031308f, 12.92f * linear, polynomial(sqrt(sqrt(linear)), CURVE));
+}
+
 // Each branch here is one more for every read of the kernel. A half may need a call.
 inline Texel<float> decode(const Image &image, Texel<int> raw) {
   Encoding encoding = image.layout.encoding();
@@ -106,9 +122,12 @@ inline Texel<float> decode(const Image &image, Texel<int> raw) {
     float normalized = at_least(float(raw[c]) * image.reciprocals[c], -1);
     return select(encoding == Encoding::Float, from_bits<float>(raw[c]), normalized);
   });
+  // One test for both Half and Srgb.
+  if ((u32(encoding) | 2) != u32(Encoding::Srgb))
+    return values;
   if (encoding == Encoding::Half)
     return each_channel([&](int c) { return float(__builtin_bit_cast(_Float16, short(raw[c]))); });
-  return values;
+  return Texel<float>{from_srgb(values.x), from_srgb(values.y), from_srgb(values.z), values.w};
 }
 
 // A format without alpha is opaque.
@@ -189,10 +208,12 @@ inline Texel<u32> encode(Layout layout, Texel<float> texel) {
         [&](int c) { return u32(__builtin_bit_cast(unsigned short, _Float16(texel[c]))); });
   float low = select(layout.encoding() == Encoding::SignedNormalized, -1.0f, 0);
   Texel<u32> units = layout.masks() & ~layout.signs();
-  return each_channel([&](int c) {
-    float value = clamp(select(is_nan(float(texel[c])), 0.0f, texel[c]), low, 1);
-    return bits(Whole<float, 0>::nearest(value * float(units[c])).shifted);
-  });
+  Texel<float> values = each_channel(
+      [&](int c) { return clamp(select(is_nan(float(texel[c])), 0.0f, texel[c]), low, 1); });
+  if (layout.encoding() == Encoding::Srgb)
+    values = Texel<float>{to_srgb(values.x), to_srgb(values.y), to_srgb(values.z), values.w};
+  return each_channel(
+      [&](int c) { return bits(Whole<float, 0>::nearest(values[c] * float(units[c])).shifted); });
 }
 
 inline Texel<u32> encode(Layout layout, Texel<int> texel) {

@@ -1,5 +1,6 @@
 //! A linked program, as a device has it.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use ursa_compiler::{Linked, Unit};
@@ -10,6 +11,7 @@ use crate::attempt::attempt;
 use crate::instance::{Global, Instance, Shared};
 use crate::kernel::Kernel;
 use crate::settings::Settings;
+use crate::source::readable_name;
 use crate::{cache, check, host, reference};
 
 /// Clones share its variables and code, which are freed with the last clone and the last of its kernels.
@@ -53,14 +55,24 @@ impl Executable {
         })
     }
 
-    /// The kernels, in the order of their modules.
+    /// The kernels that can run, in the order of their modules.
     pub fn kernels(&self) -> &[KernelInfo] {
         &self.instance.shared.kernels
     }
 
     pub fn kernel(&self, name: &str) -> Result<Kernel> {
         let number = self.linked().kernels.number(name);
-        Ok(self.kernels[number.ok_or_else(|| Error::NoSuchKernel(name.to_owned()))?].clone())
+        let missing = || refusal(&self.linked().refusals.kernels, name, Error::NoSuchKernel);
+        Ok(self.kernels[number.ok_or_else(missing)?].clone())
+    }
+
+    /// A line for the build log about each kernel that cannot run.
+    pub(crate) fn warnings(&self) -> impl Iterator<Item = String> {
+        let Linked {
+            refusals, kernels, ..
+        } = self.linked();
+        let refused = (refusals.kernels.iter()).filter(|it| kernels.number(it.0).is_none());
+        refused.map(|(name, cause)| format!("warning: kernel `{name}` cannot run: {cause}\n"))
     }
 
     /// A program-scope variable, by its host-access name, its linkage name or its name in the source.
@@ -96,7 +108,8 @@ impl Executable {
         let number = kernel
             .or_else(|| symbols.functions.number(name))
             .or_else(|| symbols.function_named(name));
-        let number = number.ok_or_else(|| Error::NoSuchFunction(name.to_owned()))?;
+        let missing = || refusal(&symbols.refusals.exports, name, Error::NoSuchFunction);
+        let number = number.ok_or_else(missing)?;
         isolated(|| self.instance.function_address(number))
     }
 
@@ -106,5 +119,16 @@ impl Executable {
 
     fn linked(&self) -> &Linked {
         &self.instance.shared.linked
+    }
+}
+
+/// Why there is nothing by this name.
+fn refusal(causes: &BTreeMap<String, String>, name: &str, unknown: fn(String) -> Error) -> Error {
+    match causes.get(name).cloned() {
+        Some(cause) => Error::Refused {
+            name: readable_name(name),
+            cause,
+        },
+        None => unknown(name.to_owned()),
     }
 }

@@ -21,6 +21,7 @@ mod settings;
 mod source;
 
 pub use executable::Executable;
+pub use host::GridBarrier;
 pub use instance::Global;
 pub use kernel::{Batch, Kernel, Launch};
 pub use program::{Program, Status};

@@ -201,6 +201,9 @@ impl Program {
         });
         match outcome {
             Ok(built) => {
+                if let Built::Executable(executable) = &built {
+                    self.log.extend(executable.warnings());
+                }
                 (self.status, self.built) = (Status::Success, Some(built));
                 Ok(())
             }

@@ -45,6 +45,9 @@ pub enum Error {
     NotExecutable,
     #[error("the program has no kernel named `{0}`")]
     NoSuchKernel(String),
+    /// The program has this kernel or function, and Ursa cannot run it.
+    #[error("`{name}` cannot run: {cause}")]
+    Refused { name: String, cause: String },
     #[error("the program exports no function named `{0}`")]
     NoSuchFunction(String),
     #[error("the program has no global variable named `{0}`")]

@@ -1,5 +1,7 @@
 //! What a front end tells the linker about a module.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use crate::info::KernelInfo;
@@ -14,6 +16,14 @@ pub struct Interface {
     pub functions: Vec<Function>,
     pub variables: Vec<Variable>,
     pub imports: Vec<Import>,
+}
+
+/// What a unit or a program has, and Ursa cannot run: each name, with the cause.
+#[derive(Clone, Debug, Default)]
+pub struct Refusals {
+    pub kernels: BTreeMap<String, String>,
+    /// Functions and variables.
+    pub exports: BTreeMap<String, String>,
 }
 
 /// Where a translation starts.

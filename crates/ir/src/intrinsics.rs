@@ -20,6 +20,10 @@ pub const HOST_PRINTF: &str = "ursa.host.printf";
 /// `void (ptr expression, ptr file, i32 line, ptr function)`, then three `i64` global ids and
 /// three local ones.
 pub const HOST_ASSERT_FAIL: &str = "ursa.host.assert_fail";
+/// `void ()`: waits for the other groups, if the launch is cooperative. One item of a group calls it.
+pub const HOST_GRID_BARRIER: &str = "ursa.host.grid_barrier";
+/// `i64 ()`: the nanoseconds of the clock that events are timed by.
+pub const HOST_CLOCK: &str = "ursa.host.clock";
 
 /// The answers of [`Intrinsic::AddressSpace`].
 pub const PRIVATE_SPACE: u32 = 0;

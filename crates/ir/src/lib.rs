@@ -20,7 +20,9 @@ pub use arguments::IMAGE_BYTES;
 pub use error::{Error, Result};
 pub use frame::{Field, Frame};
 pub use info::{Access, Argument, ArgumentKind, Declaration, KernelInfo};
-pub use interface::{Export, Function, Import, Interface, Linkage, Relocation, Root, Variable};
+pub use interface::{
+    Export, Function, Import, Interface, Linkage, Refusals, Relocation, Root, Variable,
+};
 pub use types::{Kind, Type};
 pub use value::{Quoted, Repr, Value, list};
 pub use write::{Label, Writer};

@@ -73,6 +73,24 @@ pub fn note(message: Arguments) {
     }
 }
 
+/// Says, at [`Level::Error`], why Ursa cannot do what a program asks, where that might show only a
+/// code. Each line is said once. From [`Level::Info`] on, every failed call is reported anyway.
+pub fn explain_once(message: Arguments) {
+    /// A program that keeps failing in new words is not to fill the screen, or the memory.
+    const MOST_LINES: usize = 32;
+    static SAID: Mutex<Vec<String>> = Mutex::new(Vec::new());
+    if !(Level::Error..Level::Info).contains(&STDERR_LEVEL) {
+        return;
+    }
+    let line = message.to_string();
+    let mut said = SAID.lock();
+    if said.len() < MOST_LINES && !said.contains(&line) {
+        said.push(line);
+        drop(said);
+        print(message);
+    }
+}
+
 /// Prints a line under Ursa's name, whatever the level: for what the user asked for or must know.
 pub fn print(line: Arguments) {
     print_plain(&format!("ursa: {line}\n"));

@@ -1,5 +1,6 @@
 //! The words of a module, cut into instructions and operands.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -8,7 +9,8 @@ use spirv::{Decoration, Op};
 
 use crate::error::{Error, Problem, Result};
 use crate::interface::SpecConstant;
-use crate::limits;
+use crate::{limits, wide};
+use ursa_ir::{Kind, Type};
 
 pub(crate) type Id = u32;
 
@@ -89,6 +91,16 @@ impl Binary {
         })
     }
 
+    /// The operands of a declaration, with those of the instructions that continue it.
+    pub(crate) fn continued<'m>(&'m self, first: Instruction<'m>) -> Cow<'m, [u32]> {
+        let later = self.instructions_in(first.end()..self.words.len());
+        let mut operands = Cow::Borrowed(first.operands.0);
+        for more in later.take_while(Instruction::continues_a_composite) {
+            operands.to_mut().extend(more.operands.0);
+        }
+        operands
+    }
+
     fn find_spec_constants(&self) -> Vec<SpecConstant> {
         let mut spec_ids = FxHashMap::default();
         let mut sizes = FxHashMap::default();
@@ -99,7 +111,7 @@ impl Binary {
                     spec_ids.insert(id, spec_id);
                 }
                 (Some(Op::TypeInt | Op::TypeFloat), &[id, bits, ..]) => {
-                    sizes.insert(id, bits.div_ceil(8).next_power_of_two() as usize);
+                    sizes.insert(id, wide::size(Type::scalar(Kind::Int, bits)) as usize);
                 }
                 (
                     Some(Op::SpecConstant | Op::SpecConstantTrue | Op::SpecConstantFalse),
@@ -141,7 +153,7 @@ fn opcode_name(opcode: u32) -> String {
 
 #[derive(Clone, Copy)]
 pub(crate) struct Instruction<'m> {
-    opcode: u32,
+    pub opcode: u32,
     /// Its position in the module.
     pub word: usize,
     pub operands: Operands<'m>,
@@ -155,6 +167,12 @@ impl Instruction<'_> {
     /// Quicker than comparing [`op`](Self::op).
     pub fn is(&self, op: Op) -> bool {
         self.opcode == op as u32
+    }
+
+    pub fn continues_a_composite(&self) -> bool {
+        self.is(Op::TypeStructContinuedINTEL)
+            || self.is(Op::ConstantCompositeContinuedINTEL)
+            || self.is(Op::SpecConstantCompositeContinuedINTEL)
     }
 
     pub fn name(&self) -> String {
@@ -211,11 +229,10 @@ impl<'m> Operands<'m> {
         Ok(*words)
     }
 
-    /// A literal of a type that is `bits` wide.
-    pub fn number(&mut self, bits: u32) -> Result<u64> {
-        let low = u64::from(self.word()?);
-        let high = if bits > 32 { self.word()? } else { 0 };
-        Ok(low | u64::from(high) << 32)
+    /// A literal of a type that is `bits` wide, lowest word first.
+    pub fn number(&mut self, bits: u32) -> Result<&'m [u32]> {
+        let words = self.0.split_off(..bits.div_ceil(32) as usize);
+        words.ok_or(Problem::MissingOperand)
     }
 
     /// An enumerant, which `decode` recognises and `what` describes.

@@ -4,7 +4,7 @@
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Fault, Result};
 use crate::function::{self, Context, LocalLayout, Uses};
 use crate::index::{FunctionInfo, Index};
 use crate::limits;
@@ -14,8 +14,11 @@ use ursa_ir::Writer;
 const LEAST_SHARE: usize = 1 << 16;
 const MOST_SHARES: usize = 8;
 
-/// What each function uses, or the first fault in the module's order.
-pub(crate) fn check(index: &Index) -> Result<Vec<Uses>, Error> {
+/// What a function uses, or its first fault.
+pub(crate) type Verdict = Result<Uses, Fault>;
+
+/// The verdict on each function. It fails only if together they are too large.
+pub(crate) fn check(index: &Index) -> Result<Vec<Verdict>, Error> {
     let (shares, next) = (shares(&index.functions), AtomicUsize::new(0));
     let outcomes: Vec<_> = shares.iter().map(|_| OnceLock::new()).collect();
     let claim = || Some(next.fetch_add(1, Ordering::Relaxed)).filter(|&n| n < shares.len());
@@ -49,11 +52,13 @@ fn shares(functions: &[FunctionInfo]) -> Vec<&[FunctionInfo]> {
 }
 
 /// Also gives the size of the IR that the functions would make.
-fn check_share(index: &Index, functions: &[FunctionInfo]) -> Result<(Vec<Uses>, u64), Error> {
+fn check_share(index: &Index, functions: &[FunctionInfo]) -> Result<(Vec<Verdict>, u64), Error> {
     let ir = Writer::dry();
     let mut context = Context::new(index, &ir, LocalLayout::default(), false);
-    let checked = functions
-        .iter()
-        .map(|info| function::translate(&mut context, info));
-    Ok((checked.collect::<Result<_, _>>()?, context.operations()))
+    let mut verdicts = Vec::with_capacity(functions.len());
+    for info in functions {
+        verdicts.push(function::translate(&mut context, info));
+        limits::OPERATIONS.admit(context.operations())?;
+    }
+    Ok((verdicts, context.operations()))
 }

@@ -7,6 +7,7 @@ use ursa_ir::bits::truncate;
 use ursa_ir::{Repr, Type, Value, list};
 
 use crate::binary::Id;
+use crate::wide;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Constant {
@@ -20,6 +21,8 @@ pub(crate) enum Data {
     Zero,
     /// A scalar, zero-extended.
     Bits(u64),
+    /// A [wide](crate::wide) integer of 2^63 or more, lowest word first.
+    Wide(Arc<[u64]>),
     Composite {
         parts: Arc<[Constant]>,
         has_address: bool,
@@ -35,6 +38,36 @@ impl Constant {
     pub fn scalar(ty: Type, bits: u64) -> Self {
         let data = Data::Bits(truncate(bits, ty.bits));
         Self { ty, data }
+    }
+
+    /// A scalar of any width, from its bytes, lowest first. Bits that the type lacks are dropped.
+    pub fn from_bytes(ty: Type, mut bytes: impl Iterator<Item = u8>) -> Self {
+        let mut word = |n: u32| {
+            let bytes = std::array::from_fn(|_| bytes.next().unwrap_or(0));
+            truncate(u64::from_le_bytes(bytes), ty.bits - 64 * n)
+        };
+        if !wide::is_wide(ty) {
+            return Self::scalar(ty, word(0));
+        }
+        let words: Arc<[u64]> = (0..wide::words(ty)).map(word).collect();
+        let is_small = words[0] >> 63 == 0 && words[1..].iter().all(|&word| word == 0);
+        let data = match is_small {
+            true => Data::Bits(words[0]),
+            false => Data::Wide(words),
+        };
+        Self { ty, data }
+    }
+
+    pub fn from_literal(ty: Type, words: &[u32]) -> Self {
+        Self::from_bytes(ty, words.iter().flat_map(|word| word.to_le_bytes()))
+    }
+
+    /// The 64-bit words of a scalar, lowest first.
+    pub fn words(&self) -> impl Iterator<Item = u64> + Clone {
+        (0..wide::words(self.ty) as usize).map(|n| match &self.data {
+            Data::Wide(words) => words[n],
+            _ => self.bits().filter(|_| n == 0).unwrap_or(0),
+        })
     }
 
     pub fn composite(ty: Type, parts: Vec<Constant>) -> Self {
@@ -89,7 +122,7 @@ impl Constant {
         let repr = match &self.data {
             Data::Undefined | Data::Zero | Data::Address { .. } => Repr::Splat(0),
             Data::Bits(bits) => Repr::Splat(*bits),
-            Data::Composite { .. } => Repr::Literal(self),
+            Data::Wide(_) | Data::Composite { .. } => Repr::Literal(self),
         };
         Value { ty: self.ty, repr }
     }
@@ -98,10 +131,26 @@ impl Constant {
 /// As LLVM spells it after its type.
 impl fmt::Display for Constant {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Data::Composite { parts, .. } = &self.data else {
-            return write!(f, "{:#}", self.operand());
-        };
-        let (open, close) = self.ty.brackets();
-        write!(f, "{open}{}{close}", list(parts.iter().map(Self::operand)))
+        match &self.data {
+            Data::Composite { parts, .. } => {
+                let (open, close) = self.ty.brackets();
+                write!(f, "{open}{}{close}", list(parts.iter().map(as_member)))
+            }
+            Data::Wide(words) => {
+                f.write_str("u0x")?;
+                (words.iter().rev()).try_for_each(|word| write!(f, "{word:016X}"))
+            }
+            _ => write!(f, "{:#}", self.operand()),
+        }
     }
+}
+
+fn as_member(part: &Constant) -> impl fmt::Display {
+    fmt::from_fn(move |f| match wide::is_wide(part.ty) {
+        true => {
+            let words = list(part.words().map(Value::ulong));
+            write!(f, "{} [{words}]", wide::member_type(part.ty))
+        }
+        false => write!(f, "{}", part.operand()),
+    })
 }

@@ -2,6 +2,9 @@
 
 pub(crate) type Result<T, E = Problem> = std::result::Result<T, E>;
 
+/// Why a function or a declaration cannot be used. All that needs it shares the cause.
+pub(crate) type Fault = std::sync::Arc<Error>;
+
 /// A refusal. It displays as a line for the build log.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Error {

@@ -1,11 +1,12 @@
 //! Describes an entry point: its arguments and its execution modes.
 
-use spirv::{ExecutionMode, Op, StorageClass};
+use spirv::{ExecutionMode, ExecutionModel, Op, StorageClass};
 
 use crate::binary::{Id, Instruction};
-use crate::error::{Error, Problem, Result, require};
+use crate::error::{Fault, Problem, Result, require};
 use crate::expect::Expect;
 use crate::index::{EntryPoint, Index};
+use crate::wide;
 use ursa_ir::{ArgumentKind, Declaration, KernelInfo, Kind, Type};
 
 /// What the execution modes of a kernel's function say.
@@ -20,12 +21,11 @@ pub(crate) struct Modes {
 }
 
 impl Modes {
-    pub fn read(index: &Index, function: Id) -> Result<Self, Error> {
+    pub fn read(index: &Index, function: Id) -> Result<Self, Fault> {
         let mut modes = Self::default();
         for &word in index.modes.get(&function).into_iter().flatten() {
-            let instruction = index.binary.instruction(word);
-            let outcome = modes.add(index, instruction);
-            outcome.map_err(|problem| instruction.blame(problem))?;
+            let outcome = modes.add(index, index.binary.instruction(word));
+            outcome.map_err(|problem| index.fault(word, function, problem))?;
         }
         Ok(modes)
     }
@@ -88,6 +88,10 @@ impl Modes {
     }
 
     pub fn describe(&self, index: &Index, entry: &EntryPoint) -> Result<KernelInfo> {
+        if entry.model != ExecutionModel::Kernel {
+            let model = entry.model;
+            return Err(Problem::Unsupported(format!("execution model {model:?}")));
+        }
         let function = index.function(entry.function)?;
         require(function.has_body, "the kernel has no body")?;
         let signature = index.types.signature(function.type_id)?;
@@ -139,7 +143,7 @@ fn argument(index: &Index, id: Id, ty: Type) -> Result<(ArgumentKind, (u64, u64)
             ArgumentKind::Value
         }
     };
-    Ok((kind, (ty.size(), ty.size())))
+    Ok((kind, (wide::size(ty), wide::alignment(ty))))
 }
 
 fn hinted_type(hint: u32) -> Result<String> {

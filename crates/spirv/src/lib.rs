@@ -5,7 +5,8 @@
 //! kernel's or function's call graph.
 //!
 //! Checking a function is translating it with the text switched off, so whatever passes the check
-//! translates, and LLVM accepts the result.
+//! translates, and LLVM accepts the result. What fails it is left out of the module's interface,
+//! with all that needs it.
 #![forbid(unsafe_code)]
 
 mod binary;
@@ -20,6 +21,7 @@ mod kernel;
 pub mod limits;
 mod module;
 mod variable;
+mod wide;
 
 pub use binary::Binary;
 pub use error::{Error, Problem};

@@ -23,6 +23,8 @@ pub const OPERATIONS: Limit = Limit::new("operations in the translated module", 
 pub const NAME_BYTES: Limit = Limit::new("bytes in the names of arguments", 1 << 28);
 /// Each id that gets a name from a group keeps copies of it.
 pub const GROUP_NAME_BYTES: Limit = Limit::new("bytes of names from decoration groups", 1 << 24);
+/// Each kernel that cannot run keeps a copy of the cause.
+pub const REFUSAL_BYTES: Limit = Limit::new("bytes in the causes of refusals", 1 << 26);
 pub const KERNEL_ARGUMENTS: Limit = Limit::new("arguments of all kernels", 1 << 22);
 
 impl Limit {

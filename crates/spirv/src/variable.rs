@@ -65,9 +65,14 @@ impl<'m> Initialisers<'m> {
     ) -> Result<()> {
         match &value.data {
             Data::Zero | Data::Undefined => {}
-            Data::Bits(bits) => {
-                let size = value.ty.bits.div_ceil(8) as usize;
-                to.initial[offset as usize..][..size].copy_from_slice(&bits.to_le_bytes()[..size]);
+            Data::Bits(_) | Data::Wide(_) => {
+                let place =
+                    &mut to.initial[offset as usize..][..value.ty.bits.div_ceil(8) as usize];
+                let bytes = value.words().flat_map(u64::to_le_bytes);
+                place
+                    .iter_mut()
+                    .zip(bytes)
+                    .for_each(|(to, byte)| *to = byte);
             }
             Data::Composite { .. } if value.ty.is(Kind::Bool) => {
                 return Err(Problem::unsupported("a vector of booleans in a variable"));

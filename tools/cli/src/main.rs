@@ -58,6 +58,9 @@ fn run(launch: Launch) -> Result<ExitCode, Error> {
     if std::env::var_os("URSA_CRASH_HINT").is_none() {
         command.env("URSA_CRASH_HINT", "1");
     }
+    // So that a refusal comes with its cause.
+    let log = ursa_os::settings::Variables::read().log;
+    command.env(log.name, log.value.unwrap_or("error".into()));
     let is_checked = settings.iter().any(|&(name, _)| name == "URSA_CHECK");
     command.envs(settings).args(arguments);
     let cannot_run = |cause| Error::Run { program, cause };

@@ -12,6 +12,8 @@ pub(super) enum Encoding {
     Signed,
     Half,
     Float,
+    /// Alpha is normalised, and the colours lie on sRGB's curve.
+    Srgb,
 }
 
 /// Where a pixel keeps one of red, green, blue and alpha.
@@ -49,8 +51,11 @@ const RGB: u32 = 0x10B4;
 const INTENSITY: u32 = 0x10B8;
 const LUMINANCE: u32 = 0x10B9;
 const DEPTH: u32 = 0x10BD;
+const SRGBA: u32 = 0x10C1;
+const SBGRA: u32 = 0x10C2;
+const UNORM_INT8: u32 = 0x10D2;
 
-const ORDERS: [Order; 12] = [
+const ORDERS: [Order; 14] = [
     Order {
         code: 0x10B0,
         elements: b"0---",
@@ -99,6 +104,14 @@ const ORDERS: [Order; 12] = [
         code: 0x10C3,
         elements: b"3210",
     }, // ABGR
+    Order {
+        code: SRGBA,
+        elements: b"0123",
+    },
+    Order {
+        code: SBGRA,
+        elements: b"2103",
+    },
 ];
 
 #[derive(Debug, PartialEq, Eq)]
@@ -129,7 +142,7 @@ const fn packed(code: u32, [blue, green, red]: [u32; 3]) -> DataType {
 const DATA_TYPES: [DataType; 15] = [
     plain(0x10D0, Encoding::SignedNormalized, 8),
     plain(0x10D1, Encoding::SignedNormalized, 16),
-    plain(0x10D2, Encoding::UnsignedNormalized, 8),
+    plain(UNORM_INT8, Encoding::UnsignedNormalized, 8),
     plain(0x10D3, Encoding::UnsignedNormalized, 16),
     packed(0x10D4, [5, 6, 5]),
     packed(0x10D5, [5, 5, 5]),
@@ -193,7 +206,12 @@ impl Format {
     }
 
     /// The pixel of a fill colour: four floats, or four integers if the format holds integers.
-    pub fn encode(self, color: [u32; 4]) -> Vec<u8> {
+    pub fn encode(self, mut color: [u32; 4]) -> Vec<u8> {
+        if self.encoding() == Encoding::Srgb {
+            for value in &mut color[..3] {
+                *value = to_srgb(f32::from_bits(*value)).to_bits();
+            }
+        }
         let place = |(channel, value): (Channel, u32)| {
             let bits = self.encode_channel(channel, value) & channel.stored_mask;
             u128::from(bits) << channel.position
@@ -208,7 +226,7 @@ impl Format {
             |low| (float.clamp(low, 1.0) * channel.unit()).round_ties_even() as i32 as u32;
         let highest = channel.mask & !channel.sign;
         match self.encoding() {
-            Encoding::UnsignedNormalized => normalize(0.0),
+            Encoding::UnsignedNormalized | Encoding::Srgb => normalize(0.0),
             Encoding::SignedNormalized => normalize(-1.0),
             Encoding::Unsigned => value.min(highest),
             Encoding::Signed => (value as i32).clamp(!highest as i32, highest as i32) as u32,
@@ -223,6 +241,7 @@ impl Format {
         match self.order() {
             _ if self.is_packed() => self.order() == RGB,
             RGB => false,
+            SRGBA | SBGRA => self.data_type() == UNORM_INT8,
             INTENSITY | LUMINANCE => !matches!(encoding, Encoding::Signed | Encoding::Unsigned),
             DEPTH => matches!(
                 (encoding, bits),
@@ -252,7 +271,10 @@ impl Format {
     }
 
     pub(super) fn encoding(self) -> Encoding {
-        self.data_type.encoding
+        match self.order() {
+            SRGBA | SBGRA => Encoding::Srgb,
+            _ => self.data_type.encoding,
+        }
     }
 
     pub(super) fn channels(self) -> [Channel; 4] {
@@ -275,5 +297,12 @@ impl Format {
                 stored_mask: if repeats { 0 } else { mask },
             }
         })
+    }
+}
+
+fn to_srgb(linear: f32) -> f32 {
+    match linear > 0.003_130_8 {
+        true => 1.055 * linear.powf(1.0 / 2.4) - 0.055,
+        false => 12.92 * linear,
     }
 }

@@ -3,8 +3,10 @@
 //! An atomic always covers the whole process: producers of SPIR-V have given OpenCL 1.2's
 //! device-wide atomics a narrower scope.
 
-use ursa_ir::intrinsics::{Intrinsic, Scope};
+use ursa_ir::intrinsics::{HOST_GRID_BARRIER, Intrinsic, Scope};
 use ursa_ir::{Type, Value, Writer, emit};
+
+use super::work_item::local_linear_id;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Ordering {
@@ -147,6 +149,18 @@ pub fn barrier(
         || Value::VOID,
     );
     f.intrinsic(Intrinsic::Barrier(scope), &[])
+}
+
+/// A barrier for all the groups of a cooperative launch, and in any other for each group by itself.
+/// The first item waits on behalf of its group.
+pub fn grid_barrier(f: &Writer, ordering: Ordering) -> Value<'static> {
+    barrier(f, Scope::Group, ordering, Value::TRUE);
+    f.branch(
+        f.compare_with("eq", local_linear_id(f), 0),
+        || f.external(Type::VOID, HOST_GRID_BARRIER, &[]),
+        || Value::VOID,
+    );
+    f.intrinsic(Intrinsic::Barrier(Scope::Group), &[])
 }
 
 fn scoped_fence(f: &Writer, scope: &str, ordering: Ordering) -> Value<'static> {

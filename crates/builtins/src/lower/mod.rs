@@ -2,6 +2,7 @@
 //!
 //! A front end only reads its operands and calls one of these. Some of them begin new blocks.
 
+pub mod assembly;
 pub mod atomic;
 pub mod ballot;
 pub mod collective;

@@ -5,6 +5,13 @@ use ursa_ir::Writer;
 use super::convert::{self, by_sign};
 use crate::Value;
 
+/// Whether it is one of those into which producers turn LLVM's intrinsics, whatever their width.
+pub(super) fn takes_any_width(name: &str) -> bool {
+    let name = (name.strip_prefix("s_").or(name.strip_prefix("u_"))).unwrap_or(name);
+    let names = "abs clz ctz popcount max min clamp add_sat sub_sat rotate mul_hi";
+    names.split(' ').any(|known| known == name)
+}
+
 /// A name that starts with `s_` or `u_` says how to read the operands; else their types do.
 pub(super) fn emit(f: &Writer, name: &str, operands: &[Value]) -> Option<Value> {
     let (signed, name) = match name.split_at_checked(2) {

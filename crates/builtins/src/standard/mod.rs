@@ -18,7 +18,11 @@ use crate::Value;
 pub(crate) fn define(f: &Writer, symbol: &str) -> Option<()> {
     let mut parts = symbol.strip_prefix("ursa.ocl.")?.split('.');
     let name = parts.next()?;
-    let parse = |suffix| Type::from_suffix(suffix).filter(|&ty| crate::is_opencl_c_type(ty));
+    let takes = |ty: &Type| {
+        crate::is_opencl_c_type(*ty)
+            || ty.is_integer() && !ty.is_vector() && integer::takes_any_width(name)
+    };
+    let parse = |suffix| Type::from_suffix(suffix).filter(takes);
     let types: Vec<_> = parts.map(parse).collect::<Option<_>>()?;
     let (&result, operands) = types.split_first()?;
     crate::define_with(f, symbol, operands, |operands| {

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use crate::config::Config;
 pub use spirv::parse as parse_spirv;
 use ursa_ir::{Error, KernelInfo, Result, limits};
-use ursa_ir::{Interface, Root};
+use ursa_ir::{Interface, Refusals, Root};
 use ursa_llvm::{Context, Module};
 use ursa_opencl_c::{Bitcode, Checked, Original};
 use ursa_spirv::Binary;
@@ -45,6 +45,8 @@ pub struct Unit {
     /// Its place among the units of a program, which keeps their private symbols apart.
     pub position: usize,
     pub interface: Interface,
+    /// A kernel that is named here cannot run, even if the interface has it.
+    pub refusals: Refusals,
     translator: Translator,
 }
 
@@ -93,14 +95,28 @@ impl Unit {
         mut interface: Interface,
         translator: Translator,
     ) -> Result<Arc<Self>> {
+        let mut refusals = match &translator {
+            Translator::Spirv(module) => module.refusals().clone(),
+            Translator::OpenclC(_) => Refusals::default(),
+        };
+        let mut beyond_limits = Vec::new();
         for kernel in &mut interface.kernels {
             config.device.complete(kernel);
-            check_limits(kernel, config)?;
+            beyond_limits.extend(excess(kernel, config).map(|it| (kernel.name.clone(), it)));
+        }
+        if let Some((name, excess)) = beyond_limits.first()
+            && beyond_limits.len() == interface.kernels.len()
+        {
+            return Err(Error::Compile(format!("error: kernel `{name}` {excess}")));
+        }
+        for (name, excess) in beyond_limits {
+            refusals.kernels.insert(name, format!("it {excess}"));
         }
         Ok(Arc::new(Self {
             input,
             position,
             interface,
+            refusals,
             translator,
         }))
     }
@@ -168,24 +184,14 @@ fn original(input: &Input, position: usize, config: &Config) -> Original {
     }
 }
 
-fn check_limits(kernel: &KernelInfo, config: &Config) -> Result<()> {
-    let refuse = |cause: String| {
-        Err(Error::Compile(format!(
-            "error: kernel `{}` {cause}",
-            kernel.name
-        )))
-    };
+/// What a kernel asks of the device in vain, as the rest of a sentence about it.
+fn excess(kernel: &KernelInfo, config: &Config) -> Option<String> {
     let (size, sizes) = (kernel.sub_group_size, config.device.sub_group_sizes);
     if !sizes.contains(&size) {
-        return refuse(format!(
+        return Some(format!(
             "requires sub-groups of {size}, which is not one of {sizes:?}"
         ));
     }
-    if kernel.args_bytes > limits::ARGUMENT_BYTES {
-        let (size, limit) = (kernel.args_bytes, limits::ARGUMENT_BYTES);
-        return refuse(format!(
-            "has {size} bytes of arguments, and the limit is {limit}"
-        ));
-    }
-    Ok(())
+    let (size, limit) = (kernel.args_bytes, limits::ARGUMENT_BYTES);
+    (size > limit).then(|| format!("has {size} bytes of arguments, and the limit is {limit}"))
 }

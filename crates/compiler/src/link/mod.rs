@@ -1,17 +1,18 @@
 //! Gathers one root's scalar IR from the units of a program and the built-in library.
 
 mod symbols;
+mod undefined;
 
-use std::collections::{BTreeSet, HashSet, VecDeque};
+use std::collections::{HashSet, VecDeque};
 
 use ursa_ir::Root;
-use ursa_ir::intrinsics::{ADDRESS_PREFIX, KERNEL};
+use ursa_ir::intrinsics::KERNEL;
 
 use crate::front::Unit;
 use crate::traits::synchronises;
 pub use symbols::Linked;
 use symbols::{Place, aligned};
-use ursa_ir::{Error, Result};
+use ursa_ir::Result;
 use ursa_llvm::{Context, Module, Value};
 
 /// Followed by a variable's number, names its storage in object code.
@@ -46,51 +47,6 @@ impl Linked {
         match self.imported_local_bytes {
             0 => own,
             imported => aligned(own).saturating_add(imported),
-        }
-    }
-
-    /// Fails if a kernel, an initial value or a function whose address is taken needs a name that
-    /// nothing defines.
-    pub(super) fn check_undefined(&self) -> Result<()> {
-        if self.undefined.is_empty() {
-            return Ok(());
-        }
-        let is_suspect = Vec::from_iter(self.units.iter().map(|it| self.may_need_undefined(it)));
-        let kernels = (self.kernels.places.iter().enumerate())
-            .filter(|(_, place)| is_suspect[place.unit])
-            .map(|(number, _)| self.kernel_module(number));
-        let functions = (self.units.iter().flat_map(|unit| &unit.interface.functions))
-            .filter(|function| function.address_taken)
-            .filter_map(|function| self.functions.number(&function.symbol))
-            .map(|n| self.function_module(n));
-        let pointers = self.all_variables().flat_map(|v| &v.relocations);
-        let targets = self.refuse_undefined(pointers.map(|pointer| pointer.symbol.clone()));
-        let mut lines = BTreeSet::new();
-        for result in kernels
-            .chain(functions)
-            .map(|r| r.map(drop))
-            .chain([targets])
-        {
-            match result {
-                Err(Error::Link(log)) => lines.extend(log.split_inclusive('\n').map(String::from)),
-                other => other?,
-            }
-        }
-        match lines.is_empty() {
-            true => Ok(()),
-            false => Err(Error::Link(lines.into_iter().collect())),
-        }
-    }
-
-    fn refuse_undefined(&self, symbols: impl Iterator<Item = String>) -> Result<()> {
-        let line = |symbol: String| {
-            let name = symbol.strip_prefix(ADDRESS_PREFIX).unwrap_or(&symbol);
-            let kind = self.undefined.get(name)?;
-            Some(format!("error: undefined {kind} `{name}`\n"))
-        };
-        match symbols.filter_map(line).collect::<String>() {
-            log if log.is_empty() => Ok(()),
-            log => Err(Error::Link(log)),
         }
     }
 

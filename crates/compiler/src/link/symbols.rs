@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
-use ursa_ir::{Export, Function, Import, Linkage, Root, Variable};
+use ursa_ir::{Export, Function, Import, Linkage, Refusals, Root, Variable};
 
 use crate::config::Config;
 use crate::front::Unit;
@@ -45,6 +45,22 @@ impl Table {
         Ok(())
     }
 
+    /// Takes entries out, and numbers the rest anew.
+    pub(super) fn remove(&mut self, numbers: &HashSet<usize>) {
+        let old = std::mem::take(self);
+        let mut kept = Vec::from_iter(
+            old.numbers
+                .into_iter()
+                .filter(|it| !numbers.contains(&it.1)),
+        );
+        kept.sort_by_key(|&(_, number)| number);
+        for (name, number) in kept {
+            self.numbers.insert(name, self.places.len());
+            self.places.push(old.places[number]);
+            self.linkages.push(old.linkages[number]);
+        }
+    }
+
     /// Whether `unit` must use another unit's definition in place of its own.
     pub fn replaces(&self, unit: &Unit, export: &Option<Export>) -> bool {
         export.as_ref().is_some_and(|Export { name, linkage }| {
@@ -69,6 +85,8 @@ pub struct Linked {
     pub imported_local_bytes: u64,
     /// Whether each name that nothing defines is a function's or a variable's.
     pub undefined: BTreeMap<String, &'static str>,
+    /// What the tables lack because it cannot run.
+    pub refusals: Refusals,
     /// For each unit, the definitions that give way to another unit's: their names in its
     /// translations, and their symbols.
     pub(super) replaced: Vec<HashMap<String, String>>,
@@ -90,6 +108,7 @@ impl Linked {
             variables: Table::default(),
             imported_local_bytes: 0,
             undefined: BTreeMap::new(),
+            refusals: Refusals::default(),
             replaced: Vec::new(),
         };
         let mut checks: Vec<_> = units
@@ -177,7 +196,12 @@ impl Linked {
         let linkage =
             |export: &Option<Export>| export.as_ref().map_or(Linkage::Strong, |e| e.linkage);
         let weak: HashSet<_> = unit.interface.weak_kernels.iter().collect();
-        let kernels = (unit.interface.kernels.iter().enumerate()).map(|(index, kernel)| {
+        let Refusals { kernels, exports } = unit.refusals.clone();
+        self.refusals.kernels.extend(kernels);
+        self.refusals.exports.extend(exports);
+        let kernels = (unit.interface.kernels.iter().enumerate())
+            .filter(|(_, kernel)| !unit.refusals.kernels.contains_key(&kernel.name));
+        let kernels = kernels.map(|(index, kernel)| {
             let linkage = if weak.contains(&kernel.name) {
                 Linkage::Weak
             } else {

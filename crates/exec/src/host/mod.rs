@@ -1,13 +1,15 @@
 //! Functions of the host that generated code calls. Any that could panic is [`guarded`].
 
+mod grid_barrier;
 mod libcalls;
 mod panics;
 mod printf;
 
 use std::ffi::{CStr, c_char};
 
+pub use grid_barrier::{GridBarrier, wait_for_groups};
 pub use panics::{guarded, resume_panic};
-use ursa_ir::intrinsics::{HOST_ASSERT_FAIL, HOST_PRINTF};
+use ursa_ir::intrinsics::{HOST_ASSERT_FAIL, HOST_CLOCK, HOST_GRID_BARRIER, HOST_PRINTF};
 
 /// The stack that any of them needs.
 pub const STACK_BYTES: usize = 24 << 10;
@@ -17,8 +19,18 @@ pub fn symbol(name: &str) -> Option<usize> {
     match name {
         HOST_PRINTF => Some(printf::printf as *const () as usize),
         HOST_ASSERT_FAIL => Some(assert_fail as *const () as usize),
+        HOST_GRID_BARRIER => Some(grid_barrier as *const () as usize),
+        HOST_CLOCK => Some(clock as *const () as usize),
         _ => libcalls::symbol(name),
     }
+}
+
+extern "C" fn grid_barrier() {
+    guarded(false, wait_for_groups);
+}
+
+extern "C" fn clock() -> u64 {
+    ursa_os::now()
 }
 
 /// A failed `assert` ends the process, as it does in host code.

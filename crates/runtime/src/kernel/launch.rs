@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::{Arc, RwLock};
 
+use ursa_exec::GridBarrier;
 use ursa_exec::check::Inspector;
 
 use super::arguments::{ArgumentBlock, Arguments, Owners};
@@ -249,10 +250,12 @@ impl Task for Cooperative {
         // No group starts unless all can.
         let all_started = Arc::new(RwLock::new(false));
         let mut gate = all_started.write().map_err(|_| Error::Panicked)?;
+        let barrier = Arc::new(GridBarrier::new(self.launch.compiled.units));
         let start = |unit: u64| {
+            let barrier = barrier.clone();
             let (launch, all_started) = (self.launch.clone(), all_started.clone());
             let group = move || match all_started.read().is_ok_and(|started| *started) {
-                true => launch.run(unit..unit + 1),
+                true => barrier.attend(|| launch.run(unit..unit + 1)),
                 false => Ok(()),
             };
             Thread::spawn("ursa-group".into(), &self.cpus, group).map_err(|cause| {

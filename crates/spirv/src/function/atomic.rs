@@ -1,7 +1,7 @@
 //! Atomics, fences and barriers.
 
 use spirv::{MemorySemantics, Op, Scope};
-use ursa_builtins::lower::atomic::{Atomic, Ordering, barrier, fence};
+use ursa_builtins::lower::atomic::{Atomic, Ordering, barrier, fence, grid_barrier};
 use ursa_ir::{Kind, Type, Value};
 
 use super::Translator;
@@ -106,6 +106,16 @@ impl<'m> Translator<'_, 'm> {
     }
 
     pub(super) fn control_barrier(&mut self, _: Op) -> Result<()> {
+        let spans_groups = matches!(
+            self.peek_setting()?
+                .and_then(|scope| Scope::from_u32(scope as u32)),
+            Some(Scope::Device | Scope::CrossDevice)
+        );
+        if spans_groups {
+            let (_execution, _memory) = (self.setting()?, self.setting()?);
+            grid_barrier(self.ir, self.ordering()?);
+            return Ok(());
+        }
         let (scope, beyond_group) = (self.execution_scope()?, self.memory_scope()?);
         barrier(self.ir, scope, self.ordering()?, beyond_group);
         Ok(())

@@ -2,8 +2,9 @@
 
 use spirv::Op;
 
-use super::{Translator, internal_name};
-use crate::error::{Result, require};
+use super::Translator;
+use super::exit::EXIT;
+use crate::error::{Problem, Result, require};
 use crate::expect::Expect;
 use crate::index::{FunctionInfo, Index, Signature};
 use ursa_ir::intrinsics::HOST_ASSERT_FAIL;
@@ -65,14 +66,20 @@ impl<'m> Translator<'_, 'm> {
         if self.is_assert_fail(callee, signature) {
             return Ok(self.ir.external(ty, HOST_ASSERT_FAIL, &arguments));
         }
+        if !callee.has_body && callee.symbol() == EXIT {
+            return Ok(self.exit());
+        }
         if let Some(name) = llvm_intrinsic(self.index, callee)
             && let Some(value) = self.call_llvm(&name, ty, &arguments)?
         {
             return Ok(value);
         }
+        if !callee.has_body && callee.symbol().starts_with("llvm.") {
+            return Err(Problem::Unsupported(format!("`{}`", callee.symbol())));
+        }
         self.uses.callees.insert(callee.id);
         if callee.has_body {
-            return Ok(self.ir.call(ty, internal_name(callee.id), &arguments));
+            return Ok(self.call_own(ty, callee.id, arguments));
         }
         self.context.spend_on_name(callee.symbol())?;
         Ok(self.ir.call(ty, Quoted(callee.symbol()), &arguments))
@@ -127,13 +134,52 @@ impl<'m> Translator<'_, 'm> {
         named && signature.result == Type::VOID && signature.parameters == expected()
     }
 
+    pub(super) fn assembly(&mut self, _: Op, ty: Type) -> Result<Value<'m>> {
+        let id = self.operands.word()?;
+        let assembly = self.index.assemblies.get(&id);
+        let assembly = assembly.ok_or(Problem::wrong_kind(id, "inline assembly"))?;
+        let assembly = (assembly.as_ref()).ok_or(Problem::unsupported("inline assembly"))?;
+        let types = match assembly.outputs() {
+            0 => Vec::new(),
+            1 => vec![ty],
+            count => {
+                let part = |index| self.index.types.part_of(ty, index as u64);
+                (0..count).map(part).collect::<Result<_>>()?
+            }
+        };
+        let inputs = self.remaining_operands()?;
+        let outputs = assembly.write(self.ir, &inputs, &types);
+        let outputs = outputs.ok_or(Problem::Invalid("the operands do not fit the constraints"))?;
+        match outputs[..] {
+            [] => Ok(Value::VOID),
+            [only] => Ok(only),
+            _ => {
+                self.index.types.check_parts(ty, types.into_iter())?;
+                Ok(self.assemble(ty, &outputs))
+            }
+        }
+    }
+
     pub(super) fn call_indirectly(&mut self, _: Op, _: Type) -> Result<Value<'m>> {
         let callee = self.operand()?;
         let types = &self.index.types;
         let signature = types.signature(types.pointer(callee.ty)?.pointee)?;
         let arguments = self.arguments(signature)?;
+        Ok(self.call_pointer(signature.result, callee, &arguments))
+    }
+
+    /// The operands are a table, a count of arguments, those, and the names of vector variants. The
+    /// table starts with the scalar function.
+    pub(super) fn call_through_table(&mut self, _: Op, ty: Type) -> Result<Value<'m>> {
+        let table = self.operand_in(Kind::Pointer)?;
+        let arguments = (0..self.operands.word()?).map(|_| self.operand());
+        let arguments = arguments.collect::<Result<Vec<_>>>()?;
+        let _variants = self.operands.rest();
+        Ok(self.call_pointer(ty, self.ir.load(Type::POINTER, table), &arguments))
+    }
+
+    fn call_pointer(&mut self, ty: Type, callee: Value, arguments: &[Value]) -> Value<'m> {
         self.uses.calls_indirectly = true;
-        let (ty, arguments) = (signature.result, list(&arguments));
-        Ok(emit!(self.ir, ty, "call {ty} {callee:#}({arguments})"))
+        emit!(self.ir, ty, "call {ty} {callee:#}({})", list(arguments))
     }
 }

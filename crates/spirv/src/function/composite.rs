@@ -6,6 +6,7 @@ use super::Translator;
 use crate::error::{Result, require};
 use crate::expect::Expect;
 use crate::index::ANY_COMPONENT;
+use crate::wide;
 use ursa_ir::{Kind, Type, Value, emit, list};
 
 impl<'m> Translator<'_, 'm> {
@@ -49,7 +50,7 @@ impl<'m> Translator<'_, 'm> {
         (0..)
             .zip(parts)
             .fold(Value::zero(ty), |whole, (index, part)| {
-                emit!(self.ir, ty, "insertvalue {whole}, {part}, {index}")
+                wide::insert(self.ir, whole, index, *part)
             })
     }
 
@@ -64,7 +65,7 @@ impl<'m> Translator<'_, 'm> {
         if whole.ty.is_vector() {
             return Ok(self.ir.lane(whole, index));
         }
-        Ok(emit!(self.ir, ty, "extractvalue {whole}, {index}"))
+        Ok(wide::extract(self.ir, whole, index, ty))
     }
 
     pub(super) fn insert(&mut self, _: Op, _: Type) -> Result<Value<'m>> {
@@ -83,7 +84,7 @@ impl<'m> Translator<'_, 'm> {
                     "insertelement {whole}, {part}, i32 {index}"
                 )
             } else {
-                emit!(self.ir, whole.ty, "insertvalue {whole}, {part}, {index}")
+                wide::insert(self.ir, whole, index, part)
             }
         }))
     }

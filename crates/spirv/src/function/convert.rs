@@ -5,6 +5,7 @@ use spirv::{FPRoundingMode, Op};
 use super::Translator;
 use crate::error::{Result, require};
 use crate::expect::Expect;
+use crate::wide;
 use ursa_builtins::conversion_name;
 use ursa_ir::{Kind, Type, Value};
 
@@ -44,6 +45,18 @@ impl<'m> Translator<'_, 'm> {
         };
         let can_round = from == float || to == float;
         let rounding = (self.decorations.rounding).filter(|&mode| can_round && mode != usual);
+        if wide::is_wide(ty) && from == float {
+            let whole = match rounding {
+                Some(FPRoundingMode::RTE) => self.ir.llvm("roundeven", &[value]),
+                Some(FPRoundingMode::RTP) => self.ir.llvm("ceil", &[value]),
+                Some(FPRoundingMode::RTN) => self.ir.llvm("floor", &[value]),
+                _ => value,
+            };
+            return Ok(wide::saturate_float(self.ir, whole, ty));
+        }
+        if saturates && (wide::is_wide(ty) || wide::is_wide(value.ty)) {
+            return Ok(wide::saturate_integer(self.ir, value, ty));
+        }
         // LLVM's cast of a float to an integer may give poison.
         if !saturates && rounding.is_none() && (from != float || to == float) {
             return Ok(self.ir.cast(value, ty));

@@ -13,7 +13,19 @@ pub(super) enum Handler<'c, 'm> {
     Expression(fn(&mut Translator<'c, 'm>, Op, Type) -> Result<Value<'m>>),
 }
 
-pub(super) fn handler<'c, 'm>(op: Op) -> Result<Handler<'c, 'm>> {
+/// What `icpx -fsycl-enable-function-pointers` calls through. It is in no published grammar.
+const TABLE_CALL: u32 = 6082;
+
+pub(super) fn handler<'c, 'm>(opcode: u32) -> Result<(Op, Handler<'c, 'm>)> {
+    if opcode == TABLE_CALL {
+        let handler = Handler::Expression(Translator::call_through_table);
+        return Ok((Op::FunctionPointerCallINTEL, handler));
+    }
+    let op = Op::from_u32(opcode).ok_or(Problem::UnsupportedInstruction)?;
+    Ok((op, statement(op)?))
+}
+
+fn statement<'c, 'm>(op: Op) -> Result<Handler<'c, 'm>> {
     use Op::*;
     Ok(Handler::Statement(match op {
         Branch | BranchConditional | Switch | Return | ReturnValue | Unreachable => {
@@ -47,7 +59,7 @@ fn expression<'c, 'm>(op: Op) -> Result<Handler<'c, 'm>> {
         FunctionCall => Translator::call,
         FunctionPointerCallINTEL => Translator::call_indirectly,
         ExtInst => Translator::extended,
-        AsmCallINTEL => return Err(Problem::unsupported("inline assembly")),
+        AsmCallINTEL => Translator::assembly,
 
         Variable => Translator::variable,
         Load => Translator::load,

@@ -87,7 +87,7 @@ impl<'m> Translator<'_, 'm> {
     fn printf(&mut self) -> Result<Value<'m>> {
         let (format, arguments) = (self.operand_in(Kind::Pointer)?, self.remaining_operands()?);
         for Value { ty, .. } in &arguments {
-            ty.expect_that(ty.is_plain(), "a scalar or vector")?;
+            ty.expect_that(ty.is_plain() && ty.bits <= 64, "a scalar or vector")?;
         }
         let buffer = self.in_prologue(|this| printf::buffer(this.ir, &arguments));
         Ok(printf::call(self.ir, format, &arguments, buffer))

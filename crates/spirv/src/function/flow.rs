@@ -10,6 +10,7 @@ use spirv::Op;
 use super::Translator;
 use super::dominance::Dominance;
 use crate::binary::Id;
+use crate::constant::Constant;
 use crate::error::{Problem, Result, require};
 use crate::expect::Expect;
 use ursa_ir::{Kind, Label, Type, Value, Writer, emit, list};
@@ -192,9 +193,10 @@ impl<'m> Translator<'_, 'm> {
         emit!(self.ir, Type::VOID, "switch {selector}, label {default} [");
         let mut cases = rustc_hash::FxHashSet::default();
         while !self.operands.is_empty() {
-            let case = Value::splat(selector.ty, self.operands.number(selector.ty.bits)?);
-            require(cases.insert(case.constant()), "two cases have one value")?;
-            let target = self.target()?;
+            let case = Constant::from_literal(selector.ty, self.operands.number(selector.ty.bits)?);
+            let bits: SmallVec<[u64; 1]> = case.words().collect();
+            require(cases.insert(bits), "two cases have one value")?;
+            let (case, target) = (case.operand(), self.target()?);
             self.ir.line(format_args!("{case}, label {target}"));
         }
         self.ir.line(format_args!("]"));

@@ -113,7 +113,8 @@ impl<'m> Translator<'_, 'm> {
     pub(super) fn async_copy(&mut self, _: Op, _: Type) -> Result<Value<'m>> {
         let scope = self.execution_scope()?;
         let ((to, element, _), (from, source, _)) = (self.pointer()?, self.pointer()?);
-        source.expect(element.expect_that(element.is_number(), "a pointer to numbers")?)?;
+        let fits = element.is_number() && element.bits <= 64;
+        source.expect(element.expect_that(fits, "a pointer to numbers of up to 64 bits")?)?;
         let (count, stride) = (self.count(Type::ULONG)?, self.count(Type::ULONG)?);
         let event = self.operand_of(Type::of(Kind::Event))?;
         let to_local = self.index.types.pointer(to.ty)?.class == StorageClass::Workgroup;

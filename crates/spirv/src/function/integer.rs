@@ -43,13 +43,16 @@ impl<'m> Translator<'_, 'm> {
 
     pub(super) fn shift(&mut self, op: Op, _: Type) -> Result<Value<'m>> {
         let (base, shift) = (self.operand_in(Kind::Int)?, self.operand_in(Kind::Int)?);
-        let mut shift = self.ir.cast_lanes(shift, base.ty);
-        shift.ty.expect(base.ty)?;
+        // A wide remainder would be slow.
+        let counted = base.ty.with_bits(base.ty.bits.min(64));
+        let mut shift = self.ir.cast_lanes(shift, counted);
+        shift.ty.expect(counted)?;
         // Too large a count gives some value in SPIR-V, but poison in LLVM.
         let width = u64::from(base.ty.bits);
         if shift.constant().is_none_or(|count| count >= width) {
             shift = self.ir.binary_with("urem", shift, width);
         }
+        let shift = self.ir.cast(shift.with_sign(false), base.ty);
         Ok(match op {
             Op::ShiftLeftLogical => self.wrapping("shl", base, shift),
             Op::ShiftRightLogical => self.ir.binary("lshr", base, shift),

@@ -10,6 +10,7 @@ mod composite;
 mod convert;
 mod dispatch;
 mod dominance;
+mod exit;
 mod extended;
 mod float;
 mod flow;
@@ -28,7 +29,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use spirv::Op;
 
 use crate::binary::{Id, Instruction, Operands};
-use crate::error::{Error, Problem, Result, require};
+use crate::error::{Error, Fault, Problem, Result, require};
 use crate::expect::Expect;
 use crate::index::{Decorations, FunctionInfo, Index, Signature};
 use crate::limits;
@@ -48,6 +49,8 @@ pub(crate) struct Context<'m> {
     pub locals: LocalLayout,
     /// The struct and array types that the IR names.
     pub aggregates: BTreeSet<Id>,
+    /// The functions that may [end the work-item](exit). The check takes none to.
+    pub exiting: FxHashSet<Id>,
     contraction_off: bool,
     /// The operations written so far, besides the instructions that the writer counts.
     extra_operations: u64,
@@ -67,6 +70,7 @@ impl<'m> Context<'m> {
             ir,
             locals,
             aggregates: BTreeSet::new(),
+            exiting: FxHashSet::default(),
             contraction_off,
             extra_operations: 0,
             library: FxHashSet::default(),
@@ -110,6 +114,13 @@ pub(crate) struct Uses {
     /// The variables and functions whose addresses it needs.
     pub addresses: BTreeSet<Id>,
     pub calls_indirectly: bool,
+    pub exits: bool,
+}
+
+impl Uses {
+    pub fn all(&self) -> impl Iterator<Item = Id> {
+        self.callees.iter().chain(&self.addresses).copied()
+    }
 }
 
 /// The name under which a translation defines a function.
@@ -118,9 +129,9 @@ pub(crate) fn internal_name(id: Id) -> impl Display {
 }
 
 /// Adds a function's definition, or an import's declaration, to the context's IR.
-pub(crate) fn translate<'m>(context: &mut Context<'m>, info: &FunctionInfo) -> Result<Uses, Error> {
+pub(crate) fn translate<'m>(context: &mut Context<'m>, info: &FunctionInfo) -> Result<Uses, Fault> {
     let index = context.index;
-    let signature = index.types.signature(info.type_id)?;
+    let signature = index.types.signature(info.type_id).map_err(Error::from)?;
     context.mention_signature(signature);
     if !info.has_body {
         let (result, name) = (signature.result, Quoted(info.symbol()));
@@ -147,9 +158,10 @@ pub(crate) fn translate<'m>(context: &mut Context<'m>, info: &FunctionInfo) -> R
         prologue: String::new(),
         flow: Flow::default(),
         uses: Uses::default(),
+        exit_flag: None,
     };
     let outcome = translator.function(info);
-    outcome.map_err(|problem| index.blame(translator.word, info.id, problem))?;
+    outcome.map_err(|problem| index.fault(translator.word, info.id, problem))?;
     Ok(translator.uses)
 }
 
@@ -170,6 +182,7 @@ struct Translator<'c, 'm> {
     prologue: String,
     flow: Flow<'m>,
     uses: Uses,
+    exit_flag: Option<Value<'m>>,
 }
 
 impl<'m> Translator<'_, 'm> {
@@ -209,6 +222,9 @@ impl<'m> Translator<'_, 'm> {
             }
             self.define(id, value, None)?;
         }
+        if self.context.exiting.contains(&info.id) {
+            passed.push(*self.exit_flag.insert(self.ir.register(Type::POINTER)));
+        }
         Ok(passed)
     }
 
@@ -220,8 +236,7 @@ impl<'m> Translator<'_, 'm> {
             return Ok(());
         }
         (self.word, self.operands) = (instruction.word, instruction.operands);
-        let op = instruction.op().ok_or(Problem::UnsupportedInstruction)?;
-        let handler = dispatch::handler(op)?;
+        let (op, handler) = dispatch::handler(instruction.opcode)?;
         require(!self.flow.is_terminated(), "it follows the end of a block")?;
         match handler {
             Handler::Statement(write) => write(self, op)?,

@@ -51,6 +51,14 @@ impl<'m> Translator<'_, 'm> {
         Ok(value.constant())
     }
 
+    /// The same, but the operand stays unread.
+    pub(super) fn peek_setting(&mut self) -> Result<Option<u64>> {
+        let unread = self.operands;
+        let setting = self.setting();
+        self.operands = unread;
+        setting
+    }
+
     pub(super) fn remaining_operands(&mut self) -> Result<Vec<Value<'m>>> {
         self.operands
             .rest()

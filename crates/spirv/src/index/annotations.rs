@@ -1,9 +1,7 @@
 //! The names and decorations of ids.
 
 use rustc_hash::FxHashMap;
-use spirv::{
-    BuiltIn, Decoration, FPFastMathMode, FPRoundingMode, FunctionParameterAttribute, LinkageType,
-};
+use spirv::{Decoration, FPFastMathMode, FPRoundingMode, FunctionParameterAttribute, LinkageType};
 use std::sync::Arc;
 
 use crate::binary::{Id, Operands};
@@ -18,7 +16,7 @@ const DRAFT_HOST_ACCESS: u32 = 6147;
 #[derive(Clone, Default)]
 pub(crate) struct Decorations {
     pub spec_id: Option<u32>,
-    pub built_in: Option<BuiltIn>,
+    pub built_in: Option<u32>,
     pub linkage: Option<(Arc<str>, LinkageType)>,
     pub host_access: Option<Arc<str>>,
     pub alignment: Option<u32>,
@@ -45,9 +43,7 @@ impl Decorations {
         };
         match kind {
             Some(Decoration::SpecId) => self.spec_id = Some(operands.word()?),
-            Some(Decoration::BuiltIn) => {
-                self.built_in = Some(operands.enumerant(BuiltIn::from_u32, "built-in")?);
-            }
+            Some(Decoration::BuiltIn) => self.built_in = Some(operands.word()?),
             Some(Decoration::LinkageAttributes) => {
                 let name = operands.string()?.into();
                 self.linkage = Some((name, operands.enumerant(LinkageType::from_u32, "linkage")?));

@@ -92,11 +92,10 @@ impl Index {
             let given = bytes.len();
             return Err(Problem::SpecValueSize { id, size, given });
         }
-        let bits = bytes
-            .iter()
-            .rfold(0, |bits, &byte| bits << 8 | u64::from(byte));
-        let is_bool = constant.ty == Type::BOOL;
-        *constant = Constant::scalar(constant.ty, if is_bool { bits.min(1) } else { bits });
+        *constant = match constant.ty == Type::BOOL {
+            true => Constant::scalar(constant.ty, bytes[0].min(1).into()),
+            false => Constant::from_bytes(constant.ty, bytes.iter().copied()),
+        };
         Ok(())
     }
 
@@ -212,9 +211,9 @@ impl Index {
 
 fn number(ty: Type, mut operands: Operands) -> Result<Constant> {
     ty.expect_that(ty.is_number() && !ty.is_vector(), "a scalar number")?;
-    let bits = operands.number(ty.bits)?;
+    let literal = operands.number(ty.bits)?;
     require(operands.is_empty(), "the literal is wider than its type")?;
-    Ok(Constant::scalar(ty, bits))
+    Ok(Constant::from_literal(ty, literal))
 }
 
 /// Encodes a sampler as OpenCL C does.

@@ -7,6 +7,7 @@ use crate::binary::Operands;
 use crate::constant::{Constant, Data};
 use crate::error::{Problem, Result, require};
 use crate::expect::Expect;
+use crate::wide::is_wide;
 use ursa_ir::bits::{from_float, sign_extend, to_float};
 use ursa_ir::{Kind, Type};
 
@@ -25,6 +26,11 @@ impl Index {
         }
         for ty in inputs.iter().map(|input| input.ty).chain([ty]) {
             ty.expect_that(ty.is_plain(), "a scalar or vector")?;
+            if is_wide(ty) {
+                return Err(Problem::Unsupported(format!(
+                    "Op{op:?} on constants of {ty}"
+                )));
+            }
         }
         if inputs.iter().any(Constant::has_address) {
             return fold_address(op, ty, &inputs);

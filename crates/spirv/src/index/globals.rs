@@ -70,7 +70,8 @@ impl Index {
             StorageClass::CrossWorkgroup | StorageClass::UniformConstant
         );
         match (decorations.built_in, decorations.import()) {
-            (Some(built_in), _) => Ok(Storage::BuiltIn(built_in)),
+            (Some(number), _) => (BuiltIn::from_u32(number).map(Storage::BuiltIn))
+                .ok_or_else(|| Problem::Unsupported(format!("built-in {number}"))),
             (_, Some(name)) if class != StorageClass::Workgroup => {
                 Ok(Storage::Imported(name.into()))
             }

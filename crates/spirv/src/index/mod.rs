@@ -5,6 +5,7 @@ mod constants;
 mod fold;
 mod globals;
 mod lines;
+mod postponed;
 mod types;
 
 use std::ops::Range;
@@ -19,9 +20,10 @@ pub(crate) use types::{ImageShape, Signature, Step, Types};
 
 use crate::binary::{Binary, Id, Instruction, Operands};
 use crate::constant::Constant;
-use crate::error::{Error, Problem, Result, require};
+use crate::error::{Error, Fault, Problem, Result, require};
 use crate::expect::Expect;
 use crate::interface::Options;
+use ursa_builtins::lower::assembly::EmptyAssembly;
 use ursa_ir::intrinsics::ADDRESS_PREFIX;
 
 pub(crate) struct Index {
@@ -38,6 +40,15 @@ pub(crate) struct Index {
     pub modes: FxHashMap<Id, Vec<usize>>,
     /// Each function whose address is taken, and the position of the instruction that takes it.
     pub address_taken: Vec<(Id, usize)>,
+    /// `None` for one that has instructions.
+    pub assemblies: FxHashMap<Id, Option<EmptyAssembly>>,
+    /// The declarations and functions that cannot be used, and the first of their faults.
+    pub refused: FxHashMap<Id, Fault>,
+    pub first_refusal: Option<Fault>,
+    /// The result and the position of each declaration that awaits a second try.
+    postponed: Vec<(Id, usize)>,
+    /// The position in `entry_points` of a kernel of each function.
+    entry_numbers: FxHashMap<Id, usize>,
     /// Empty unless the options ask for lines to be marked.
     lines: lines::Lines,
     instruction_sets: FxHashMap<Id, InstructionSet>,
@@ -66,6 +77,7 @@ impl FunctionInfo {
 }
 
 pub(crate) struct EntryPoint {
+    pub model: ExecutionModel,
     pub function: Id,
     pub name: String,
     pub word: usize,
@@ -91,6 +103,11 @@ impl Index {
             entry_points: Vec::new(),
             modes: FxHashMap::default(),
             address_taken: Vec::new(),
+            assemblies: FxHashMap::default(),
+            refused: FxHashMap::default(),
+            first_refusal: None,
+            postponed: Vec::new(),
+            entry_numbers: FxHashMap::default(),
             lines: lines::Lines::default(),
             instruction_sets: FxHashMap::default(),
             function_numbers: FxHashMap::default(),
@@ -100,22 +117,21 @@ impl Index {
         };
         let mut instructions = binary.instructions().peekable();
         while let Some(instruction) = instructions.next() {
-            let mut joined = Vec::new();
-            while let Some(mut more) = instructions.next_if(continues_a_composite) {
-                joined.extend(more.operands.rest());
+            if instruction.is(Op::Function) {
+                index.catch_up()?;
+                index.add_function(instruction, &mut instructions)?;
+            } else if let Err(problem) = index.declare(binary, instruction) {
+                index.postpone(instruction, problem)?;
             }
-            let outcome = if instruction.op() == Some(Op::Function) {
-                index.add_function(instruction, &mut instructions)
-            } else if joined.is_empty() {
-                index.add(instruction)
-            } else {
-                let joined = [{ instruction.operands }.rest(), &joined].concat();
-                index.add(instruction.with_operands(&joined))
-            };
-            outcome.map_err(|problem| instruction.blame(problem))?;
+            while (instructions.next_if(Instruction::continues_a_composite)).is_some() {}
         }
+        index.catch_up()?;
         require(index.has_memory_model, "it has no OpMemoryModel")?;
         Ok(index)
+    }
+
+    fn declare(&mut self, binary: &Binary, instruction: Instruction) -> Result<()> {
+        self.add(instruction.with_operands(&binary.continued(instruction)))
     }
 
     fn add(&mut self, instruction: Instruction) -> Result<()> {
@@ -132,8 +148,8 @@ impl Index {
             Op::Source | Op::SourceContinued | Op::SourceExtension | Op::ModuleProcessed => Ok(()),
             Op::MemberName | Op::DecorateString | Op::MemberDecorateString => Ok(()),
             Op::GroupMemberDecorate => Ok(()),
-            // Assembly is refused where it is called, so that the log can name the function.
-            Op::AsmTargetINTEL | Op::AsmINTEL => Ok(()),
+            Op::AsmTargetINTEL => Ok(()),
+            Op::AsmINTEL => self.add_assembly(operands),
             Op::String | Op::DecorationGroup => self.claim(operands.word()?),
             Op::Name => self.annotations.add_name(operands),
             Op::Decorate | Op::DecorateId => self.annotations.decorate(operands),
@@ -204,6 +220,14 @@ impl Index {
         set.ok_or(Problem::wrong_kind(id, "an instruction set"))
     }
 
+    /// Instructions are refused where they are called, so that the log can name the function.
+    fn add_assembly(&mut self, mut operands: Operands) -> Result<()> {
+        let [_result, id, _signature, _target] = operands.words()?;
+        let assembly = EmptyAssembly::parse(&operands.string()?, &operands.string()?);
+        self.assemblies.insert(id, assembly);
+        self.claim(id)
+    }
+
     fn add_memory_model(&mut self, mut operands: Operands) -> Result<()> {
         let addressing = operands.enumerant(AddressingModel::from_u32, "addressing model")?;
         let memory = operands.enumerant(MemoryModel::from_u32, "memory model")?;
@@ -218,11 +242,11 @@ impl Index {
     fn add_entry_point(&mut self, instruction: Instruction) -> Result<()> {
         let mut operands = instruction.operands;
         let model = operands.enumerant(ExecutionModel::from_u32, "execution model")?;
-        if model != ExecutionModel::Kernel {
-            return Err(Problem::Unsupported(format!("execution model {model:?}")));
-        }
+        let (function, number) = (operands.word()?, self.entry_points.len());
+        self.entry_numbers.entry(function).or_insert(number);
         self.entry_points.push(EntryPoint {
-            function: operands.word()?,
+            model,
+            function,
             name: operands.string()?,
             word: instruction.word,
         });
@@ -234,21 +258,39 @@ impl Index {
         &mut self,
         header: Instruction,
         instructions: impl Iterator<Item = Instruction<'m>>,
-    ) -> Result<()> {
-        let [result, id, _control, type_id] = { header.operands }.words()?;
-        self.claim(id)?;
+    ) -> Result<(), Error> {
         let (mut parameters, mut has_body, mut end) = (Vec::new(), false, None);
-        let mut parameter_types = Vec::new();
-        for mut instruction in instructions {
+        for instruction in instructions {
             if instruction.is(Op::FunctionEnd) {
                 end = Some(instruction.word);
                 break;
             }
             has_body |= instruction.is(Op::Label);
             if !has_body && instruction.is(Op::FunctionParameter) {
-                parameter_types.push(self.types.of_value(instruction.operands.word()?)?);
-                parameters.push(instruction.operands.word()?);
+                parameters.push(instruction.operands);
             }
+        }
+        let end = end.ok_or_else(|| header.blame(Problem::Invalid("it has no OpFunctionEnd")))?;
+        self.describe_function(header, &parameters, has_body, end)
+            .or_else(|problem| match header.operands.peek(1) {
+                Some(id) if problem != Problem::Redefined(id) => self.refuse(id, header, problem),
+                _ => Err(header.blame(problem)),
+            })
+    }
+
+    fn describe_function(
+        &mut self,
+        header: Instruction,
+        declared: &[Operands],
+        has_body: bool,
+        end: usize,
+    ) -> Result<()> {
+        let [result, id, _control, type_id] = { header.operands }.words()?;
+        self.claim(id)?;
+        let (mut parameters, mut parameter_types) = (Vec::new(), Vec::new());
+        for mut operands in declared.iter().copied() {
+            parameter_types.push(self.types.of_value(operands.word()?)?);
+            parameters.push(operands.word()?);
         }
         let signature = self.types.signature(type_id)?;
         self.types.of_value(result)?.expect(signature.result)?;
@@ -273,7 +315,7 @@ impl Index {
         self.functions.push(FunctionInfo {
             id,
             type_id,
-            words: header.word..end.ok_or(Problem::Invalid("it has no OpFunctionEnd"))?,
+            words: header.word..end,
             parameters,
             has_body,
             address,
@@ -304,22 +346,11 @@ impl Index {
     /// The best name that the module has for a function.
     fn function_name(&self, id: Id) -> String {
         let linkage = self.annotations.of(id).linkage.as_ref();
-        let entry = || self.entry_points.iter().find(|entry| entry.function == id);
+        let entry = || Some(&self.entry_points[*self.entry_numbers.get(&id)?]);
         let name = linkage.map(|(name, _)| &**name);
         let name = name
             .or_else(|| Some(&entry()?.name))
             .or(self.annotations.name(id));
         name.map_or_else(|| format!("%{id}"), String::from)
     }
-}
-
-fn continues_a_composite(instruction: &Instruction) -> bool {
-    matches!(
-        instruction.op(),
-        Some(
-            Op::TypeStructContinuedINTEL
-                | Op::ConstantCompositeContinuedINTEL
-                | Op::SpecConstantCompositeContinuedINTEL
-        )
-    )
 }

@@ -9,7 +9,7 @@ use super::Index;
 use crate::binary::{Id, Operands};
 use crate::error::{Problem, Result, require};
 use crate::expect::Expect;
-use crate::limits;
+use crate::{limits, wide};
 use ursa_ir::{Access, Kind, Type, list};
 
 pub(crate) struct Definition {
@@ -73,7 +73,10 @@ impl Definition {
     }
 
     fn number(ty: Type, detail: Detail) -> Self {
-        Self::leaf(ty, ty.size(), detail)
+        Self {
+            align: wide::alignment(ty),
+            ..Self::leaf(ty, wide::size(ty), detail)
+        }
     }
 
     fn pointer(id: Id, detail: Detail) -> Self {
@@ -116,6 +119,7 @@ impl Types {
     pub fn pointer(&self, ty: Type) -> Result<Pointer> {
         match self.detail(ty) {
             Some(Detail::Pointer(pointer)) => Ok(*pointer),
+            Some(Detail::Forward) => Err(Problem::Undefined(ty.origin)),
             _ => Err(ty.mismatch("a pointer")),
         }
     }
@@ -228,7 +232,7 @@ impl Types {
         let mut types = Vec::new();
         for part in parts {
             self.define(part, defined, text)?;
-            types.push(self.get(part)?.ty);
+            types.push(wide::member_type(self.get(part)?.ty));
         }
         let ((open, close), types) = (whole.ty.brackets(), list(types.iter()));
         let _ = writeln!(text, "{} = type {open}{prefix}{types}{close}", whole.ty);
@@ -296,8 +300,10 @@ impl Index {
         let [element, lanes] = operands.words()?;
         let ty = self.types.get(element)?.ty;
         let whole_bytes = matches!(ty.bits, 8 | 16 | 32 | 64);
-        let fits = !ty.is_vector() && (ty == Type::BOOL || ty.is_number() && whole_bytes);
-        ty.expect_that(fits, "a boolean, or a number of 8, 16, 32 or 64 bits")?;
+        ty.expect_that(ty.is_plain() && !ty.is_vector(), "a scalar")?;
+        if ty != Type::BOOL && !(ty.is_number() && whole_bytes) {
+            return Err(Problem::Unsupported(format!("a vector of {ty}")));
+        }
         if !(2..=64).contains(&lanes) {
             return Err(Problem::Unsupported(format!(
                 "a vector of {lanes} components"
@@ -394,7 +400,7 @@ impl Index {
 
 fn number_type(op: Op, mut operands: Operands) -> Result<Type> {
     match (op, operands.word()?) {
-        (Op::TypeInt, bits @ 1..=64) => Ok(Type::scalar(Kind::Int, bits)),
+        (Op::TypeInt, bits @ 1..=wide::MOST_BITS) => Ok(Type::scalar(Kind::Int, bits)),
         (Op::TypeInt, bits) => Err(Problem::Unsupported(format!("an integer of {bits} bits"))),
         _ if !operands.is_empty() => Err(Problem::unsupported("a float that is not IEEE 754")),
         (_, bits @ (16 | 32 | 64)) => Ok(Type::scalar(Kind::Float, bits)),

@@ -1,10 +1,12 @@
 //! Assembles one root's call graph into a module of IR.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use ursa_builtins::lower::atomic::{Ordering, barrier};
 use ursa_builtins::lower::work_item::local_linear_id;
+use ursa_ir::graph::closure;
 use ursa_ir::intrinsics::{Intrinsic, KERNEL, Scope};
 use ursa_ir::limits::FOLDED_BYTES;
 use ursa_ir::{Argument, ArgumentKind, KernelInfo, Quoted, Root, Type, Value, Variable, Writer};
@@ -13,7 +15,7 @@ use ursa_ir::{emit, list};
 use super::Module;
 use crate::binary::Id;
 use crate::error::{Error, Result};
-use crate::function::{self, Context, internal_name};
+use crate::function::{self, Context};
 use crate::index::{FunctionInfo, Storage};
 
 pub(super) fn translate(module: &Module, root: Root, local_offset: u64) -> Result<String, Error> {
@@ -28,9 +30,11 @@ pub(super) fn translate(module: &Module, root: Root, local_offset: u64) -> Resul
     let contraction_off = matches!(root, Root::Kernel(number) if module.contraction_off[number]);
     let ir = Writer::default();
     let mut context = Context::new(index, &ir, locals, contraction_off);
+    context.exiting = exiting(module, &reached);
     let mut addresses = BTreeSet::new();
     for &number in &reached {
-        addresses.extend(function::translate(&mut context, &index.functions[number])?.addresses);
+        let uses = function::translate(&mut context, &index.functions[number]);
+        addresses.extend(uses.map_err(Arc::unwrap_or_clone)?.addresses);
     }
     match root {
         Root::Kernel(number) => {
@@ -46,6 +50,19 @@ pub(super) fn translate(module: &Module, root: Root, local_offset: u64) -> Resul
         index.types.define(id, &mut defined, &mut text)?;
     }
     Ok(text + &ir.finish())
+}
+
+/// The functions among those `reached` that lead to an exit.
+fn exiting(module: &Module, reached: &BTreeSet<usize>) -> FxHashSet<Id> {
+    let all = || (reached.iter()).map(|&n| (module.index.functions[n].id, &module.uses[n]));
+    let mut callers: FxHashMap<Id, Vec<Id>> = FxHashMap::default();
+    for (caller, uses) in all() {
+        (uses.callees.iter()).for_each(|&callee| callers.entry(callee).or_default().push(caller));
+    }
+    let direct = all().filter(|(_, uses)| uses.exits).map(|(id, _)| id);
+    FxHashSet::from_iter(closure(direct, |id| {
+        callers.get(&id).cloned().unwrap_or_default()
+    }))
 }
 
 fn declare_address(module: &Module, ir: &Writer, id: Id) -> Result<()> {
@@ -113,7 +130,7 @@ fn write_kernel_entry(
         };
         let values: Vec<_> = kernel.args.iter().zip(types).map(load).collect();
         initialise_locals(context);
-        ir.call(Type::VOID, internal_name(top.id), &values);
+        context.enter(Type::VOID, top.id, &values);
     });
     Ok(())
 }
@@ -168,7 +185,7 @@ fn write_c_entry(context: &Context, top: &FunctionInfo) -> Result<()> {
     let Context { index, ir, .. } = context;
     let signature = index.types.signature(top.type_id)?;
     let result = (signature.result).with_sign(index.annotations.of(top.id).sign_extended);
-    let call = |arguments: &[Value]| ir.call(result, internal_name(top.id), arguments);
+    let call = |arguments: &[Value]| context.enter(result, top.id, arguments);
     ir.define(
         "",
         Quoted(top.symbol()),

@@ -12,6 +12,7 @@ const A: u32 = 0x10B1;
 const R: u32 = 0x10B0;
 const RGBA: u32 = 0x10B5;
 const FLOAT: u32 = 0x10DE;
+const SRGB_ORDERS: [u32; 2] = [0x10C1, 0x10C2];
 const CANARY: u8 = 0xC3;
 
 const SOURCE: &str = "
@@ -101,11 +102,56 @@ fn every_format_is_written_as_the_host_encodes_it_and_reads_back() {
                 );
             }
             for (x, y) in (0..15).map(|index| (index % 5, index / 5)) {
-                let pixel = format.encode(colors[8 * y + x]);
+                let mut pixel = format.encode(colors[8 * y + x]);
+                if SRGB_ORDERS.contains(&format.order()) {
+                    // Near a tie a kernel may round the other way.
+                    let written = &pixels.to_vec()[start + y * pitch + x * bytes..][..bytes];
+                    assert!(pixel.iter().zip(written).all(|(a, b)| a.abs_diff(*b) <= 1));
+                    pixel = written.to_vec();
+                }
                 assert_eq!(format.encode(io.to_vec()[8 * y + x]), pixel, "{format:?}");
                 expected[start + y * pitch + x * bytes..][..bytes].copy_from_slice(&pixel);
             }
             assert_eq!(pixels.to_vec(), expected, "{format:?}");
+        }
+    }
+}
+
+#[test]
+fn srgb_colours_are_read_as_linear_and_written_back_unchanged() {
+    let stored = Vec::from_iter((0..=255u8).map(|level| [level, !level, level ^ 0x55, level]));
+    let linear = |level: u8| match f64::from(level) / 255.0 {
+        dark @ ..=0.04045 => dark / 12.92,
+        light => ((light + 0.055) / 1.055).powf(2.4),
+    };
+    let extent = Extent {
+        width: 256,
+        row_pitch: 1024,
+        ..Extent::default()
+    };
+    for program in programs() {
+        for (order, places) in SRGB_ORDERS.into_iter().zip([[0, 1, 2], [2, 1, 0]]) {
+            let format = Format::new(order, 0x10D2).unwrap();
+            let (pixels, copy) = (Buffer::from(&stored), Buffer::zeroed(256));
+            let colors = Buffer::<[f32; 4]>::zeroed(256);
+            for (name, image) in [("read_float", &pixels), ("write_float", &copy)] {
+                let image = Arg::value(Descriptor::new(image.address() as u64, format, extent));
+                run(&program, name, &[256, 1], None, &[image, colors.arg()]);
+            }
+            assert_eq!(copy.to_vec(), stored);
+            for (pixel, color) in stored.iter().zip(colors.to_vec()) {
+                let [red, green, blue] = places.map(|place| linear(pixel[place]));
+                let expected = [red, green, blue, f64::from(pixel[3]) / 255.0];
+                for (found, expected) in color.map(f64::from).into_iter().zip(expected) {
+                    let allowed = if expected == 1.0 {
+                        0.0
+                    } else {
+                        2e-5 * expected
+                    };
+                    assert!((found - expected).abs() <= allowed, "{pixel:?}: {color:?}");
+                }
+                assert_eq!(format.encode(color.map(f32::to_bits)), pixel);
+            }
         }
     }
 }

@@ -104,9 +104,7 @@ fn each_instruction_is_executed_or_refused_by_name() {
     for op in (0..=0xffff).filter_map(Op::from_u32) {
         let name = format!("{op:?}");
         let in_scope = is_core(op) && !OUT_OF_SCOPE.iter().any(|part| name.contains(part));
-        // Inline assembly has a refusal of its own, among the cases.
-        let accepted = !name.starts_with("Asm") && !is_refused(op);
-        if (in_scope || accepted) && !executed.contains(&(op as u32)) {
+        if (in_scope || !is_refused(op)) && !executed.contains(&(op as u32)) {
             faults.push(name);
         }
     }

@@ -195,7 +195,7 @@ fn a_translation_holds_one_call_graph_and_its_local_variables() {
 }
 
 #[test]
-fn a_module_that_threads_check_together_reports_its_first_fault() {
+fn threads_that_check_a_module_together_find_each_fault() {
     const KERNELS: usize = 300;
     let with_faults = |faulty: &[usize]| {
         let entry = |k| format!("OpEntryPoint Kernel %k{k} \"k{k}\"\n");
@@ -222,7 +222,14 @@ fn a_module_that_threads_check_together_reports_its_first_fault() {
     let sound = with_faults(&[]).unwrap();
     assert_eq!(sound.executable().unwrap().kernels().len(), KERNELS);
     for faulty in [&[299][..], &[100, 200]] {
-        let log = with_faults(faulty).err().unwrap().to_string();
-        assert!(log.contains(&format!("`k{}`", faulty[0])), "{log}");
+        let program = with_faults(faulty).unwrap();
+        let (log, left) = (program.log(), program.executable().unwrap().kernels().len());
+        assert_eq!(left, KERNELS - faulty.len());
+        assert!(
+            faulty.iter().all(|k| log.contains(&format!("`k{k}`"))),
+            "{log}"
+        );
     }
+    let log = with_faults(&Vec::from_iter(0..KERNELS)).err().unwrap();
+    assert!(log.to_string().contains("`k0`"), "{log}");
 }

@@ -4,9 +4,11 @@ mod case;
 mod damage;
 mod folding;
 mod grammar;
+mod grid;
 mod host;
 mod interface;
 mod limits;
+mod refusals;
 mod run;
 mod values;
 
@@ -28,10 +30,13 @@ macro_rules! tables {
 
 tables! {
     integer_instructions_give_their_values: "cases/integer.txt",
+    wide_integers_give_their_values: "cases/wide.txt",
     float_instructions_give_their_values: "cases/float.txt",
     conversions_give_their_values: "cases/convert.txt",
     composites_and_constants_give_their_values: "cases/composite.txt",
     memory_and_atomics_give_their_values: "cases/memory.txt",
+    declarations_may_precede_their_operands: "cases/forward.txt",
+    empty_assembly_passes_its_operands_through: "cases/assembly.txt",
     branches_and_calls_give_their_values: "cases/flow.txt",
     ids_and_collectives_give_their_values: "cases/group.txt",
     standard_functions_give_their_values: "cases/standard.txt",
