@@ -1,7 +1,12 @@
 //! Link options of the engine, `libursa.so.0`.
 
+#[path = "packaging/manylinux.rs"]
+mod manylinux;
+
 fn main() {
-    println!("cargo::rerun-if-changed=build.rs");
+    let system = manylinux::prepare(".");
+    println!("cargo::rustc-link-search=native={}", system.display());
+    println!("cargo::rustc-link-arg={}", manylinux::LINK_OPTION);
     for option in [
         // Under the name of upstream's loader, the engine would capture a libsycl loaded later.
         "-soname,libursa.so.0",

@@ -7,8 +7,13 @@
 #include <dlfcn.h>
 #include <stdio.h>
 
-#ifndef __x86_64__
-#error "the jump below is written for x86-64"
+#if defined __x86_64__
+#define JUMP_THROUGH(pointer) "jmp *" pointer "(%rip)"
+#elif defined __aarch64__
+/* The calling convention leaves x16 to such jumps. */
+#define JUMP_THROUGH(pointer) "adrp x16, " pointer "; ldr x16, [x16, :lo12:" pointer "]; br x16"
+#else
+#error "no jump is written for this CPU"
 #endif
 
 /* Stands in for a function that the engine lacks, and for all if the engine is missing. */
@@ -19,7 +24,8 @@ static int uninitialized(void) { return 37; /* UR_RESULT_ERROR_UNINITIALIZED */ 
   __asm__(".pushsection .text\n"                                                                   \
           ".globl " #name "\n"                                                                     \
           ".type " #name ", @function\n"                                                           \
-          #name ": jmp *" #name "_target(%rip)\n"                                                  \
+          ".balign 4\n"                                                                            \
+          #name ": " JUMP_THROUGH(#name "_target") "\n"                                            \
           ".size " #name ", . - " #name "\n"                                                       \
           ".popsection");
 ENTRY_POINTS

@@ -1,20 +1,18 @@
 //! Compiles OpenCL C with clang.
 
+use std::ffi::OsString;
 use std::fs;
-use std::path::{Component, Path, PathBuf};
-use std::process::Command;
+use std::path::{Component, Path};
 
 use crate::options::Options;
 use crate::overloads;
-use crate::process::{Output, execute, find, identity, no_compiler};
+use crate::process::{self, IDENTITY, Output};
 use ursa_ir::device::Description;
 use ursa_ir::{Error, Result};
 use ursa_os::check_file_size;
-use ursa_os::recover::uninterrupted;
 
-/// The compiler proper is run directly, so no configuration file or variable of the driver counts.
+/// Options of `clang -cc1`.
 const ARGUMENTS: &[&str] = &[
-    "-cc1",
     "-triple=spir64-unknown-unknown",
     "-emit-llvm-bc",
     // Gives aliasing facts and lifetimes, and leaves optimising until ids are ours.
@@ -38,8 +36,6 @@ const ARGUMENTS: &[&str] = &[
     "50",
     "-Wno-error=incompatible-pointer-types",
     "-D__OPENCL_VERSION__=300",
-    "-o",
-    "-",
 ];
 
 /// Source with one of these may mean something else tomorrow, so clang's output is not kept.
@@ -52,9 +48,21 @@ pub struct Header<'a> {
     pub source: &'a [u8],
 }
 
+impl Header<'_> {
+    fn check_name(&self) -> Result<()> {
+        let inside = |part| matches!(part, Component::Normal(_) | Component::CurDir);
+        match Path::new(self.name).components().all(inside) {
+            true => Ok(()),
+            false => Err(Error::Compile(format!(
+                "error: the header name `{}` is absolute or holds `..`",
+                self.name
+            ))),
+        }
+    }
+}
+
 /// One compilation, ready to run.
 pub struct Clang<'a> {
-    path: PathBuf,
     arguments: Vec<String>,
     source: &'a [u8],
     headers: &'a [Header<'a>],
@@ -72,6 +80,7 @@ impl<'a> Clang<'a> {
         has_fma: bool,
         keeps_lines: bool,
     ) -> Result<Self> {
+        headers.iter().try_for_each(Header::check_name)?;
         let mut arguments = arguments(options, device, has_fma, keeps_lines);
         let text = searchable([source, options.for_clang.concat().as_bytes()]);
         let has_outside_inputs = OUTSIDE_INPUTS.iter().any(|word| text.contains(word));
@@ -82,7 +91,6 @@ impl<'a> Clang<'a> {
         }
         let has_overloads = text.contains("overloadable");
         Ok(Self {
-            path: find()?,
             arguments,
             source,
             headers,
@@ -95,11 +103,13 @@ impl<'a> Clang<'a> {
     /// All that decides the output, if that may be cached. Other releases of Ursa share the entries.
     pub fn cache_key(&self) -> Option<[Vec<u8>; 5]> {
         const FORMAT: &str = "clang's bitcode and diagnostics in postcard, with no built-in hidden";
-        let identity = (!self.has_outside_inputs).then(|| identity(&self.path))??;
+        if self.has_outside_inputs {
+            return None;
+        }
         let (fixed, given) = (ARGUMENTS.join("\0"), self.arguments.join("\0"));
         Some([
             FORMAT.into(),
-            identity.into(),
+            IDENTITY.into(),
             fixed.into(),
             given.into(),
             self.source.into(),
@@ -110,24 +120,15 @@ impl<'a> Clang<'a> {
         let folder = (!self.headers.is_empty())
             .then(|| write_headers(self.headers))
             .transpose()?;
+        let mut arguments = Vec::from_iter(ARGUMENTS.iter().map(OsString::from));
+        if let Some(folder) = &folder {
+            arguments.extend(["-I".into(), folder.path().into()]);
+        }
+        arguments.extend(self.arguments.iter().map(OsString::from));
+        // Other drivers look in the current folder too.
+        arguments.extend(["-I.", "-x", "cl", "-"].map(OsString::from));
         overloads::compile(self.source, self.options, self.has_overloads, |source| {
-            let mut command = Command::new(&self.path);
-            command.args(ARGUMENTS);
-            if let Some(folder) = &folder {
-                command.arg("-I").arg(folder.path());
-            }
-            command.args(&self.arguments).args(["-x", "cl", "-"]);
-            let broken = |fault: &str| no_compiler(&format!("at {} {fault}", self.path.display()));
-            let (bitcode, diagnostics) = uninterrupted(|| execute(command, source))
-                .map_err(|cause| broken(&format!("does not run: {cause}")))?;
-            match bitcode.starts_with(b"BC") {
-                true => Ok(Output {
-                    bitcode,
-                    diagnostics,
-                }),
-                false if diagnostics.contains("error: ") => Err(Error::Compile(diagnostics)),
-                false => Err(broken(&format!("gave no code: {diagnostics:?}"))),
-            }
+            process::compile(&arguments, source)
         })
     }
 }
@@ -181,12 +182,6 @@ fn write_headers(headers: &[Header]) -> Result<tempfile::TempDir> {
     let folder = tempfile::tempdir().map_err(failure)?;
     // Of two headers with one name, the first counts.
     for Header { name, source } in headers.iter().rev() {
-        let inside = |part| matches!(part, Component::Normal(_) | Component::CurDir);
-        if !Path::new(name).components().all(inside) {
-            return Err(Error::Compile(format!(
-                "error: the header name `{name}` is absolute or holds `..`"
-            )));
-        }
         let path = folder.path().join(name);
         let parent = path.parent().map_or(Ok(()), fs::create_dir_all);
         parent

@@ -9,6 +9,7 @@ mod normalise;
 pub mod options;
 mod overloads;
 mod pieces;
+mod place;
 mod printf;
 mod process;
 mod types;

@@ -87,7 +87,8 @@ fn with_header(source: &[u8], options: &Options, taken: &[&str]) -> Vec<u8> {
         }
         after += &format!("#pragma pop_macro(\"{name}\")\n");
     }
-    let prelude = format!("{before}#include <opencl-c.h>\n{after}#line 1\n");
+    let folder = env!("CLANG_HEADER_FOLDER");
+    let prelude = format!("{before}#include \"{folder}/opencl-c.h\"\n{after}#line 1\n");
     let source = source.strip_prefix("\u{feff}".as_bytes()).unwrap_or(source);
     [prelude.as_bytes(), source].concat()
 }

@@ -1,18 +1,23 @@
-//! Finds clang, and runs it as a child process, without a shell.
+//! Runs `ursa-clang`, which is built from `clang/main.cpp`, as a child process.
 
+use std::ffi::OsString;
+use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, Read, Seek, Write};
-use std::os::unix::fs::MetadataExt;
-use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, ExitStatus};
 
 use ursa_ir::{Error, Result};
+use ursa_os::recover::uninterrupted;
 use ursa_os::{check_file_size, memory_file};
 
-/// LLVM reads the bitcode of its own release and of older ones, but never of a newer.
-const RELEASE: &str = "22";
-/// Where Debian installs it, for a process with an unusual `PATH`.
-const USUAL_FOLDER: &str = "/usr/lib/llvm-22/bin";
+use crate::place;
+
+/// Changes with clang, its headers and our use of them. A child of another identity refuses to run.
+pub const IDENTITY: &str = env!("CLANG_IDENTITY");
+const REFUSAL: &str = "it belongs to another build";
+
+/// What the host is loaded with, such as a sanitiser or another C library, is not for the child.
+const LOADER_VARIABLES: [&str; 3] = ["LD_AUDIT", "LD_LIBRARY_PATH", "LD_PRELOAD"];
 
 #[derive(serde::Serialize, serde::Deserialize)]
 pub struct Output {
@@ -22,54 +27,46 @@ pub struct Output {
     pub diagnostics: String,
 }
 
-/// The first clang of our release. A link is not followed: ccache goes by the name it is run as.
-pub fn find() -> Result<PathBuf> {
-    let path = std::env::var_os("PATH").unwrap_or_default();
-    let folders = std::env::split_paths(&path).chain([USUAL_FOLDER.into()]);
-    let mut files = folders.map(|folder| folder.join(format!("clang-{RELEASE}")));
-    let found = files.find(|file| file.is_absolute() && file.is_file());
-    found.ok_or_else(|| no_compiler("is not on PATH"))
-}
-
-/// Text that changes when the compiler behind `clang` does.
-pub fn identity(clang: &Path) -> Option<String> {
-    let stamp = |path: &Path| {
-        let file = path.metadata().ok()?;
-        Some(format!(
-            "{} {} {}",
-            path.display(),
-            file.len(),
-            file.mtime()
+/// Compiles `source` with the options of `clang -cc1`.
+pub fn compile(arguments: &[OsString], source: &[u8]) -> Result<Output> {
+    let unusable = |name: &dyn Display, cause: &dyn Display| {
+        Error::NoCompiler(format!(
+            "error: cannot run {name}: {cause}\nIt compiles OpenCL C, and is installed beside \
+             libursa.so.0. SPIR-V and binaries work without it."
         ))
     };
-    let real = clang.canonicalize().ok()?;
-    let mut magic = [0; 4];
-    File::open(&real).ok()?.read_exact(&mut magic).ok()?;
-    if magic == *b"\x7fELF" && real.file_name()?.to_str()?.starts_with("clang") {
-        return stamp(&real);
+    let program = place::of_clang().map_err(|cause| unusable(&"ursa-clang", &cause))?;
+    let mut command = Command::new(&program);
+    command.arg(IDENTITY).args(arguments);
+    for name in LOADER_VARIABLES {
+        command.env_remove(name);
     }
-    // Only a wrapper knows what it runs. The driver shows that first in the command it would run.
-    let mut command = Command::new(clang);
-    command.args(["-###", "-E", "-x", "c", "-"]);
-    let (_, shown) = execute(command, b"").ok()?;
-    let (behind, _) = shown
-        .lines()
-        .find_map(|line| line.strip_prefix(" \"")?.split_once("\" \"-cc1\""))?;
-    Some(format!("{} {}", stamp(&real)?, stamp(Path::new(behind))?))
+    let (status, output) = uninterrupted(|| execute(command, source))
+        .map_err(|cause| unusable(&program.display(), &cause))?;
+    let log = &output.diagnostics;
+    match status {
+        _ if log.starts_with(REFUSAL) => Err(unusable(&program.display(), &log.trim_end())),
+        Some(status) if status.code().is_none() => Err(crash(log, &format!(" ({status})"))),
+        _ if output.bitcode.starts_with(b"BC") && status.is_none_or(|it| it.success()) => {
+            Ok(output)
+        }
+        _ if log.contains("error: ") => Err(Error::Compile(output.diagnostics)),
+        _ => Err(crash(log, "")),
+    }
 }
 
-pub fn no_compiler(fault: &str) -> Error {
-    Error::NoCompiler(format!(
-        "error: building OpenCL C needs clang-{RELEASE}, which {fault}. Install it, with \
-         `apt install clang-{RELEASE}` on Debian or Ubuntu. SPIR-V and binaries work without it."
+fn crash(log: &str, how: &str) -> Error {
+    Error::Compile(format!(
+        "{log}error: clang stopped{how}. The source may nest too deeply, need more memory than \
+         there is, or have met a fault in clang"
     ))
 }
 
-/// Gives the child's output, unless it failed, and its messages.
+/// Gives no status if the host ignores SIGCHLD, or reaped the child itself.
 ///
 /// The child's streams are files in memory. With pipes, a child that died early would raise
 /// SIGPIPE in the host, and one that the host's other children held open would never end.
-pub fn execute(mut command: Command, source: &[u8]) -> io::Result<(Vec<u8>, String)> {
+fn execute(mut command: Command, source: &[u8]) -> io::Result<(Option<ExitStatus>, Output)> {
     let file = || memory_file(c"ursa-clang");
     let [mut input, bitcode, diagnostics] = [file()?, file()?, file()?];
     check_file_size(source.len())?;
@@ -79,21 +76,15 @@ pub fn execute(mut command: Command, source: &[u8]) -> io::Result<(Vec<u8>, Stri
         .stdin(input)
         .stdout(bitcode.try_clone()?)
         .stderr(diagnostics.try_clone()?);
-    let succeeded = match command.spawn()?.wait() {
-        Ok(status) => status.success(),
-        // The host ignores SIGCHLD or reaped the child itself. Clang gives no bitcode if it fails.
-        Err(cause) if cause.raw_os_error() == Some(libc::ECHILD) => true,
-        Err(cause) => return Err(cause),
+    let status = match command.spawn()?.wait() {
+        Err(cause) if cause.raw_os_error() == Some(libc::ECHILD) => None,
+        status => Some(status?),
     };
-    let printed = if succeeded {
-        contents(bitcode)?
-    } else {
-        Vec::new()
+    let output = Output {
+        bitcode: contents(bitcode)?,
+        diagnostics: String::from_utf8_lossy(&contents(diagnostics)?).into_owned(),
     };
-    Ok((
-        printed,
-        String::from_utf8_lossy(&contents(diagnostics)?).into_owned(),
-    ))
+    Ok((status, output))
 }
 
 fn contents(mut file: File) -> io::Result<Vec<u8>> {

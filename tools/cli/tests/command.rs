@@ -27,8 +27,13 @@ impl Tree {
         let tree = Self(TempDir::with_prefix_in(name, env!("CARGO_TARGET_TMPDIR")).unwrap());
         let command = Path::new(env!("CARGO_BIN_EXE_ursa"));
         let engine = command.with_file_name("deps/libursa.so");
-        for (built, place) in [(command, "bin/ursa"), (&engine, "lib/libursa.so.0")] {
-            fs::create_dir(tree.path(place).parent().unwrap()).unwrap();
+        let clang = command.with_file_name("ursa-clang");
+        for (built, place) in [
+            (command, "bin/ursa"),
+            (&engine, "lib/libursa.so.0"),
+            (&clang, "lib/ursa-clang"),
+        ] {
+            fs::create_dir_all(tree.path(place).parent().unwrap()).unwrap();
             fs::hard_link(built, tree.path(place)).expect("the whole workspace is built");
         }
         tree
@@ -245,4 +250,18 @@ fn a_failed_build_prints_its_log_and_harms_no_file() {
         "would replace the input",
     );
     assert_eq!(tree.prints("cat out twice.cl"), format!("old\n{DOUBLE}"));
+}
+
+#[test]
+fn source_needs_the_clang_that_came_with_the_engine() {
+    let tree = Tree::new();
+    let build = "echo 'kernel void k() {}' > k.cl; bin/ursa build k.cl";
+    tree.fails("lib/ursa-clang 0123", 2, "another build");
+    tree.prints("mv lib/ursa-clang .");
+    tree.fails(build, 1, "lib/ursa-clang: No such file");
+    tree.prints(
+        "printf '#!/bin/sh\\nexec ./ursa-clang 0123' > lib/ursa-clang; chmod +x lib/ursa-clang",
+    );
+    tree.fails(build, 1, "lib/ursa-clang: it belongs to another build");
+    tree.prints(&format!("mv ursa-clang lib; {build}"));
 }

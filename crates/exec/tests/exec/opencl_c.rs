@@ -379,16 +379,16 @@ fn every_standard_option_and_version_builds() {
 }
 
 #[test]
-fn without_a_usable_clang_the_log_says_what_to_install() {
-    let Some(mut command) = rerun() else {
-        let mut program = source("kernel void k() {}");
-        assert!(matches!(program.build(""), Err(Error::NoCompiler(_))));
-        return println!("{}", program.log());
-    };
-    let folder = tempfile::tempdir().unwrap();
-    std::os::unix::fs::symlink("/bin/false", folder.path().join("clang-22")).unwrap();
-    let printed = command.env("PATH", folder.path()).output().unwrap().stdout;
-    assert!(String::from_utf8_lossy(&printed).contains("`apt install clang-22`"));
+fn a_source_that_crashes_clang_or_ends_its_stack_fails_its_build() {
+    let too_deep = format!(
+        "kernel void k(global int *p) {{ *p = {}1; }}",
+        "!".repeat(1 << 20)
+    );
+    for text in ["#pragma clang __debug crash", &too_deep] {
+        let mut program = source(text);
+        assert!(matches!(program.build(""), Err(Error::Compile(_))));
+        assert!(program.log().contains("clang stopped"), "{}", program.log());
+    }
 }
 
 #[test]
@@ -456,36 +456,23 @@ fn a_programs_own_function_is_one_more_overload_of_a_built_in() {
 }
 
 #[test]
-fn clang_may_be_behind_a_wrapper_and_may_change_there() {
-    let text = "kernel void k(global int *out) { *out = WHICH; }";
+fn headers_come_from_clang_itself_and_from_the_current_folder() {
     let Some(mut command) = rerun() else {
+        let text = "#include <stddef.h>\n#include <own.h>
+            typedef struct { int a, b; } Pair;
+            kernel void k(global int *out) { *out = OWN + offsetof(Pair, b); }";
         let mut settings = reference();
-        settings.cache_dir = std::env::var_os("CACHE").map(Into::into);
+        settings.cache_dir = Some("cache".into());
         return println!("{:?}", output(&build_source(text, "", settings), 1));
     };
-    // It goes by its name, as ccache does, and stands for the compiler that `WHICH` picks.
-    let script = r####"#!/bin/sh
-        [ "${0##*/}" = clang-22 ] || exit 1
-        [ "$1" = "-###" ] && { echo " \"${0%/*}/$WHICH\" \"-cc1\"" >&2; exit; }
-        PATH=${PATH#*:} exec clang-22 "$@" -DWHICH=$WHICH"####;
     let folder = tempfile::tempdir().unwrap();
-    // Another process writes it, since a fork here could keep it open, and so busy.
-    let write =
-        r#"printf %s "$0" > wrapper && chmod +x wrapper && ln -s wrapper clang-22 && touch 1 2"#;
-    let mut shell = std::process::Command::new("sh");
-    shell.args(["-c", write, script]).current_dir(&folder);
-    assert!(shell.status().unwrap().success());
-    let path = format!(
-        "{}:{}",
-        folder.path().display(),
-        std::env::var("PATH").unwrap()
-    );
-    command
-        .env("PATH", path)
-        .env("CACHE", folder.path().join("cache"));
-    for which in ["1", "2", "1"] {
-        let printed = command.env("WHICH", which).output().unwrap().stdout;
-        assert!(String::from_utf8_lossy(&printed).contains(&format!("[{which}]")));
+    let write = |name, text: &str| std::fs::write(folder.path().join(name), text).unwrap();
+    write("opencl-c-base.h", "#error not clang's own");
+    command.current_dir(&folder).env("PATH", "");
+    for own in [10, 20] {
+        write("own.h", &format!("#define OWN {own}"));
+        let printed = command.output().unwrap().stdout;
+        assert!(String::from_utf8_lossy(&printed).contains(&format!("[{}]", own + 4)));
     }
 }
 
