@@ -4,13 +4,15 @@ PROFILE ?= release
 PREFIX ?= /usr/local
 JOBS ?= $(shell nproc)
 
-BUILT := $(or $(CARGO_TARGET_DIR),target)/$(patsubst dev,debug,$(PROFILE))
+BUILT := $(or $(CARGO_TARGET_DIR),target)/$(CARGO_BUILD_TARGET:%=%/)$(patsubst dev,debug,$(PROFILE))
+# scripts/for-aarch64 sets this.
+DIST := dist$(CROSS_ARCH:%=-%)
 PEERS := $(shell scripts/install-peers)
 TOOLS := $(PEERS)/venvs/tools/bin
 ICPX := $(PEERS)/dpcpp/bin/icpx -fsycl
 LINK_URSA := -Idist/include -Ldist/lib -Wl,-rpath,"$(CURDIR)/dist/lib" -lur_loader
 
-.PHONY: help build dist install wheel demo test test-clients test-cpus bench fuzz lint clean
+.PHONY: help build dist install wheel sdist tarball demo test test-clients test-cpus bench fuzz lint clean
 .PHONY: python-tools client-programs bench-programs
 .DEFAULT_GOAL := dist
 
@@ -22,13 +24,19 @@ build:
 	cargo build --package ursa --package ursa-cli --profile $(PROFILE)
 
 dist: build ## Lay out the command, libraries and headers in dist/; PROFILE=dev builds quicker
-	DESTDIR= scripts/lay-out $(BUILT) dist
+	DESTDIR= scripts/lay-out $(BUILT) $(DIST)
 
 install: build ## Lay out the same in PREFIX
 	scripts/lay-out $(BUILT) "$(PREFIX)"
 
 wheel: python-tools ## Build dist/wheels/ursa_rt-*.whl
-	PROFILE=$(PROFILE) $(TOOLS)/pip wheel --disable-pip-version-check --no-deps -w dist/wheels .
+	PROFILE=$(PROFILE) $(TOOLS)/pip wheel --disable-pip-version-check --no-deps -w $(DIST)/wheels .
+
+sdist: ## Pack the sources for pip, as dist/archives/ursa_rt-*.tar.gz
+	@python3 packaging/wheel_backend.py dist/archives
+
+tarball: build ## Pack the tree of dist/, for machines without Python, as dist/archives/ursa-*.tar.gz
+	@scripts/pack-tarball $(BUILT) $(DIST)/archives
 
 demo: dist ## Run a kernel through the C API, and write its picture
 	@scripts/install-packages demo
@@ -57,6 +65,7 @@ test-cpus: ## Run the kernel tests at each older x86-64 level, and on AArch64 un
 		URSA_CPU=$$level cargo test --workspace --profile $(PROFILE) --test exec --test difftest || exit; \
 	done
 	scripts/test-aarch64 --package ursa-exec
+	scripts/test-aarch64 conformance
 
 bench: dist python-tools ## Time Ursa beside its rivals, and draw the chart; ONLY= picks benchmarks
 	@scripts/install-packages bench

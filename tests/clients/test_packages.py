@@ -2,6 +2,7 @@
 
 import json
 import os
+import platform
 import re
 import shutil
 import sys
@@ -9,14 +10,16 @@ import zipfile
 
 import pytest
 
-# What the guide says that the wheel needs from the system.
-SYSTEM_LIBRARIES = r"lib(c|m|dl|rt|pthread|z|zstd|gcc_s|stdc\+\+)\.so\.\d|ld-linux.*"
+PLATFORMS = "import pyopencl; print([platform.name for platform in pyopencl.get_platforms()])"
+SQUARES = "[ 0  1  4  9 16 25] on Ursa\n"
 
 
 @pytest.fixture(scope="module")
 def moved_tree(root, tmp_path_factory):
     prefix = tmp_path_factory.mktemp("moved") / "ursa"
-    shutil.copytree(root / "dist", prefix, symlinks=True, ignore=shutil.ignore_patterns("wheels"))
+    shutil.copytree(
+        root / "dist", prefix, symlinks=True, ignore=shutil.ignore_patterns("wheels", "archives")
+    )
     return prefix
 
 
@@ -40,18 +43,49 @@ def test_the_wheel_is_small_and_holds_the_engine_once(wheel):
     with zipfile.ZipFile(wheel) as archive:
         large = [entry.filename for entry in archive.infolist() if entry.file_size > 2e6]
         names = {os.path.basename(name) for name in archive.namelist()}
-    assert [os.path.basename(name) for name in large] == ["libursa.so.0"]
+    assert [os.path.basename(name) for name in large] == ["libursa.so.0", "ursa-clang"]
     assert {"ursa", "ur_api.h", "enforce.hpp", "LICENSE", "THIRD-PARTY-NOTICES"} <= names
     assert "libur_loader.so.0" not in names
 
 
-def test_the_wheel_needs_only_basic_libraries(run, wheel, tmp_path):
-    with zipfile.ZipFile(wheel) as archive:
-        engine = next(name for name in archive.namelist() if name.endswith("libursa.so.0"))
-        dynamic = run("objdump", "-p", archive.extract(engine, tmp_path)).stdout
-    needed = re.findall(r"NEEDED +(\S+)", dynamic)
-    assert "libc.so.6" in needed
-    assert [name for name in needed if not re.fullmatch(SYSTEM_LIBRARIES, name)] == []
+def test_the_wheel_is_manylinux_2_28(run, venv, wheel):
+    tag = f"manylinux_2_28_{platform.machine()}"
+    assert wheel.name.endswith(f"-{tag}.whl")
+    report = run(venv("auditwheel") / "bin/auditwheel", "show", wheel).stdout
+    assert re.search(rf'following\s+platform\s+tag:\s+"{tag}"', report), report
+
+
+def test_pyopencl_finds_the_wheel_once_with_nothing_set(run, root, venv, wheel, tmp_path):
+    # Ursa comes first here. Copying the files is quicker than a second download, and does the same.
+    run(sys.executable, "-m", "venv", "--without-pip", tmp_path)
+    python, ursa = tmp_path / "bin/python", tmp_path / "bin/ursa"
+    run(venv("pyopencl") / "bin/pip", "--python", python, "install", "--no-index", wheel)
+    packages = next(venv("pyopencl").glob("lib/python*/site-packages"))
+    own_packages = tmp_path / packages.relative_to(venv("pyopencl"))
+    shutil.copytree(packages / "pyopencl", own_packages / "pyopencl", dirs_exist_ok=True)
+    (own_packages / "others.pth").write_text(f"{packages}\n")
+
+    bare = "env", "-i", f"HOME={tmp_path}"
+    assert run(*bare, python, "-c", PLATFORMS).stdout.count("'Ursa'") == 1
+    assert run(*bare, ursa, "run", "--", python, "-c", PLATFORMS).stdout == "['Ursa']\n"
+    example = root / "examples/opencl/squares.py"
+    assert run(*bare, "PYOPENCL_CTX=Ursa", python, example).stdout == SQUARES
+
+
+def test_the_sdist_holds_the_sources_and_names_the_package(run, root, tmp_path):
+    made = run(sys.executable, "packaging/wheel_backend.py", tmp_path, cwd=root).stdout.strip()
+    run("tar", "--extract", "--file", made, "--strip-components=1", cwd=tmp_path)
+    assert "Name: ursa-rt\n" in (tmp_path / "PKG-INFO").read_text()
+    assert os.access(tmp_path / "scripts/lay-out", os.X_OK)
+    run("cargo", "metadata", "--locked", "--no-deps", "--format-version=1", cwd=tmp_path)
+
+
+@pytest.mark.full
+def test_the_tarball_builds_opencl_c(run, root, tmp_path):
+    tarball = run("make", "--silent", "tarball", cwd=root).stdout.split()[-1]
+    run("tar", "--extract", "--file", root / tarball, "--strip-components=1", cwd=tmp_path)
+    run(tmp_path / "bin/ursa", "build", root / "benches/opencl/kernels.cl", "-o", tmp_path / "out")
+    assert (tmp_path / "out").read_bytes().startswith(b"URSAPROG")
 
 
 def test_the_ci_example(run, root, wheel, dpcpp, sycl_program, tmp_path):
@@ -62,10 +96,11 @@ def test_the_ci_example(run, root, wheel, dpcpp, sycl_program, tmp_path):
 
 
 @pytest.mark.full
-@pytest.mark.parametrize("source", ["wheel", "git"])
+@pytest.mark.parametrize("source", ["wheel", "sdist", "git"])
 def test_a_new_environment_runs_the_python_example(run, root, wheel, tmp_path, source):
     run(sys.executable, "-m", "venv", tmp_path)
-    package = wheel if source == "wheel" else f"git+{root.as_uri()}"
+    sdist = run(sys.executable, "packaging/wheel_backend.py", tmp_path, cwd=root).stdout.strip()
+    package = {"wheel": wheel, "sdist": sdist, "git": f"git+{root.as_uri()}"}[source]
     dpnp = "-r", root / "scripts/requirements/dpnp.txt"
     run(tmp_path / "bin/pip", "install", "--no-compile", package, *dpnp, timeout=1800)
     example = shutil.copy(root / "examples/python/heat.py", tmp_path)

@@ -41,6 +41,12 @@ def test_the_device_is_listed_with_nothing_set(run, environment, drivers):
     assert platforms(run, environment / "bin/python", env=drivers) == [*others, "Ursa"]
 
 
+@pytest.mark.parametrize("selector", ["opencl:cpu", "*:cpu"])
+def test_a_selector_for_its_backend_keeps_the_device(run, environment, selector):
+    env = NO_OPENCL_DRIVER | {"ONEAPI_DEVICE_SELECTOR": selector}
+    assert platforms(run, environment / "bin/python", env=env) == ["Ursa"]
+
+
 def test_ursa_run_leaves_one_device(run, environment, drivers):
     python = environment / "bin/ursa", "run", "--", environment / "bin/python"
     assert platforms(run, *python, env=drivers) == ["Ursa"]
