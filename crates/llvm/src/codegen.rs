@@ -53,6 +53,10 @@ impl Module {
             // bytes, and can combine those of `<3 x i64>` for ever. It leaves volatile ones alone.
             let instructions = self.functions().flat_map(Value::instructions);
             instructions.for_each(Value::make_volatile_if_load);
+        } else if cfg!(target_arch = "x86_64") {
+            let is_rare = |it: &Value| it.has_flag("cold") && it.has_flag("noinline");
+            let rare = self.functions().filter(|it| !it.is_declaration());
+            (rare.filter(is_rare)).for_each(|it| keep_callers_registers(it, target));
         }
         self.verify()?;
         let (raw, machine) = (self.raw(), self.context().machine(target, effort)?);
@@ -66,6 +70,16 @@ impl Module {
             }
         })?
     }
+}
+
+/// A call may change every vector register, so a loop that might make one keeps its values on the
+/// stack. A function that is seldom called had better save the few that it uses.
+fn keep_callers_registers(function: Value, target: &Target) {
+    function.set_attribute("no_caller_saved_registers", "");
+    // Either would undo that, just after the registers are restored.
+    let features = format!("{},-vzeroupper", target.features());
+    function.set_attribute("target-features", &features);
+    function.set_attribute("disable-tail-calls", "true");
 }
 
 fn frame_size(warning: &str) -> Option<u64> {
