@@ -1,6 +1,7 @@
 //! What both C APIs need at their edge: validated handles, a panic guard, the calling thread's
 //! last error, and checked access to the caller's memory.
 
+pub mod affinity;
 mod guard;
 mod handle;
 pub mod identity;

@@ -10,7 +10,7 @@ use ursa_runtime::{self as runtime, DeviceKind, Partition};
 use super::Platform;
 use super::error::{Error, Result, require, status, store};
 use super::lists::give_all;
-use crate::boundary::{Object, Ref};
+use crate::boundary::{Object, Ref, affinity};
 
 pub struct Device {
     pub inner: Arc<runtime::Device>,
@@ -99,7 +99,20 @@ impl Device {
                 .chain(counts.iter().map(|&count| count as _))
                 .chain([CL_DEVICE_PARTITION_BY_COUNTS_LIST_END, 0])
                 .collect(),
+            Some((_, &Partition::ByDomain(domain))) => {
+                let flag = affinity::flag(domain) as _;
+                vec![CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN, flag, 0]
+            }
         }
+    }
+
+    pub(super) fn partition_kinds(&self) -> Vec<cl_device_partition_property> {
+        let by_domain = self
+            .inner
+            .domains()
+            .map(|_| CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN);
+        let always = [CL_DEVICE_PARTITION_EQUALLY, CL_DEVICE_PARTITION_BY_COUNTS];
+        always.into_iter().chain(by_domain.take(1)).collect()
     }
 }
 
@@ -188,8 +201,9 @@ unsafe fn read_partition(list: *const cl_device_partition_property) -> Result<Pa
                 (1..).map(entry).take_while(is_count).map(units).collect(),
             ))
         }
+        CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN => Ok(affinity::partition(units(entry(1)))?),
         other => Err(Error::invalid_value(format!(
-            "the device is partitioned equally or by counts, not by {other:#x}"
+            "a device is partitioned equally, by counts or by affinity domain, not by {other:#x}"
         ))),
     }
 }

@@ -8,7 +8,7 @@ use ursa_runtime::{Description, DeviceProperties, limits};
 use super::error::{Error, Result, status};
 use super::platform::{self, versioned};
 use super::{Device, Info, Platform, extensions, queue};
-use crate::boundary::{Object, Ref, identity};
+use crate::boundary::{Object, Ref, affinity, identity};
 
 /// `None` if the query belongs to another topic.
 type Answer = Option<Result>;
@@ -73,10 +73,10 @@ fn partitioning(device: &Ref<Device>, name: cl_device_info, info: &Info) -> Answ
     let parent = device.parent.as_ref();
     Some(match name {
         CL_DEVICE_MAX_COMPUTE_UNITS | CL_DEVICE_PARTITION_MAX_SUB_DEVICES => info.value(units),
-        CL_DEVICE_PARTITION_PROPERTIES => {
-            info.slice(&[CL_DEVICE_PARTITION_EQUALLY, CL_DEVICE_PARTITION_BY_COUNTS])
+        CL_DEVICE_PARTITION_PROPERTIES => info.slice(&device.partition_kinds()),
+        CL_DEVICE_PARTITION_AFFINITY_DOMAIN => {
+            info.value::<cl_device_affinity_domain>(affinity::flags(&device.inner).into())
         }
-        CL_DEVICE_PARTITION_AFFINITY_DOMAIN => info.value::<cl_device_affinity_domain>(0),
         CL_DEVICE_PARTITION_TYPE => info.slice(&device.partition_type()),
         CL_DEVICE_PARENT_DEVICE => info.value(parent.map(Ref::handle).unwrap_or_default()),
         CL_DEVICE_REFERENCE_COUNT => info.value(parent.map_or(1, |_| device.reference_count())),

@@ -12,7 +12,7 @@ use super::platform::Platform;
 use super::selector::{LEVELS, Selector};
 use super::twin::Twin;
 use super::types::*;
-use crate::boundary::{self, Object, Ref, c_string};
+use crate::boundary::{self, Object, Ref, affinity, c_string};
 use crate::cl;
 
 pub(super) struct Device {
@@ -163,7 +163,8 @@ pub extern "C" fn urDeviceRelease(hDevice: ur_device_handle_t) -> ur_result_t {
     })
 }
 
-/// Splits a device equally or by counts. Each part runs its commands on its own cores.
+/// Splits a device equally, by counts or by affinity domain. Each part runs its commands on its own
+/// cores.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn urDevicePartition(
     hDevice: ur_device_handle_t,
@@ -188,7 +189,7 @@ pub unsafe extern "C" fn urDevicePartition(
 }
 
 fn partition(entries: &[ur_device_partition_property_t]) -> Result<Partition> {
-    let cause = "a partition is one entry to split equally, or one count for each part";
+    let cause = "a partition is one entry, or one count for each part";
     let malformed = || reject(UR_RESULT_ERROR_INVALID_VALUE, cause);
     let kind = CEnum::decode(entries.first().ok_or_else(malformed)?.r#type)?;
     if entries
@@ -204,25 +205,38 @@ fn partition(entries: &[ur_device_partition_property_t]) -> Result<Partition> {
         .collect();
     match (kind, &counts[..]) {
         (UR_DEVICE_PARTITION_EQUALLY, &[each]) => Ok(Partition::Equally(each)),
-        (UR_DEVICE_PARTITION_EQUALLY, _) => Err(malformed()),
+        (UR_DEVICE_PARTITION_BY_AFFINITY_DOMAIN, &[flag]) => Ok(affinity::partition(flag)?),
+        (UR_DEVICE_PARTITION_EQUALLY | UR_DEVICE_PARTITION_BY_AFFINITY_DOMAIN, _) => {
+            Err(malformed())
+        }
         (UR_DEVICE_PARTITION_BY_COUNTS, _) => Ok(Partition::ByCounts(counts)),
-        _ => Err(Error::Unsupported(
-            "partitioning by affinity domain or slice",
-        )),
+        _ => Err(Error::Unsupported("partitioning by slice")),
     }
 }
 
 /// The entries that would ask for `partition`.
 pub(super) fn partition_entries(partition: &Partition) -> Vec<ur_device_partition_property_t> {
-    let (kind, counts) = match partition {
-        Partition::Equally(each) => (UR_DEVICE_PARTITION_EQUALLY, std::slice::from_ref(each)),
-        Partition::ByCounts(counts) => (UR_DEVICE_PARTITION_BY_COUNTS, &counts[..]),
+    let (kind, counts) = match *partition {
+        Partition::Equally(each) => (UR_DEVICE_PARTITION_EQUALLY, &[each][..]),
+        Partition::ByCounts(ref counts) => (UR_DEVICE_PARTITION_BY_COUNTS, &counts[..]),
+        Partition::ByDomain(domain) => (
+            UR_DEVICE_PARTITION_BY_AFFINITY_DOMAIN,
+            &[affinity::flag(domain)][..],
+        ),
     };
     let entry = |&count| ur_device_partition_property_t {
         r#type: MaybeUninit::new(kind),
         value: ur_device_partition_value_t { count },
     };
     counts.iter().map(entry).collect()
+}
+
+pub(super) fn partition_kinds(device: &runtime::Device) -> Vec<ur_device_partition_t> {
+    let by_domain = device
+        .domains()
+        .map(|_| UR_DEVICE_PARTITION_BY_AFFINITY_DOMAIN);
+    let always = [UR_DEVICE_PARTITION_EQUALLY, UR_DEVICE_PARTITION_BY_COUNTS];
+    always.into_iter().chain(by_domain.take(1)).collect()
 }
 
 /// Picks the first image of 64-bit SPIR-V.

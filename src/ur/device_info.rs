@@ -7,12 +7,12 @@ use std::ptr::null_mut;
 use ursa_runtime::{Description, DeviceProperties, limits};
 
 use super::arguments::Answer;
-use super::device::{Device, device_type, partition_entries};
+use super::device::{Device, device_type, partition_entries, partition_kinds};
 use super::error::{Error, Result, entry};
 use super::platform::PLATFORM;
 use super::queue::HOST_QUEUE_FLAGS;
 use super::types::*;
-use crate::boundary::{Object, Ref, identity};
+use crate::boundary::{Object, Ref, affinity, identity};
 
 const FLOAT_CONFIG: u32 = UR_DEVICE_FP_CAPABILITY_FLAG_ROUND_TO_NEAREST as u32
     | UR_DEVICE_FP_CAPABILITY_FLAG_ROUND_TO_ZERO as u32
@@ -184,7 +184,6 @@ fn capability(device: &Description, query: ur_device_info_t) -> Option<Value<'st
             U32(!UR_DEVICE_COMMAND_BUFFER_UPDATE_CAPABILITY_FLAGS_MASK)
         }
         UR_DEVICE_INFO_QUEUE_ON_DEVICE_PROPERTIES
-        | UR_DEVICE_INFO_PARTITION_AFFINITY_DOMAIN
         | UR_DEVICE_INFO_2D_BLOCK_ARRAY_CAPABILITIES_EXP => U32(0),
         _ => return None,
     })
@@ -274,9 +273,8 @@ fn of_object(device: &Ref<Device>, query: ur_device_info_t, answer: &Answer) -> 
         UR_DEVICE_INFO_SUB_GROUP_SIZES_INTEL => answer.slice(description.sub_group_sizes),
         UR_DEVICE_INFO_EXTENSIONS => answer.string(&description.extensions().join(" ")),
         UR_DEVICE_INFO_IL_VERSION => answer.string(&identity::il_versions(description)),
-        UR_DEVICE_INFO_SUPPORTED_PARTITIONS => {
-            answer.value([UR_DEVICE_PARTITION_EQUALLY, UR_DEVICE_PARTITION_BY_COUNTS])
-        }
+        UR_DEVICE_INFO_SUPPORTED_PARTITIONS => answer.slice(&partition_kinds(inner)),
+        UR_DEVICE_INFO_PARTITION_AFFINITY_DOMAIN => answer.value(affinity::flags(inner)),
         UR_DEVICE_INFO_PARTITION_TYPE => {
             let entries = inner.parent().map(|(_, how)| partition_entries(how));
             answer.slice(&entries.unwrap_or_default())

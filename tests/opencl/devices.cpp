@@ -58,6 +58,26 @@ TEST_F(Devices, ASubDeviceKnowsItsOriginAndRunsKernels) {
   EXPECT_REFUSED(CL_INVALID_DEVICE, clCreateCommandQueue(context, parts[0], 0, &code));
 }
 
+TEST_F(Devices, ExactlyTheListedAffinityDomainsPartitionIt) {
+  const auto listed =
+      ask<cl_device_affinity_domain>(clGetDeviceInfo, device, CL_DEVICE_PARTITION_AFFINITY_DOMAIN);
+  const auto kinds = ask_all<intptr_t>(clGetDeviceInfo, device, CL_DEVICE_PARTITION_PROPERTIES);
+  EXPECT_EQ(listed != 0, kinds.back() == CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN);
+  const intptr_t next = CL_DEVICE_AFFINITY_DOMAIN_NEXT_PARTITIONABLE;
+  for (intptr_t flag = 1; flag <= 2 * next; flag *= 2) {
+    std::vector<intptr_t> how = {CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN, flag, 0};
+    cl_device_id parts[2];
+    ASSERT_EQ(listed & flag ? CL_SUCCESS : CL_INVALID_VALUE,
+              clCreateSubDevices(device, how.data(), 2, parts, nullptr));
+    if (!(listed & flag)) continue;
+    if (flag == next) how[1] = listed & -listed;
+    for (auto part : parts) {
+      keep(part, clReleaseDevice);
+      EXPECT_EQ(how, ask_all<intptr_t>(clGetDeviceInfo, part, CL_DEVICE_PARTITION_TYPE));
+    }
+  }
+}
+
 TEST_F(Devices, CountsMustFitTheComputeUnits) {
   for (cl_device_partition_property count : {3, -1}) {
     cl_device_partition_property counts[] = {CL_DEVICE_PARTITION_BY_COUNTS, count, 0, 0};

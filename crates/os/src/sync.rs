@@ -1,5 +1,6 @@
-//! Ursa's lock, and the atomics that the scheduler uses.
+//! Ursa's lock, and the other things through which the scheduler's threads meet.
 
+pub use std::sync::Arc;
 pub use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize, Ordering};
 pub use std::thread_local;
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use ursa_exec::Settings;
 
-use crate::os::machine::{self, MACHINE};
+use crate::os::machine::{self, Domain, MACHINE, Part, TOPOLOGY};
 use crate::os::settings::Variables;
 use crate::os::{LazyLock, log, without_fork};
 use crate::schedule::Pool;
@@ -36,6 +36,8 @@ pub enum Partition {
     /// As many parts of this many compute units as fit.
     Equally(u32),
     ByCounts(Vec<u32>),
+    /// A part for each NUMA node or cache. `None` asks for the first of [`Device::domains`].
+    ByDomain(Option<Domain>),
 }
 
 pub struct Device {
@@ -136,17 +138,39 @@ impl Device {
         available.min(self.properties.memory_bytes)
     }
 
-    /// Cuts the device into sub-devices, each of which keeps to its own share of the CPUs.
-    pub fn partition(self: &Arc<Self>, partition: Partition) -> Result<Vec<Arc<Self>>> {
-        let mut first_unit = 0;
-        let cut = |units: u32| {
-            first_unit += units;
-            self.part(first_unit - units, units, partition.clone())
-        };
-        Ok(self.part_sizes(&partition)?.into_iter().map(cut).collect())
+    /// The kinds of domain by which it can be partitioned, the largest first.
+    pub fn domains(&self) -> impl Iterator<Item = Domain> {
+        (Domain::ALL.into_iter()).filter(|&domain| self.parts_in(domain).is_some())
     }
 
-    fn part_sizes(&self, partition: &Partition) -> Result<Vec<u32>> {
+    fn parts_in(&self, domain: Domain) -> Option<Vec<Part>> {
+        TOPOLOGY.divide(domain, self.properties.compute_units as usize, &self.cpus)
+    }
+
+    /// Cuts the device into sub-devices, each of which keeps to its own share of the CPUs.
+    pub fn partition(self: &Arc<Self>, mut partition: Partition) -> Result<Vec<Arc<Self>>> {
+        if partition == Partition::ByDomain(None) {
+            partition = Partition::ByDomain(self.domains().next());
+        }
+        let mut first_unit = 0;
+        let cut = |part: Part| {
+            let units = part.threads as u32;
+            first_unit += units;
+            Arc::new(Self {
+                properties: DeviceProperties {
+                    compute_units: units,
+                    uuid: uuid(&self.properties.uuid, &[first_unit - units, units]),
+                    ..self.properties.clone()
+                },
+                parent: Some((self.clone(), partition.clone())),
+                cpus: part.cpus,
+                settings: self.settings.clone(),
+            })
+        };
+        Ok(self.parts(&partition)?.into_iter().map(cut).collect())
+    }
+
+    fn parts(&self, partition: &Partition) -> Result<Vec<Part>> {
         let units = self.properties.compute_units;
         match *partition {
             Partition::Equally(0) => Err(Error::InvalidValue(
@@ -155,7 +179,7 @@ impl Device {
             Partition::Equally(each) if each > units => Err(Error::PartitionFailed(format!(
                 "it has {units} compute units, not {each}"
             ))),
-            Partition::Equally(each) => Ok(vec![each; (units / each) as usize]),
+            Partition::Equally(each) => Ok(self.parts_of(&vec![each; (units / each) as usize])),
             Partition::ByCounts(ref counts) => {
                 let total: u64 = counts.iter().copied().map(u64::from).sum();
                 if total == 0 || total > units.into() || counts.contains(&0) {
@@ -163,28 +187,31 @@ impl Device {
                         "{counts:?} must be positive and add up to at most {units} compute units"
                     )));
                 }
-                Ok(counts.clone())
+                Ok(self.parts_of(counts))
             }
+            Partition::ByDomain(domain) => domain.and_then(|it| self.parts_in(it)).ok_or_else(|| {
+                Error::InvalidValue(format!(
+                    "the device's CPUs do not lie in several such affinity domains, with one of \
+                     its {units} compute units for each"
+                ))
+            }),
         }
     }
 
-    fn part(self: &Arc<Self>, first_unit: u32, units: u32, partition: Partition) -> Arc<Self> {
+    /// Parts with these numbers of units. They take the CPUs a NUMA node at a time.
+    fn parts_of(&self, sizes: &[u32]) -> Vec<Part> {
+        let all = TOPOLOGY.group(Domain::Numa, &self.cpus).concat();
         // Under a quota there are more CPUs than units, and with URSA_THREADS there may be fewer.
-        let cpu_of =
-            |unit: u32| unit as usize * self.cpus.len() / self.properties.compute_units as usize;
-        let first = cpu_of(first_unit);
-        let cpus = self.cpus[first..cpu_of(first_unit + units).max(first + 1)].to_vec();
-        let uuid = uuid(&self.properties.uuid, &[first_unit, units]);
-        Arc::new(Self {
-            properties: DeviceProperties {
-                compute_units: units,
-                uuid,
-                ..self.properties.clone()
-            },
-            parent: Some((self.clone(), partition)),
-            cpus,
-            settings: self.settings.clone(),
-        })
+        let cpu_of = |unit: usize| unit * all.len() / self.properties.compute_units as usize;
+        let mut end = 0;
+        let part = |&size: &u32| {
+            let (first, threads) = (cpu_of(end), size as usize);
+            end += threads;
+            let mut cpus = all[first..cpu_of(end).max(first + 1)].to_vec();
+            cpus.sort_unstable();
+            Part { threads, cpus }
+        };
+        sizes.iter().map(part).collect()
     }
 
     pub(crate) fn check_allocation_size(&self, size: usize) -> Result<()> {

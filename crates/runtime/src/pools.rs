@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::os::fork::Shared;
+use crate::os::machine::TOPOLOGY;
 use crate::os::thread::nap;
 use crate::os::{self, CpuSet, OnceLock};
 use crate::schedule::Pool;
@@ -13,7 +14,8 @@ const EXIT_PATIENCE_NANOS: u64 = 500_000_000;
 const EXIT_PAUSE_NANOS: u64 = 3_000_000_000;
 const EXIT_POLL_NANOS: u64 = 100_000;
 
-static POOLS: Shared<Vec<Arc<Pool>>> = Shared::with_reset(Vec::new(), || {
+/// Each with its CPUs.
+static POOLS: Shared<Vec<(CpuSet, Arc<Pool>)>> = Shared::with_reset(Vec::new(), || {
     // Their threads are gone, perhaps from the middle of a change.
     std::mem::forget(std::mem::take(&mut *POOLS.lock()));
 });
@@ -27,20 +29,23 @@ pub fn get(slots: usize, cpus: &[usize], admits_callers: bool) -> Arc<Pool> {
     // SAFETY: the handler lives as long as the process, since the library is never unloaded.
     AT_EXIT.get_or_init(|| _ = unsafe { libc::atexit(at_exit) });
     let wanted = (slots, &cpus, admits_callers);
-    if let Some(pool) = pools
+    if let Some((_, pool)) = pools
         .iter()
-        .find(|it| (it.slots, &*it.cpus, it.admits_callers) == wanted)
+        .find(|(cpus, it)| (it.slots, cpus, it.admits_callers) == wanted)
     {
         return pool.clone();
     }
-    let pool = Pool::new(slots, cpus, admits_callers);
-    pools.push(pool.clone());
+    let nodes = TOPOLOGY.place_threads(slots, &cpus.cpus(), CpuSet::this_cpu());
+    let nodes = nodes.iter().map(|it| (it.threads, CpuSet::of(&it.cpus)));
+    let pool = Pool::new(nodes.collect(), admits_callers);
+    pools.push((cpus, pool.clone()));
     pool
 }
 
 /// Stops kernels that nobody waits for, as the memory that they use is about to be freed.
 extern "C" fn at_exit() {
-    let (mut pools, now) = (POOLS.lock().clone(), os::now());
+    let mut pools: Vec<_> = POOLS.lock().iter().map(|(_, pool)| pool.clone()).collect();
+    let now = os::now();
     pools.retain(|pool| pool.pause(now + EXIT_PAUSE_NANOS));
     while pools.iter().any(|pool| pool.is_in_batch()) && os::now() < now + EXIT_PATIENCE_NANOS {
         nap(EXIT_POLL_NANOS);

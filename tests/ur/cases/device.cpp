@@ -107,7 +107,25 @@ TEST_F(Device, ImpossiblePartitionsAreRefused) {
   FAILS(
       INVALID_VALUE,
       partition({{UR_DEVICE_PARTITION_BY_COUNTS, {1}}, {UR_DEVICE_PARTITION_EQUALLY, {1}}}, parts));
-  FAILS(UNSUPPORTED_FEATURE, partition({{UR_DEVICE_PARTITION_BY_AFFINITY_DOMAIN, {1}}}, parts));
+  FAILS(INVALID_VALUE, partition({{UR_DEVICE_PARTITION_BY_AFFINITY_DOMAIN, {3}}}, parts));
+  FAILS(UNSUPPORTED_FEATURE, partition({{UR_DEVICE_PARTITION_BY_CSLICE, {1}}}, parts));
+}
+
+TEST_F(Device, ExactlyTheListedAffinityDomainsPartitionIt) {
+  const auto listed =
+      query<uint32_t>(urDeviceGetInfo, device, UR_DEVICE_INFO_PARTITION_AFFINITY_DOMAIN);
+  const uint32_t next = UR_DEVICE_AFFINITY_DOMAIN_FLAG_NEXT_PARTITIONABLE;
+  for (uint32_t flag = 1; flag <= next; flag *= 2) {
+    std::vector<ur_device_handle_t> parts;
+    const ur_result_t result = partition({{UR_DEVICE_PARTITION_BY_AFFINITY_DOMAIN, {flag}}}, parts);
+    CHECK(result == (listed & flag ? UR_RESULT_SUCCESS : UR_RESULT_ERROR_INVALID_VALUE));
+    for (auto part : parts) {
+      auto how = query<ur_device_partition_property_t>(urDeviceGetInfo, part,
+                                                       UR_DEVICE_INFO_PARTITION_TYPE);
+      CHECK(how.type == UR_DEVICE_PARTITION_BY_AFFINITY_DOMAIN && units(part) == 1);
+      CHECK(how.value.affinity_domain == (flag == next ? listed & -listed : flag));
+    }
+  }
 }
 
 TEST_F(Device, AContextOfSeveralPartsSharesProgramsMemoryAndEvents) {

@@ -65,10 +65,15 @@ impl CpuSet {
         (0..Self::WORDS * 64).filter(holds).collect()
     }
 
+    /// Where the calling thread was a moment ago.
+    pub fn this_cpu() -> Option<usize> {
+        // SAFETY: `sched_getcpu` has no precondition.
+        unsafe { libc::sched_getcpu() }.try_into().ok()
+    }
+
     pub(crate) fn without_this_cpu(&self) -> Self {
         let mut rest = self.clone();
-        // SAFETY: `sched_getcpu` has no precondition.
-        if let Ok(cpu) = usize::try_from(unsafe { libc::sched_getcpu() }) {
+        if let Some(cpu) = Self::this_cpu() {
             rest.0[cpu / 64] &= !(1 << (cpu % 64));
         }
         rest

@@ -1,11 +1,13 @@
 //! What this process may use of the machine.
 
 mod cgroup;
+mod topology;
 
 use std::fs::File;
 use std::io::{BufRead, BufReader};
 
 use cgroup::ControlGroups;
+pub use topology::{Domain, Part, TOPOLOGY, Topology};
 
 use crate::{CpuSet, LazyLock, page_size};
 

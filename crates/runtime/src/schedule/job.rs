@@ -1,15 +1,19 @@
 //! Sharing out the units of one ready command.
 //!
 //! Each slot owns a contiguous share, the same from launch to launch, so its data stays in that
-//! core's cache. A thread takes batches from the front of its own share, and then from the back of
-//! the fullest other one. An ordered job has one share, from whose front all take single units.
+//! core's cache and on its NUMA node. A thread takes batches from the front of its own share, and
+//! then from the back of the nearest other one. A job that is too small to share needs only a counter.
+//! So does an ordered job, whose units all threads take one by one.
 
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use super::node::Worklist;
+use super::shares::{Deal, Ledger, MOST_GRAINS, Shares, Side};
+use super::tree::{FAN_OUT, Member};
 use super::{Node, Timestamps, Work, Workload};
+use crate::os::thread;
 use crate::sync::{AtomicU64, AtomicUsize, Mutex, Ordering};
 use crate::{Error, os};
 
@@ -19,69 +23,25 @@ const NANOS_PER_THREAD: u64 = 6_000;
 const SHORTEST_BATCH_NANOS: u64 = 1_500;
 /// A thread looks up from its work this often.
 const LONGEST_BATCH_NANOS: u64 = 100_000;
+/// Before it steals from another NUMA node, a thread leaves that node's own threads this share of
+/// the time that it has worked, within bounds.
+const RESTRAINT_SHARE: u64 = 8;
+const RESTRAINT_NANOS: (u64, u64) = (50_000, 5_000_000);
 
 pub struct Job {
     pub node: Arc<Node>,
     pub workload: Workload,
     work: Box<dyn Work>,
-    /// Units per grain. Shares count in grains, so that both ends fit one word.
+    /// Units per grain. Shares count in grains.
     grain: u64,
-    shares: Box<[Share]>,
+    deal: Deal,
+    /// A job that has several shares gets one when it starts.
+    ledger: Option<Ledger>,
+    /// The first unclaimed grain of a job that has no ledger.
+    next: AtomicU64,
     /// How many threads the job can use.
     width: AtomicUsize,
-    busy_nanos: AtomicU64,
     error: Mutex<Option<Error>>,
-}
-
-/// The unclaimed grains of a slot: the first in the low half, the end in the high half.
-struct Share {
-    grains: AtomicU64,
-    /// Keeps the next share off this cache line. Alignment would too, but is slow to allocate.
-    _gap: [u64; 15],
-}
-
-#[derive(Clone, Copy)]
-enum Side {
-    Front,
-    Back,
-}
-
-impl Share {
-    fn pack(grains: Range<u64>) -> u64 {
-        grains.end << 32 | grains.start
-    }
-
-    fn unpack(word: u64) -> Range<u64> {
-        word & u64::from(u32::MAX)..word >> 32
-    }
-
-    fn left(&self) -> u64 {
-        let grains = Self::unpack(self.grains.load(Ordering::Relaxed));
-        grains.end - grains.start
-    }
-
-    fn claim(&self, from: Side, pace: &Pace) -> Option<Range<u64>> {
-        let mut word = self.grains.load(Ordering::Relaxed);
-        loop {
-            let Range { start, end } = Self::unpack(word);
-            if start == end {
-                return None;
-            }
-            let count = pace.batch(end - start);
-            let (claimed, rest) = match from {
-                Side::Front => (start..start + count, start + count..end),
-                Side::Back => (end - count..end, start..end - count),
-            };
-            let rest = Self::pack(rest);
-            match self
-                .grains
-                .compare_exchange(word, rest, Ordering::Relaxed, Ordering::Relaxed)
-            {
-                Ok(_) => return Some(claimed),
-                Err(current) => word = current,
-            }
-        }
-    }
 }
 
 /// Bounds on a thread's next batch, in grains.
@@ -109,86 +69,177 @@ impl Pace {
 impl Job {
     pub fn new(node: Arc<Node>, work: Box<dyn Work>, workload: Workload, slots: usize) -> Self {
         let units = workload.units.end - workload.units.start;
-        let grain = (units.div_ceil(u32::MAX.into())).next_multiple_of(1 << workload.grain_bits);
+        let (least_grain, nanos) = match workload.is_ordered {
+            true => (1, None),
+            false => (units.div_ceil(MOST_GRAINS), workload.nanos),
+        };
+        let grain = least_grain.next_multiple_of(1 << workload.grain_bits);
         let grains = units.div_ceil(grain);
-        let nanos = workload.nanos.filter(|_| !workload.is_ordered);
         let worthwhile = nanos.map_or(u64::MAX, |nanos| nanos / NANOS_PER_THREAD);
-        let width = worthwhile.clamp(1, grains.min(slots as u64));
-        let shares = if workload.is_ordered { 1 } else { width };
-        let share = |slot| Share::pack(grains * slot / shares..grains * (slot + 1) / shares);
+        let shares = worthwhile.clamp(1, grains.min(slots as u64)) as usize;
         Self {
             node,
             workload,
             work,
             grain,
-            shares: (0..shares)
-                .map(|slot| Share {
-                    grains: AtomicU64::new(share(slot)),
-                    _gap: [0; _],
-                })
-                .collect(),
-            width: AtomicUsize::new(width as usize),
-            busy_nanos: AtomicU64::new(0),
+            deal: Deal {
+                grains,
+                shares,
+                slots,
+            },
+            ledger: None,
+            next: AtomicU64::new(0),
+            width: AtomicUsize::new(shares),
             error: Mutex::new(None),
         }
     }
 
-    /// Once false, false for ever.
-    pub fn has_unclaimed(&self) -> bool {
-        self.shares.iter().any(|share| share.left() > 0)
+    /// Call before the first thread joins.
+    pub fn open(&mut self, ledger: impl FnOnce() -> Ledger) {
+        self.ledger = (!self.workload.is_ordered && self.deal.shares > 1).then(ledger);
     }
 
-    pub fn width(&self) -> usize {
+    /// Call after the last thread has left.
+    pub fn close(&mut self) -> Option<Ledger> {
+        self.ledger.take()
+    }
+
+    /// Once false, false for ever.
+    pub fn has_unclaimed(&self) -> bool {
+        match &self.ledger {
+            Some(ledger) => ledger.has_unclaimed(),
+            None => self.next.load(Ordering::Relaxed) < self.deal.grains,
+        }
+    }
+
+    fn width(&self) -> usize {
         self.width.load(Ordering::Relaxed)
     }
 
-    /// Lets `slots` threads in, and says whether that is more than before.
-    pub fn widen(&self, slots: usize) -> bool {
-        self.width() < slots && self.width.swap(slots, Ordering::Relaxed) < slots
+    /// How many more threads it wants. One that can use the whole pool always wants them all, as a
+    /// thread may come by another way than the one on which a seat is kept for it.
+    pub fn seats_left(&self, seats_taken: usize) -> usize {
+        match self.width() {
+            width if width == self.deal.slots => width,
+            width => width.saturating_sub(seats_taken),
+        }
+    }
+
+    /// Whether any regular worker of `member` has a share.
+    pub fn is_dealt_to(&self, member: &Member) -> bool {
+        self.deal.owners(&member.regulars()) > 0
+    }
+
+    /// How many seats `member` takes at a time.
+    pub fn seats_for(&self, member: &Member) -> usize {
+        match self.width() {
+            width if width == self.deal.slots => member.regulars().len(),
+            ..=FAN_OUT => 1,
+            _ => self.deal.owners(&member.regulars()).max(1),
+        }
+    }
+
+    /// A crew may keep seats that its threads are too busy to fill. Says whether each would then
+    /// hold up a whole grain.
+    pub fn could_miss_a_thread(&self) -> bool {
+        self.deal.shares > FAN_OUT && self.deal.shares as u64 == self.deal.grains
+    }
+
+    /// Lets every thread in, and says whether that is more than before.
+    pub fn widen(&self) -> bool {
+        let slots = self.deal.slots;
+        self.width() < slots
+            && self.has_unclaimed()
+            && self.width.swap(slots, Ordering::Relaxed) < slots
     }
 
     /// Whether a thread that joins can expect to be free again within a batch's time or so.
     pub fn is_easy_to_leave(&self) -> bool {
-        let per_grain = self.workload.nanos.map(|nanos| nanos / self.grains());
+        let per_grain = self.workload.nanos.map(|nanos| nanos / self.deal.grains);
         self.workload.is_predictable
             && !self.workload.may_wait
             && per_grain.is_some_and(|nanos| nanos <= 4 * LONGEST_BATCH_NANOS)
     }
 
-    fn grains(&self) -> u64 {
-        (self.workload.units.end - self.workload.units.start).div_ceil(self.grain)
+    /// Runs batches until none is left, or until `go_on`, given the time so far, says no. Returns
+    /// the time that they took.
+    pub fn work(&self, slot: usize, go_on: impl FnMut(u64) -> bool) -> u64 {
+        let deal = &self.deal;
+        match &self.ledger {
+            Some(ledger) => self.work_on_shares(&Shares { ledger, deal }, slot, go_on),
+            None => self.work_in_order(go_on),
+        }
     }
 
-    /// Runs batches until none is left, or until `go_on`, given the time so far, says no.
-    pub fn work(&self, slot: usize, mut go_on: impl FnMut(u64) -> bool) {
+    fn work_in_order(&self, mut go_on: impl FnMut(u64) -> bool) -> u64 {
+        let (mut pace, grains) = (self.first_pace(), self.deal.grains);
+        let (start, mut nanos) = (os::now(), 0);
+        // Other threads may have taken more, but this saves a look at the counter.
+        let mut left = grains;
+        while left > 0 {
+            let count = pace.batch(left);
+            let first = self.next.fetch_add(count, Ordering::Relaxed);
+            if first >= grains {
+                break;
+            }
+            let end = grains.min(first + count);
+            self.run(&(first..end));
+            let before = std::mem::replace(&mut nanos, os::now() - start);
+            if !self.workload.is_ordered {
+                pace = Pace::after(end - first, nanos - before);
+            }
+            if !go_on(nanos) {
+                break;
+            }
+            left = grains - end;
+        }
+        nanos
+    }
+
+    fn work_on_shares(
+        &self,
+        shares: &Shares,
+        slot: usize,
+        mut go_on: impl FnMut(u64) -> bool,
+    ) -> u64 {
         let mut pace = self.first_pace();
-        let (mut share, mut from) = match self.shares.get(slot) {
-            Some(own) => (own, Side::Front),
-            None if self.workload.is_ordered => (&self.shares[0], Side::Front),
-            None => (&self.shares[slot % self.shares.len()], Side::Back),
-        };
-        let start = os::now();
-        let mut last = start;
-        loop {
-            let Some(grains) = share.claim(from, &pace) else {
-                let others = self.shares.iter().map(|share| (share.left(), share));
-                match others.max_by_key(|&(left, _)| left) {
-                    Some((1.., fullest)) => (share, from) = (fullest, Side::Back),
-                    _ => break,
+        let (mut share, mut from) = (slot, Side::Front);
+        // In a narrower job, a node may have been dealt a share and no seat.
+        let mut keeps_to_node = self.deal.shares == self.deal.slots;
+        let (mut last, mut nanos) = (os::now(), 0);
+        while self.has_unclaimed() {
+            let Some(grains) = shares.claim(share, from, |left| pace.batch(left)) else {
+                let Some(victim) = shares.nearest(slot) else {
+                    break;
+                };
+                if victim.is_remote && std::mem::take(&mut keeps_to_node) {
+                    if !self.leave_to_others(nanos, &mut go_on) {
+                        break;
+                    }
+                    last = os::now();
+                } else {
+                    (share, from) = (victim.slot, Side::Back);
                 }
                 continue;
             };
             self.run(&grains);
             let now = os::now();
-            if !self.workload.is_ordered {
-                pace = Pace::after(grains.end - grains.start, now - last);
-            }
-            last = now;
-            if !go_on(now - start) {
+            pace = Pace::after(grains.end - grains.start, now - last);
+            (nanos, last) = (nanos + now - last, now);
+            if !go_on(nanos) {
                 break;
             }
         }
-        self.busy_nanos.fetch_add(last - start, Ordering::Relaxed);
+        nanos
+    }
+
+    /// Gives other nodes time to do their own shares, so that an even launch touches each page from
+    /// one node. Says whether there is still reason to help them.
+    #[cold]
+    fn leave_to_others(&self, worked: u64, mut go_on: impl FnMut(u64) -> bool) -> bool {
+        let (step, most) = RESTRAINT_NANOS;
+        let steps = (worked / RESTRAINT_SHARE).clamp(step, most) / step;
+        (0..steps).all(|_| !thread::spin_until(step, || !self.has_unclaimed()) && go_on(worked))
     }
 
     /// The estimate may be far too low, so the first batch leaves most of a share to others.
@@ -196,8 +247,9 @@ impl Job {
         let Some(nanos) = self.workload.nanos.filter(|_| !self.workload.is_ordered) else {
             return Pace { least: 1, most: 1 };
         };
-        let Pace { least, most } = Pace::after(self.grains(), nanos);
-        let most = most.min(self.grains().div_ceil(8 * self.shares.len() as u64));
+        let Deal { grains, shares, .. } = self.deal;
+        let Pace { least, most } = Pace::after(grains, nanos);
+        let most = most.min(grains.div_ceil(8 * shares as u64));
         Pace {
             least: least.min(most),
             most,
@@ -221,20 +273,21 @@ impl Job {
     /// Fails the job, and withdraws what is unclaimed.
     pub fn abandon(&self, error: Error) {
         self.error.lock().get_or_insert(error);
-        for share in &self.shares {
-            share.grains.store(0, Ordering::Relaxed);
+        match &self.ledger {
+            Some(ledger) => ledger.withdraw_all(),
+            None => self.next.store(self.deal.grains, Ordering::Relaxed),
         }
     }
 
     /// Ends the node, after letting go of all that the work kept alive.
-    pub fn finish(self) -> Worklist {
+    pub fn finish(self, busy_nanos: u64) -> Worklist {
         let error = self.error.into_inner();
         if error.is_none() {
             let times = Timestamps {
                 ended: os::now(),
                 ..self.node.timestamps()
             };
-            self.work.finished(self.busy_nanos.into_inner(), times);
+            self.work.finished(busy_nanos, times);
         }
         drop(self.work);
         self.node.end(error.map_or(Ok(()), Err))

@@ -4,15 +4,20 @@
 //! a job, whose units the pool's threads and a waiting caller share out.
 //!
 //! A pool has a *slot* for each thread that may work at once. A job's units are cut into a *share*
-//! for each slot, which threads take in *batches*.
+//! for each slot, which threads take in *batches*. The slots form a [`tree`] of small *crews*, so that
+//! what a job costs a thread grows only with the logarithm of their number.
 //!
-//! Locks nest only as timeline, then node. None is held while work or a callback runs.
+//! Locks nest only as timeline, then node, and as a crew, then the one above. None is held while
+//! work or a callback runs.
 
 mod job;
 mod node;
 mod pool;
+mod root_queue;
 mod run_queue;
+mod shares;
 mod timeline;
+mod tree;
 mod waiter;
 
 use std::ops::Range;

@@ -1,203 +1,258 @@
-//! A pool's run queue: which jobs are ready, who works on them, and whom to wake.
+//! A crew's run queue: the jobs in which it has seats, who fills them, and which members are idle.
 //!
-//! A pool of N slots has N - 1 regular workers. Slot 0 belongs to the host: a caller that waits
-//! takes it, and when none does, a stand-in thread fills it. So N threads work, and never N + 1.
+//! A crew works on a job as one member of the crew above. It takes seats there for all its threads at
+//! once, and leaves when the last of them has.
+//!
+//! Of its idle threads it tells the crew above only one, its *delegate*. Woken from above, that thread
+//! brings down seats, and wakes the members that can fill them. So a pool starts as a tree.
 
 use std::collections::VecDeque;
-use std::sync::Arc;
 
 use smallvec::SmallVec;
 
 use super::job::Job;
+use super::tree::{Crew, FAN_OUT, Member};
+use crate::sync::Arc;
 
-pub const HOST_SLOT: usize = 0;
+/// The slots whose threads to wake, once the locks are released.
+pub type Wakes = SmallVec<[u16; 16]>;
 
-/// Each woken worker wakes more, so a large pool starts as a tree.
-const WAKES_AT_ONCE: usize = 2;
-/// A job this long repays waking the stand-in, even if the host then takes the slot.
-const LONG_JOB_NANOS: u64 = 2_000_000;
-/// How far down a backlog a choosy thread looks.
-const SEARCH_DEPTH: usize = 64;
-
-/// The slots whose threads to wake, once the lock is released.
-pub type Wakes = SmallVec<[usize; 4]>;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum StandIn {
-    Asleep,
-    Awake,
-    /// Its thread could not be started.
-    Missing,
+/// Keeps a job alive, by a count of references that only one crew changes.
+#[derive(Clone)]
+pub enum Seat {
+    AtRoot(Arc<Job>),
+    /// With the crew's own seat in the one above.
+    Below(Arc<Seat>),
 }
 
-struct Entry {
-    job: Arc<Job>,
-    team: usize,
-    started: bool,
-}
+impl Seat {
+    pub fn job(&self) -> &Job {
+        match self {
+            Self::AtRoot(job) => job,
+            Self::Below(above) => above.job(),
+        }
+    }
 
-impl Entry {
-    fn vacancies(&self) -> usize {
-        let vacancies = self.job.width().saturating_sub(self.team);
-        if vacancies > 0 && self.job.has_unclaimed() {
-            vacancies
-        } else {
-            0
+    fn is(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::AtRoot(one), Self::AtRoot(other)) => Arc::ptr_eq(one, other),
+            (Self::Below(one), Self::Below(other)) => Arc::ptr_eq(one, other),
+            _ => false,
         }
     }
 }
 
-/// A thread's place in a job's team.
+/// A member's place in a job's team.
 pub struct Assignment {
-    pub job: Arc<Job>,
+    pub seat: Seat,
+    /// How many threads it may bring.
+    seats: usize,
+    /// No thread has been in the job before.
     pub is_first: bool,
+}
+
+/// What a member brings back from a job.
+pub struct Stint {
+    pub seat: Seat,
+    /// How long its threads worked, added up.
+    pub nanos: u64,
+}
+
+struct Entry {
+    seat: Seat,
+    /// What the crew above has given. At the root, the job knows.
+    seats: Option<usize>,
+    seats_taken: usize,
+    /// Members that have not left.
+    team: usize,
+    busy_nanos: u64,
+    started: bool,
+}
+
+impl Entry {
+    fn seats_left(&self) -> usize {
+        match self.seats {
+            Some(seats) => seats - self.seats_taken,
+            None => self.seat.job().seats_left(self.seats_taken),
+        }
+    }
+
+    fn vacancies(&self) -> usize {
+        match self.seats_left() {
+            left @ 1.. if self.seat.job().has_unclaimed() => left,
+            _ => 0,
+        }
+    }
 }
 
 pub struct RunQueue {
     /// Oldest first.
     jobs: VecDeque<Entry>,
-    /// Regular workers that are asleep or not yet started, the lowest slot last.
-    asleep: Vec<usize>,
-    /// Regular workers that will look at the jobs without being woken.
-    pub looking: usize,
-    /// Regular workers that exist or may yet be started.
-    pub regulars: usize,
-    pub stand_in: StandIn,
-    /// Callers that have given up the host's slot to sleep.
-    pub sleeping_waiters: usize,
-    /// A caller is running all jobs, as no thread could be started.
-    pub draining: bool,
+    /// For each member with idle threads, the slot of the one to wake.
+    idle: [Option<u16>; FAN_OUT],
+    /// The members that have been woken, and have not come yet.
+    coming: [bool; FAN_OUT],
+    /// What the crew above was last told.
+    delegate: Option<u16>,
+    /// The delegate whenever it is idle, so that narrow jobs keep to the same threads.
+    first_slot: Option<u16>,
 }
 
 impl RunQueue {
-    pub fn new(slots: usize) -> Self {
+    /// Threads that have not been started count as idle.
+    pub fn new(crew: &Crew) -> Self {
+        let first_of = |member| {
+            crew.members
+                .get(member)
+                .and_then(|it: &Member| it.regulars().next())
+        };
+        let idle = std::array::from_fn(|member| first_of(member).map(|slot| slot as u16));
+        let first_slot = idle.into_iter().flatten().next();
         Self {
             jobs: VecDeque::new(),
-            asleep: (1..slots).rev().collect(),
-            looking: 0,
-            regulars: slots - 1,
-            stand_in: StandIn::Asleep,
-            sleeping_waiters: 0,
-            draining: false,
+            idle,
+            coming: [false; FAN_OUT],
+            delegate: first_slot,
+            first_slot,
         }
     }
 
+    /// Adds a job to the root's queue.
     pub fn add(&mut self, job: Job) {
+        self.push(Seat::AtRoot(Arc::new(job)), None, false);
+    }
+
+    /// Shares out what the crew got from the one above, beginning with `member`.
+    pub fn adopt(&mut self, got: Assignment, member: &Member) -> Assignment {
+        let seat = Seat::Below(Arc::new(got.seat));
+        self.push(seat, Some(got.seats), !got.is_first);
+        self.assign(self.jobs.len() - 1, Some(member))
+    }
+
+    fn push(&mut self, seat: Seat, seats: Option<usize>, started: bool) {
         self.jobs.push_back(Entry {
-            job: Arc::new(job),
+            seat,
+            seats,
+            seats_taken: 0,
             team: 0,
-            started: false,
+            busy_nanos: 0,
+            started,
         });
     }
 
-    /// Joins the oldest job that has room.
-    pub fn join_any(&mut self) -> Option<Assignment> {
-        self.jobs
-            .iter_mut()
-            .find(|entry| entry.vacancies() > 0)
-            .map(assign)
+    pub fn jobs(&self) -> impl ExactSizeIterator<Item = &Job> {
+        self.jobs.iter().map(|entry| entry.seat.job())
     }
 
-    /// Joins the oldest suitable job that has room. Ordered jobs get threads strictly in turn, or two
-    /// could each hold threads that the other needs.
-    pub fn join(&mut self, suits: impl Fn(&Job) -> bool) -> Option<Assignment> {
-        let open = self.jobs.iter_mut().filter(|entry| entry.vacancies() > 0);
-        let mut is_taken = false;
-        let mut has_turn =
-            |job: &Job| !(job.workload.is_ordered && std::mem::replace(&mut is_taken, true));
-        open.take(SEARCH_DEPTH)
-            .find(|entry| has_turn(&entry.job) && suits(&entry.job))
-            .map(assign)
+    /// The jobs that have room, with their indices, oldest first.
+    pub fn open(&self) -> impl Iterator<Item = (usize, &Job)> {
+        let entries = self.jobs.iter().enumerate();
+        let open = entries.filter(|(_, entry)| entry.vacancies() > 0);
+        open.map(|(index, entry)| (index, entry.seat.job()))
     }
 
-    /// The last thread to leave a job that is done gets it, to finish it.
-    pub fn leave(&mut self, job: Arc<Job>) -> Option<Job> {
-        let index = self
-            .jobs
-            .iter()
-            .position(|entry| Arc::ptr_eq(&entry.job, &job))?;
-        drop(job);
+    pub fn oldest_open(&self) -> Option<usize> {
+        self.open().next().map(|(index, _)| index)
+    }
+
+    /// A job of the root's, if nobody has joined it yet.
+    pub fn unstarted(&mut self, index: usize) -> Option<&mut Job> {
+        let Entry { seat, started, .. } = &mut self.jobs[index];
+        match seat {
+            Seat::AtRoot(job) if !*started => Arc::get_mut(job),
+            _ => None,
+        }
+    }
+
+    /// Gives seats in an open job to a member, or one to a thread that came by itself.
+    pub fn assign(&mut self, index: usize, member: Option<&Member>) -> Assignment {
+        let entry = &mut self.jobs[index];
+        let wanted = member.map_or(1, |member| entry.seat.job().seats_for(member));
+        let seats = wanted.min(entry.seats_left());
+        entry.seats_taken += seats;
+        entry.team += 1;
+        Assignment {
+            seat: entry.seat.clone(),
+            seats,
+            is_first: !std::mem::replace(&mut entry.started, true),
+        }
+    }
+
+    /// The last member to leave a job that is done gets the crew's stint. Only a thread that came by
+    /// itself may leave before that.
+    pub fn leave(&mut self, Stint { seat, nanos }: Stint) -> Option<Stint> {
+        let index = self.jobs.iter().position(|entry| entry.seat.is(&seat))?;
+        drop(seat);
         let entry = &mut self.jobs[index];
         entry.team -= 1;
-        if entry.team > 0 || entry.job.has_unclaimed() {
+        entry.seats_taken -= 1;
+        entry.busy_nanos += nanos;
+        if entry.team > 0 || entry.seat.job().has_unclaimed() {
             return None;
         }
-        Arc::into_inner(self.jobs.remove(index)?.job)
-    }
-
-    pub fn has_vacancy(&self) -> bool {
-        self.jobs.iter().any(|entry| entry.vacancies() > 0)
-    }
-
-    pub fn team(&self) -> usize {
-        self.jobs.iter().map(|entry| entry.team).sum()
+        self.jobs.remove(index).map(|entry| Stint {
+            seat: entry.seat,
+            nanos: entry.busy_nanos,
+        })
     }
 
     pub fn has_team(&self) -> bool {
         self.jobs.iter().any(|entry| entry.team > 0)
     }
 
-    pub fn is_threadless(&self) -> bool {
-        self.regulars == 0 && self.stand_in == StandIn::Missing
+    /// A thread of `member` has come. It calls `set_idle` before it lets go of the lock.
+    pub fn receive(&mut self, member: usize) {
+        (self.idle[member], self.coming[member]) = (None, false);
     }
 
-    pub fn fall_asleep(&mut self, slot: usize) {
-        self.looking -= 1;
-        self.asleep
-            .insert(self.asleep.partition_point(|&other| other > slot), slot);
+    pub fn set_idle(&mut self, member: usize, delegate: Option<u16>) {
+        self.idle[member] = delegate;
     }
 
-    /// Chooses the threads that the ready jobs need, and marks them as awake.
-    pub fn threads_to_wake(&mut self, host_slot_is_free: bool) -> Wakes {
-        let enough = self.looking + WAKES_AT_ONCE + 1;
-        let mut vacancies = 0;
+    pub fn coming(&self) -> usize {
+        self.coming.iter().filter(|&&is_coming| is_coming).count()
+    }
+
+    /// Chooses the idle members that the open jobs need, besides `others` that will come unasked.
+    /// Says whether more are needed than there are.
+    pub fn call(&mut self, crew: &Crew, others: usize, wakes: &mut Wakes) -> bool {
+        let (mut vacancies, mut oldest) = (0, None);
         for entry in &self.jobs {
             vacancies += entry.vacancies();
-            if vacancies >= enough {
+            if vacancies > 0 {
+                oldest.get_or_insert(entry.seat.job());
+            }
+            if vacancies > others + FAN_OUT {
                 break;
             }
         }
-        let mut wakes = Wakes::new();
-        while vacancies > self.looking && wakes.len() < WAKES_AT_ONCE {
-            let Some(slot) = self.asleep.pop() else { break };
-            self.looking += 1;
-            wakes.push(slot);
+        for _ in self.coming() + others..vacancies {
+            let idle = || (0..crew.members.len()).filter(|&member| self.idle[member].is_some());
+            let is_owner = |&at: &usize| oldest.is_some_and(|it| it.is_dealt_to(&crew.members[at]));
+            let Some(member) = idle().find(is_owner).or_else(|| idle().next()) else {
+                return true;
+            };
+            wakes.extend(self.idle[member].take());
+            self.coming[member] = true;
         }
-        let short_handed = vacancies > self.looking && self.asleep.is_empty();
-        if short_handed && host_slot_is_free && self.cannot_count_on_host() {
-            wakes.extend(self.summon_stand_in());
+        false
+    }
+
+    pub fn delegate(&self) -> Option<u16> {
+        self.delegate
+    }
+
+    /// Whether the crew above knows of an idle thread here, and so will call if it has work.
+    pub fn has_delegate(&self) -> bool {
+        self.delegate.is_some() && self.idle.contains(&self.delegate)
+    }
+
+    /// Says whether the choice has changed. If so, the crew above must be told.
+    pub fn choose_delegate(&mut self) -> bool {
+        let (before, lowest) = (self.delegate, self.idle.into_iter().flatten().next());
+        if !self.has_delegate() || lowest == self.first_slot {
+            self.delegate = lowest;
         }
-        wakes
-    }
-
-    /// A lone short job is usually waited for at once. If not, its team calls the stand-in later.
-    fn cannot_count_on_host(&self) -> bool {
-        let is_long = |job: &Job| {
-            job.workload.is_ordered
-                || job
-                    .workload
-                    .nanos
-                    .is_none_or(|nanos| nanos >= LONG_JOB_NANOS)
-        };
-        let nobody_is_coming = self.looking == 0 && !self.has_team();
-        nobody_is_coming
-            || self.sleeping_waiters > 0
-            || self.jobs.len() > 1
-            || self.jobs.iter().any(|entry| is_long(&entry.job))
-    }
-
-    pub fn summon_stand_in(&mut self) -> Option<usize> {
-        (self.stand_in == StandIn::Asleep).then(|| {
-            self.stand_in = StandIn::Awake;
-            HOST_SLOT
-        })
-    }
-}
-
-fn assign(entry: &mut Entry) -> Assignment {
-    entry.team += 1;
-    Assignment {
-        job: entry.job.clone(),
-        is_first: !std::mem::replace(&mut entry.started, true),
+        self.delegate != before
     }
 }

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use super::job::Job;
 use super::node::in_callback;
 use super::pool::{Occupant, Pool};
-use super::run_queue::{Assignment, HOST_SLOT, RunQueue};
+use super::root_queue::RootQueue;
+use super::run_queue::Assignment;
 use super::{Node, Origin};
 use crate::os::thread;
 
@@ -49,15 +50,13 @@ pub fn wait(node: &Node, scope: Scope) {
 fn wait_in_callback(node: &Node, waiter: Option<Waiter>) {
     while !node.has_ended() {
         let assignment = waiter.as_ref().and_then(|waiter| {
-            let mut run_queue = waiter.origin.pool.run_queue.lock();
+            let mut root = waiter.origin.pool.lock_root();
             let fits = |job: &Job| thread::stack_fits(job.workload.stack_bytes);
-            let assignment = waiter
-                .choose(&mut run_queue)
-                .or_else(|| run_queue.join(fits))?;
+            let assignment = waiter.choose(&mut root).or_else(|| root.join(fits))?;
             Some((&waiter.origin.pool, assignment))
         });
         match assignment {
-            Some((pool, assignment)) => pool.serve(assignment, HOST_SLOT, |_| !node.has_ended()),
+            Some((pool, assignment)) => pool.serve(assignment, |_| !node.has_ended()),
             None => thread::nap(POLL_NANOS),
         }
     }
@@ -72,41 +71,41 @@ struct Waiter<'a> {
 impl Waiter<'_> {
     fn wait(&self) {
         let pool = &self.origin.pool;
-        let mut run_queue = pool.run_queue.lock();
+        let mut root = pool.lock_root();
         if pool.admits_callers && !pool.host_slot_holds(Occupant::Waiter) {
-            pool.give_host_slot(&mut run_queue, Occupant::Waiter);
-            drop(run_queue);
+            pool.give_host_slot(&mut root, Occupant::Waiter);
+            drop(root);
             self.help(pool);
-            run_queue = pool.run_queue.lock();
-            pool.give_host_slot(&mut run_queue, Occupant::Nobody);
+            root = pool.lock_root();
+            pool.give_host_slot(&mut root, Occupant::Nobody);
         } else if pool.admits_callers {
-            drop(run_queue);
+            drop(root);
             thread::spin_until(SLOTLESS_SPIN_NANOS, || self.node.has_settled());
-            run_queue = pool.run_queue.lock();
+            root = pool.lock_root();
         }
         if self.node.has_settled() {
-            return pool.wake_threads(run_queue);
+            return pool.wake_threads(root);
         }
-        run_queue.sleeping_waiters += 1;
-        pool.wake_threads(run_queue);
+        root.sleeping_waiters += 1;
+        pool.wake_threads(root);
         self.node.sleep_until_settled();
-        pool.run_queue.lock().sleeping_waiters -= 1;
+        pool.lock_root().sleeping_waiters -= 1;
     }
 
     /// Returns when the node has settled, or when the stand-in could use the slot better.
     fn help(&self, pool: &Arc<Pool>) {
         while !self.node.has_settled() {
             let news = pool.news();
-            let mut run_queue = pool.run_queue.lock();
-            if let Some(assignment) = self.choose(&mut run_queue) {
-                drop(run_queue);
-                pool.serve(assignment, HOST_SLOT, |_| !self.node.has_ended());
+            let mut root = pool.lock_root();
+            if let Some(assignment) = self.choose(&mut root) {
+                drop(root);
+                pool.serve(assignment, |_| !self.node.has_ended());
                 continue;
             }
-            if run_queue.has_vacancy() {
+            if root.has_vacancy() {
                 return;
             }
-            drop(run_queue);
+            drop(root);
             if !thread::spin_until(SPIN_NANOS, || {
                 self.node.has_settled() || pool.news() != news
             }) {
@@ -116,11 +115,10 @@ impl Waiter<'_> {
     }
 
     /// Prefers what the wait surely needs. Anything else must not be able to hold the caller up.
-    fn choose(&self, run_queue: &mut RunQueue) -> Option<Assignment> {
+    fn choose(&self, root: &mut RootQueue) -> Option<Assignment> {
         let fits = |job: &Job| thread::stack_fits(job.workload.stack_bytes);
-        run_queue
-            .join(|job| self.needs(job) && fits(job))
-            .or_else(|| run_queue.join(|job| job.is_easy_to_leave() && fits(job)))
+        root.join(|job| self.needs(job) && fits(job))
+            .or_else(|| root.join(|job| job.is_easy_to_leave() && fits(job)))
     }
 
     fn needs(&self, job: &Job) -> bool {

@@ -1,5 +1,6 @@
 use std::sync::{Arc, mpsc};
 
+use ursa_os::machine::Domain;
 use ursa_runtime::{Command, Context, Device, Error, Partition, Queue, Settings};
 
 use crate::rig::{IN_ORDER, Rig, in_own_process};
@@ -70,7 +71,31 @@ fn a_sub_device_keeps_to_its_own_cpus() {
         assert_eq!(receiver.recv().unwrap(), part.cpus());
         seen.extend_from_slice(part.cpus());
     }
+    seen.sort();
     assert_eq!(seen, whole.cpus());
+}
+
+#[test]
+fn the_affinity_domains_on_offer_divide_the_device() {
+    let whole = Device::with_settings(Settings::default(), None);
+    let offered: Vec<_> = whole.domains().collect();
+    for domain in Domain::ALL {
+        let parts = whole.partition(Partition::ByDomain(Some(domain)));
+        assert_eq!(parts.is_ok(), offered.contains(&domain));
+        let Ok(parts) = parts else { continue };
+        let mut cpus: Vec<_> = parts.iter().flat_map(|it| it.cpus().to_vec()).collect();
+        cpus.sort();
+        assert_eq!(cpus, whole.cpus());
+        let total: u32 = units(&parts).iter().sum();
+        assert_eq!(total, whole.properties().compute_units);
+        assert!(parts.len() > 1 && parts[0].domains().all(|finer| finer != domain));
+    }
+    let next = whole.partition(Partition::ByDomain(None)).ok();
+    assert_eq!(
+        next.map(|parts| parts[0].parent().unwrap().1.clone()),
+        offered.first().map(|&it| Partition::ByDomain(Some(it)))
+    );
+    assert_eq!(device(1).domains().count(), 0);
 }
 
 #[test]

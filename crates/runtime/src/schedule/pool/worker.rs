@@ -2,10 +2,13 @@
 
 use std::sync::Arc;
 
+use super::climb::Climb;
 use super::{Occupant, Pool};
 use crate::os::thread;
-use crate::schedule::run_queue::{Assignment, HOST_SLOT, RunQueue, StandIn};
-use crate::sync::MutexGuard;
+use crate::schedule::job::Job;
+use crate::schedule::root_queue::StandIn;
+use crate::schedule::run_queue::{Assignment, Stint};
+use crate::schedule::tree::HOST_SLOT;
 
 /// How long an idle thread looks out for more work before it sleeps.
 const SPIN_NANOS: u64 = 200_000;
@@ -15,19 +18,21 @@ const HOST_GRACE_NANOS: u64 = 100_000;
 const MOST_GRACES: u32 = 16;
 
 pub fn run(pool: &Arc<Pool>, slot: usize) {
+    let parker = &pool.parkers[slot].0;
+    let mut regular = Regular {
+        pool,
+        slot,
+        nanos_without_host: 0,
+        sequence_seen: 0,
+    };
     loop {
-        match slot {
-            HOST_SLOT => stand_in(pool),
-            _ => Regular {
-                pool,
-                slot,
-                nanos_without_host: 0,
-                sequence_seen: 0,
-            }
-            .work_until_idle(),
+        if slot == HOST_SLOT {
+            stand_in(pool);
+            parker.wait(0);
+        } else {
+            regular.work_until_idle();
+            parker.wait(SPIN_NANOS);
         }
-        pool.sleep(slot);
-        pool.cpus.confine_this_thread();
     }
 }
 
@@ -39,51 +44,51 @@ struct Regular<'a> {
 }
 
 impl<'a> Regular<'a> {
-    /// Starts out marked as looking, and ends marked as asleep.
+    /// Ends marked as idle.
     fn work_until_idle(&mut self) {
-        let pool = self.pool;
-        let mut patient = true;
+        let mut climb = self.climb();
         loop {
-            let news = pool.news();
-            let mut run_queue = pool.run_queue.lock();
-            if let Some(assignment) = run_queue.join_any() {
-                self.stop_looking(run_queue);
-                self.serve(assignment);
-                patient = true;
-            } else if patient {
-                drop(run_queue);
-                patient = thread::spin_until(SPIN_NANOS, || pool.news() != news);
-            } else {
-                return run_queue.fall_asleep(self.slot);
+            let found = climb.seek();
+            self.pool.wake(climb.end(found.is_none()));
+            let Some((assignment, is_from_root)) = found else {
+                return;
+            };
+            let stint = self.work(assignment, is_from_root);
+            climb = self.climb();
+            if let Some((job, busy_nanos)) = climb.leave(stint) {
+                climb = self.finish(climb, job, busy_nanos);
             }
         }
     }
 
-    fn stop_looking(&self, mut run_queue: MutexGuard<'a, RunQueue>) {
-        run_queue.looking -= 1;
-        self.pool.wake_threads(run_queue);
+    fn climb(&self) -> Climb<'a> {
+        Climb::new(self.pool, self.slot)
     }
 
-    /// Counts as looking while it finishes the job, so that a successor wakes nobody needlessly.
-    fn serve(&mut self, assignment: Assignment) {
-        let pool = self.pool;
-        let mut before = 0;
-        let job = pool.work(assignment, self.slot, |nanos| {
-            self.watch_host_slot(nanos - std::mem::replace(&mut before, nanos));
+    /// Only the few threads that got their seats at the root watch the host's slot.
+    fn work(&mut self, assignment: Assignment, watches: bool) -> Stint {
+        let (pool, mut before) = (self.pool, 0);
+        pool.work(assignment, self.slot, |nanos| {
+            if watches {
+                self.watch_host_slot(nanos - std::mem::replace(&mut before, nanos));
+            }
             true
-        });
-        let mut run_queue = pool.run_queue.lock();
-        run_queue.looking += 1;
-        let done = run_queue.leave(job);
-        drop(run_queue);
-        let Some(worklist) = done.map(|job| job.finish()) else {
-            return;
-        };
-        if worklist.has_callbacks() {
-            self.stop_looking(pool.run_queue.lock());
-            worklist.run_callbacks();
-            pool.run_queue.lock().looking += 1;
+        })
+    }
+
+    /// Counts as coming while it finishes the job, so that a successor wakes nobody needlessly.
+    fn finish(&self, mut climb: Climb<'a>, job: Job, busy_nanos: u64) -> Climb<'a> {
+        climb.root().finishing += 1;
+        self.pool.wake(climb.end(false));
+        let worklist = job.finish(busy_nanos);
+        let mut climb = self.climb();
+        climb.root().finishing -= 1;
+        if !worklist.has_callbacks() {
+            return climb;
         }
+        self.pool.wake(climb.end(false));
+        worklist.run_callbacks();
+        self.climb()
     }
 
     fn watch_host_slot(&mut self, worked_nanos: u64) {
@@ -97,31 +102,26 @@ impl<'a> Regular<'a> {
             if self.pool.host_has_enqueued(&mut self.sequence_seen) {
                 return;
             }
-            let mut run_queue = self.pool.run_queue.lock();
-            let summoned = run_queue
-                .has_vacancy()
-                .then(|| run_queue.summon_stand_in())
-                .flatten();
-            drop(run_queue);
-            if let Some(slot) = summoned {
-                self.pool.wake(slot);
-            }
+            let mut root = self.pool.lock_root();
+            let summoned = root.has_vacancy().then(|| root.summon_stand_in()).flatten();
+            drop(root);
+            self.pool.wake(summoned.into_iter().collect());
         }
     }
 }
 
 /// A host that is still enqueueing needs its CPU, and would stall a batch that it interrupted.
 fn give_host_time(pool: &Pool) {
-    let run_queue = pool.run_queue.lock();
+    let root = pool.lock_root();
     let naps = match (
-        pool.admits_callers && run_queue.sleeping_waiters == 0,
-        run_queue.regulars,
+        pool.admits_callers && root.sleeping_waiters == 0,
+        root.regulars,
     ) {
         (false, _) => 0,
         (true, 0) => 1,
         (true, _) => MOST_GRACES,
     };
-    drop(run_queue);
+    drop(root);
     let mut seen = 0;
     for _ in 0..naps {
         if !pool.host_has_enqueued(&mut seen) {
@@ -137,24 +137,24 @@ fn stand_in(pool: &Arc<Pool>) {
     let mut patient = false;
     loop {
         let news = pool.news();
-        let mut run_queue = pool.run_queue.lock();
+        let mut root = pool.lock_root();
         let displaced = || pool.host_slot_holds(Occupant::Waiter);
         if displaced() {
-            run_queue.stand_in = StandIn::Asleep;
+            root.stand_in = StandIn::Asleep;
             return;
         }
-        if let Some(assignment) = run_queue.join_any() {
-            pool.give_host_slot(&mut run_queue, Occupant::StandIn);
-            pool.wake_threads(run_queue);
-            pool.serve(assignment, HOST_SLOT, |_| !displaced());
+        if let Some(assignment) = root.join_any(None) {
+            pool.give_host_slot(&mut root, Occupant::StandIn);
+            pool.wake_threads(root);
+            pool.serve(assignment, |_| !displaced());
             patient = true;
-        } else if patient && (run_queue.has_team() || !pool.admits_callers) {
+        } else if patient && (root.queue.has_team() || !pool.admits_callers) {
             // On the host's CPU, only while a running job may have a successor.
-            drop(run_queue);
+            drop(root);
             patient = thread::spin_until(SPIN_NANOS, || pool.news() != news || displaced());
         } else {
-            pool.give_host_slot(&mut run_queue, Occupant::Nobody);
-            run_queue.stand_in = StandIn::Asleep;
+            pool.give_host_slot(&mut root, Occupant::Nobody);
+            root.stand_in = StandIn::Asleep;
             return;
         }
     }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use shuttle::rand::{Rng, thread_rng};
-use shuttle::sync::mpsc;
+use shuttle::sync::{Barrier, mpsc};
 
 use self::sync::Mutex;
 use crate::schedule::{self, Node, Order, Pool, Scope, Stage, Status, Timeline, Work, Workload};
@@ -25,11 +25,11 @@ struct Probe {
 impl Probe {
     fn new(follows: &[&Arc<Probe>]) -> Arc<Self> {
         Arc::new(Self {
-            runs: (0..thread_rng().gen_range(1..6))
+            runs: (0..thread_rng().gen_range(1..12))
                 .map(|_| AtomicU32::new(0))
                 .collect(),
             follows: follows.iter().copied().cloned().collect(),
-            nanos: [None, Some(100), Some(100_000)][thread_rng().gen_range(0..3)],
+            nanos: [None, Some(100), Some(32_000), Some(100_000)][thread_rng().gen_range(0..4)],
             signal: None,
         })
     }
@@ -62,12 +62,23 @@ impl Work for Arc<Probe> {
     }
 }
 
-fn pool(slots: Range<usize>) -> Arc<Pool> {
-    Pool::new(
-        thread_rng().gen_range(slots),
-        os::CpuSet,
-        thread_rng().gen_bool(0.8),
-    )
+/// Slots on each NUMA node. The later ones make trees of two and three levels.
+const SHAPES: [&[usize]; 9] = [
+    &[1],
+    &[2],
+    &[3],
+    &[1, 1],
+    &[2, 2],
+    &[1, 3],
+    &[6],
+    &[5, 2],
+    &[2, 1, 1, 1, 3],
+];
+
+fn pool(least_slots: usize) -> Arc<Pool> {
+    let shape = SHAPES[thread_rng().gen_range(least_slots - 1..SHAPES.len())];
+    let nodes = shape.iter().map(|&slots| (slots, os::CpuSet));
+    Pool::new(nodes.collect(), thread_rng().gen_bool(0.8))
 }
 
 fn enqueue(timeline: &mut Timeline, probe: &Arc<Probe>, waits: &[&Node]) -> Arc<Node> {
@@ -95,7 +106,7 @@ fn check(scenario: fn()) {
 }
 
 fn chains_from_two_hosts() {
-    let pool = pool(1..4);
+    let pool = pool(1);
     let chain = move || {
         let mut timeline = Timeline::new(pool.clone(), true);
         let mut last = Probe::new(&[]);
@@ -128,7 +139,7 @@ fn chains_run_when_threads_fail_to_start() {
 #[test]
 fn a_diamond_behind_a_user_event_runs_or_fails_as_a_whole() {
     check(|| {
-        let mut timeline = Timeline::new(pool(1..4), false);
+        let mut timeline = Timeline::new(pool(1), false);
         let (gate, succeeds) = (Node::manual(), thread_rng().gen_bool(0.7));
         let (opener, result) = (
             gate.clone(),
@@ -155,7 +166,7 @@ fn a_diamond_behind_a_user_event_runs_or_fails_as_a_whole() {
 #[test]
 fn work_goes_on_beside_a_job_that_waits_for_the_host() {
     check(|| {
-        let mut timeline = Timeline::new(pool(2..4), false);
+        let mut timeline = Timeline::new(pool(2), false);
         let (sender, receiver) = mpsc::channel();
         let (runs, signal) = (vec![AtomicU32::new(0)], Some(Mutex::new(receiver)));
         let stuck = Arc::new(Probe {
@@ -174,8 +185,8 @@ fn work_goes_on_beside_a_job_that_waits_for_the_host() {
     });
 }
 
-/// As many units as the pool has slots, none of which ends before all have started.
-struct Meeting(u64, shuttle::sync::Barrier);
+/// Units of which none ends before all of its meeting have started.
+struct Meeting(u64, Arc<Barrier>);
 
 impl Work for Meeting {
     fn workload(&self) -> Workload {
@@ -197,11 +208,12 @@ impl Work for Meeting {
 #[test]
 fn ordered_jobs_from_two_hosts_each_get_every_slot() {
     check(|| {
-        let pool = pool(1..4);
+        let pool = pool(1);
         let host = move || {
             let mut timeline = Timeline::new(pool.clone(), true);
             for _ in 0..2 {
-                let meeting = Meeting(pool.slots as u64, shuttle::sync::Barrier::new(pool.slots));
+                let units = pool.slots.min(thread_rng().gen_range(1..12));
+                let meeting = Meeting(units as u64, Arc::new(Barrier::new(units)));
                 let node = timeline.append(Some(Box::new(meeting)), Order::default());
                 node.release();
                 wait_somehow(&node);
@@ -215,9 +227,63 @@ fn ordered_jobs_from_two_hosts_each_get_every_slot() {
 }
 
 #[test]
+fn as_many_jobs_as_there_are_slots_run_at_once() {
+    check(|| {
+        let pool = pool(1);
+        let mut timeline = Timeline::new(pool.clone(), false);
+        for _ in 0..2 {
+            let barrier = Arc::new(Barrier::new(pool.slots));
+            let start = |_| {
+                let meeting = Box::new(Meeting(1, barrier.clone()));
+                let node = timeline.append(Some(meeting), Order::default());
+                node.release();
+                node
+            };
+            let nodes: Vec<_> = (0..pool.slots).map(start).collect();
+            nodes.iter().for_each(|node| wait_somehow(node));
+            assert!(timeline.is_idle());
+        }
+    });
+}
+
+/// Fails at one of its units.
+struct Faulty(u64);
+
+impl Work for Faulty {
+    fn workload(&self) -> Workload {
+        Workload {
+            units: 0..16,
+            ..Workload::default()
+        }
+    }
+
+    fn run(&self, units: Range<u64>) -> crate::Result<()> {
+        match units.contains(&self.0) {
+            true => Err(crate::Error::Panicked),
+            false => Ok(()),
+        }
+    }
+}
+
+#[test]
+fn an_abandoned_job_leaves_nothing_to_the_next() {
+    check(|| {
+        let mut timeline = Timeline::new(pool(1), true);
+        let faulty = Box::new(Faulty(thread_rng().gen_range(0..16)));
+        let failed = timeline.append(Some(faulty), Order::default());
+        failed.release();
+        wait_somehow(&failed);
+        assert_eq!(failed.status(), Status::Failed(crate::Error::Panicked));
+        let probe = Probe::new(&[]);
+        wait_somehow(&enqueue(&mut timeline, &probe, &[]));
+        assert!(probe.has_run(1));
+    });
+}
+
+#[test]
 fn a_callback_that_blocks_holds_up_nothing() {
     check(|| {
-        let mut timeline = Timeline::new(pool(1..4), true);
+        let mut timeline = Timeline::new(pool(1), true);
         let (gate, probes) = (Node::manual(), [Probe::new(&[]), Probe::new(&[])]);
         let first = enqueue(&mut timeline, &probes[0], &[&gate]);
         let second = enqueue(&mut timeline, &probes[1], &[]);
@@ -234,7 +300,7 @@ fn a_callback_that_blocks_holds_up_nothing() {
 #[test]
 fn a_paused_pool_resumes_for_a_waiter() {
     check(|| {
-        let pool = pool(1..4);
+        let pool = pool(1);
         let (mut timeline, probe) = (Timeline::new(pool.clone(), true), Probe::new(&[]));
         enqueue(&mut timeline, &Probe::new(&[]), &[]);
         let node = enqueue(&mut timeline, &probe, &[]);

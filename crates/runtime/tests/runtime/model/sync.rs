@@ -1,5 +1,7 @@
 //! The `os` crate's `sync` module, on the checker's primitives.
 
+pub use std::sync::Arc;
+
 pub use shuttle::sync::MutexGuard;
 pub use shuttle::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 pub use shuttle::thread_local;
