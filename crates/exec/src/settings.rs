@@ -107,6 +107,7 @@ impl Settings {
             device: self.device,
             target: self.target.clone(),
             check: self.check,
+            source_folder: None,
             on_threads: ursa_os::thread::on_threads,
         }
     }

@@ -4,6 +4,7 @@
 
 mod arguments;
 pub mod bits;
+pub mod debug;
 pub mod device;
 mod error;
 mod frame;

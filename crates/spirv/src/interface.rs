@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use ursa_ir::debug::Detail;
+
 /// How a module is to be specialised and translated.
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -10,8 +12,8 @@ pub struct Options {
     pub math: MathOptions,
     /// The target fuses multiply-adds in hardware. Without it nothing is contracted.
     pub has_fma: bool,
-    /// Turns each source line's start into a call: see [`LINE_PREFIX`](ursa_ir::intrinsics::LINE_PREFIX).
-    pub mark_lines: bool,
+    /// How much of its debug information a translation has.
+    pub detail: Detail,
     /// Tells the symbols of this module's unnamed things from those of modules linked with it.
     pub unit: usize,
     /// Runs some work on at most so many threads at once, and waits for them.
@@ -25,7 +27,7 @@ impl Default for Options {
             spec_values: BTreeMap::new(),
             math: MathOptions::default(),
             has_fma: false,
-            mark_lines: false,
+            detail: Detail::None,
             unit: 0,
             on_threads: |_, work| work(),
         }

@@ -12,6 +12,7 @@
 mod binary;
 mod bodies;
 mod constant;
+mod debug;
 mod error;
 mod expect;
 mod function;

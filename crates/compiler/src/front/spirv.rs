@@ -20,7 +20,7 @@ pub(super) fn check(
         spec_values: input.spec_values.clone(),
         math: math_options(&Options::parse(&input.options, Step::Compile)?),
         has_fma: config.target.has_fma(),
-        mark_lines: config.check.is_some(),
+        detail: config.detail(),
         unit: position,
         on_threads: config.on_threads,
     };

@@ -64,9 +64,14 @@ impl Writer {
 
     /// The declarations, and then the functions.
     pub fn finish(self) -> String {
-        let declarations = self.declarations.into_inner().into_iter();
+        self.take()
+    }
+
+    /// The same, of a writer that is still borrowed.
+    pub fn take(&self) -> String {
+        let declarations = self.declarations.take().into_iter();
         let declarations: String = declarations.map(|line| line + "\n").collect();
-        declarations + &self.text.into_inner()
+        declarations + &self.text.take()
     }
 
     /// Goes on writing at the end of `text`, and gives what it was writing.

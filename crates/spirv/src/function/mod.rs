@@ -8,6 +8,7 @@ mod built_in;
 mod call;
 mod composite;
 mod convert;
+mod debug;
 mod dispatch;
 mod dominance;
 mod exit;
@@ -29,6 +30,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use spirv::Op;
 
 use crate::binary::{Id, Instruction, Operands};
+use crate::debug::Marker;
 use crate::error::{Error, Fault, Problem, Result, require};
 use crate::expect::Expect;
 use crate::index::{Decorations, FunctionInfo, Index, Signature};
@@ -36,7 +38,6 @@ use crate::limits;
 use dispatch::Handler;
 use flow::Flow;
 pub(crate) use locals::LocalLayout;
-use ursa_ir::intrinsics::LINE_PREFIX;
 use ursa_ir::{Quoted, Type, Value, Writer, list};
 
 /// About as many as a body has for each value that it defines.
@@ -51,6 +52,8 @@ pub(crate) struct Context<'m> {
     pub aggregates: BTreeSet<Id>,
     /// The functions that may [end the work-item](exit). The check takes none to.
     pub exiting: FxHashSet<Id>,
+    /// `None` unless debug information is translated.
+    pub marker: Option<Marker<'m>>,
     contraction_off: bool,
     /// The operations written so far, besides the instructions that the writer counts.
     extra_operations: u64,
@@ -71,6 +74,7 @@ impl<'m> Context<'m> {
             locals,
             aggregates: BTreeSet::new(),
             exiting: FxHashSet::default(),
+            marker: None,
             contraction_off,
             extra_operations: 0,
             library: FxHashSet::default(),
@@ -189,9 +193,11 @@ impl<'m> Translator<'_, 'm> {
     fn function(&mut self, info: &FunctionInfo) -> Result<()> {
         let earlier_functions = self.ir.replace_text(String::new());
         let parameters = self.parameters(info)?;
+        self.mark_function(info.id);
         self.find_blocks(info.words.clone())?;
         while let Some(words) = self.flow.next_block(self.ir) {
             self.products.clear();
+            self.mark_block();
             for instruction in self.index.binary.instructions_in(words) {
                 self.instruction(instruction)?;
             }
@@ -230,9 +236,7 @@ impl<'m> Translator<'_, 'm> {
 
     fn instruction(&mut self, instruction: Instruction<'m>) -> Result<()> {
         if self.index.is_ignored(instruction) {
-            if self.index.options.mark_lines && !self.flow.is_terminated() {
-                self.mark_lines(instruction);
-            }
+            self.follow_ignored(instruction);
             return Ok(());
         }
         (self.word, self.operands) = (instruction.word, instruction.operands);
@@ -251,13 +255,6 @@ impl<'m> Translator<'_, 'm> {
         }
         require(self.operands.is_empty(), "it has too many operands")?;
         self.context.spend(0)
-    }
-
-    fn mark_lines(&mut self, instruction: Instruction) {
-        for line in self.index.lines_begun(instruction) {
-            let name = Quoted(format!("{LINE_PREFIX}{line}"));
-            self.ir.external(Type::VOID, name, &[]);
-        }
     }
 
     fn define(&mut self, id: Id, value: Value<'m>, block: Option<usize>) -> Result<()> {

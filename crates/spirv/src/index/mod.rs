@@ -4,7 +4,6 @@ mod annotations;
 mod constants;
 mod fold;
 mod globals;
-mod lines;
 mod postponed;
 mod types;
 
@@ -49,8 +48,6 @@ pub(crate) struct Index {
     postponed: Vec<(Id, usize)>,
     /// The position in `entry_points` of a kernel of each function.
     entry_numbers: FxHashMap<Id, usize>,
-    /// Empty unless the options ask for lines to be marked.
-    lines: lines::Lines,
     instruction_sets: FxHashMap<Id, InstructionSet>,
     function_numbers: FxHashMap<Id, usize>,
     claimed: FxHashSet<Id>,
@@ -108,7 +105,6 @@ impl Index {
             first_refusal: None,
             postponed: Vec::new(),
             entry_numbers: FxHashMap::default(),
-            lines: lines::Lines::default(),
             instruction_sets: FxHashMap::default(),
             function_numbers: FxHashMap::default(),
             claimed: FxHashSet::default(),
@@ -136,9 +132,6 @@ impl Index {
 
     fn add(&mut self, instruction: Instruction) -> Result<()> {
         let mut operands = instruction.operands;
-        if self.options.mark_lines {
-            self.lines.add(instruction);
-        }
         if self.is_ignored(instruction) {
             return Ok(());
         }

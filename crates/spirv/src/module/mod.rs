@@ -4,12 +4,13 @@ mod faults;
 mod translation;
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::binary::{Binary, Id};
 use crate::bodies;
+use crate::debug::Records;
 use crate::error::{Error, Fault, Problem, Result};
 use crate::function::{LocalLayout, Uses, internal_name};
 use crate::index::{Index, Storage};
@@ -38,6 +39,8 @@ pub struct Module {
     function_ids: Vec<Id>,
     interface: Interface,
     refusals: Refusals,
+    /// Found by the first translation.
+    debug_records: OnceLock<Option<Records>>,
 }
 
 /// A variable of the program, and the variables and functions that its initialiser points at.
@@ -82,6 +85,7 @@ impl Module {
             kernel_ids: Vec::new(),
             function_ids: Vec::new(),
             interface: Interface::default(),
+            debug_records: OnceLock::new(),
             refusals: Refusals::default(),
         };
         module.describe_kernels(&mut faults)?;

@@ -14,6 +14,7 @@ use ursa_ir::{emit, list};
 
 use super::Module;
 use crate::binary::Id;
+use crate::debug::{Marker, Records};
 use crate::error::{Error, Result};
 use crate::function::{self, Context};
 use crate::index::{FunctionInfo, Storage};
@@ -31,6 +32,8 @@ pub(super) fn translate(module: &Module, root: Root, local_offset: u64) -> Resul
     let ir = Writer::default();
     let mut context = Context::new(index, &ir, locals, contraction_off);
     context.exiting = exiting(module, &reached);
+    let records = module.debug_records.get_or_init(|| Records::find(index));
+    context.marker = records.as_ref().map(|records| Marker::new(index, records));
     let mut addresses = BTreeSet::new();
     for &number in &reached {
         let uses = function::translate(&mut context, &index.functions[number]);
@@ -43,13 +46,17 @@ pub(super) fn translate(module: &Module, root: Root, local_offset: u64) -> Resul
         Root::Function(_) => write_c_entry(&context, top)?,
     }
     for id in addresses {
-        declare_address(module, &ir, id)?;
+        declare_address(module, &mut context, id)?;
     }
     let (mut text, mut defined) = (String::new(), FxHashSet::default());
     for &id in &context.aggregates {
         index.types.define(id, &mut defined, &mut text)?;
     }
-    Ok(text + &ir.finish())
+    text += &ir.take();
+    Ok(match context.marker {
+        Some(marker) => marker.finish(text, context.locals.offsets.into_iter()),
+        None => text,
+    })
 }
 
 /// The functions among those `reached` that lead to an exit.
@@ -65,7 +72,8 @@ fn exiting(module: &Module, reached: &BTreeSet<usize>) -> FxHashSet<Id> {
     }))
 }
 
-fn declare_address(module: &Module, ir: &Writer, id: Id) -> Result<()> {
+fn declare_address(module: &Module, context: &mut Context, id: Id) -> Result<()> {
+    let ir = context.ir;
     let Some(global) = module.index.globals.get(&id) else {
         // Declared as a function, since it may be called.
         let function = module.index.function(id)?;
@@ -81,6 +89,7 @@ fn declare_address(module: &Module, ir: &Writer, id: Id) -> Result<()> {
         Storage::Program { .. } => declare_variable(
             ir,
             &module.interface.variables[module.variable_numbers[&id]],
+            (context.marker.as_mut()).map_or(String::new(), |marker| marker.attachment(id)),
         ),
         Storage::Imported(name) => {
             let (name, size) = (Quoted(name), global.size);
@@ -91,7 +100,7 @@ fn declare_address(module: &Module, ir: &Writer, id: Id) -> Result<()> {
     Ok(())
 }
 
-fn declare_variable(ir: &Writer, variable: &Variable) {
+fn declare_variable(ir: &Writer, variable: &Variable, attachment: String) {
     let Variable {
         symbol,
         size,
@@ -110,7 +119,9 @@ fn declare_variable(ir: &Writer, variable: &Variable) {
         format!("external constant {ty}")
     };
     let symbol = Quoted(symbol);
-    ir.declare(format_args!("@{symbol} = {definition}, align {align}"));
+    ir.declare(format_args!(
+        "@{symbol} = {definition}, align {align}{attachment}"
+    ));
 }
 
 /// Defines the function that unpacks the argument block and calls the kernel.
