@@ -22,7 +22,7 @@ pub fn explain(out: &mut dyn Write, input: &Path, options: &str, listings: Listi
         explain: None,
         ..Settings::from_env()?
     };
-    let program = build_file(input, options, settings)?;
+    let program = build_file(input, &format!("{options} -gline-tables-only"), settings)?;
     let executable = program.executable()?;
     for info in executable.kernels() {
         let kernel = executable.kernel(&info.name)?;

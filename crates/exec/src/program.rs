@@ -229,7 +229,7 @@ impl Program {
                     options,
                     settings.device,
                     settings.target.has_fma(),
-                    settings.is_checked(),
+                    settings.least_detail(),
                 )?;
                 let key = settings.cache_dir.as_ref().and_then(|_| clang.cache_key());
                 let slot = key.and_then(|key| {
@@ -351,7 +351,8 @@ fn check_unit(input: Input, position: usize, settings: &Settings) -> Result<Arc<
     let config = settings.config();
     let key = || {
         let (target, check) = (&config.target, config.check);
-        let label = format!("unit {position} {target:?} {check:?} {}", input.options);
+        let (is_debugged, options) = (config.source_folder.is_some(), &input.options);
+        let label = format!("unit {position} {target:?} {check:?} {is_debugged} {options}");
         cache::digest([label.as_bytes(), &input.code])
     };
     if input.format == Format::Spirv {

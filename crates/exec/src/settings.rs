@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use ursa_compiler::{Config, Level};
 use ursa_ir::Result;
+use ursa_ir::debug::Detail;
 use ursa_ir::device::{self, Description};
 use ursa_lanes::MAX_WIDTH;
 use ursa_llvm::Target;
@@ -109,6 +110,14 @@ impl Settings {
             check: self.check,
             source_folder: None,
             on_threads: ursa_os::thread::on_threads,
+        }
+    }
+
+    /// The debug information that OpenCL C gets, whatever its options.
+    pub(crate) fn least_detail(&self) -> Detail {
+        match self.is_checked() || self.explain.is_some() {
+            true => Detail::Lines,
+            false => Detail::None,
         }
     }
 

@@ -74,9 +74,27 @@ impl Module {
         &self.context
     }
 
+    pub(crate) fn has_metadata(&self, name: &str) -> bool {
+        // SAFETY: the module is live, and LLVM reads only `name`'s bytes.
+        !unsafe { LLVMGetNamedMetadata(self.raw(), name.as_ptr().cast(), name.len()) }.is_null()
+    }
+
+    pub fn has_debug_info(&self) -> bool {
+        self.has_metadata("llvm.dbg.cu")
+    }
+
     /// Checks that the IR is well formed, which LLVM's passes and code generator take for granted.
     /// Any edit through a handle may break it, so they are never run without this check.
+    /// If only the debug information is at fault, that is dropped.
     pub fn verify(&self) -> Result<()> {
+        self.run_verifier().or_else(|_| {
+            // SAFETY: the module is live, and this deletes no value.
+            unsafe { llvm_sys::debuginfo::LLVMStripModuleDebugInfo(self.raw()) };
+            self.run_verifier()
+        })
+    }
+
+    fn run_verifier(&self) -> Result<()> {
         let action = LLVMVerifierFailureAction::LLVMReturnStatusAction;
         let mut message = null_mut();
         // SAFETY: the module is live, and the message is ours to free.

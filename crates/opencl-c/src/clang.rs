@@ -7,6 +7,7 @@ use std::path::{Component, Path};
 use crate::options::Options;
 use crate::overloads;
 use crate::process::{self, IDENTITY, Output};
+use ursa_ir::debug::Detail;
 use ursa_ir::device::Description;
 use ursa_ir::{Error, Result};
 use ursa_os::check_file_size;
@@ -78,10 +79,10 @@ impl<'a> Clang<'a> {
         options: &'a Options,
         device: &Description,
         has_fma: bool,
-        keeps_lines: bool,
+        least_detail: Detail,
     ) -> Result<Self> {
         headers.iter().try_for_each(Header::check_name)?;
-        let mut arguments = arguments(options, device, has_fma, keeps_lines);
+        let mut arguments = arguments(options, device, has_fma, least_detail);
         let text = searchable([source, options.for_clang.concat().as_bytes()]);
         let has_outside_inputs = OUTSIDE_INPUTS.iter().any(|word| text.contains(word));
         let text = text + &searchable(headers.iter().map(|header| header.source));
@@ -137,7 +138,7 @@ fn arguments(
     options: &Options,
     device: &Description,
     has_fma: bool,
-    keeps_lines: bool,
+    least_detail: Detail,
 ) -> Vec<String> {
     let standard = options.standard.unwrap_or("CL1.2");
     let features = device.features.iter().filter(|_| standard >= "CL2.0");
@@ -159,9 +160,13 @@ fn arguments(
     if has_fma {
         arguments.extend(["-DFP_FAST_FMAF=1", "-DFP_FAST_FMA=1"].map(String::from));
     }
-    if keeps_lines {
-        arguments.push("-debug-info-kind=line-tables-only".into());
-    }
+    let debug: &[&str] = match options.detail.max(least_detail) {
+        Detail::None => &[],
+        Detail::Lines => &["-debug-info-kind=line-tables-only"],
+        // With its source, a binary can be debugged in another process.
+        Detail::Full => &["-debug-info-kind=limited", "-gembed-source"],
+    };
+    arguments.extend(debug.iter().copied().map(String::from));
     arguments.extend(options.for_clang.iter().cloned());
     arguments
 }

@@ -4,6 +4,7 @@
 //! root then reads only its own.
 
 mod clang;
+mod debug;
 mod kernel;
 mod normalise;
 pub mod options;
@@ -22,6 +23,7 @@ pub use clang::{Clang, Header};
 use pieces::Pieces;
 pub use process::Output;
 use serde::{Deserialize, Serialize};
+use ursa_ir::debug::Detail;
 use ursa_ir::intrinsics::{Intrinsic, KERNEL};
 use ursa_ir::{Export, Function, Import, Linkage, Root};
 use variables::{LocalUses, Locals};
@@ -35,8 +37,8 @@ pub struct Original {
     pub code: Arc<[u8]>,
     pub position: usize,
     pub target: Target,
-    /// A binary that was built for checked mode has lines, which only that mode can use.
-    pub keeps_lines: bool,
+    /// How much is kept of its debug information.
+    pub detail: Detail,
 }
 
 /// What a build learns from an [`Original`], in a form that can be cached.
@@ -103,16 +105,16 @@ impl Original {
         let roots = Roots {
             kernels,
             functions,
-            pieces: self.cut(module),
+            pieces: self.cut(module)?,
         };
         Ok(Checked { interface, roots })
     }
 
-    fn cut(&self, mut module: Module) -> Pieces {
-        if !self.keeps_lines {
-            module.strip_debug_info();
+    fn cut(&self, mut module: Module) -> Result<Pieces> {
+        if self.detail < Detail::Full && module.has_debug_info() {
+            module.run_passes(&self.target, "strip-nonlinetable-debuginfo")?;
         }
-        normalise::normalise(&module, self.position, &self.target)
+        Ok(normalise::normalise(&module, self.position, &self.target))
     }
 }
 
@@ -223,7 +225,7 @@ impl Bitcode {
         if let Some(whole) = self.whole.get() {
             return Ok(whole);
         }
-        let whole = self.original.cut(Module::parse(&self.original.code)?);
+        let whole = self.original.cut(Module::parse(&self.original.code)?)?;
         Ok(self.whole.get_or_init(|| whole))
     }
 
@@ -246,6 +248,7 @@ impl Bitcode {
         let needed = [symbol, &base].map(String::as_str);
         let needed = &needed[..if locals.offsets.is_empty() { 1 } else { 2 }];
         let text = normalise::respelt(&self.pieces_with(symbol)?.gather(needed)?);
+        let text = debug::adapt(text, &locals.offsets, local_offset);
         let mut module = Module::parse_in(context, text)?;
         module.verify()?;
         for global in module.functions().chain(module.variables()) {

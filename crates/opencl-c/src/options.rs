@@ -1,5 +1,6 @@
 //! Build options: the standard ones, other vendors' tuning options, and errors for the rest.
 
+use ursa_ir::debug::Detail;
 use ursa_ir::{Error, Result};
 
 /// Standard options that clang takes as they are.
@@ -24,8 +25,6 @@ const WITHOUT_EFFECT: &[&str] = &[
     "-cl-no-subgroup-ifp",
     "-cl-opt-disable",
     "-cl-strict-aliasing",
-    "-g",
-    "-gline-tables-only",
     "-O",
     "-O0",
     "-O1",
@@ -75,6 +74,8 @@ pub struct Options {
     pub for_clang: Vec<String>,
     /// The OpenCL C version, if one is asked for.
     pub standard: Option<&'static str>,
+    /// The debug information that is asked for.
+    pub detail: Detail,
     pub create_library: bool,
     /// Other vendors' options.
     pub ignored: Vec<String>,
@@ -93,6 +94,8 @@ impl Options {
                     Some(value) => options.for_clang.push(word + &value),
                     None => return Err(invalid(format!("`{word}` needs a value"))),
                 },
+                "-g" => options.detail = Detail::Full,
+                "-gline-tables-only" => options.detail = options.detail.max(Detail::Lines),
                 "-create-library" if step == Step::Link => options.create_library = true,
                 "-enable-link-options" if step == Step::Link => enable_link_options = true,
                 _ => options.add(word)?,

@@ -117,7 +117,7 @@ fn is_plain(byte: u8) -> bool {
 }
 
 /// How LLVM prints the name of a global.
-fn spelling(symbol: &str) -> String {
+pub fn spelling(symbol: &str) -> String {
     if symbol.bytes().all(is_plain) && !symbol.starts_with(|c: char| c.is_ascii_digit()) {
         return format!("@{symbol}");
     }

@@ -180,7 +180,7 @@ fn original(input: &Input, position: usize, config: &Config) -> Original {
         code: input.code.clone(),
         position,
         target: config.target.clone(),
-        keeps_lines: config.check.is_some(),
+        detail: config.detail(),
     }
 }
 
