@@ -26,10 +26,9 @@ const LAUNCH_FLAGS_MASK: u32 = !0b11;
 const CLUSTER_PROPERTY: u32 = 40;
 const WORK_GROUP_PROPERTY: u32 = 41;
 
-/// Device queries for experimental features, all absent: IPC, clocks, graphs, host tasks and so on.
-const LATER_FEATURES: [u32; 14] = [
-    0x2023, 0x2024, 0x2025, 0x2026, 0x2060, 0x2061, 0x2062, 0x2070, 0x2080, 0x2090, 0x20A0, 0x6002,
-    0x6003, 0x9000,
+/// Device queries for experimental features, all absent: IPC, graphs, host tasks and so on.
+const LATER_FEATURES: [u32; 11] = [
+    0x2023, 0x2024, 0x2025, 0x2026, 0x2070, 0x2080, 0x2090, 0x20A0, 0x6002, 0x6003, 0x9000,
 ];
 
 /// `ur_kernel_launch_ext_properties_t` with flags, and `ur_kernel_launch_workgroup_property_t` with
@@ -349,6 +348,8 @@ pub(super) unsafe extern "C" fn urDeviceGetInfo2026_0(
     let stand_in = match CEnum::raw(query) {
         // The parts of an Intel GPU, from 2026.1.
         133..=139 => MaybeUninit::new(UR_DEVICE_INFO_GPU_EU_COUNT),
+        // A kernel's clocks, of each scope.
+        0x2060..=0x2062 => MaybeUninit::new(UR_DEVICE_INFO_AVAILABLE),
         number if LATER_FEATURES.contains(&number) => {
             MaybeUninit::new(UR_DEVICE_INFO_ESIMD_SUPPORT)
         }

@@ -14,6 +14,7 @@
 
 #![forbid(unsafe_code)]
 
+pub mod byte_dot;
 pub mod image;
 mod library;
 pub mod lower;
@@ -26,7 +27,7 @@ use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use lower::division::{DIVISOR_PREFIX, QUOTIENT_PREFIX, divisor, quotient};
-use ursa_ir::intrinsics::Intrinsic;
+use ursa_ir::intrinsics::{HOST_CLOCK, Intrinsic};
 use ursa_ir::{Type, Writer, emit};
 
 /// A definition has no operand that it borrows.
@@ -88,6 +89,8 @@ pub fn module<'a>(names: impl IntoIterator<Item = &'a str>, cpu: Cpu) -> String 
         let Some(text) = definition_for(&name, cpu) else {
             if let Some(intrinsic) = Intrinsic::from_name(&name) {
                 _ = writeln!(module, "{}", intrinsic.declaration());
+            } else if name == HOST_CLOCK {
+                _ = writeln!(module, "declare i64 @{HOST_CLOCK}() nounwind");
             }
             continue;
         };

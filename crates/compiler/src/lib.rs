@@ -10,6 +10,7 @@
 #![forbid(unsafe_code)]
 
 pub mod binary;
+mod byte_dot;
 pub mod check;
 mod config;
 pub mod fast;

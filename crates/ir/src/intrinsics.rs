@@ -13,6 +13,8 @@ pub const KERNEL: &str = "ursa.kernel";
 pub const ADDRESS_PREFIX: &str = "ursa.address.";
 /// Precedes `file:line`, to name a `void ()` function whose calls mark where that line starts.
 pub const LINE_PREFIX: &str = "ursa.line.";
+/// Starts the name of each [`Intrinsic::ByteDot`].
+pub const BYTE_DOT_PREFIX: &str = "ursa.dot.";
 /// `i32 (ptr format, ptr descriptors, ptr values, i32 count)`. `descriptors` has an `i32` for each
 /// argument: lanes, element bits << 8, and kind << 16 (0 integer, 1 float, 2 pointer). `values`
 /// has an `i64` for each element: an integer zero-extended, a float as a double, or an address.
@@ -101,6 +103,11 @@ name_parts! {
     }
 }
 
+name_parts! {
+    /// How a product reads its two operands. Of mixed ones, the unsigned comes first.
+    Signs { Unsigned = "uu", Mixed = "us", Signed = "ss" }
+}
+
 impl Combiner {
     pub fn is_float(self) -> bool {
         matches!(self, Self::FAdd | Self::FMul | Self::FMin | Self::FMax)
@@ -156,6 +163,8 @@ pub enum Intrinsic {
     Shuffle(Element),
     /// `i64 (i1)`: a bit for each active lane that passed true.
     Ballot,
+    /// `i32 (i32, i32)`: the dot product of the words' bytes.
+    ByteDot(Signs),
 }
 
 impl Intrinsic {
@@ -171,6 +180,7 @@ impl Intrinsic {
         all.extend(RangeQuery::ALL.iter().copied().map(Self::Range));
         all.extend(SubGroupQuery::ALL.iter().copied().map(Self::SubGroup));
         all.extend(Scope::ALL.iter().copied().map(Self::Barrier));
+        all.extend(Signs::ALL.iter().copied().map(Self::ByteDot));
         for &element in Element::ALL {
             all.extend([Self::Broadcast(element), Self::Shuffle(element)]);
             let combiners = Combiner::ALL.iter();
@@ -217,6 +227,7 @@ impl Intrinsic {
             Self::Broadcast(element) => (element.ty(), vec![element.ty(), Type::ULONG]),
             Self::Shuffle(element) => (element.ty(), vec![element.ty(), Type::UINT]),
             Self::Ballot => (Type::ULONG, vec![Type::BOOL]),
+            Self::ByteDot(_) => (Type::UINT, vec![Type::UINT; 2]),
         }
     }
 
@@ -265,6 +276,7 @@ impl fmt::Display for Intrinsic {
             Self::Broadcast(element) => write!(f, "group.broadcast.{element}"),
             Self::Shuffle(element) => write!(f, "sub_group.shuffle.{element}"),
             Self::Ballot => f.write_str("sub_group.ballot"),
+            Self::ByteDot(signs) => write!(f, "dot.{signs}.i32"),
         }
     }
 }

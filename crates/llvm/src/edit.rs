@@ -60,6 +60,23 @@ impl<'m> Value<'m> {
         }
     }
 
+    /// Makes a call of inline assembly a call of a new declaration, of the same type.
+    pub fn call_instead(self, name: &str) {
+        assert!(self.inline_assembly().is_some());
+        let last = self.operands().count() as u32 - 1;
+        // SAFETY: this is a call in a function, and its callee is its last operand.
+        unsafe {
+            let function = LLVMGetBasicBlockParent(LLVMGetInstructionParent(self.raw()));
+            let kind = LLVMGetCalledFunctionType(self.raw());
+            let callee = Module::declare(LLVMGetGlobalParent(function), name, kind);
+            LLVMSetOperand(self.raw(), last, callee);
+            // Only assembly and intrinsics may have it.
+            for index in 1..=last {
+                LLVMRemoveCallSiteEnumAttribute(self.raw(), index, attribute_id("elementtype"));
+            }
+        }
+    }
+
     /// Leaves a variable's storage to the loader. A constant keeps its value, so that loads fold.
     pub fn make_imported(self) {
         if self.is_constant_variable() {

@@ -174,6 +174,19 @@ impl<'m> Value<'m> {
         self.operands().take(count as usize)
     }
 
+    /// The instructions and the constraints, if this is a call of inline assembly.
+    pub fn inline_assembly(self) -> Option<[String; 2]> {
+        let callee = self.is_indirect_call().then(|| self.operands().last())??;
+        let parts = [LLVMGetInlineAsmAsmString, LLVMGetInlineAsmConstraintString];
+        callee.is(LLVMIsAInlineAsm).then(|| {
+            parts.map(|part| {
+                let mut length = 0;
+                // SAFETY: the kind is checked, and LLVM gives the length of the text.
+                unsafe { text(part(callee.raw(), &mut length), length) }
+            })
+        })
+    }
+
     /// LLVM's number for the convention of a call.
     pub fn calling_convention(self) -> u32 {
         // SAFETY: the opcode is checked.

@@ -29,7 +29,6 @@ const ARGUMENTS: &[&str] = &[
     "-finclude-default-header",
     "-fdeclare-opencl-builtins",
     "-cl-kernel-arg-info",
-    "-cl-uniform-work-group-size",
     "-ffp-contract=on",
     // An `inline` function is defined, as on other devices, whether or not it is inlined.
     "-fgnu89-inline",

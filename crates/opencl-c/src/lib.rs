@@ -3,6 +3,7 @@
 //! A build has what the kernels reach [normalised](normalise), and cuts it into [pieces]. Each
 //! root then reads only its own.
 
+mod assembly;
 mod clang;
 mod debug;
 mod kernel;
@@ -134,10 +135,11 @@ fn read(bitcode: &[u8]) -> Result<Module> {
             "error: the name `{name}` is reserved"
         )));
     }
+    let is_refused = |it: Value| it.is_indirect_call() && assembly::called_by(it).is_none();
     if let Some(function) = module
         .functions()
         .filter(|f| f.is_used() || f.visibility() != Visibility::Private)
-        .find(|f| f.instructions().any(Value::is_indirect_call))
+        .find(|f| f.instructions().any(is_refused))
     {
         let name = function.name().replace(kernel::BODY_PREFIX, "");
         return Err(Error::Compile(format!(

@@ -9,7 +9,7 @@ use ursa_llvm::{Module, Target, Value};
 
 use crate::kernel::{self, SAMPLER_TYPE};
 use crate::pieces::Pieces;
-use crate::{printf, types, variables};
+use crate::{assembly, printf, types, variables};
 
 /// Edits `module`, and cuts up its text. What is gathered from that must still be [`respelt`].
 pub fn normalise(module: &Module, position: usize, target: &Target) -> Pieces {
@@ -33,6 +33,7 @@ pub fn normalise(module: &Module, position: usize, target: &Target) -> Pieces {
     let ir = Writer::default();
     ir.declare_intrinsic(Intrinsic::LocalBase);
     printf::redirect_calls(module, &ir);
+    assembly::replace_calls(module, &ir);
     let kernels = module
         .functions()
         .filter(|f| f.is_spir_kernel() && !f.is_declaration());
@@ -80,7 +81,10 @@ fn is_dropped(line: &str) -> bool {
             .is_some_and(|(_, name)| name.starts_with(prefix))
     };
     line.starts_with("@llvm.")
-        || line.starts_with("declare ") && (declares("llvm.") || declares(printf::PREFIX))
+        || line.starts_with("declare ")
+            && ["llvm.", printf::PREFIX, assembly::PREFIX]
+                .into_iter()
+                .any(declares)
 }
 
 /// Words that go, or stand for others, wherever they are not part of a name or a string.

@@ -16,6 +16,29 @@ const CLASHES: [&str; 4] = [
     "error: static declaration of '",
 ];
 
+/// The header declares some extensions' functions only under these, which OpenCL C 1.2 lacks.
+const FEATURES: [&str; 6] = [
+    "images",
+    "integer_dot_product_input_4x8bit",
+    "integer_dot_product_input_4x8bit_packed",
+    "kernel_clock_scope_device",
+    "kernel_clock_scope_sub_group",
+    "kernel_clock_scope_work_group",
+];
+
+/// The header has these for `read_only` images by mistake.
+const LEFT_OUT: &str = "#ifdef cl_intel_subgroups_short
+void __attribute__((overloadable, convergent))
+    intel_sub_group_block_write_ui(write_only image2d_t, int2, uint);
+void __attribute__((overloadable, convergent))
+    intel_sub_group_block_write_ui2(write_only image2d_t, int2, uint2);
+void __attribute__((overloadable, convergent))
+    intel_sub_group_block_write_ui4(write_only image2d_t, int2, uint4);
+void __attribute__((overloadable, convergent))
+    intel_sub_group_block_write_ui8(write_only image2d_t, int2, uint8);
+#endif
+";
+
 /// Compiles `source` with `clang`. `has_overloads` says that it may need the header, whatever it calls.
 pub fn compile(
     source: &[u8],
@@ -87,8 +110,12 @@ fn with_header(source: &[u8], options: &Options, taken: &[&str]) -> Vec<u8> {
         }
         after += &format!("#pragma pop_macro(\"{name}\")\n");
     }
+    for name in FEATURES.map(|feature| format!("__opencl_c_{feature}")) {
+        before += &format!("#pragma push_macro(\"{name}\")\n#undef {name}\n#define {name} 1\n");
+        after += &format!("#pragma pop_macro(\"{name}\")\n");
+    }
     let folder = env!("CLANG_HEADER_FOLDER");
-    let prelude = format!("{before}#include \"{folder}/opencl-c.h\"\n{after}#line 1\n");
+    let prelude = format!("{before}#include \"{folder}/opencl-c.h\"\n{LEFT_OUT}{after}#line 1\n");
     let source = source.strip_prefix("\u{feff}".as_bytes()).unwrap_or(source);
     [prelude.as_bytes(), source].concat()
 }

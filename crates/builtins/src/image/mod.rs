@@ -4,6 +4,9 @@
 
 mod format;
 
+use ursa_ir::Writer;
+
+use crate::Value;
 use format::Channel;
 pub use format::Format;
 
@@ -28,10 +31,10 @@ pub struct Extent {
 #[repr(C)]
 pub struct Descriptor {
     /// The first pixel's address, less `skew`.
-    base: u64,
+    pub(crate) base: u64,
     /// Kernels read aligned 32-bit words, which never reach into another page.
-    skew: u64,
-    row_pitch: u64,
+    pub(crate) skew: u64,
+    pub(crate) row_pitch: u64,
     slice_pitch: u64,
     layout: u64,
     pub(crate) width: u32,
@@ -50,6 +53,11 @@ impl Descriptor {
     /// The offset of the 8 bytes that say where a pixel keeps its channels, and how. One short piece
     /// of code reads every format by them, and folds to that of one format if they are known.
     pub const LAYOUT: usize = std::mem::offset_of!(Self, layout);
+
+    /// Reads that field of a layout, which follows four positions of 7 bits.
+    pub(crate) fn log_pixel_bytes(f: &Writer, layout: Value) -> Value {
+        f.binary_with("and", f.binary_with("lshr", layout, 28), 7)
+    }
 
     /// Describes the pixels at the address `data`, which is aligned for one channel.
     pub fn new(data: u64, format: Format, extent: Extent) -> Self {

@@ -81,6 +81,22 @@ pub fn shuffle<'a>(f: &Writer, x: Value<'a>, lane: Value<'a>) -> Value<'a> {
     each_lane(f, Intrinsic::Shuffle, x, &[lane])
 }
 
+/// Intel's shift over two sub-groups' worth of values laid end to end, from the lower half's lanes.
+pub fn shuffle_down<'a>(f: &Writer, halves: [Value<'a>; 2], delta: Value) -> Value<'a> {
+    let lane = relative_lane(f, "add", delta);
+    let is_lower = f.compare("ult", lane, sub_group(f, SubGroupQuery::MaxSize));
+    let [lower, upper] = halves.map(|half| shuffle(f, half, lane));
+    f.select(is_lower, lower, upper)
+}
+
+/// The same in the other direction, from the upper half's lanes.
+pub fn shuffle_up<'a>(f: &Writer, halves: [Value<'a>; 2], delta: Value) -> Value<'a> {
+    let lane = relative_lane(f, "sub", delta);
+    let is_lower = f.compare("ult", sub_group(f, SubGroupQuery::LocalId), delta);
+    let [lower, upper] = halves.map(|half| shuffle(f, half, lane));
+    f.select(is_lower, lower, upper)
+}
+
 /// This lane's index, after a binary instruction.
 pub fn relative_lane(f: &Writer, opcode: &str, operand: Value) -> Value<'static> {
     f.binary(opcode, sub_group(f, SubGroupQuery::LocalId), operand)

@@ -5,9 +5,13 @@
 pub mod assembly;
 pub mod atomic;
 pub mod ballot;
+pub mod bit_field;
+pub mod block;
+pub mod clock;
 pub mod collective;
 pub mod copy;
 pub mod division;
+pub mod dot;
 pub mod float_class;
 pub mod printf;
 pub mod work_item;

@@ -4,8 +4,10 @@ use ursa_ir::intrinsics::{Combiner, Scan, Scope, SubGroupQuery};
 use ursa_ir::{Type, Writer};
 
 use super::Call;
+use super::standard::split_lanes;
 use crate::Value;
 use crate::lower::ballot::{self, Relation};
+use crate::lower::block::{self, ImageBlock};
 use crate::lower::collective::{self, lane_in_cluster, relative_lane};
 use crate::lower::copy::{self, AsyncCopy};
 use crate::lower::work_item::sub_group;
@@ -23,6 +25,14 @@ pub(super) fn emit(f: &Writer, call: Call<'_>) -> Option<Value> {
             let name = name.trim_start_matches("non_uniform_");
             on_ballots(f, name, call.arguments).or_else(|| on_lanes(f, name, call.arguments))?
         }
+        Some(("intel_sub", name)) => match (name, call.arguments) {
+            ("shuffle_down", &[a, b, delta]) => collective::shuffle_down(f, [a, b], delta),
+            ("shuffle_up", &[a, b, delta]) => collective::shuffle_up(f, [a, b], delta),
+            _ => match name.strip_prefix("block_") {
+                Some(name) => on_blocks(f, name, call)?,
+                None => on_lanes(f, name, call.arguments)?,
+            },
+        },
         _ => copies(f, call)?,
     };
     Some(if value.ty == Type::BOOL {
@@ -101,6 +111,26 @@ fn on_ballots(f: &Writer, name: &str, arguments: &[Value]) -> Option<Value> {
         ("ballot_exclusive_scan", [_]) => ballot::count(f, given(), Scan::Exclusive),
         ("ballot_find_lsb", [_]) => ballot::lowest(f, given()),
         ("ballot_find_msb", [_]) => ballot::highest(f, given()),
+        _ => return None,
+    })
+}
+
+/// `name` is such as `read4` or `write_us`.
+fn on_blocks(f: &Writer, name: &str, call: Call<'_>) -> Option<Value> {
+    let (name, lanes) = split_lanes(name)?;
+    let (verb, element) = name.split_once('_').unwrap_or((name, "ui"));
+    let log_bytes = ["uc", "us", "ui", "ul"]
+        .iter()
+        .position(|&it| it == element)?;
+    let ty = Type::UINT.with_bits(8 << log_bytes).with_lanes(lanes);
+    let is_image = call.parameters.first()?.image == Some("2d");
+    Some(match (verb, call.arguments, is_image) {
+        ("read", &[block], false) => block::read(f, block, ty),
+        ("write", &[block, data], false) if data.ty == ty => block::write(f, block, data),
+        ("read", &[image, corner], true) => ImageBlock::new(f, image, corner, ty).read(f),
+        ("write", &[image, corner, data], true) if data.ty == ty => {
+            ImageBlock::new(f, image, corner, ty).write(f, data)
+        }
         _ => return None,
     })
 }

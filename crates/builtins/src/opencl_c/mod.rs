@@ -4,6 +4,7 @@
 
 mod atomic;
 mod collective;
+mod integer;
 mod mangling;
 mod relational;
 mod standard;
@@ -41,6 +42,7 @@ pub(crate) fn define(f: &Writer, symbol: &str) -> Option<()> {
             work_item::emit,
             atomic::emit,
             collective::emit,
+            integer::emit,
             relational::emit,
             standard::emit,
         ];

@@ -63,7 +63,7 @@ fn arithmetic(f: &Writer, call: Call<'_>) -> Option<Value> {
 }
 
 /// Takes the length off a name such as `float4` or `vload_half`.
-fn split_lanes(name: &str) -> Option<(&str, u32)> {
+pub(super) fn split_lanes(name: &str) -> Option<(&str, u32)> {
     let (stem, digits) = name.split_at(name.trim_end_matches(|c: char| c.is_ascii_digit()).len());
     match digits {
         "" => Some((stem, 1)),

@@ -1,4 +1,4 @@
-//! The work-item functions, and the questions that a generic pointer answers.
+//! The work-item functions, the clocks, and the questions that a generic pointer answers.
 
 use ursa_ir::intrinsics::{
     GLOBAL_SPACE, Intrinsic, LOCAL_SPACE, PRIVATE_SPACE, RangeQuery, SubGroupQuery,
@@ -7,6 +7,7 @@ use ursa_ir::{Type, Writer};
 
 use super::Call;
 use crate::Value;
+use crate::lower::clock;
 use crate::lower::work_item::{global_linear_id, is_in_space, local_linear_id, range, sub_group};
 
 pub(super) fn emit(f: &Writer, call: Call<'_>) -> Option<Value> {
@@ -23,6 +24,13 @@ pub(super) fn emit(f: &Writer, call: Call<'_>) -> Option<Value> {
                 Value::uint(2),
             )
         }
+        ("clock_read_device" | "clock_read_work_group" | "clock_read_sub_group", []) => {
+            clock::read(f, Type::ULONG)
+        }
+        (
+            "clock_read_hilo_device" | "clock_read_hilo_work_group" | "clock_read_hilo_sub_group",
+            [],
+        ) => clock::read(f, Type::UINT.with_lanes(2)),
         // Work-groups are uniform, so the enqueued sizes are the actual ones.
         (name, arguments) => {
             let name = name.strip_prefix("get_")?.trim_start_matches("enqueued_");

@@ -10,13 +10,17 @@ const EXTENSIONS: &str = "cl_khr_fp16 cl_khr_fp64 cl_khr_3d_image_writes cl_khr_
     cl_khr_int64_base_atomics cl_khr_int64_extended_atomics cl_ext_float_atomics \
     cl_khr_subgroups cl_khr_subgroup_extended_types cl_khr_subgroup_non_uniform_vote \
     cl_khr_subgroup_ballot cl_khr_subgroup_non_uniform_arithmetic cl_khr_subgroup_shuffle \
-    cl_khr_subgroup_shuffle_relative cl_khr_subgroup_clustered_reduce cl_khr_subgroup_rotate";
+    cl_khr_subgroup_shuffle_relative cl_khr_subgroup_clustered_reduce cl_khr_subgroup_rotate \
+    cl_intel_subgroups cl_intel_subgroups_char cl_intel_subgroups_short cl_intel_subgroups_long \
+    cl_khr_extended_bit_ops cl_khr_integer_dot_product cl_khr_kernel_clock";
 
 const FEATURES: &str = "fp64 int64 images 3d_image_writes read_write_images subgroups \
     generic_address_space work_group_collective_functions atomic_order_acq_rel \
     atomic_order_seq_cst atomic_scope_device atomic_scope_all_devices \
     ext_fp32_global_atomic_add ext_fp32_local_atomic_add ext_fp32_global_atomic_min_max \
-    ext_fp64_global_atomic_add ext_fp64_global_atomic_min_max ext_fp16_global_atomic_load_store";
+    ext_fp64_global_atomic_add ext_fp64_global_atomic_min_max ext_fp16_global_atomic_load_store \
+    integer_dot_product_input_4x8bit integer_dot_product_input_4x8bit_packed \
+    kernel_clock_scope_device kernel_clock_scope_work_group kernel_clock_scope_sub_group";
 
 /// Makes clang mangle the header's functions, by giving each an empty body.
 fn header_as_definitions() -> String {

@@ -120,7 +120,9 @@ fn any_signature_is_either_undefined_or_valid() {
 
     let functions = "get_global_id barrier atomic_add atomic_cmpxchg atomic_load atomic_store_explicit \
         atomic_init atomic_compare_exchange_weak async_work_group_copy any isnan vload4 get_fence \
-        sub_group_ballot sub_group_shuffle sub_group_clustered_reduce_min work_group_broadcast";
+        sub_group_ballot sub_group_shuffle sub_group_clustered_reduce_min work_group_broadcast \
+        bit_reverse bitfield_extract_signed dot dot_acc_sat_4x8packed_us_int intel_sub_group_shuffle_up \
+        intel_sub_group_block_read4 intel_sub_group_block_write";
     let parameters = lists(
         &["v", "j", "m", "f", "Dv4_j", "Pi", "Pv", "PPf", "9ocl_event"],
         3,

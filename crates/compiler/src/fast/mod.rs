@@ -9,6 +9,7 @@ use ursa_ir::Result;
 use ursa_lanes::{Declined, Loops, Metadata, Strategy, Tactics, Variant, Vectorised};
 use ursa_llvm::{Effort, Module, Object, Target};
 
+use crate::byte_dot;
 use crate::traits::Traits;
 pub use pipeline::clean_up;
 
@@ -48,7 +49,7 @@ pub fn compile(
         }
     };
     preview(&vectorised.metadata);
-    let (module, effort) = pipeline::finish(scalar, &vectorised, variant, target)?;
+    let (module, effort) = finish(scalar, &vectorised, variant, target)?;
     let object = module.emit_object(target, effort)?;
     vectorised.metadata.is_plain = effort == Effort::None;
     let facts = describe(&vectorised);
@@ -88,8 +89,18 @@ pub fn assembly(mut scalar: Module, variant: &Variant, target: &Target) -> Resul
     let Ok(vectorised) = pipeline::vectorise(&mut scalar, variant, target)? else {
         return Ok(String::new());
     };
-    let (module, effort) = pipeline::finish(scalar, &vectorised, variant, target)?;
+    let (module, effort) = finish(scalar, &vectorised, variant, target)?;
     module.emit_assembly(target, effort)
+}
+
+fn finish(
+    mut scalar: Module,
+    vectorised: &Vectorised,
+    variant: &Variant,
+    target: &Target,
+) -> Result<(Module, Effort)> {
+    byte_dot::define(&mut scalar, &vectorised.text, byte_dot::unit(target))?;
+    pipeline::finish(scalar, vectorised, variant, target)
 }
 
 fn describe(vectorised: &Vectorised) -> Vec<String> {

@@ -5,8 +5,10 @@ mod depth;
 
 use std::collections::{HashMap, HashSet};
 
+use ursa_builtins::byte_dot::Unit;
 use ursa_ir::intrinsics::{Intrinsic, Scope};
 
+use crate::byte_dot;
 use crate::weight::Weight;
 pub use calls::{CHECK, ENTER, LEAVE, MEET, Operation, POLL};
 use ursa_ir::graph::closure;
@@ -27,6 +29,7 @@ const OPTIMISED: Weight = Weight {
 /// Compiles a verified module. Its ids stay calls of the intrinsics, which the loader binds. As
 /// an oracle it is not optimised.
 pub fn compile(mut module: Module, target: &Target, is_oracle: bool) -> Result<Object> {
+    byte_dot::define(&mut module, "", Unit::Portable)?;
     let names = module.undefined_functions();
     let intrinsics = names.iter().filter_map(|name| Intrinsic::from_name(name));
     let meetings: Vec<_> = intrinsics

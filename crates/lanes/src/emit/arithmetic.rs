@@ -1,5 +1,7 @@
 //! Pure instructions, on scalars or on vectors whose booleans are single bits.
 
+use ursa_ir::intrinsics::{BYTE_DOT_PREFIX, Signs};
+
 use super::division::divide;
 use super::masks::Lanes;
 use super::writer::{Reg, Writer, list, long};
@@ -18,6 +20,12 @@ pub fn compute(out: &mut Lanes, function: &Function, inst: &Inst, operands: &[Re
         Op::Float(op, flags) => out.op(ty, format_args!("{op}{flags} {first}, {}", last.name)),
         Op::Cast(cast) => out.cast(*cast, first, inst.ty),
         Op::Select => out.select(first, &operands[1], last),
+        // The compiler defines it afterwards, for this type.
+        Op::Intrinsic(intrinsic) if Signs::from_name(intrinsic.name).is_some() => {
+            let lanes = ty.lanes.map(|it| format!("v{it}")).unwrap_or_default();
+            let name = format!("{BYTE_DOT_PREFIX}{}.{lanes}i32", intrinsic.name);
+            out.op(ty, format_args!("call {ty} @{name}({first}, {last})"))
+        }
         Op::Intrinsic(intrinsic) => {
             let immediate = intrinsic.immediate.iter().map(|text| format!(", {text}"));
             let args = list(operands) + &immediate.collect::<String>();

@@ -196,6 +196,11 @@ impl<'a> Importer<'a> {
             Ursa::Barrier(Scope::Group) => Op::Barrier,
             Ursa::Barrier(Scope::SubGroup) => Op::SubGroupBarrier,
             Ursa::Ballot => Op::Ballot,
+            Ursa::ByteDot(signs) => Op::Intrinsic(Rc::new(Intrinsic {
+                name: signs.name(),
+                flags: String::new(),
+                immediate: None,
+            })),
             Ursa::Shuffle(_) => Op::SubGroup(Collective::Shuffle),
             Ursa::Broadcast(_) => Op::Group(Collective::Shuffle),
             Ursa::Collective(scope, scan, combiner, _) => match scope {

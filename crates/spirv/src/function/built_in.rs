@@ -1,15 +1,16 @@
-//! Built-in variables.
+//! Built-in variables, and the clock.
 //!
 //! Producers cast and index pointers to them, so a function keeps a private copy of each that it
 //! uses, which LLVM then dissolves.
 
-use spirv::BuiltIn;
+use spirv::{BuiltIn, Op};
 
 use super::Translator;
 use crate::error::{Problem, Result};
 use crate::expect::Expect;
 use crate::index::Global;
 use ursa_builtins::lower::ballot::{Relation, related_lanes, to_words};
+use ursa_builtins::lower::clock;
 use ursa_builtins::lower::work_item::{global_linear_id, local_linear_id, ranges, sub_group};
 use ursa_ir::intrinsics::{Intrinsic, RangeQuery, SubGroupQuery};
 use ursa_ir::{Kind, Type, Value, emit};
@@ -42,6 +43,15 @@ impl<'m> Translator<'_, 'm> {
             self.ir.store(component, slot);
         }
         Ok(place)
+    }
+
+    pub(super) fn read_clock(&mut self, _: Op, ty: Type) -> Result<Value<'m>> {
+        let _scope = self.setting()?;
+        let fits = ty == Type::ULONG || ty == Type::UINT.with_lanes(2);
+        Ok(clock::read(
+            self.ir,
+            ty.expect_that(fits, "i64, or two i32")?,
+        ))
     }
 
     fn built_in(&self, built_in: BuiltIn) -> Result<Vec<Value<'m>>> {

@@ -46,7 +46,7 @@ fn statement<'c, 'm>(op: Op) -> Result<Handler<'c, 'm>> {
         CopyMemory | CopyMemorySized => Translator::copy_memory,
         AtomicStore | AtomicFlagClear => Translator::atomic_store,
         GroupWaitEvents => Translator::wait_events,
-        SubgroupBlockWriteINTEL => Translator::block_write,
+        SubgroupBlockWriteINTEL | SubgroupImageBlockWriteINTEL => Translator::block_write,
         ImageWrite => Translator::write_image,
         _ => return expression(op),
     }))
@@ -60,6 +60,7 @@ fn expression<'c, 'm>(op: Op) -> Result<Handler<'c, 'm>> {
         FunctionPointerCallINTEL => Translator::call_indirectly,
         ExtInst => Translator::extended,
         AsmCallINTEL => Translator::assembly,
+        ReadClockKHR => Translator::read_clock,
 
         Variable => Translator::variable,
         Load => Translator::load,
@@ -169,7 +170,7 @@ fn collective<'c, 'm>(op: Op) -> Result<Handler<'c, 'm>> {
         | SubgroupShuffleINTEL
         | SubgroupShuffleXorINTEL => Translator::shuffle_lanes,
         SubgroupShuffleUpINTEL | SubgroupShuffleDownINTEL => Translator::shift_lanes,
-        SubgroupBlockReadINTEL => Translator::block_read,
+        SubgroupBlockReadINTEL | SubgroupImageBlockReadINTEL => Translator::block_read,
         _ if super::group::combiner(op).is_some() => Translator::combine,
         _ => return Err(Problem::UnsupportedInstruction),
     }))

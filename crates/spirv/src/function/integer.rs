@@ -5,7 +5,9 @@ use spirv::Op;
 use super::Translator;
 use crate::error::{Result, require};
 use crate::expect::Expect;
+use ursa_builtins::lower::bit_field::BitField;
 use ursa_builtins::lower::division::{divisor, quotient};
+use ursa_builtins::lower::dot;
 use ursa_ir::{Kind, Type, Value, emit};
 
 impl<'m> Translator<'_, 'm> {
@@ -122,70 +124,37 @@ impl<'m> Translator<'_, 'm> {
         Ok(self.assemble(ty, &words))
     }
 
-    /// The next operand, a count of bits, in each component of a `ty`.
-    fn bit_count(&mut self, ty: Type) -> Result<Value<'m>> {
-        let count = self.count(ty.element())?;
-        Ok(self.ir.splat(count, ty.lanes))
-    }
-
-    /// An empty field would shift by the whole width, so its result is selected instead.
     pub(super) fn bit_field(&mut self, op: Op, _: Type) -> Result<Value<'m>> {
         let base = self.operand_in(Kind::Int)?;
-        let ty = base.ty;
         let new = (op == Op::BitFieldInsert)
-            .then(|| self.operand_of(ty))
+            .then(|| self.operand_of(base.ty))
             .transpose()?;
-        let (offset, count) = (self.bit_count(ty)?, self.bit_count(ty)?);
-        let empty = self.ir.compare_with("eq", count, 0);
-        let spare = self.ir.binary("sub", self.ir.int(ty, ty.bits), count);
-        // A field that leaves its type gives some value, but must not give poison.
-        let [offset, spare] =
-            [offset, spare].map(|bits| self.ir.binary_with("urem", bits, ty.bits));
-        let Some(new) = new else {
-            let low = self.ir.binary("lshr", base, offset);
-            let high = self.ir.binary("shl", low, spare);
-            let shift = if op == Op::BitFieldSExtract {
-                "ashr"
-            } else {
-                "lshr"
-            };
-            let field = self.ir.binary(shift, high, spare);
-            return Ok(self.ir.select(empty, Value::zero(ty), field));
-        };
-        let ones = self.ir.binary("lshr", self.ir.int(ty, -1), spare);
-        let [mask, placed] = [ones, new].map(|bits| self.ir.binary("shl", bits, offset));
-        let differences = self.ir.binary("xor", base, placed);
-        let flips = self.ir.binary("and", differences, mask);
-        let merged = self.ir.binary("xor", base, flips);
-        Ok(self.ir.select(empty, base, merged))
+        let (offset, count) = (self.count(Type::UINT)?, self.count(Type::UINT)?);
+        let field = BitField::new(self.ir, base.ty, offset, count);
+        Ok(match new {
+            Some(new) => field.insert(self.ir, base, new),
+            None => field.extract(self.ir, base.with_sign(op == Op::BitFieldSExtract)),
+        })
     }
 
     pub(super) fn integer_dot(&mut self, op: Op, ty: Type) -> Result<Value<'m>> {
-        let (signs, saturation) = match op {
-            Op::SDot => ([true, true], None),
-            Op::UDot => ([false, false], None),
-            Op::SUDot => ([true, false], None),
-            Op::SDotAccSat => ([true, true], Some("sadd.sat")),
-            Op::UDotAccSat => ([false, false], Some("uadd.sat")),
-            _ => ([true, false], Some("sadd.sat")),
-        };
         ty.expect_scalar(Kind::Int)?;
-        let (mut a, mut b) = self.pair_in(Kind::Int)?;
-        let accumulator = saturation.map(|_| self.operand_of(ty)).transpose()?;
+        let (a, b) = self.pair_in(Kind::Int)?;
+        let mut a = a.with_sign(!matches!(op, Op::UDot | Op::UDotAccSat));
+        let mut b = b.with_sign(matches!(op, Op::SDot | Op::SDotAccSat));
+        let accumulates = !matches!(op, Op::SDot | Op::UDot | Op::SUDot);
+        let total = accumulates.then(|| self.operand_of(ty)).transpose()?;
         if let Some(format) = self.operands.optional() {
             require(
                 format == 0 && a.ty == Type::UINT,
                 "only four bytes can be packed",
             )?;
-            [a, b] = [a, b].map(|packed| self.ir.bitcast(packed, Type::UCHAR.with_lanes(4)));
+            [a, b] = [a, b].map(|word| dot::unpack(self.ir, word));
         }
         a.ty.expect_vector()?;
-        let widen = |x: Value<'m>, signed| self.ir.cast_lanes(x.with_sign(signed), ty);
-        let (a, b) = (widen(a, signs[0]), widen(b, signs[1]));
-        let sum = self.ir.fold("add", self.ir.binary("mul", a, b));
-        Ok(match saturation.zip(accumulator) {
-            Some((add, accumulator)) => self.ir.llvm(add, &[sum, accumulator]),
-            None => sum,
+        Ok(match total {
+            Some(total) => dot::accumulate(self.ir, a, b, total),
+            None => dot::dot(self.ir, ty, a, b),
         })
     }
 

@@ -2,6 +2,7 @@
 
 use spirv::Op;
 use ursa_builtins::lower::ballot;
+use ursa_builtins::lower::block::{self, ImageBlock};
 use ursa_builtins::lower::collective::{self, lane_in_cluster, relative_lane, shuffle};
 use ursa_builtins::lower::work_item::sub_group;
 use ursa_ir::intrinsics::{Scope, SubGroupQuery};
@@ -93,46 +94,48 @@ impl<'m> Translator<'_, 'm> {
         Ok(shuffle(ir, value, lane))
     }
 
-    /// Intel's shifts, which slide over two sub-groups' worth of values laid end to end.
     pub(super) fn shift_lanes(&mut self, op: Op, ty: Type) -> Result<Value<'m>> {
-        let (lower, upper) = (carried(self.operand_of(ty)?)?, self.operand_of(ty)?);
-        let (ir, delta) = (self.ir, self.count(Type::UINT)?);
-        let own = sub_group(ir, SubGroupQuery::LocalId);
-        let (lane, in_lower) = if op == Op::SubgroupShuffleUpINTEL {
-            (ir.binary("sub", own, delta), ir.less(own, delta))
-        } else {
-            let lane = ir.binary("add", own, delta);
-            (lane, ir.less(lane, sub_group(ir, SubGroupQuery::MaxSize)))
-        };
-        Ok(ir.select(in_lower, shuffle(ir, lower, lane), shuffle(ir, upper, lane)))
+        let halves = [carried(self.operand_of(ty)?)?, self.operand_of(ty)?];
+        let delta = self.count(Type::UINT)?;
+        Ok(match op {
+            Op::SubgroupShuffleUpINTEL => collective::shuffle_up(self.ir, halves, delta),
+            _ => collective::shuffle_down(self.ir, halves, delta),
+        })
     }
 
-    /// Where this lane's components of a block lie: consecutive lanes have consecutive elements.
-    fn block_places(&mut self, block: Value<'m>, ty: Type) -> Result<Vec<Value<'m>>> {
-        let stride = ty.expect_that(ty.is_number(), "a number")?.element().size();
-        let own = sub_group(self.ir, SubGroupQuery::LocalId);
-        let size = sub_group(self.ir, SubGroupQuery::MaxSize);
-        let mut places = vec![self.advance(block, own, stride, true)?];
-        for lane in 1..ty.lanes as usize {
-            places.push(self.advance(places[lane - 1], size, stride, true)?);
+    pub(super) fn block_read(&mut self, op: Op, ty: Type) -> Result<Value<'m>> {
+        if op == Op::SubgroupImageBlockReadINTEL {
+            let (image, corner) = self.image_corner()?;
+            let bits = ImageBlock::new(self.ir, image, corner, blockable(ty)?.as_int());
+            return Ok(self.ir.bitcast(bits.read(self.ir), ty));
         }
-        Ok(places)
-    }
-
-    pub(super) fn block_read(&mut self, _: Op, ty: Type) -> Result<Value<'m>> {
         let block = self.operand_in(Kind::Pointer)?;
-        let places = self.block_places(block, ty)?.into_iter();
-        let load = |place| self.ir.load(ty.element(), place);
-        let components: Vec<Value> = places.map(load).collect();
-        Ok(self.ir.vector(&components))
+        Ok(block::read(self.ir, block, blockable(ty)?))
     }
 
-    pub(super) fn block_write(&mut self, _: Op) -> Result<()> {
-        let (block, data) = (self.operand_in(Kind::Pointer)?, self.operand()?);
-        let places = self.block_places(block, data.ty)?;
-        for (component, place) in self.ir.lanes(data).into_iter().zip(places) {
-            self.ir.store(component, place);
+    pub(super) fn block_write(&mut self, op: Op) -> Result<()> {
+        if op == Op::SubgroupImageBlockWriteINTEL {
+            let ((image, corner), data) = (self.image_corner()?, self.operand()?);
+            let block = ImageBlock::new(self.ir, image, corner, blockable(data.ty)?.as_int());
+            block.write(self.ir, self.ir.as_int(data));
+            return Ok(());
         }
+        let (block, data) = (self.operand_in(Kind::Pointer)?, self.operand()?);
+        blockable(data.ty)?;
+        block::write(self.ir, block, data);
         Ok(())
     }
+
+    /// The next operands, a 2-D image and the corner of a block in it.
+    fn image_corner(&mut self) -> Result<(Value<'m>, Value<'m>)> {
+        let image = self.operand()?;
+        let ((shape, _), _) = self.index.types.image(image.ty)?;
+        require(shape == "2d", "only a 2-D image has blocks")?;
+        Ok((image, self.operand_of(Type::UINT.with_lanes(2))?))
+    }
+}
+
+fn blockable(ty: Type) -> Result<Type> {
+    let fits = ty.is_number() && matches!(ty.bits, 8 | 16 | 32 | 64);
+    ty.expect_that(fits, "numbers of 8, 16, 32 or 64 bits")
 }

@@ -158,3 +158,41 @@ TEST(sub_group_collectives) {
     CHECK(sub_group_clustered_reduce_mul(3, 4) == 9 && sub_group_non_uniform_reduce_or(lane) == size - 1);
   }
 }
+
+TEST(fields_of_bits) {
+  uint x = 0xabcd1234 + zero;
+  CHECK(bitfield_extract_unsigned(x, 4 * (ID % 8), 4) == (x >> 4 * (ID % 8) & 15));
+  CHECK(bitfield_extract_signed(x, 16, 8) == -0x33 && bitfield_extract_signed(x, 32, zero) == 0);
+  CHECK(bitfield_extract_unsigned((char)(zero - 1), 0, 8) == 255 && bitfield_extract_signed((uchar)x, 2, 4) == -3);
+  CHECK(all(bitfield_insert((long2)(zero, -1), (long2)(0x1f5, 0), 56, 8) == (long2)(0xf5ul << 56, ~0ul >> 8)));
+  CHECK(bitfield_insert(x, 7u, 0, 32) == 7 && bitfield_insert(x, 7u, 32, zero) == x);
+  CHECK(bit_reverse(x) == 0x2c48b3d5 && all(bit_reverse((char3)(1, 6, zero)) == (char3)(-128, 96, 0)));
+}
+
+TEST(intel_shuffles_and_blocks) {
+  int lane = get_sub_group_local_id() + zero, size = get_max_sub_group_size(), first = ID - lane;
+  if (get_sub_group_size() < size) return;
+  CHECK(all(intel_sub_group_shuffle((float2)(lane, ID), 3) == (float2)(3, first + 3)));
+  CHECK(intel_sub_group_shuffle_xor((long)lane, 5) == (lane ^ 5));
+  CHECK(intel_sub_group_shuffle_down(lane, size + lane, ID % 7) == lane + ID % 7);
+  CHECK(intel_sub_group_shuffle_up((short)(lane - size), (short)lane, ID % 7) == lane - ID % 7);
+  CHECK(intel_sub_group_broadcast((char)-lane, 2) == -2 && intel_sub_group_reduce_min((short)-lane) == 1 - size);
+  CHECK(intel_sub_group_scan_exclusive_add((uchar)2) == 2 * lane);
+  global uint *block = (global uint *)memory + 4 * first;
+  intel_sub_group_block_write4(block, (uint4)(0, 1, 2, 3) * size + lane);
+  sub_group_barrier(CLK_GLOBAL_MEM_FENCE);
+  CHECK(block[2 * lane] == 2 * lane && intel_sub_group_block_read(block + size) == size + lane);
+  CHECK(intel_sub_group_block_read_ul2((global ulong *)block).y == upsample(2u * (size + lane) + 1, 2u * (size + lane)));
+  CHECK(intel_sub_group_block_read_us2((global ushort *)block).y == (lane % 2 ? 0 : (size + lane) / 2));
+}
+
+TEST(empty_assembly_passes_its_operands_through) {
+  int a = ID, b = zero;
+  float c = 1.5f * ID;
+  global int *own = memory + ID;
+  __asm__ volatile("" : "+r"(a));
+  __asm__ volatile("" : "+r"(c), "+r"(own), "=r"(b) : "2"(a + 1));
+  *own = b;
+  __asm__ volatile("" ::: "memory");
+  CHECK(a == ID && c == 1.5f * ID && memory[ID] == ID + 1);
+}

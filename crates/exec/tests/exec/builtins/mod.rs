@@ -1,7 +1,9 @@
 //! The built-in library, run through OpenCL C and held against independent references.
 
+mod blocks;
 mod collectives;
 mod conversions;
+mod dot_products;
 mod images;
 mod integers;
 mod known_values;
