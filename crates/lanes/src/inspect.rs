@@ -9,6 +9,7 @@ use crate::analysis::address::{Sum, Term};
 use crate::analysis::cfg::{Cfg, Node};
 use crate::analysis::induction::Induction;
 use crate::analysis::liveness::Liveness;
+use crate::analysis::offsets::Offsets;
 use crate::analysis::regions::Region;
 use crate::analysis::roots::Roots;
 use crate::analysis::shape::{Scope, Shape, Shapes};
@@ -34,6 +35,7 @@ const ANALYSES: &[(&str, Analysis)] = &[
     ("liveness", OfFunction(liveness)),
     ("shapes", OfFunction(shapes)),
     ("group-shapes", OfFunction(group_shapes)),
+    ("offsets", OfFunction(offsets)),
     ("roots", OfFunction(roots)),
     ("addresses", OfFunction(addresses)),
     ("induction", OfFunction(induction)),
@@ -166,6 +168,19 @@ fn shapes(function: &Function, _: &Cfg, shapes: &Shapes) -> String {
 fn group_shapes(function: &Function, cfg: &Cfg, _: &Shapes) -> String {
     let scope = Scope::Group { drifts: false };
     shapes(function, cfg, &Shapes::of(function, cfg, scope))
+}
+
+/// Each lane's class, as a letter, and its offset.
+fn offsets(function: &Function, cfg: &Cfg, shapes: &Shapes) -> String {
+    let offsets = Offsets::of(function, cfg, shapes);
+    noted(function, |value| {
+        let lanes = offsets.get(function, shapes, value)?;
+        let place = |&(class, offset): &(usize, i64)| match lanes.is_constant() {
+            true => offset.to_string(),
+            false => format!("{}{offset:+}", char::from(b'A' + class as u8)),
+        };
+        (shapes[value] == Shape::Varying).then(|| list(lanes.places.iter().map(place)))
+    })
 }
 
 fn roots(function: &Function, _: &Cfg, _: &Shapes) -> String {

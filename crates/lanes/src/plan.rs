@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::analysis::cfg::Node;
 use crate::analysis::deferral::{self, Deferred};
 use crate::analysis::induction::Induction;
 use crate::analysis::regions::{self, Region};
@@ -74,6 +75,8 @@ pub struct Plan {
     region_at: FxHashMap<Block, usize>,
     /// The headers of the loops that are worth unrolling.
     pub unrolled: Vec<Block>,
+    /// Those of the loops of scalar code that cannot run long enough to fill vectors.
+    pub short_loops: Vec<Block>,
     pub storage: Storage,
     pub state: State,
     /// Where in its state a chunk records which lanes go on, if some may return before a barrier.
@@ -99,7 +102,11 @@ impl Plan {
         let (drifts, mut survivors) = (kernel.drifts, None);
         if function.has_barriers() {
             let group = Shapes::of(function, cfg, Scope::Group { drifts });
-            storage.save_across_barriers(function, [shapes, &group], width, &mut slots);
+            let ends = regions.iter().map(|region| {
+                let exits = region.exits(function).into_iter().flatten();
+                std::iter::once(region.entry()).chain(exits).collect()
+            });
+            storage.save_across_barriers(function, ends, [shapes, &group], &mut slots);
             let is_ragged = regions.iter().any(|it| it.is_ragged(function, &group));
             survivors = is_ragged.then(|| slots.take(4 + u64::from(width), 4));
             let has_slot = |value| matches!(storage.saved.get(&value), Some(Saved::Slot(_)));
@@ -129,6 +136,10 @@ impl Plan {
         let can_unroll = width > 1 && !function.has_barriers();
         let unrolled = (cfg.headers()).filter(|&header| can_unroll && induction.rotates(header));
         let unrolled = unrolled.map(|header| cfg.blocks[header]).collect();
+        let roots = Roots::new(function);
+        let is_short = |&header: &Node| induction.is_short(header, &roots, lowered.slots.bytes);
+        let short_loops = cfg.headers().filter(|_| width == 1).filter(is_short);
+        let short_loops = short_loops.map(|header| cfg.blocks[header]).collect();
         let combines = regions.iter().filter_map(|region| region.combine);
         let exchanged = combines.map(|it| it.ty.bytes() * items.next_multiple_of(MAX_WIDTH));
         let state = State {
@@ -144,7 +155,7 @@ impl Plan {
             streamed: streamed.unwrap_or_default(),
             deferred: defers.then(|| deferral::find(function, cfg)).flatten(),
             mask_element: mask_element(&lowered, machine),
-            roots: Roots::new(function),
+            roots,
             use_counts: function.use_counts(),
             kernel: lowered,
             variant: variant.clone(),
@@ -155,6 +166,7 @@ impl Plan {
                 .collect(),
             regions,
             unrolled,
+            short_loops,
             storage,
             state,
             survivors,

@@ -1,12 +1,15 @@
 //! How values change from one iteration of a loop to the next.
 
 use super::cfg::{Cfg, Node};
-use crate::ir::{Binary, Cast, Function, Op, PerValue, Value};
+use super::roots::Roots;
+use crate::ir::{Binary, Cast, Function, Op, PerValue, Source, Value};
 
 const DEEPEST: u32 = 12;
 const LARGEST_SLICE: usize = 500;
 const FEWEST_HANDED: usize = 3;
 const LARGEST_ROTATING: usize = 64;
+/// The iterations from which vectors along a loop repay the tests that lead to them.
+const FEWEST_VECTORISED: u64 = 32;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Step {
@@ -135,6 +138,20 @@ impl<'a> Induction<'a> {
             && phis.iter().filter(is_handed).count() >= FEWEST_HANDED
             && nodes().all(|node| cfg.header[node] == Some(header))
             && size().sum::<usize>() <= LARGEST_ROTATING
+    }
+
+    /// Whether each iteration steps through private memory, of which there is too little for many.
+    pub fn is_short(&self, header: Node, roots: &Roots, private_bytes: u64) -> bool {
+        let (function, cfg) = (self.function, self.cfg);
+        let ends_soon = |&access: &Value| {
+            let inst = &function[access];
+            let root = || &function[roots.of(inst.args[0])].op;
+            let is_long = |step: i64| step.unsigned_abs() > private_bytes / FEWEST_VECTORISED;
+            inst.op.accesses_memory()
+                && matches!(root(), Op::Source(Source::Private(_)))
+                && matches!(self.address_step(access), Some(Step::Constant(step)) if is_long(step))
+        };
+        cfg.block(function, header).body.iter().any(ends_soon)
     }
 
     /// Whether a load's address depends on what it loaded in an earlier iteration, as in a search.

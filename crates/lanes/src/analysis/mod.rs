@@ -7,6 +7,7 @@ pub mod graph;
 pub mod induction;
 pub mod liveness;
 pub mod lockstep;
+pub mod offsets;
 pub mod pressure;
 pub mod progress;
 pub mod regions;

@@ -9,7 +9,9 @@ pub fn parents(function: &Function, pointer: Value) -> &[Value] {
     let inst = &function[pointer];
     match inst.op {
         _ if inst.ty != Type::Ptr => &[],
-        Op::PtrAdd | Op::Indexed(_) | Op::Freeze => &inst.args[..1],
+        Op::PtrAdd | Op::Indexed(_) | Op::Tiled(_) | Op::Pick(_) | Op::Spread | Op::Freeze => {
+            &inst.args[..1]
+        }
         Op::Select => &inst.args[1..],
         Op::Phi(_) => &inst.args,
         _ => &[],

@@ -3,12 +3,12 @@
 //! Across a barrier, a value that the whole group shares is kept once, a cheap one is computed
 //! again, a linear one takes a scalar per chunk, and only the rest take a slot per item.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cfg::Cfg;
 use super::liveness::Liveness;
-use super::shape::Shapes;
-use crate::ir::{Function, Op, PerValue, Source, Terminator, Type, Value};
+use super::shape::{Shape, Shapes};
+use crate::ir::{Block, Function, Op, PerValue, Source, Type, Value};
 
 /// The most operations that are repeated, wherever a value is used, to save keeping it.
 const MOST_RECOMPUTED: u32 = 16;
@@ -90,33 +90,43 @@ impl Storage {
         }
     }
 
-    /// Finds a place for each value that is live across a barrier.
+    /// Finds a place for each value that is live across a barrier. `ends` has, for each region, the
+    /// blocks at which it starts and goes on. Values that no region has in common may share a slot.
     pub fn save_across_barriers(
         &mut self,
         function: &Function,
+        ends: impl Iterator<Item = Vec<Block>>,
         [chunk, group]: [&Shapes; 2],
-        width: u32,
         slots: &mut Slots,
     ) {
-        for block in &function.blocks {
-            let Terminator::Barrier(next, _) = block.terminator else {
-                continue;
-            };
-            for &value in &self.liveness.live_in[next] {
-                self.saved.entry(value).or_insert_with(|| {
-                    let size = stored_type(function[value].ty).bytes();
-                    if group[value].is_uniform() {
-                        return Saved::Once(self.shared.take(size.into(), size.min(16).into()));
-                    }
-                    let lanes = if chunk[value].linear().is_some() {
-                        1
-                    } else {
-                        width
-                    };
-                    let bytes = u64::from(size * lanes);
-                    Saved::Slot(slots.take(bytes, bytes.min(64)))
-                });
+        let (mut values, mut regions_of) = (Vec::new(), function.per_value(Vec::new()));
+        for (region, blocks) in ends.enumerate() {
+            for &value in blocks.iter().flat_map(|&it| &self.liveness.live_in[it]) {
+                values.extend(regions_of[value].is_empty().then_some(value));
+                regions_of[value].push(region);
             }
+        }
+        // By size, each slot's offset and the regions in which it is taken.
+        let mut pools = FxHashMap::<u64, Vec<(u64, FxHashSet<usize>)>>::default();
+        for value in values {
+            let size = u64::from(stored_type(function[value].ty).bytes());
+            if group[value].is_uniform() {
+                let offset = self.shared.take(size, size.min(16));
+                self.saved.insert(value, Saved::Once(offset));
+                continue;
+            }
+            let bytes = match chunk[value] {
+                Shape::Linear(_) => size,
+                Shape::Varying => size * u64::from(chunk.width()),
+            };
+            let (pool, regions) = (pools.entry(bytes).or_default(), &regions_of[value]);
+            let is_free = |slot: &(_, FxHashSet<_>)| !regions.iter().any(|it| slot.1.contains(it));
+            let index = pool.iter().position(is_free).unwrap_or_else(|| {
+                pool.push((slots.take(bytes, bytes.min(64)), FxHashSet::default()));
+                pool.len() - 1
+            });
+            pool[index].1.extend(regions);
+            self.saved.insert(value, Saved::Slot(pool[index].0));
         }
     }
 }
@@ -154,9 +164,11 @@ fn recomputable(
             .try_fold(1, |sum: u32, &arg| Some(sum + costs[arg]?));
         let cost = cost.filter(|&cost| cost <= MOST_RECOMPUTED && has_barriers);
         let is_cheap = shapes[value].linear().is_some() || cost.is_some_and(|cost| cost <= 4);
-        let is_always_recomputed =
-            shapes[value].is_guarded() || id_tests[value] || matches!(inst.op, Op::Indexed(_));
-        (homes[value], costs[value]) = if inst.args.iter().all(|&arg| homes[arg] == Home::Launch) {
+        let is_always_recomputed = shapes[value].is_guarded()
+            || id_tests[value]
+            || matches!(inst.op, Op::Indexed(_) | Op::Tiled(_));
+        let is_fixed = inst.args.iter().all(|&arg| homes[arg] == Home::Launch);
+        (homes[value], costs[value]) = if is_fixed && shapes[value].is_uniform() {
             (Home::Launch, Some(0))
         } else if is_always_recomputed || (cost.is_some() && is_cheap && !inst.op.is_slow()) {
             (Home::OnDemand, cost)

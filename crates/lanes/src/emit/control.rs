@@ -1,9 +1,11 @@
 //! The control flow of one region, for one chunk: masks, edges and phis, as the schedule has them.
 
+use rustc_hash::FxHashMap;
+
 use super::branches::Emit;
 use super::memory::Memory;
 use super::values::{Values, guards};
-use super::writer::{Label, Reg, Variable, Writer, boolean};
+use super::writer::{LEFT_SCALAR, Label, Reg, UNROLLED, Variable, Writer, boolean};
 use super::yields::Rounds;
 use super::{barriers, calls, checks, collectives};
 use crate::Tactics;
@@ -27,6 +29,8 @@ struct Walk<'a> {
     owners: Vec<Node>,
     /// For each node, the later ones whose masks it clears.
     clears: Vec<Vec<Node>>,
+    /// What some phis start with: see [`usual_operands`].
+    usual: FxHashMap<Value, Value>,
     labels: Vec<Label>,
     done: Label,
 }
@@ -78,8 +82,12 @@ impl<'a> Walk<'a> {
     fn new(v: &mut Values, region: &'a Region, schedule: &'a Schedule, done: Label) -> Self {
         let cfg = &region.cfg;
         let mut clears = vec![Vec::new(); cfg.len()];
+        let mut usual = FxHashMap::default();
         for node in cfg.nodes().filter(|&node| schedule.is_awaited[node]) {
             clears[cfg.anchor(node).unwrap_or(0)].push(node);
+            if region.yields.is_empty() {
+                usual.extend(usual_operands(v, cfg, node));
+            }
         }
         Walk {
             cfg,
@@ -89,6 +97,7 @@ impl<'a> Walk<'a> {
             rounds: None,
             owners: schedule.mask_owners(cfg),
             clears,
+            usual,
             labels: cfg.nodes().map(|_| v.out.label()).collect(),
             done,
         }
@@ -157,7 +166,17 @@ impl<'a> Walk<'a> {
             }
         }
         v.place.loaded_from.clear();
+        self.clears[node].iter().for_each(|&it| self.preset(v, it));
         self.terminator(v, node);
+    }
+
+    fn preset(&self, v: &mut Values, node: Node) {
+        for &phi in &self.cfg.block(v.function, node).phis {
+            if let Some(&usual) = self.usual.get(&phi) {
+                let (variable, usual) = (v.variable_of(phi), v.vector(usual));
+                v.out.set(&variable, &usual);
+            }
+        }
     }
 
     /// Prepares a node at which lanes gather: none is there yet, and its phis hold nothing.
@@ -216,7 +235,10 @@ impl<'a> Walk<'a> {
     fn take_over(&self, v: &mut Values, node: Node) {
         for passed in self.cfg.dominators(node).chain([node]) {
             let ahead = self.clears[passed].iter().filter(|&&later| later > node);
-            ahead.for_each(|&later| self.clear(v, later));
+            for &later in ahead {
+                self.clear(v, later);
+                self.preset(v, later);
+            }
             if self.owners[passed] == passed {
                 let mask = v.out.mask_variable(passed);
                 v.out.set(&mask, &mask.ty.int(-1));
@@ -230,9 +252,13 @@ impl<'a> Walk<'a> {
         self.send(v, node, target, &v.out.active_mask());
         let next = self.label_after(node, &[target]);
         let is_unrolled = target <= node && v.plan.unrolled.contains(&self.cfg.blocks[target]);
+        let is_short = target <= node && v.plan.short_loops.contains(&self.cfg.blocks[target]);
         match self.rounds.and_then(|it| Some((it, it.at(node)?))) {
             Some((rounds, number)) => rounds.repeat_or_yield(v, number, next, self.done),
-            _ if is_unrolled && v.plan.uses(Tactics::LOOP_UNROLLING) => v.out.repeat_unrolled(next),
+            _ if is_unrolled && v.plan.uses(Tactics::LOOP_UNROLLING) => {
+                v.out.repeat(next, UNROLLED)
+            }
+            _ if is_short => v.out.repeat(next, LEFT_SCALAR),
             _ => v.out.jump(next),
         }
     }
@@ -247,12 +273,16 @@ impl<'a> Walk<'a> {
             let Some((_, operand)) = function.incoming(phi).find(|it| it.0 == blocks[node]) else {
                 continue;
             };
+            let usual = self.usual.get(&phi).copied();
+            if usual == Some(operand) {
+                continue;
+            }
             let (variable, mut new) = (v.variable_of(phi), v.in_shape(operand, v.shapes[phi]));
-            if merges {
+            if merges || usual.is_some() {
                 let old = v.out.get(&variable);
                 let chosen = match new.ty.lanes {
-                    Some(_) => v.out.narrow_mask(lanes),
-                    None => v.out.any(lanes),
+                    Some(_) if v.plan.kernel.blends[blocks[target]] => v.out.narrow_mask(lanes),
+                    _ => v.out.any(lanes),
                 };
                 new = v.out.select(&chosen, &new, &old);
             }
@@ -272,6 +302,30 @@ impl<'a> Walk<'a> {
             out.set(&mask, &all);
         }
     }
+}
+
+/// For the phis of a node at which lanes gather: the operand that several edges bring, if it is known
+/// before they part. The phi then starts with that, and only the other edges blend. So a chain of
+/// `else if`, of which each arm changes one variable, takes one blend for each.
+fn usual_operands(v: &Values, cfg: &Cfg, node: Node) -> Vec<(Value, Value)> {
+    let (storage, block) = (&v.plan.storage, cfg.blocks[node]);
+    let usual = |&phi: &Value| {
+        let mut counts = FxHashMap::default();
+        for &operand in &v.function[phi].args {
+            *counts.entry(operand).or_insert(0) += 1;
+        }
+        let (count, usual) = counts.into_iter().map(|(it, count)| (count, it)).max()?;
+        let (anchor, home) = (cfg.anchor(node)?, storage.liveness.defined_in[usual]);
+        let mut copies = cfg.nodes().filter(|&at| Some(cfg.blocks[at]) == home);
+        let is_usual = count > 1
+            && v.shapes[phi] == Shape::Varying
+            && !storage.saved.contains_key(&phi)
+            && copies.all(|at| cfg.dominates(at, anchor));
+        (is_usual && cfg.is_only_copy(node)).then_some((phi, usual))
+    };
+    let blends = v.plan.kernel.blends[block] && !cfg.is_header(node);
+    let phis = v.function.blocks[block].phis.iter().filter(|_| blends);
+    phis.filter_map(usual).collect()
 }
 
 /// Hands one instruction of a block's body to the part that emits it.

@@ -34,8 +34,40 @@ fn scalars(out: &mut Writer, binary: Binary, dividend: &Reg, divisor: &Reg) -> R
     out.binary(binary, &dividend, &safe)
 }
 
+/// Divides lanes of up to 32 bits by one number. Its reciprocal is made a few units in the last place
+/// too large, so that no product falls short of a whole quotient, and none reaches the next.
+pub fn by_scalar(out: &mut Lanes, binary: Binary, dividend: &Reg, divisor: &Reg) -> Reg {
+    let divisors = out.broadcast(divisor);
+    through_floats(out, binary, dividend, &divisors, |out, to, top| {
+        let significand = match top.ty.element {
+            Type::Float => f32::MANTISSA_DIGITS,
+            _ => f64::MANTISSA_DIGITS,
+        };
+        let bottom = out.cast(to, divisor, top.ty.element);
+        let one = 1.0 + 0.5f64.powi(significand as i32 - 3);
+        let one = bottom.ty.named(format_args!("{:#018X}", one.to_bits()));
+        let reciprocal = out.binary("fdiv", &one, &bottom);
+        let reciprocal = out.splat(&reciprocal, top.ty.count());
+        out.binary("fmul", top, &reciprocal)
+    })
+}
+
 /// A correctly rounded quotient truncates to the exact one while the significand has room.
 fn as_floats(out: &mut Writer, binary: Binary, dividend: &Reg, divisor: &Reg) -> Reg {
+    through_floats(out, binary, dividend, divisor, |out, to, top| {
+        let bottom = out.cast(to, divisor, top.ty.element);
+        out.binary("fdiv", top, &bottom)
+    })
+}
+
+/// `divide` is given the cast to floats, and the dividend as one.
+fn through_floats(
+    out: &mut Writer,
+    binary: Binary,
+    dividend: &Reg,
+    divisor: &Reg,
+    divide: impl FnOnce(&mut Writer, Cast, &Reg) -> Reg,
+) -> Reg {
     let float = match dividend.ty.element.bits() {
         ..=16 => Type::Float,
         _ => Type::Double,
@@ -44,8 +76,8 @@ fn as_floats(out: &mut Writer, binary: Binary, dividend: &Reg, divisor: &Reg) ->
         true => (Cast::SiToFp, Cast::FpToSi),
         false => (Cast::UiToFp, Cast::FpToUi),
     };
-    let [top, bottom] = [dividend, divisor].map(|value| out.cast(to, value, float));
-    let quotient = out.binary("fdiv", &top, &bottom);
+    let top = out.cast(to, dividend, float);
+    let quotient = divide(out, to, &top);
     let quotient = out.cast(from, &quotient, dividend.ty.element);
     let quotient = out.freeze(&quotient);
     if matches!(binary, Binary::UDiv | Binary::SDiv) {

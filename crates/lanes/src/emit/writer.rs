@@ -127,10 +127,13 @@ pub struct Variable {
 
 const LIKELY: &str = "!0";
 pub const NON_TEMPORAL: &str = "!1";
-const UNROLLED: &str = "!2";
+/// What a back edge can ask LLVM to do with its loop.
+pub const UNROLLED: &str = "!2";
+pub const LEFT_SCALAR: &str = "!3";
 pub const METADATA: &str = r#"!0 = !{!"branch_weights", i32 200, i32 1}
 !1 = !{i32 1}
 !2 = distinct !{!2, !{!"llvm.loop.unroll.count", i32 4}}
+!3 = distinct !{!3, !{!"llvm.loop.vectorize.enable", i1 false}}
 "#;
 
 #[derive(Default)]
@@ -181,9 +184,8 @@ impl Writer {
         self.line(format_args!("br label {target}"));
     }
 
-    /// A back edge that asks LLVM to unroll its loop.
-    pub fn repeat_unrolled(&mut self, header: Label) {
-        self.line(format_args!("br label {header}, !llvm.loop {UNROLLED}"));
+    pub fn repeat(&mut self, header: Label, wish: &str) {
+        self.line(format_args!("br label {header}, !llvm.loop {wish}"));
     }
 
     /// Goes on in a new block, which a later branch can come back to.

@@ -7,6 +7,7 @@ mod abi;
 mod builder;
 mod op;
 mod print;
+mod tile;
 
 use std::rc::Rc;
 
@@ -18,6 +19,7 @@ use ursa_llvm::Location;
 pub use abi::AbiType;
 pub use builder::Builder;
 pub use op::*;
+pub use tile::{Tile, Window};
 
 index_vec::define_index_type! { pub struct Value = u32; DISPLAY_FORMAT = "v{}"; }
 index_vec::define_index_type! { pub struct Block = u32; DISPLAY_FORMAT = "b{}"; DEBUG_FORMAT = "b{}"; }

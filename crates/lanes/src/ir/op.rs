@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{AbiType, Block, Type};
+use super::{AbiType, Block, Tile, Type};
 use ursa_ir::Field;
 pub use ursa_ir::intrinsics::{Combiner, Scan};
 
@@ -283,6 +283,13 @@ pub enum Op {
     /// A pointer plus a number of bytes.
     PtrAdd,
     Indexed(Indexed),
+    /// An address, of operands that are the addresses of its rows. If two more follow, it is a tile
+    /// only while the first of those is true, and is always the second.
+    Tiled(Rc<Tile>),
+    /// What this lane of the operand holds, whether it is active or not.
+    Pick(u32),
+    /// Its operand, but varying whatever the shape of that.
+    Spread,
 
     Load(Access),
     /// Loads this many neighbours of one type, which [`Op::Extract`] picks from.
@@ -343,6 +350,9 @@ impl Op {
                 | Op::Intrinsic(_)
                 | Op::PtrAdd
                 | Op::Indexed(_)
+                | Op::Tiled(_)
+                | Op::Pick(_)
+                | Op::Spread
         )
     }
 

@@ -36,6 +36,7 @@ impl Function {
             Op::Cast(cast) => cast.to_string(),
             Op::Intrinsic(intrinsic) => intrinsic.name.into(),
             Op::Indexed(indexed) => format!("{indexed:?}").to_lowercase(),
+            Op::Tiled(tile) => format!("tiled {:?}", tile.places),
             Op::Load(access) if access.volatile => "load volatile".into(),
             Op::Load(_) => "load".into(),
             Op::LoadFields(_, ty, count) => format!("load {count} x {ty}"),

@@ -2,42 +2,59 @@
 //! so that no vector of 64-bit addresses has to be computed.
 
 use crate::analysis::address::{Sum, Term};
-use crate::analysis::shape::{Shape, Shapes};
+use crate::analysis::shape::{Linear, Shape, Shapes};
 use crate::ir::{Builder, Cast, Function, Indexed, Op, Rewrite, Source, Type, Value};
 
 pub fn split_addresses(function: &mut Function, shapes: &Shapes) {
-    let lane = function.source(Source::Lane, Type::I64);
-    function.rewrite(|builder, access| {
-        let inst = &builder.function[access];
-        // A test has to see the very address that the access will use, even if an index overflows.
-        if (inst.op.accesses_memory() || matches!(inst.op, Op::Inside(_)))
-            && shapes[inst.args[0]] == Shape::Varying
-            && let Some(address) = split(builder, shapes, inst.args[0], lane)
+    function.rewrite(|builder, user| {
+        let inst = &builder.function[user];
+        let operand = match &inst.op {
+            // What a tile falls back on.
+            Op::Tiled(tile) if inst.args.len() > tile.rows => tile.rows + 1,
+            // A test has to see the very address that the access will use, even if an index overflows.
+            op if op.accesses_memory() || matches!(op, Op::Inside(_)) => 0,
+            _ => return Rewrite::Keep,
+        };
+        if shapes[inst.args[operand]] == Shape::Varying
+            && let Some(address) = split(builder, shapes, inst.args[operand])
         {
-            builder.function.values[access].args[0] = address;
+            builder.function.values[user].args[operand] = address;
         }
         Rewrite::Keep
     });
 }
 
-fn split(builder: &mut Builder, shapes: &Shapes, address: Value, lane: Value) -> Option<Value> {
+fn split(builder: &mut Builder, shapes: &Shapes, address: Value) -> Option<Value> {
+    let function = &*builder.function;
     let is_uniform = |value: Value| shapes[value].is_uniform();
-    let sum = Sum::of(builder.function, address, &is_uniform);
-    let (uniform, rest): (Vec<Term>, _) = sum.terms.iter().partition(|term| is_uniform(term.value));
-    let (lanes, rest): (Vec<Term>, _) = rest.iter().partition(|term| term.value == lane);
-    let (true, &[index]) = (is_uniform(sum.root), &rest[..]) else {
+    let sum = Sum::of(function, address, &is_uniform);
+    // A term that is linear in 64 bits adds to the base and to its stride.
+    let stride = |term: &Term| match shapes[term.value].exact()? {
+        Linear { stride: 0, .. } => Some(0),
+        Linear { stride, .. } => (term.extend.is_none()).then_some(stride),
+    };
+    let (linear, rest): (Vec<Term>, _) = sum.terms.iter().partition(|term| stride(term).is_some());
+    let (Some(root), &[index]) = (shapes[sum.root].exact(), &rest[..]) else {
         return None;
     };
-
-    let mut base = builder.offset_by(sum.root, sum.constant);
-    for term in uniform {
-        let wide = builder.cast(term.extend.unwrap_or(Cast::SExt), term.value, Type::I64);
-        base = builder.element(base, wide, term.scale);
-    }
+    let strides = (linear.iter()).filter_map(|term| Some(stride(term)?.wrapping_mul(term.scale)));
     let indexed = Indexed {
-        lane_stride: lanes.iter().map(|term| term.scale).sum(),
+        lane_stride: strides.fold(root.stride, i64::wrapping_add),
         scale: index.scale,
         signed: index.extend != Some(Cast::ZExt),
     };
+
+    let first = |builder: &mut Builder, value: Value| match builder.function[value].op {
+        _ if is_uniform(value) => value,
+        Op::Source(Source::Lane) => builder.function.int(Type::I64, 0),
+        _ => builder.push(Op::Pick(0), builder.ty(value), &[value]),
+    };
+    let root = first(builder, sum.root);
+    let mut base = builder.offset_by(root, sum.constant);
+    for term in linear {
+        let scalar = first(builder, term.value);
+        let wide = builder.cast(term.extend.unwrap_or(Cast::SExt), scalar, Type::I64);
+        base = builder.element(base, wide, term.scale);
+    }
     Some(builder.push(Op::Indexed(indexed), Type::Ptr, &[base, index.value]))
 }

@@ -13,12 +13,16 @@ mod indexed;
 mod latches;
 mod memory_calls;
 mod private;
+mod quotients;
+mod tiles;
+mod updates;
 mod widen;
 
 pub use after_waits::separate_loads;
 pub use dead::remove as remove_dead;
 pub use fields::{MOST_FIELDS, ROW_BYTES};
 
+use index_vec::IndexVec;
 use rustc_hash::FxHashSet;
 
 use crate::Result;
@@ -26,7 +30,7 @@ use crate::analysis::cfg::Cfg;
 use crate::analysis::shape::{Scope, Shapes};
 use crate::analysis::storage::Slots;
 use crate::analysis::waiting::Waits;
-use crate::ir::Function;
+use crate::ir::{Block, Function};
 
 /// A kernel that is ready to be emitted at one width.
 pub struct Lowered {
@@ -34,6 +38,8 @@ pub struct Lowered {
     pub cfg: Cfg,
     pub shapes: Shapes,
     pub width: u32,
+    /// See [`Shapes::blends`].
+    pub blends: IndexVec<Block, bool>,
     /// The private memory of one chunk.
     pub slots: Slots,
 }
@@ -43,6 +49,8 @@ pub enum Pass {
     Plain(fn(&mut Function)),
     /// Takes the shapes of what the pass before it made. Skipped at width 1.
     InLanes(fn(&mut Function, &Shapes)),
+    /// The same, and takes its control flow too.
+    WithLoops(fn(&mut Function, &Cfg, &Shapes)),
     General(fn(&mut Function, &mut Chunk) -> Result<()>),
 }
 
@@ -61,8 +69,11 @@ const LOWER: &[(&str, Pass)] = &[
     ("private", Pass::General(lay_out_private)),
     ("widen", Pass::InLanes(widen::distribute_extensions)),
     ("fields", Pass::InLanes(fields::bundle)),
+    ("tiles", Pass::WithLoops(tiles::find)),
+    ("updates", Pass::InLanes(updates::join)),
     ("indexed", Pass::InLanes(indexed::split_addresses)),
     ("dead", Pass::Plain(dead::remove)),
+    ("quotients", Pass::WithLoops(quotients::hoist)),
     ("batches", Pass::General(order_chains)),
 ];
 
@@ -102,8 +113,9 @@ pub fn run(passes: &[(&str, Pass)], function: &mut Function, chunk: &mut Chunk) 
     for (name, pass) in passes {
         match pass {
             Pass::Plain(run) => run(function),
-            Pass::InLanes(_) if chunk.width == 1 => continue,
+            Pass::InLanes(_) | Pass::WithLoops(_) if chunk.width == 1 => continue,
             Pass::InLanes(run) => run(function, &chunk.shapes(function)?),
+            Pass::WithLoops(run) => run(function, &Cfg::of(function)?, &chunk.shapes(function)?),
             Pass::General(run) => run(function, chunk)?,
         }
         function.check(name);
@@ -119,8 +131,10 @@ pub fn lower(mut function: Function, width: u32) -> Result<Lowered> {
     let mut chunk = Chunk::new(width);
     run(LOWER, &mut function, &mut chunk)?;
     let cfg = Cfg::of(&function)?;
+    let shapes = Shapes::of(&function, &cfg, Scope::Chunk(width));
     Ok(Lowered {
-        shapes: Shapes::of(&function, &cfg, Scope::Chunk(width)),
+        blends: shapes.blends(&function, &cfg),
+        shapes,
         function,
         cfg,
         width,

@@ -7,6 +7,9 @@ use crate::passes::Lowered;
 
 /// What a lone item waits for a load that it needs in order to find the next.
 pub const CHASE: f32 = 15.0;
+/// What each lane pays to read on in an array of its own. An item alone has the cache's help there,
+/// and often that of vectors along its loop.
+pub const WALK: f32 = 3.0;
 
 /// The cost for one item alone, and for a whole chunk.
 pub fn of(kernel: &Lowered, machine: &Machine, value: Value, is_masked: bool) -> (f32, f32) {
@@ -18,6 +21,9 @@ pub fn of(kernel: &Lowered, machine: &Machine, value: Value, is_masked: bool) ->
     let moves = 2.0 * fields + if is_masked { 4.0 } else { 0.0 };
     let is_varying = kernel.shapes[value] == Shape::Varying;
     let address = || kernel.shapes[inst.args[0]];
+    if let Some(windows) = windows(kernel, value) {
+        return (0.5 * fields, windows as f32 * fields);
+    }
     match &inst.op {
         _ if has_instruction(kernel, machine, value) => (0.5, 0.7 * lanes + moves),
         // Beyond eight lanes, moving them in and out of registers takes longer in step.
@@ -31,7 +37,9 @@ pub fn of(kernel: &Lowered, machine: &Machine, value: Value, is_masked: bool) ->
         Op::Call(_) | Op::CompareExchange(..) => (2.0, 2.5 * lanes),
         Op::Inside(_) if address() == Shape::Varying => (1.0, 0.75 * lanes),
         Op::Inside(_) => (1.0, 2.0),
-        Op::PtrAdd | Op::Indexed(_) | Op::Extract(_) | Op::Freeze => (0.0, 0.0),
+        Op::PtrAdd | Op::Indexed(_) | Op::Tiled(_) | Op::Pick(_) | Op::Extract(_) | Op::Freeze => {
+            (0.0, 0.0)
+        }
         op if op.is_slow() && is_varying => (5.0, 6.0 * parts),
         _ if inst.ty.is_float() => (0.5, 0.5 * parts),
         _ if is_varying => (0.3, 0.4 * parts),
@@ -53,7 +61,21 @@ pub fn is_irregular(kernel: &Lowered, value: Value) -> bool {
     let inst = &kernel.function[value];
     let size = i64::from(kernel.function.accessed_type(value).bytes());
     let is_close = |stride| (-size..=4 * size).contains(&stride);
-    inst.op.accesses_memory() && !kernel.shapes[inst.args[0]].stride().is_some_and(is_close)
+    inst.op.accesses_memory()
+        && !kernel.shapes[inst.args[0]].stride().is_some_and(is_close)
+        && windows(kernel, value).is_none()
+}
+
+/// How many pieces it is moved in, if it is an access to a tile whose lanes are close together.
+fn windows(kernel: &Lowered, value: Value) -> Option<usize> {
+    let (function, inst) = (&kernel.function, &kernel.function[value]);
+    let address = inst.op.accesses_memory().then(|| inst.args[0])?;
+    let Op::Tiled(tile) = &function[address].op else {
+        return None;
+    };
+    let size = function.accessed_type(value).bytes();
+    let register = (4 * kernel.width).clamp(size.max(16), 64);
+    Some(tile.windows(size, inst.fields(), register)?.len())
 }
 
 /// Whether it is a gather or a scatter that one instruction makes.

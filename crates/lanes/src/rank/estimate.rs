@@ -2,7 +2,7 @@
 
 use super::costs;
 use crate::Machine;
-use crate::analysis::induction::Induction;
+use crate::analysis::induction::{Induction, Step};
 use crate::analysis::lockstep;
 use crate::analysis::roots::Roots;
 use crate::analysis::schedule::Schedule;
@@ -31,8 +31,9 @@ pub struct Estimate {
     pub size: u32,
     /// What the mask of the widest masked access takes.
     pub mask_registers: u32,
-    /// Whether a loop has a division or a square root in lanes.
-    pub loop_divides: bool,
+    /// Whether a loop waits for a division or a square root in lanes, or for a gather that tells it
+    /// where to look next.
+    pub loop_waits: bool,
 }
 
 impl Estimate {
@@ -64,11 +65,21 @@ impl Estimate {
             for &value in body {
                 let (inst, is_gather) = (&function[value], costs::is_irregular(kernel, value));
                 let (one, all) = costs::of(kernel, machine, value, is_masked);
-                let (chases, time) = (is_gather && induction.chases(value), chunk_trips * all);
+                let is_global = || !roots.is_scratch(function, inst.args[0]);
+                let chases = is_gather && is_global() && induction.chases(value);
+                let step = || induction.address_step(value);
+                let walks =
+                    is_gather && is_global() && matches!(step(), Some(Step::Constant(1..=16)));
+                let walk = if walks {
+                    costs::WALK * kernel.width as f32
+                } else {
+                    0.0
+                };
+                let time = chunk_trips * all.max(walk);
                 total.scalar += trips * if chases { costs::CHASE } else { one };
                 total.vector += time;
                 let is_slow = inst.op.is_slow() && shapes[value] == Shape::Varying;
-                total.loop_divides |= is_slow && trips > 1.0 && inst.ty.is_float();
+                total.loop_waits |= chases || (is_slow && trips > 1.0 && inst.ty.is_float());
                 if is_gather || by_data[node] != 0 {
                     total.erratic += time;
                 }
@@ -79,7 +90,6 @@ impl Estimate {
                     let registers = function.accessed_type(value).bits().div_ceil(32);
                     total.mask_registers = total.mask_registers.max(registers);
                 }
-                let is_global = || !roots.is_scratch(function, inst.args[0]);
                 if is_gather && !chases && (is_masked || is_global()) {
                     total.lane_work += time;
                 }

@@ -29,8 +29,8 @@ pub fn ideal(trial: &Lowered, estimate: &Estimate, machine: &Machine) -> u32 {
     let has_loops = trial.cfg.headers().next().is_some();
     let available = machine.vector_registers * if has_loops { 3 } else { 2 } / 2;
     let fits = |factor: u32| {
-        // A division in a loop leaves so much time to fill that a second register may spill.
-        let may_spill = estimate.loop_divides && factor == 2 && registers <= available;
+        // A loop that waits leaves so much time to fill that a second register may spill.
+        let may_spill = estimate.loop_waits && factor == 2 && registers <= available;
         (registers * factor <= available || may_spill)
             && (!machine.has_mask_registers || estimate.mask_registers * factor <= MOST_MASKS)
             && is_small(factor, trial, estimate)

@@ -84,6 +84,9 @@ impl Generator {
             Scalar::I8 if distinct && !fits_a_byte => id,
             ty => id.convert(ty, false),
         };
+        if self.chance(12) {
+            index = self.tile_index(index);
+        }
         for _ in 0..self.rng.u32(..4) {
             index = if !distinct && self.chance(35) {
                 self.fold_index(index)
@@ -155,7 +158,8 @@ impl Generator {
             68..72 => index.apply_number(shl, 1).apply_number(Or, 1),
             72..76 => index.apply(Xor, self.parameter(ty, &[1, 4, 7, -1, 32])),
             76..84 => self.split_into_rows(index),
-            84..92 if ty.bits() < 32 => index.convert(Scalar::I32, self.chance(50)),
+            84..90 => self.tile_index(index),
+            90..95 if ty.bits() < 32 => index.convert(Scalar::I32, self.chance(50)),
             _ => match self.vars_with(Role::Counter).pop() {
                 Some(counter) => {
                     let pitch = self.arg(ty, |_, launch| launch.items());
@@ -175,6 +179,26 @@ impl Generator {
             .apply(div, width.clone())
             .apply(Math::Mul, width.clone().apply_number(Math::Add, 1));
         row.apply(Math::Add, index.apply(rem, width))
+    }
+
+    /// Spreads the index over short rows, or over a checkerboard, with constant distances in each.
+    fn tile_index(&mut self, index: Expr) -> Expr {
+        use Math::*;
+        let (ty, bits) = (index.ty.scalar, self.rng.i64(1..5));
+        let (length, add) = (1 << bits, self.pick(&[Add, AddNsw, AddNuw]));
+        let row = index.clone().apply_number(self.pick(&[LShr, AShr]), bits);
+        let column = index.apply_number(And, length - 1);
+        let column = match self.chance(30) {
+            true => column.apply_number(Xor, self.rng.i64(1..length)),
+            false => column,
+        };
+        let step = self.pick(&[1, 1, 1, 2, 3, 17]);
+        let pitch = match step {
+            17 => Expr::number(ty, 2),
+            _ => self.parameter(ty, &[1, 2, 4].map(|rows| rows * step * length + rows / 4)),
+        };
+        row.apply(Mul, pitch)
+            .apply(add, column.apply_number(Mul, step))
     }
 
     fn divisor(&mut self, ty: Scalar) -> Expr {

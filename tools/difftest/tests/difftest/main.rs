@@ -10,5 +10,6 @@ mod memory;
 mod model;
 mod printf;
 mod sub_groups;
+mod tiles;
 mod traps;
 mod variants;

@@ -7,9 +7,11 @@
 
 mod linear;
 
+use index_vec::{IndexVec, index_vec};
+
 use super::cfg::Cfg;
 use super::schedule::Schedule;
-use crate::ir::{Collective, Function, Op, PerValue, Scan, Source, Value};
+use crate::ir::{Block, Collective, Function, Op, PerValue, Scan, Source, Value};
 
 /// A branch may diverge only because the one before it does, and each such link takes a sweep.
 /// After so many, phis merge as if every branch from there on diverged.
@@ -185,8 +187,30 @@ impl Shapes {
         }
     }
 
+    /// How many neighbours are compared; 1 if it is the whole group.
+    pub fn width(&self) -> u32 {
+        match self.scope {
+            Scope::Chunk(width) => width,
+            Scope::Group { .. } => 1,
+        }
+    }
+
     pub fn schedule(&self, function: &Function, cfg: &Cfg) -> Schedule {
         Schedule::new(cfg, self.divergent_nodes(function, cfg))
+    }
+
+    /// Whether lanes may come to each block by different edges at once. Elsewhere a phi takes all
+    /// lanes of one operand, the inactive ones too.
+    pub fn blends(&self, function: &Function, cfg: &Cfg) -> IndexVec<Block, bool> {
+        let (schedule, mut blends) = (
+            self.schedule(function, cfg),
+            index_vec![false; function.blocks.len()],
+        );
+        for node in cfg.nodes() {
+            let mut edges = cfg.predecessors[node].iter();
+            blends[cfg.blocks[node]] = edges.any(|&from| schedule.merges(from, node));
+        }
+        blends
     }
 
     fn divergent_nodes(&self, function: &Function, cfg: &Cfg) -> Vec<bool> {
@@ -239,7 +263,8 @@ impl Shapes {
         let inst = &function[value];
         let is_uniform = |index: usize| self[inst.args[index]].is_uniform();
         let uniform = match (&inst.op, self.scope) {
-            (_, Scope::Chunk(1)) => true,
+            (_, Scope::Chunk(1)) | (Op::Pick(_), Scope::Chunk(_)) => true,
+            (Op::Tiled(_) | Op::Spread, _) => false,
             (op, Scope::Chunk(width)) if op.is_pure() => {
                 let (shape, guard) =
                     linear::rule(function, self, value, width).unwrap_or((Shape::Varying, None));

@@ -2,7 +2,8 @@
 //! gather or a loop over the active lanes for the chunks that fail the test.
 
 use super::prefetch::{self, Prefetcher};
-use super::site::{Pattern, Site};
+use super::site::{Pattern, Site, masked_load};
+use super::windows::Windows;
 use super::{contiguity, shuffles};
 use crate::Tactics;
 use crate::emit::branches::Emit;
@@ -10,6 +11,7 @@ use crate::emit::lanewise;
 use crate::emit::masks::Lanes;
 use crate::emit::values::{Values, guards};
 use crate::emit::writer::{Reg, Ty, Writer};
+use crate::ir::Tile;
 use crate::passes::ROW_BYTES;
 
 /// Gives a register for each field.
@@ -23,7 +25,8 @@ pub fn load(v: &mut Values, site: &Site, prefetcher: &mut Prefetcher) -> Vec<Reg
     if site.is_redirected(v) {
         return one_by_one(v, site);
     }
-    let is_irregular = matches!(pattern, Pattern::Strided(_) | Pattern::Scattered);
+    let (tile, windows) = (site.tile(v), Windows::of(v, site));
+    let is_irregular = (tile.is_some() || pattern == Pattern::Scattered) && windows.is_none();
     v.counts.gathers += u32::from(is_irregular);
     if !site.is_simple() || (is_irregular && !v.plan.uses(Tactics::STRAIGHT_GATHERS)) {
         return one_by_one(v, site);
@@ -33,7 +36,10 @@ pub fn load(v: &mut Values, site: &Site, prefetcher: &mut Prefetcher) -> Vec<Reg
     } else if let Pattern::Dense(pitch) = pattern {
         prefetch::structs(v, site, pitch);
     }
-    let copes = site.may_overreach(v) || (site.is_contiguous() && site.can_be_masked(v));
+    let copes = match &windows {
+        Some(windows) => windows.copes,
+        None => site.may_overreach(v) || (site.is_contiguous() && site.can_be_masked(v)),
+    };
     let test = match pattern {
         Pattern::Scattered => {
             let Some((test, start)) = contiguity::test(v, site) else {
@@ -50,20 +56,26 @@ pub fn load(v: &mut Values, site: &Site, prefetcher: &mut Prefetcher) -> Vec<Reg
         v.place.loaded_from.insert(site.value, start);
     }
     let all_at_once = |v: &mut Values| {
+        match (&windows, &tile) {
+            (Some(windows), _) => return windows.load(v),
+            (None, Some(tile)) => return by_rows(v, site, tile),
+            (None, None) => {}
+        }
         let (first, out) = (v.first(address), &mut v.out);
         match pattern {
             Pattern::Same => {
                 let scalars = scalars(out, site, &first, site.count);
                 scalars.iter().map(|one| out.broadcast(one)).collect()
             }
-            Pattern::Dense(pitch) => dense(out, site, &first, pitch),
-            Pattern::Strided(stride) => strided(out, site, &first, stride),
+            Pattern::Dense(pitch) => dense(v, site, &first, pitch),
             _ => vec![contiguous(v, site)],
         }
     };
-    v.choose(test, all_at_once, |v| match site.has_instruction(v) {
-        true => gather(v, site),
-        false => one_by_one(v, site),
+    v.choose(test, all_at_once, |v| {
+        match site.falls_back_on_instruction(v, !copes) {
+            true => gather(v, site),
+            false => one_by_one(v, site),
+        }
     })
 }
 
@@ -86,29 +98,23 @@ fn scalars(out: &mut Writer, site: &Site, start: &Reg, count: u32) -> Vec<Reg> {
 fn contiguous(v: &mut Values, site: &Site) -> Reg {
     let (start, ty) = (site.start(v), Ty::vector(site.ty, v.width));
     let is_whole = v.out.is_full() || site.may_overreach(v) || !site.can_be_masked(v);
-    let needs_fence = v.plan.machine.has_mask_registers && site.ty.is_float();
-    let out = &mut v.out;
     let loaded = if is_whole {
-        out.load(ty, &start)
+        v.out.load(ty, &start)
     } else {
-        let lanes = out.active_lanes();
-        let lanes = site.oriented(out, lanes);
-        let loaded = out.intrinsic(ty, "masked.load", &[&start, &lanes, &ty.zero()]);
-        // LLVM 22 would fold it into a masked multiply-add, and might unfold it with no mask.
-        match needs_fence && site.ty.bytes() >= 4 {
-            true => out.intrinsic(ty, "arithmetic.fence", &[&loaded]),
-            false => loaded,
-        }
+        let lanes = v.out.active_lanes();
+        let lanes = site.oriented(&mut v.out, lanes);
+        masked_load(v, ty, &start, &lanes)
     };
-    site.oriented(out, loaded)
+    site.oriented(&mut v.out, loaded)
 }
 
 /// Reads no byte past the last lane's last field.
-fn dense(out: &mut Lanes, site: &Site, start: &Reg, pitch: u32) -> Vec<Reg> {
-    let (ty, width, unread) = (site.ty, out.width, pitch - site.count);
+fn dense(v: &mut Values, site: &Site, start: &Reg, pitch: u32) -> Vec<Reg> {
+    let (ty, width, unread) = (site.ty, v.width, pitch - site.count);
     if ty.bytes() * pitch == 16 && unread == 0 {
-        return strided(out, site, start, 16);
+        return by_rows(v, site, &Tile::strided(16, width));
     }
+    let out = &mut v.out;
     let (whole, half) = (Ty::vector(ty, width * pitch), width * pitch / 2);
     let [low, high] = match unread {
         0 => [out.load(whole, start), whole.named("poison")],
@@ -148,19 +154,21 @@ fn join_rows(out: &mut Writer, rows: &[Vec<Reg>]) -> Vec<Reg> {
     (0..rows[0].len()).flat_map(fields).collect()
 }
 
-fn strided(out: &mut Lanes, site: &Site, first: &Reg, stride: i64) -> Vec<Reg> {
-    let rows = Vec::from_iter((0..out.width).map(|lane| {
-        let address = out.offset_by(first, stride.wrapping_mul(lane.into()));
-        row(out, site, &address)
-    }));
+/// Loads the fields of one lane after another, in straight code.
+fn by_rows(v: &mut Values, site: &Site, tile: &Tile) -> Vec<Reg> {
+    let (places, out) = (site.places(v, tile), &mut v.out);
+    let rows = Vec::from_iter(places.iter().map(|address| row(out, site, address)));
     join_rows(out, &rows)
 }
 
 fn gather(v: &mut Values, site: &Site) -> Vec<Reg> {
     if site.has_instruction(v) {
-        let (addresses, ty) = (v.vector(site.address), Ty::vector(site.ty, v.width));
+        let (addresses, ty) = (site.addresses(v), Ty::vector(site.ty, v.width));
         let (lanes, out) = (v.out.active_lanes(), &mut v.out);
         return vec![out.intrinsic(ty, "masked.gather", &[&addresses, &lanes, &ty.zero()])];
+    }
+    if !v.out.is_full() && !site.may_share_index(v) {
+        return one_by_one(v, site);
     }
     // The inactive lanes repeat an active one's load, which needs no branch.
     let safe_indices = |v: &mut Values, leaf| {

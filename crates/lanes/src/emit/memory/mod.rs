@@ -8,6 +8,7 @@ mod shuffles;
 mod site;
 mod stores;
 mod tally;
+mod windows;
 
 pub use prefetch::Prefetcher;
 pub use tally::Tally;

@@ -1,8 +1,10 @@
 //! One access to memory in the kernel, and how its lanes lie there.
 
+use std::rc::Rc;
+
 use crate::emit::values::{Values, guards};
-use crate::emit::writer::{Reg, Writer};
-use crate::ir::{Access, Op, Type, Value};
+use crate::emit::writer::{Reg, Ty, Writer};
+use crate::ir::{Access, Cast, Indexed, Op, Source, Tile, Type, Value};
 use crate::passes::MOST_FIELDS;
 use crate::{MARGIN, Tactics};
 
@@ -16,8 +18,13 @@ pub enum Pattern {
     Dense(u32),
     /// This many bytes apart.
     Strided(i64),
+    /// At constant distances from a few addresses.
+    Tiled,
     Scattered,
 }
+
+/// Offsets into less private memory than this fit 32 bits, with room to spare.
+const NARROW_STATE: u64 = 1 << 30;
 
 pub struct Site {
     pub value: Value,
@@ -54,9 +61,11 @@ impl Site {
                 Op::Load(access) | Op::Store(access) if !is_scratch => access,
                 _ => Access::plain(1),
             },
-            pattern: v.shapes[address]
-                .stride()
-                .map_or(Pattern::Scattered, pattern),
+            pattern: match v.shapes[address].stride() {
+                Some(stride) => pattern(stride),
+                None if matches!(v.function[address].op, Op::Tiled(_)) => Pattern::Tiled,
+                None => Pattern::Scattered,
+            },
             is_scratch,
         }
     }
@@ -78,8 +87,19 @@ impl Site {
 
     /// Whether inactive lanes may take part, since they cannot leave the scratch memory's margins.
     pub fn may_overreach(&self, v: &Values) -> bool {
-        let is_near = |stride: i64| stride.unsigned_abs() <= MARGIN / u64::from(v.width);
-        self.is_scratch && v.shapes[self.address].stride().is_some_and(is_near)
+        (v.shapes[self.address].stride()).is_some_and(|stride| self.stays_near(v, stride))
+    }
+
+    /// Whether any lane may go where its own stride and another lane's index lead.
+    pub fn may_share_index(&self, v: &Values) -> bool {
+        match v.function[self.address].op {
+            Op::Indexed(it) => it.lane_stride == 0 || self.stays_near(v, it.lane_stride),
+            _ => true,
+        }
+    }
+
+    fn stays_near(&self, v: &Values, stride: i64) -> bool {
+        self.is_scratch && stride.unsigned_abs() <= MARGIN / u64::from(v.width)
     }
 
     pub fn can_be_masked(&self, v: &Values) -> bool {
@@ -93,11 +113,85 @@ impl Site {
         fits && v.plan.uses(Tactics::GATHER_INSTRUCTIONS)
     }
 
+    /// Whether it is to gather or scatter by one instruction when [`Site::fast_test`] fails. If that
+    /// hardly happens a loop is better, as it needs no vector of addresses for LLVM to hoist.
+    pub fn falls_back_on_instruction(&self, v: &Values, needs_all_lanes: bool) -> bool {
+        let is_rare =
+            (v.out.is_full() || !needs_all_lanes) && guards::hardly_fails(v, self.address);
+        self.has_instruction(v) && !is_rare
+    }
+
     /// The test for a form that relies on the address being linear, and perhaps on a full mask.
     pub fn fast_test(&self, v: &mut Values, needs_all_lanes: bool) -> Option<Reg> {
         let all = needs_all_lanes.then(|| v.out.all_active()).flatten();
         let guard = guards::test(v, self.address, needs_all_lanes || v.out.is_full());
-        v.out.all_of(all.into_iter().chain(guard))
+        let inst = &v.function[self.address];
+        let is_tile = match &inst.op {
+            Op::Tiled(tile) => inst.args.get(tile.rows).map(|&holds| v.first(holds)),
+            _ => None,
+        };
+        v.out.all_of(all.into_iter().chain(guard).chain(is_tile))
+    }
+
+    /// Where its lanes lie, if they are at constant distances but do not fill one range in order.
+    pub fn tile(&self, v: &Values) -> Option<Rc<Tile>> {
+        let (op, stores) = (&v.function[self.address].op, &v.function[self.value].op);
+        let stride = match (op, self.pattern) {
+            (Op::Tiled(tile), _) => return Some(tile.clone()),
+            (_, Pattern::Strided(stride)) => stride,
+            (_, Pattern::Dense(pitch)) if pitch > self.count && matches!(stores, Op::Store(_)) => {
+                (pitch * self.ty.bytes()).into()
+            }
+            _ => return None,
+        };
+        Some(Rc::new(Tile::strided(stride, v.width)))
+    }
+
+    /// The addresses of the rows of its tile.
+    pub fn rows(&self, v: &mut Values) -> Vec<Reg> {
+        let inst = &v.function[self.address];
+        match &inst.op {
+            Op::Tiled(tile) => Vec::from_iter(inst.args[..tile.rows].iter().map(|&it| v.first(it))),
+            _ => vec![v.first(self.address)],
+        }
+    }
+
+    /// The address of each lane of its tile.
+    pub fn places(&self, v: &mut Values, tile: &Tile) -> Vec<Reg> {
+        let rows = self.rows(v);
+        let place = |&(row, offset): &(usize, i64)| v.out.offset_by(&rows[row], offset);
+        tile.places.iter().map(place).collect()
+    }
+
+    /// The addresses for a gather or scatter instruction, which takes twice as many 32-bit offsets
+    /// as 64-bit ones. In scratch memory the low bits of an offset tell the rest.
+    pub fn addresses(&self, v: &mut Values) -> Reg {
+        let (inst, root) = (&v.function[self.address], v.plan.roots.of(self.address));
+        let is_small = match v.function[root].op {
+            Op::Source(Source::Private(_)) => v.plan.state.chunk_bytes < NARROW_STATE,
+            _ => self.is_scratch,
+        };
+        let is_narrow = |indexed: Indexed| {
+            let is_short = v.function[inst.args[1]].ty.bits() <= 32;
+            is_short && indexed.lane_stride == 0 && matches!(indexed.scale, 1 | 2 | 4 | 8)
+        };
+        let indexed = match inst.op {
+            Op::Indexed(indexed) if is_small && !is_narrow(indexed) => indexed,
+            _ => return v.vector(self.address),
+        };
+        let (origin, base, index) = (v.first(root), v.first(inst.args[0]), v.vector(inst.args[1]));
+        let (out, extend) = (
+            &mut v.out,
+            [Cast::ZExt, Cast::SExt][usize::from(indexed.signed)],
+        );
+        let [from, to] = [&origin, &base].map(|it| out.cast(Cast::PtrToInt, it, Type::I32));
+        let start = out.binary("sub", &to, &from);
+        let start = out.broadcast(&start);
+        let starts = out.binary("add", &start, &start.ty.ramp(indexed.lane_stride));
+        let index = out.resize(extend, &index, Type::I32);
+        let bytes = out.with_int("mul", &index, indexed.scale);
+        let offsets = out.binary("add", &starts, &bytes);
+        out.offset(&origin, &offsets)
     }
 
     /// The lowest address of a contiguous access.
@@ -131,4 +225,20 @@ impl Site {
             None => (volatile.to_owned(), ", align 1".to_owned()),
         }
     }
+}
+
+/// Gives zeros for the elements that are masked off.
+pub fn masked_load(v: &mut Values, ty: Ty, start: &Reg, mask: &Reg) -> Reg {
+    let loaded = v
+        .out
+        .intrinsic(ty, "masked.load", &[start, mask, &ty.zero()]);
+    let is_words = ty.element != Type::Ptr && ty.bytes().is_multiple_of(4);
+    if !v.plan.machine.has_mask_registers || !is_words {
+        return loaded;
+    }
+    // LLVM 22 would fold it into an instruction with the same mask, and might unfold it with none.
+    let (out, floats) = (&mut v.out, Ty::vector(Type::Float, ty.bytes() / 4));
+    let cast = out.op(floats, format_args!("bitcast {loaded} to {floats}"));
+    let fenced = out.intrinsic(floats, "arithmetic.fence", &[&cast]);
+    out.op(ty, format_args!("bitcast {fenced} to {ty}"))
 }

@@ -1,6 +1,7 @@
 //! Stores, in the same forms as loads. Where lanes collide, the last one wins.
 
 use super::site::{Pattern, Site};
+use super::windows::Windows;
 use super::{contiguity, shuffles};
 use crate::Tactics;
 use crate::emit::branches::Emit;
@@ -19,7 +20,9 @@ pub fn store(v: &mut Values, site: &Site) {
     if site.is_redirected(v) {
         return one_by_one(v, site);
     }
-    let is_regular = site.is_contiguous() || site.pattern == Pattern::Dense(site.count);
+    let windows = Windows::of(v, site);
+    let is_regular =
+        site.is_contiguous() || site.pattern == Pattern::Dense(site.count) || windows.is_some();
     v.counts.scatters += u32::from(!is_regular);
     let is_straight = v.plan.uses(Tactics::STRAIGHT_GATHERS) && site.pattern != Pattern::Same;
     if !site.is_simple() || !(is_regular || is_straight) {
@@ -28,13 +31,17 @@ pub fn store(v: &mut Values, site: &Site) {
     let vectors: Vec<_> = fields.iter().map(|&field| v.vector(field)).collect();
     let is_one_register = v.width * site.ty.bits() <= v.plan.machine.vector_bits;
     let masks = site.can_be_masked(v) && (v.plan.machine.masks_stores_quickly || is_one_register);
-    let copes = site.is_contiguous() && (site.may_overreach(v) || masks);
-    let all_at_once = |v: &mut Values| match site.is_contiguous() {
-        true => contiguous(v, site, vectors[0].clone(), copes),
-        false if is_regular => dense(v, site, &vectors),
-        false => rows(v, site, &vectors),
+    let copes = match &windows {
+        Some(windows) => windows.copes,
+        None => site.is_contiguous() && (site.may_overreach(v) || masks),
     };
-    let anywhere = |v: &mut Values| match site.has_instruction(v) {
+    let all_at_once = |v: &mut Values| match &windows {
+        Some(windows) => windows.store(v, &vectors, |v, part, at| whole(v, site, part, at)),
+        None if site.is_contiguous() => contiguous(v, site, vectors[0].clone(), copes),
+        None if is_regular => dense(v, site, &vectors),
+        None => rows(v, site, &vectors),
+    };
+    let anywhere = |v: &mut Values| match site.falls_back_on_instruction(v, !copes) {
         true => scatter(v, site, &vectors[0]),
         false => one_by_one(v, site),
     };
@@ -57,7 +64,7 @@ fn one_by_one(v: &mut Values, site: &Site) {
 }
 
 fn scatter(v: &mut Values, site: &Site, vector: &Reg) {
-    let (addresses, lanes) = (v.vector(site.address), v.out.active_lanes());
+    let (addresses, lanes) = (site.addresses(v), v.out.active_lanes());
     v.out
         .effect("masked.scatter", &[vector, &addresses, &lanes]);
 }
@@ -139,14 +146,12 @@ fn rows(v: &mut Values, site: &Site, fields: &[Reg]) {
         };
         scalars(&mut v.out, site, &start[0], &row);
     };
-    let Some(stride) = v.shapes[site.address].stride() else {
+    let Some(tile) = site.tile(v) else {
         lanewise::forget_loads_under(v, site.address);
         lanewise::straight(v, &[site.address], Values::plain_vector, store_row);
         return;
     };
-    let first = v.first(site.address);
-    for lane in 0..v.width {
-        let start = v.out.offset_by(&first, stride.wrapping_mul(lane.into()));
-        store_row(v, lane as usize, &[start]);
+    for (lane, start) in site.places(v, &tile).into_iter().enumerate() {
+        store_row(v, lane, &[start]);
     }
 }

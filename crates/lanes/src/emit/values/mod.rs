@@ -113,9 +113,26 @@ impl<'a> Values<'a> {
             _ if self.plan.storage.homes[value] == Home::Variable => self.read(value),
             // Saying so lets LLVM fold the shuffles that are indexed by it.
             _ if self.shapes[value].linear().is_some_and(|l| l.zeros == 64) => ty.zero(),
-            _ => self.compute_from(inst, Self::first),
+            _ => self.compute_first(inst),
         };
         self.remember(value, View::First, register)
+    }
+
+    fn compute_first(&mut self, inst: &Inst) -> Reg {
+        let Op::Pick(lane) = inst.op else {
+            return self.compute_from(inst, Self::first);
+        };
+        let (operand, lane) = (inst.args[0], i64::from(lane));
+        let Some(linear) = self.shapes[operand].exact() else {
+            let vector = self.plain_vector(operand);
+            return self.out.extract(&vector, &long(lane));
+        };
+        let (first, distance) = (self.first(operand), linear.stride.wrapping_mul(lane));
+        match inst.ty {
+            Type::Ptr => self.out.offset_by(&first, distance),
+            _ if distance == 0 => first,
+            _ => self.out.with_int("add", &first, distance),
+        }
     }
 
     /// All lanes of any value. Booleans come as masks.
@@ -184,7 +201,7 @@ impl<'a> Values<'a> {
         let result = match (self.plan.storage.homes[value], self.shapes[value]) {
             (Home::OnDemand | Home::Launch, Shape::Varying) => return,
             (Home::Variable, Shape::Varying) => vectors::compute(self, value),
-            (Home::Variable, _) => self.compute_from(&self.function[value], Self::first),
+            (Home::Variable, _) => self.compute_first(&self.function[value]),
             // Computing here too what has no home lets LLVM share it among the blocks that use it.
             (_, shape) => return drop(self.in_shape(value, shape)),
         };

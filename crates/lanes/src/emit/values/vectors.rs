@@ -1,10 +1,10 @@
 //! Computes all lanes of a pure instruction.
 
 use super::{Values, guards};
-use crate::emit::arithmetic;
 use crate::emit::branches::Emit;
-use crate::emit::writer::{Reg, Ty, long};
-use crate::ir::{Binary, Cast, Inst, Op, Predicate, Type, Value};
+use crate::emit::writer::{Reg, Ty, list, long, word};
+use crate::emit::{arithmetic, division};
+use crate::ir::{Binary, Cast, Inst, Op, Predicate, Tile, Type, Value};
 
 /// For a linear value. It is right wherever its guards hold.
 pub fn spread(v: &mut Values, value: Value) -> Reg {
@@ -19,7 +19,10 @@ pub fn spread(v: &mut Values, value: Value) -> Reg {
         _ => v.first(value),
     };
     if stride != 0 && inst.ty == Type::Ptr {
-        return v.out.offset(&first, &ty.of(Type::I64).ramp(stride));
+        // A gather takes twice as many narrow offsets at once.
+        let is_narrow = i32::try_from(stride.saturating_mul(v.width.into())).is_ok();
+        let offset = if is_narrow { Type::I32 } else { Type::I64 };
+        return v.out.offset(&first, &ty.of(offset).ramp(stride));
     }
     let first = v.out.cast(Cast::SExt, &first, ty.element);
     let all = v.out.broadcast(&first);
@@ -41,12 +44,14 @@ pub fn compute(v: &mut Values, value: Value) -> Reg {
         // `id / n` and `id % n` need one scalar division in most chunks.
         Op::Binary(op, _) if op.divides() && v.shapes[value].is_guarded() && is_by_variable() => {
             let holds = guards::test(v, value, false);
-            v.choose(holds, |v| spread(v, value), plainly)
+            v.choose(holds, |v| spread(v, value), |v| quotient(v, op, inst))
         }
+        Op::Binary(op, _) if op.divides() && is_by_variable() => quotient(v, op, inst),
         // Masks pass through these as they are.
         Op::Binary(Binary::And | Binary::Or | Binary::Xor, _) | Op::Freeze => {
             v.compute_from(inst, Values::vector)
         }
+        Op::Spread => v.vector(inst.args[0]),
         Op::Select => select(v, inst),
         Op::Compare(predicate) => compare_ids(v, predicate, inst).unwrap_or_else(|| plainly(v)),
         Op::Indexed(indexed) => {
@@ -54,8 +59,33 @@ pub fn compute(v: &mut Values, value: Value) -> Reg {
             let lanes = Ty::vector(Type::I64, v.width).ramp(1);
             arithmetic::address(&mut v.out, indexed, &base, &index, &lanes)
         }
+        Op::Tiled(ref tile) => tiled(v, tile, &inst.args),
         _ => plainly(v),
     }
+}
+
+/// A division or a remainder, by a variable.
+fn quotient(v: &mut Values, binary: Binary, inst: &Inst) -> Reg {
+    if !v.shapes[inst.args[1]].is_uniform() || !(8..=32).contains(&inst.ty.bits()) {
+        let result = v.compute_from(inst, Values::plain_vector);
+        return v.out.widen_bool(&result);
+    }
+    let (dividend, divisor) = (v.vector(inst.args[0]), v.first(inst.args[1]));
+    division::by_scalar(&mut v.out, binary, &dividend, &divisor)
+}
+
+fn tiled(v: &mut Values, tile: &Tile, operands: &[Value]) -> Reg {
+    if let Some(&address) = operands.get(tile.rows + 1) {
+        return v.vector(address);
+    }
+    let mut starts: Vec<_> = operands.iter().map(|&row| v.first(row)).collect();
+    if tile.rows > 1 {
+        let rows = v.out.build_vector(&starts);
+        starts[0] = (v.out).permute(&rows, tile.places.iter().map(|place| place.0 as u32));
+    }
+    let offsets = list(tile.places.iter().map(|place| word(place.1)));
+    let offsets = Ty::vector(Type::I32, v.width).named(format_args!("<{offsets}>"));
+    v.out.offset(&starts[0], &offsets)
 }
 
 fn select(v: &mut Values, inst: &Inst) -> Reg {

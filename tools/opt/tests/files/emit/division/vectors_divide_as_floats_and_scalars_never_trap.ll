@@ -4,7 +4,7 @@
 define void @varying(ptr %a, i32 %m, i64 %id) {
   %own = getelementptr i32, ptr %a, i64 %id
   %x = load i32, ptr %own
-  %y = udiv i32 %x, %m
+  %y = udiv i32 %m, %x
   store i32 %y, ptr %own
   ret void
 }

@@ -62,3 +62,4 @@ define void @store(ptr %a, i64 %id) {
 ; !0 = !{!"branch_weights", i32 200, i32 1}
 ; !1 = !{i32 1}
 ; !2 = distinct !{!2, !{!"llvm.loop.unroll.count", i32 4}}
+; !3 = distinct !{!3, !{!"llvm.loop.vectorize.enable", i1 false}}
