@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-/// Needed by a program, and harmless for a library.
-pub const LINK_OPTION: &str = "-Wl,--wrap=__libc_start_main";
+/// What a program needs. A shared library of the system may use more of glibc than we offer.
+pub const LINK_OPTION: &str = "-Wl,--wrap=__libc_start_main,--allow-shlib-undefined";
 
 pub fn linker() -> std::ffi::OsString {
     std::env::var_os("RUSTC_LINKER").unwrap_or("cc".into())
