@@ -34,13 +34,18 @@ pub fn explain(out: &mut dyn Write, input: &Path, options: &str, listings: Listi
 /// Builds the file as its extension says, and prints the log as a compiler would.
 fn build_file(input: &Path, options: &str, settings: Settings) -> Result<Program> {
     let contents = fs::read(input).map_err(Error::file("read", input))?;
+    let mut options = options.to_owned();
     let create = match input.extension().map(OsStr::to_ascii_lowercase) {
+        Some(extension) if extension == "clcpp" => {
+            options.insert_str(0, "-cl-std=CLC++2021 ");
+            Program::from_opencl_c
+        }
         Some(extension) if extension == "cl" => Program::from_opencl_c,
         Some(extension) if extension == "spv" => Program::from_spirv,
         _ => Program::from_binary,
     };
     let mut program = create(&contents, Arc::new(settings))?;
-    let built = program.build(options);
+    let built = program.build(&options);
     let log = program.log().trim_end();
     if !log.is_empty() {
         // Nobody may be reading, which neither stops the build nor makes it a success.

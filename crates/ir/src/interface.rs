@@ -69,6 +69,12 @@ pub struct Function {
     pub signature: String,
 }
 
+impl Function {
+    /// Those whose symbols start so take nothing, and run in the order of their symbols once a
+    /// device's copy of the variables is in place.
+    pub const CONSTRUCTOR_PREFIX: &str = "ursa.construct.";
+}
+
 /// A function or variable that the module uses, and another must define.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Import {

@@ -4,6 +4,7 @@
 use std::collections::HashMap;
 use std::ffi::c_char;
 
+use llvm_sys::LLVMCallConv::LLVMCCallConv;
 use llvm_sys::core::*;
 use llvm_sys::prelude::*;
 use llvm_sys::{LLVMLinkage, LLVMOpcode};
@@ -108,6 +109,18 @@ impl<'m> Value<'m> {
                 }
             }
         }
+    }
+}
+
+impl Value<'_> {
+    pub fn is_function(self) -> bool {
+        self.is(LLVMIsAFunction)
+    }
+
+    /// Gives this function, which nothing calls, C's calling convention.
+    pub fn use_c_convention(self) {
+        // SAFETY: the kind is checked.
+        unsafe { LLVMSetFunctionCallConv(self.as_a(LLVMIsAFunction), LLVMCCallConv as u32) };
     }
 }
 

@@ -10,11 +10,14 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 
+#include <clang/Basic/DiagnosticParse.h>
 #include <clang/CodeGen/ModuleBuilder.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendAction.h>
+#include <clang/Lex/Preprocessor.h>
 #include <clang/Lex/PreprocessorOptions.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
+#include <llvm/IR/Constants.h>
 #include <llvm/IR/LLVMContext.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/Path.h>
@@ -32,20 +35,56 @@ struct Header {
 // The same whatever `ulimit -s` says, and within the room that Linux always leaves for a stack.
 constexpr rlim_t STACK_BYTES = 100 << 20;
 
+// Clang warns of the pragma of an extension that it does not know, or not in this version of the
+// language. Each that the device has is a macro, and its pragma is in order.
+class AcceptExtensions : public clang::PPCallbacks {
+  clang::DiagnosticsEngine &diagnostics;
+
+public:
+  explicit AcceptExtensions(clang::DiagnosticsEngine &diagnostics) : diagnostics(diagnostics) {}
+
+  void PragmaOpenCLExtension(clang::SourceLocation from, const clang::IdentifierInfo *name,
+                             clang::SourceLocation to, unsigned) override {
+    if (!name->hasMacroDefinition())
+      return;
+    diagnostics.pushMappings(from);
+    for (auto warning : {clang::diag::warn_pragma_unknown_extension,
+                         clang::diag::warn_pragma_unsupported_extension})
+      diagnostics.setSeverity(warning, clang::diag::Severity::Ignored, from);
+    diagnostics.popMappings(to);
+  }
+};
+
+// Clang lists a template's constructor with the variable that it is for, though that has the wrong
+// address space there, and LLVM would not read the module. Only a native linker needs it.
+void mend_constructors(llvm::Module &module) {
+  llvm::GlobalVariable *list = module.getNamedGlobal("llvm.global_ctors");
+  if (!list)
+    return;
+  for (llvm::Value *entry : list->getInitializer()->operand_values()) {
+    auto *fields = llvm::cast<llvm::ConstantStruct>(entry);
+    fields->setOperand(2, llvm::Constant::getNullValue(fields->getType()->getElementType(2)));
+  }
+}
+
 class Translate : public clang::ASTFrontendAction {
   llvm::LLVMContext context;
   clang::CodeGenerator *generator = nullptr;
 
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance &compiler,
                                                         llvm::StringRef file) override {
+    compiler.getPreprocessor().addPPCallbacks(
+        std::make_unique<AcceptExtensions>(compiler.getDiagnostics()));
     auto made = clang::CreateLLVMCodeGen(compiler, file, context);
     generator = made.get();
     return made;
   }
 
   void EndSourceFileAction() override {
-    if (generator && !getCompilerInstance().getDiagnostics().hasErrorOccurred())
-      llvm::WriteBitcodeToFile(*generator->GetModule(), llvm::outs());
+    if (!generator || getCompilerInstance().getDiagnostics().hasErrorOccurred())
+      return;
+    mend_constructors(*generator->GetModule());
+    llvm::WriteBitcodeToFile(*generator->GetModule(), llvm::outs());
   }
 };
 

@@ -30,8 +30,6 @@ const ARGUMENTS: &[&str] = &[
     "-fdeclare-opencl-builtins",
     "-cl-kernel-arg-info",
     "-ffp-contract=on",
-    // An `inline` function is defined, as on other devices, whether or not it is inlined.
-    "-fgnu89-inline",
     "-ferror-limit",
     "50",
     "-Wno-error=incompatible-pointer-types",
@@ -140,7 +138,8 @@ fn arguments(
     least_detail: Detail,
 ) -> Vec<String> {
     let standard = options.standard.unwrap_or("CL1.2");
-    let features = device.features.iter().filter(|_| standard >= "CL2.0");
+    let has_features = !standard.starts_with("CL1.");
+    let features = device.features.iter().filter(|_| has_features);
     let names: Vec<&str> = device
         .opencl_c_extensions
         .iter()
@@ -151,6 +150,12 @@ fn arguments(
         format!("-cl-std={standard}"),
         format!("-cl-ext=-all,+{}", names.join(",+")),
     ];
+    arguments.push(String::from(match standard.starts_with("CLC++") {
+        // Nothing could see what they do once the program is released.
+        true => "-fc++-static-destructors=none",
+        // An `inline` function is defined, as on other devices, whether or not it is inlined.
+        false => "-fgnu89-inline",
+    }));
     // Clang defines only the names that change its language.
     arguments.extend(names.iter().map(|name| format!("-D{name}=1")));
     if device.has("__opencl_c_images") {

@@ -5,6 +5,7 @@
 
 mod assembly;
 mod clang;
+mod constructors;
 mod debug;
 mod kernel;
 mod normalise;
@@ -31,7 +32,7 @@ use variables::{LocalUses, Locals};
 
 use ursa_ir::Interface;
 use ursa_ir::{Error, Result};
-use ursa_llvm::{Context, Module, Target, Value, Visibility};
+use ursa_llvm::{Context, Module, Opcode, Target, Value, Visibility};
 
 /// Clang's output, and all else that decides its translation.
 pub struct Original {
@@ -75,6 +76,7 @@ struct Start {
 impl Original {
     pub fn check(&self) -> Result<Checked> {
         let mut module = read(&self.code)?;
+        constructors::expose(&module, self.position);
         let defined = module
             .functions()
             .filter(|function| !function.is_declaration());
@@ -102,7 +104,7 @@ impl Original {
         let kernels = (kernels.iter().enumerate()).map(|(n, &k)| start(kernel::entry_name(n), k));
         let functions = functions.iter().map(|&f| start(f.name(), f));
         let (kernels, functions) = (kernels.collect(), functions.collect());
-        module.keep_reachable(|function| function.is_spir_kernel());
+        module.keep_reachable(|f| f.is_spir_kernel() || constructors::is_constructor(f));
         let roots = Roots {
             kernels,
             functions,
@@ -135,7 +137,10 @@ fn read(bitcode: &[u8]) -> Result<Module> {
             "error: the name `{name}` is reserved"
         )));
     }
-    let is_refused = |it: Value| it.is_indirect_call() && assembly::called_by(it).is_none();
+    let is_refused = |it: Value| {
+        let jumps = it.opcode() == Some(Opcode::LLVMCallBr);
+        jumps || it.is_indirect_call() && assembly::called_by(it).is_none()
+    };
     if let Some(function) = module
         .functions()
         .filter(|f| f.is_used() || f.visibility() != Visibility::Private)
@@ -154,7 +159,7 @@ fn describe_function(function: Value) -> Function {
         symbol: function.name(),
         export: export(function),
         debug_name: None,
-        address_taken: false,
+        address_taken: constructors::is_constructor(function),
         signature: function.content_kind().to_string(),
     }
 }
@@ -251,6 +256,7 @@ impl Bitcode {
         let needed = &needed[..if locals.offsets.is_empty() { 1 } else { 2 }];
         let text = normalise::respelt(&self.pieces_with(symbol)?.gather(needed)?);
         let text = debug::adapt(text, &locals.offsets, local_offset);
+        let (text, base) = locals.with_base(text, local_offset);
         let mut module = Module::parse_in(context, text)?;
         module.verify()?;
         for global in module.functions().chain(module.variables()) {

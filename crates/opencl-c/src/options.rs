@@ -57,8 +57,17 @@ const OTHER_VENDORS: &[&str] = &[
 ];
 
 /// The values of `-cl-std=`. OpenCL C 1.0 to 1.2 and 3.0 are what the device reports; 2.0 works
-/// as far as a program keeps to the features of 3.0 that the device has.
-const STANDARDS: &[&str] = &["CL1.0", "CL1.1", "CL1.2", "CL2.0", "CL3.0"];
+/// as far as a program keeps to the features of 3.0 that the device has, and so does C++ for OpenCL.
+const STANDARDS: &[&str] = &[
+    "CL1.0",
+    "CL1.1",
+    "CL1.2",
+    "CL2.0",
+    "CL3.0",
+    "CLC++",
+    "CLC++1.0",
+    "CLC++2021",
+];
 
 /// The call that was given the options.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

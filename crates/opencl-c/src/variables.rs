@@ -7,14 +7,42 @@ use ursa_ir::{Relocation, Variable};
 
 use crate::kernel::LOCAL_SPACE;
 use ursa_ir::graph::closure;
+use ursa_ir::intrinsics::Intrinsic;
 use ursa_ir::{Error, Result, limits};
-use ursa_llvm::{Constant, Layout, Module, Value, Visibility};
+use ursa_llvm::{Constant, Layout, Module, Opcode, Value, Visibility};
 
 /// The places of local variables in a group's memory, by name.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Locals {
     pub offsets: HashMap<String, u64>,
     pub bytes: u64,
+    /// How far the first may have to move up, for one that is aligned beyond the memory itself.
+    slack: u64,
+}
+
+impl Locals {
+    /// Gives the function from whose result the places count, after `offset` bytes of others, and
+    /// `text` with that function.
+    pub fn with_base(&self, text: String, offset: u64) -> (String, String) {
+        const ALIGNED: &str = "ursa.aligned_local_base";
+        let base = Intrinsic::LocalBase.to_string();
+        if self.slack == 0 {
+            return (text, base);
+        }
+        let (back, slack) = (offset.wrapping_neg() as i64, self.slack);
+        let aligned = format!(
+            "define internal ptr @{ALIGNED}() nounwind alwaysinline {{
+  %base = call ptr @{base}()
+  %address = ptrtoint ptr %base to i64
+  %distance = sub i64 {back}, %address
+  %padding = and i64 %distance, {slack}
+  %aligned = getelementptr i8, ptr %base, i64 %padding
+  ret ptr %aligned
+}}
+"
+        );
+        (text + &aligned, ALIGNED.into())
+    }
 }
 
 /// The part of a module's graph of references that leads to local variables.
@@ -55,7 +83,12 @@ impl<'m> LocalUses<'m> {
             let size = self.layout.size(variable.content_kind());
             // Past the limit the launch is refused, so the exact figure may be lost.
             locals.bytes = (offset + size).min(1 << 62);
+            let excess = variable
+                .alignment()
+                .saturating_sub(limits::ALIGNMENT as u64);
+            locals.slack = locals.slack.max(excess);
         }
+        locals.bytes += locals.slack;
         locals
     }
 }
@@ -66,14 +99,6 @@ fn is_local(variable: Value) -> bool {
 
 /// Describes the [`stored`] variables.
 pub fn describe(module: &Module, position: usize) -> Result<Vec<Variable>> {
-    let is_misplaced = |&v: &Value| is_local(v) && v.alignment() > limits::ALIGNMENT as u64;
-    if let Some(variable) = module.variables().find(is_misplaced) {
-        return Err(Error::Compile(format!(
-            "error: the local variable `{}` is aligned to over {} bytes",
-            variable.name(),
-            limits::ALIGNMENT
-        )));
-    }
     let describe = |variable| describe_one(variable, module.layout(), position);
     stored(module).into_iter().map(describe).collect()
 }
@@ -125,6 +150,11 @@ fn symbol(variable: Value, position: usize) -> String {
     }
 }
 
+fn is_address_of_function(value: Value) -> bool {
+    let is_cast = value.opcode() == Some(Opcode::LLVMAddrSpaceCast);
+    value.is_function() || is_cast && value.operands().any(Value::is_function)
+}
+
 fn describe_one<'m>(variable: Value<'m>, layout: Layout<'m>, position: usize) -> Result<Variable> {
     let name = variable.name();
     let mut described = Variable {
@@ -158,6 +188,8 @@ fn describe_one<'m>(variable: Value<'m>, layout: Layout<'m>, position: usize) ->
             Some(Constant::Parts(parts)) => {
                 pending.extend(parts.into_iter().map(|(at, part)| (offset + at, part)))
             }
+            // Only a block holds one, and clang calls its function by name.
+            None if is_address_of_function(value) => {}
             Some(Constant::Address(target, addend)) if !is_local(target) => {
                 described.relocations.push(Relocation {
                     offset,

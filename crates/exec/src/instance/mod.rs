@@ -12,7 +12,8 @@ use globals::Globals;
 pub use shared::Shared;
 use ursa_compiler::VARIABLE_PREFIX;
 use ursa_ir::intrinsics::ADDRESS_PREFIX;
-use ursa_ir::{Error, Result};
+use ursa_ir::{Error, Function, Result};
+use ursa_os::float_mode::KernelFloatMode;
 
 use crate::load::Image;
 
@@ -26,7 +27,7 @@ pub struct Instance {
 }
 
 impl Instance {
-    /// Places the variables, and fills in the pointers in their initial values.
+    /// Places the variables, fills in the pointers in their initial values, and constructs objects.
     pub fn new(shared: Arc<Shared>, host_symbol: fn(&str) -> Option<usize>) -> Result<Self> {
         let this = Self {
             globals: Globals::place(&shared.linked)?,
@@ -48,7 +49,24 @@ impl Instance {
                 unsafe { globals.initialise(number, relocation.offset as usize, &bytes) };
             }
         }
+        this.construct()?;
         Ok(this)
+    }
+
+    /// Runs the constructors of program-scope objects.
+    fn construct(&self) -> Result<()> {
+        let linked = &self.shared.linked;
+        let symbol = |number| &linked.function(number).symbol;
+        let mut numbers = Vec::from_iter(0..linked.functions.places.len());
+        numbers.retain(|&number| symbol(number).starts_with(Function::CONSTRUCTOR_PREFIX));
+        numbers.sort_by_key(|&number| symbol(number));
+        let _mode = KernelFloatMode::enter();
+        for number in numbers {
+            let address = self.function_address(number)?;
+            // SAFETY: it has C's ABI and takes nothing, and a program is trusted as native code is.
+            unsafe { std::mem::transmute::<usize, extern "C" fn()>(address)() };
+        }
+        Ok(())
     }
 
     /// Loads an object, and binds it to this copy's variables and functions.

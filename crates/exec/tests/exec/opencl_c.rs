@@ -254,14 +254,6 @@ fn inline_assembly_and_missing_functions_fail_the_build() {
 }
 
 #[test]
-fn a_local_variable_that_could_not_be_aligned_fails_the_build() {
-    let mut program = source(
-        "kernel void k(global long *p) { local int x __attribute__((aligned(256))); *p = (long)&x; }",
-    );
-    assert!(program.build("").is_err() && program.log().contains("aligned to over 128 bytes"));
-}
-
-#[test]
 fn items_that_wait_have_room_to_align_their_frames() {
     let text = "kernel void k(global int *out) {
         volatile int x[16384] __attribute__((aligned(65536)));
