@@ -5,7 +5,7 @@
 
 use ursa_lanes::{Strategy, Tier};
 
-use super::duel::Lap;
+use super::duel::{Decision, Lap};
 use super::history::History;
 use super::verdict::Verdict;
 use crate::fast::code::{Code, Key, Tuning};
@@ -13,7 +13,7 @@ use crate::fast::code::{Code, Key, Tuning};
 /// How many launches show whether an argument keeps its value.
 const TELLING_LAUNCHES: u64 = 2;
 /// The price of code that has been compiled already.
-pub const LOADING_NANOS: i64 = 200_000;
+const LOADING_NANOS: i64 = 200_000;
 /// What compiling is charged for each nanosecond that it takes. A rate is in eighths.
 pub const FULL_RATE: i64 = 8;
 /// Quick code is about half as fast as tuned code, and hot code seldom much slower.
@@ -29,6 +29,8 @@ const BATCHES_PER_CHALLENGE: u64 = 32;
 const WINDOW_NANOS: u64 = 40_000_000;
 /// A change of cost by this factor reopens the race, once the running time has doubled.
 const CHANGE: f64 = 1.5;
+/// Less credit is not worth keeping for another process.
+const LEAST_SAVED_CREDIT: i64 = 16_000_000;
 
 /// What to do with a variant.
 #[derive(Clone, Debug, PartialEq)]
@@ -38,22 +40,30 @@ pub enum Step {
     Challenge(Tuning, Key),
 }
 
+impl Step {
+    pub fn tuning(&self) -> &Tuning {
+        let (Step::Promote(tuning) | Step::Challenge(tuning, _)) = self;
+        tuning
+    }
+}
+
 #[derive(Default)]
 pub struct Coach {
-    pub verdict: Verdict,
+    verdict: Verdict,
     history: History,
     launches: u64,
     /// On all threads together, in this process.
-    pub ran: u64,
+    ran: u64,
     /// Below this credit there is nothing to think about.
-    pub due: i64,
+    due: i64,
+    saved_credit: i64,
     /// The nanoseconds and items of the present window.
     window: (u64, f64),
     /// The last window's cost was not the verdict's.
     is_off: bool,
     reopened_at: u64,
     /// Tuned code cannot be made.
-    pub has_given_up: bool,
+    has_given_up: bool,
     races: bool,
 }
 
@@ -62,9 +72,22 @@ impl Coach {
         Self {
             races,
             due: verdict.credit.saturating_add(LOADING_NANOS),
+            saved_credit: verdict.credit,
             verdict,
             ..Self::default()
         }
+    }
+
+    pub fn verdict(&self) -> &Verdict {
+        &self.verdict
+    }
+
+    pub fn ran(&self) -> u64 {
+        self.ran
+    }
+
+    pub fn is_due(&self) -> bool {
+        self.verdict.credit >= self.due
     }
 
     /// Counts a batch that stands for `weight` of them, and says whether an argument has changed.
@@ -114,7 +137,7 @@ impl Coach {
     }
 
     /// Whether none of the arguments that it has compiled in has changed.
-    pub fn still_holds(&self, tuning: &Tuning) -> bool {
+    fn still_holds(&self, tuning: &Tuning) -> bool {
         let steady = self.history.steady();
         tuning.scalars.iter().all(|known| steady.contains(known))
     }
@@ -123,8 +146,22 @@ impl Coach {
         self.launches >= TELLING_LAUNCHES || self.ran >= first.compile_nanos
     }
 
+    /// Whether it has earned first code whose loops would suit it, in place of this stand-in.
+    pub fn affords_own_code(&mut self, stand_in: &Code) -> bool {
+        self.due = stand_in.compile_nanos as i64;
+        self.is_due() && !self.has_given_up
+    }
+
     /// `best` is the best code that there is for the latest arguments.
     pub fn next_step(&mut self, first: &Code, best: &Code, is_idle: bool) -> Option<Step> {
+        let step = self.wanted_step(first, best, is_idle);
+        if step.is_none() {
+            self.due = i64::MAX;
+        }
+        step
+    }
+
+    fn wanted_step(&self, first: &Code, best: &Code, is_idle: bool) -> Option<Step> {
         let (steady, tuning) = (self.history.steady(), &best.key.tuning);
         let wanted = Tuning {
             scalars: steady.to_vec(),
@@ -186,14 +223,68 @@ impl Coach {
         }
     }
 
-    /// The credit that a step of this price needs, given the length of the latest batch.
-    pub fn threshold(&self, step: &Step, price: i64, batch_nanos: u64) -> i64 {
-        match (BATCHES_PER_CHALLENGE * batch_nanos).checked_sub(self.ran) {
+    /// Whether the credit covers a step of this price, given the length of the latest batch.
+    pub fn affords(&mut self, step: &Step, price: i64, batch_nanos: u64, threads: u32) -> bool {
+        let credit = self.verdict.credit;
+        let threshold = match (BATCHES_PER_CHALLENGE * batch_nanos).checked_sub(self.ran) {
             Some(lacking) if matches!(step, Step::Challenge(..)) => {
-                price.max(self.verdict.credit.saturating_add_unsigned(lacking + 1))
+                price.max(credit.saturating_add_unsigned(lacking + 1))
             }
             _ => price,
+        };
+        self.due = match credit >= threshold {
+            // If no thread is to be had, that is soon enough to ask again.
+            true => credit + LOADING_NANOS * i64::from(threads),
+            // By then a core may have fallen idle.
+            false => threshold.min(credit + (credit.abs() / 2).max(LOADING_NANOS)),
+        };
+        credit >= threshold
+    }
+
+    /// Whether the credit has grown enough to be saved again. If so, it is taken to be.
+    pub fn wants_saving(&mut self) -> bool {
+        let worth_saving = |saved: i64| LEAST_SAVED_CREDIT.max(saved + saved / 2);
+        let has_grown = self.verdict.credit >= worth_saving(self.saved_credit);
+        if has_grown {
+            self.saved_credit = self.verdict.credit;
         }
+        self.due = self.due.min(worth_saving(self.saved_credit));
+        has_grown
+    }
+
+    /// Pays for a compilation, and gives back its step if the code is still to be used.
+    pub fn book(&mut self, step: Option<Step>, has_code: bool, cost: i64) -> Option<Step> {
+        self.verdict.credit -= cost;
+        self.saved_credit = self.verdict.credit;
+        self.start_afresh();
+        let refused = step.as_ref().and_then(|step| step.tuning().strategy);
+        match (&step, refused) {
+            (Some(Step::Challenge(tuning, _)), _) if !self.still_holds(tuning) => return None,
+            (Some(Step::Promote(tuning)), _) if has_code => {
+                self.verdict.promote(tuning);
+                self.verdict.cost = None;
+            }
+            _ if has_code => {}
+            (Some(Step::Challenge(..)), Some(refused)) => self.verdict.losers.push((refused, None)),
+            (_, Some(refused)) => {
+                self.verdict.winner = None;
+                self.verdict.losers = vec![(refused, None)];
+            }
+            _ => self.has_given_up = true,
+        }
+        step
+    }
+
+    /// Notes how a duel of the incumbent and the challenger ended.
+    pub fn settle(&mut self, rivals: [&Code; 2], decision: Decision) {
+        let winner = &rivals[usize::from(decision.challenger_wins)].key;
+        let [incumbent, challenger] = rivals.map(|code| code.metadata.strategy);
+        self.verdict.settle(incumbent, challenger, decision);
+        if winner.tier == Tier::Tuned {
+            self.verdict.winner = winner.tuning.strategy;
+            self.verdict.promote(&winner.tuning);
+        }
+        self.saved_credit = self.verdict.credit;
     }
 }
 
@@ -204,9 +295,8 @@ pub fn charge(rate: i64, nanos: u64) -> i64 {
 /// A guess at how long a step takes to compile. It is charged what it really takes.
 pub fn expected_nanos(step: &Step, first: &Code, best: &Code) -> u64 {
     const LANES_OVER_SCALAR: u64 = 3;
-    let (Step::Promote(tuning) | Step::Challenge(tuning, _)) = step;
     let like = if first.metadata.is_plain { best } else { first };
-    match tuning.strategy {
+    match step.tuning().strategy {
         Some(it) if it.width == 1 && like.width() > 1 => like.compile_nanos / LANES_OVER_SCALAR,
         _ => like.compile_nanos,
     }

@@ -40,8 +40,6 @@ const LONGEST_PERIOD: u64 = 32;
 /// A duel's samples are spread over this share of the running time so far, within bounds.
 const DUEL_SHARE: u64 = 8;
 const DUEL_NANOS: (u64, u64) = (2_000_000, 40_000_000);
-/// Less credit is not worth keeping for another process.
-const LEAST_SAVED_CREDIT: i64 = 16_000_000;
 
 pub struct Tuner {
     pub class: Class,
@@ -63,7 +61,6 @@ struct State {
     duel: Option<(Duel, [Arc<Code>; 2])>,
     /// The generation of the process in which a thread is compiling for it.
     busy_in: Option<u32>,
-    saved_credit: i64,
     mean_batch_nanos: u64,
     /// When it last took a step, or began.
     mark: load::Mark,
@@ -104,7 +101,6 @@ impl Tuner {
                 coach: Coach::new(verdict.clone(), !source.settings().is_checked()),
                 duel: None,
                 busy_in: None,
-                saved_credit: verdict.credit,
                 mean_batch_nanos: SAMPLE_NANOS,
                 mark: load::Mark::now(),
             })),
@@ -169,7 +165,7 @@ impl Tuner {
             return;
         };
         let state = &mut *state;
-        if state.coach.ran == 0 {
+        if state.coach.ran() == 0 {
             // It may have waited in a queue, and its first batch is not counted.
             state.mark = load::Mark::now();
         }
@@ -188,7 +184,7 @@ impl Tuner {
         if let [Some(lap), None] = sample.laps {
             state.coach.watch(lap, weight);
         }
-        if state.coach.verdict.credit >= state.coach.due && state.busy_in != Some(generation()) {
+        if state.coach.is_due() && state.busy_in != Some(generation()) {
             self.advance(state, sample, nanos);
         }
     }
@@ -196,10 +192,9 @@ impl Tuner {
     /// Takes the next step if it has been earned, and else notes when to look again.
     fn advance(&self, state: &mut State, sample: Sample, batch_nanos: u64) {
         let Sample { first, best, .. } = sample;
-        let (credit, coach) = (state.coach.verdict.credit, &mut state.coach);
+        let coach = &mut state.coach;
         if let Some(key) = sample.lacks.map(|class| Key::first(class, first.key.tier)) {
-            coach.due = first.compile_nanos as i64;
-            if credit >= coach.due && !coach.has_given_up && self.library.find(&key).is_none() {
+            if coach.affords_own_code(first) && self.library.find(&key).is_none() {
                 self.start(state, key, None, coach::FULL_RATE);
             }
             return;
@@ -208,30 +203,25 @@ impl Tuner {
         let best = (self.ladder().find(|code| code.takes(sample.args))).unwrap_or(best);
         let is_idle = state.mark.has_been_idle();
         let Some(step) = coach.next_step(first, best, is_idle) else {
-            coach.due = i64::MAX;
             return;
         };
-        let (Step::Promote(tuning) | Step::Challenge(tuning, _)) = &step;
-        let key = self.key(tuning);
+        let key = self.key(step.tuning());
         // A head start may have guessed wrong.
         let mut tuned = (self.library.codes()).filter(|code| code.key.tier == Tier::Tuned);
         let is_first = best.key.tier != Tier::Tuned && tuned.nth(1).is_none();
         let rate = coach.rate(&step, best, is_idle, is_first);
         let rate = Some(rate).filter(|_| !self.library.is_at_hand(&key));
         let price = rate.map(|rate| coach::charge(rate, coach::expected_nanos(&step, first, best)));
-        let threshold = coach.threshold(&step, price.unwrap_or(i64::MIN), batch_nanos);
-        if credit >= threshold {
-            // If no thread is to be had, that is soon enough to ask again.
-            coach.due = credit + coach::LOADING_NANOS * i64::from(sample.threads);
-            return self.start(state, key, Some(step), rate.unwrap_or(0));
+        if coach.affords(
+            &step,
+            price.unwrap_or(i64::MIN),
+            batch_nanos,
+            sample.threads,
+        ) {
+            self.start(state, key, Some(step), rate.unwrap_or(0));
+        } else if coach.wants_saving() {
+            self.save();
         }
-        let worth_saving = |saved: i64| LEAST_SAVED_CREDIT.max(saved + saved / 2);
-        if credit >= worth_saving(state.saved_credit) {
-            self.save(state);
-        }
-        // By then a core may have fallen idle.
-        let later = credit + (credit.abs() / 2).max(coach::LOADING_NANOS);
-        state.coach.due = threshold.min(later).min(worth_saving(state.saved_credit));
     }
 
     /// Has `key` compiled, and charged at `rate`.
@@ -252,31 +242,14 @@ impl Tuner {
         (source.settings().on_compiled).inspect(|tell| tell(&source.info().name, started..ended));
         let mut state = self.state.lock();
         (state.busy_in, state.mark) = (None, load::Mark::now());
-        let coach = &mut state.coach;
-        coach.verdict.credit -= coach::charge(rate, ursa_os::thread_cpu_nanos());
-        coach.start_afresh();
-        let strategy = key.tuning.strategy;
-        match (step, code) {
-            (None, Some(_)) => {}
-            (Some(Step::Challenge(tuning, _)), _) if !coach.still_holds(&tuning) => {}
-            (Some(Step::Promote(tuning)), Some(code)) => {
-                coach.verdict.promote(&tuning);
-                coach.verdict.cost = None;
-                self.climb(code);
-            }
-            (Some(Step::Challenge(_, incumbent)), Some(code)) => {
+        let cost = coach::charge(rate, ursa_os::thread_cpu_nanos());
+        match state.coach.book(step, code.is_some(), cost).zip(code) {
+            Some((Step::Promote(_), code)) => self.climb(code),
+            Some((Step::Challenge(_, incumbent), code)) => {
                 self.begin_duel(&mut state, &incumbent, code)
             }
-            (Some(Step::Challenge(..)), None) if strategy.is_some() => {
-                coach.verdict.losers.extend(strategy.map(|it| (it, None)));
-            }
-            (Some(Step::Promote(_)), None) if strategy.is_some() => {
-                coach.verdict.winner = None;
-                coach.verdict.losers = Vec::from_iter(strategy.map(|it| (it, None)));
-            }
-            (_, None) => coach.has_given_up = true,
+            None => {}
         }
-        state.saved_credit = state.coach.verdict.credit;
         drop(state);
         self.write_verdict();
     }
@@ -309,7 +282,7 @@ impl Tuner {
         let Some(incumbent) = self.library.find(incumbent).and_then(Outcome::code) else {
             return;
         };
-        let span = (state.coach.ran / DUEL_SHARE).clamp(DUEL_NANOS.0, DUEL_NANOS.1);
+        let span = (state.coach.ran() / DUEL_SHARE).clamp(DUEL_NANOS.0, DUEL_NANOS.1);
         state.duel = Some((Duel::new(span), [incumbent, challenger].map(Arc::clone)));
         self.period.store(1, Ordering::Relaxed);
         (self.challenger).store(Arc::as_ptr(challenger).cast_mut(), Ordering::Release);
@@ -325,24 +298,17 @@ impl Tuner {
         let Some(decision) = duel.record(laps) else {
             return;
         };
-        let (side, verdict) = (
-            usize::from(decision.challenger_wins),
-            &mut state.coach.verdict,
-        );
-        let [incumbent, challenger] = rivals.each_ref().map(|code| code.metadata.strategy);
-        verdict.settle(incumbent, challenger, decision);
+        let side = usize::from(decision.challenger_wins);
+        state
+            .coach
+            .settle(rivals.each_ref().map(Arc::as_ref), decision);
         if rivals[side].key.tier == Tier::Tuned {
-            verdict.winner = rivals[side].key.tuning.strategy;
-            verdict.promote(&rivals[side].key.tuning);
             self.climb(&rivals[side]);
         }
-        self.explain(
-            verdict,
-            &rivals[side],
-            duel.nanos_per_item().map(|it| it[side]),
-        );
+        let nanos_per_item = duel.nanos_per_item().map(|it| it[side]);
+        self.explain(state.coach.verdict(), &rivals[side], nanos_per_item);
         self.end_duel(state);
-        self.save(state);
+        self.save();
     }
 
     fn end_duel(&self, state: &mut State) {
@@ -353,8 +319,7 @@ impl Tuner {
     }
 
     /// The disk may be slow, so no batch writes to it.
-    fn save(&self, state: &mut State) {
-        state.saved_credit = state.coach.verdict.credit;
+    fn save(&self) {
         let has_cache = self.library.source.settings().cache_dir.is_some();
         if let Some(this) = self.this.upgrade().filter(|_| has_cache) {
             background::spawn(move || this.write_verdict());
@@ -362,7 +327,7 @@ impl Tuner {
     }
 
     fn write_verdict(&self) {
-        let verdict = self.state.lock().coach.verdict.clone();
+        let verdict = self.state.lock().coach.verdict().clone();
         let _: Result<(), Error> = isolated(|| {
             self.library.source.remember(&label(self.class), &verdict);
             Ok(())
