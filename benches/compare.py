@@ -71,9 +71,9 @@ def best_times(
 
 
 def speed_ups(times: dict[str, Rows]) -> Rows:
-    gains = {}
-    for workload, ours in times.get("ursa", {}).items():
-        theirs = least(rows[workload] for name, rows in times.items() if name in RIVALS)
+    gains, rivals = {}, [rows for name, rows in times.items() if name in RIVALS]
+    for workload, ours in times.get("ursa", {}).items() if rivals else ():
+        theirs = least(rows[workload] for rows in rivals)
         gains[workload] = Pair(theirs.first / ours.first, theirs.steady / ours.steady)
     return gains
 

@@ -5,6 +5,7 @@ import argparse
 import os
 from collections.abc import Callable
 
+import apps
 import chart
 import checks
 import compare
@@ -53,6 +54,7 @@ BENCHMARKS: list[Callable[[], None]] = [
     compile_time.kernel_count,
     checks.check_cost,
     checks.oclgrind,
+    apps.apps,
     dpnp,
     process.dpctl_tests,
 ]

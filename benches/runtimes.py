@@ -75,6 +75,16 @@ def sycl_runtime(name: str) -> Runtime:
     return sycl_runtimes(installed("install-peers"), URSA)[name]
 
 
+def opencl_runtimes() -> dict[str, Runtime]:
+    """The same for OpenCL programs, to which PoCL need not pass for Intel's runtime."""
+    runtimes = sycl_runtimes(installed("install-peers"), URSA)
+    own = {key: it for key, it in runtimes["pocl"].variables.items() if "OVERRIDE" not in key}
+    return runtimes | {
+        "pocl": Runtime("pocl", (), own),
+        "ursa": Runtime("ursa", (URSA, "run", "--")),
+    }
+
+
 def python_runtimes(venv: Path) -> dict[str, Runtime]:
     """Intel's runtime from pip, and Ursa, for the Python of `venv`."""
     python = venv / "bin/python"
