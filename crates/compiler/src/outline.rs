@@ -8,11 +8,17 @@ use crate::check::{self, Sites, Table};
 use crate::link::Linked;
 use crate::traits::Traits;
 
+/// A kernel with vectors of this size has been written to fill the registers by itself.
+const REGISTER_BYTES: u64 = 32;
+
 #[derive(Serialize, Deserialize)]
 pub struct Outline {
     pub traits: Traits,
     /// Whether the kernel can tell one group from another.
     pub sees_groups: bool,
+    /// Whether it sees them only through its ids, and leaves the registers to lanes. Several of
+    /// its groups can then share a chunk.
+    pub packs_groups: bool,
     /// Of its scalar IR, with nothing inlined.
     pub instructions: usize,
     pub checked: Option<Instrumented>,
@@ -41,12 +47,19 @@ impl Outline {
             })
         };
         let checked = program.config.check.map(instrument).transpose()?;
-        let sees_groups =
-            (module.functions()).any(|f| f.is_used() && ursa_lanes::reveals_groups(&f.name()));
+        let uses = |is: fn(&str) -> bool| module.functions().any(|f| f.is_used() && is(&f.name()));
+        let is_wide = |it: Value| {
+            it.kind().vector().is_some() && module.layout().size(it.kind()) >= REGISTER_BYTES
+        };
+        let sees_groups = uses(ursa_lanes::reveals_groups);
+        let packs_groups = sees_groups
+            && !uses(ursa_lanes::joins_group)
+            && !(module.functions().flat_map(Value::instructions)).any(is_wide);
         Ok((
             Self {
                 traits,
                 sees_groups,
+                packs_groups,
                 instructions: module.functions().flat_map(Value::instructions).count(),
                 checked,
             },

@@ -7,8 +7,9 @@ use crate::analysis::shape::{Scope, Shapes};
 use crate::analysis::waiting::Waits;
 use crate::analysis::{progress, warps};
 use crate::ir::{Function, Op};
+use crate::own_vectors::AsWritten;
 use crate::passes::{self, Lowered};
-use crate::{Declined, Form, MAX_WIDTH, Result, Variant, WidthReason, sieve};
+use crate::{Declined, Form, MAX_WIDTH, MOST_INTERLEAVED, Result, Variant, WidthReason, sieve};
 
 pub struct Kernel {
     pub function: Function,
@@ -19,8 +20,8 @@ pub struct Kernel {
     pub fixed_width: Option<(u32, WidthReason)>,
     /// Whether fewer items in step might change what it computes, though only through a race.
     pub may_count_on_neighbours: bool,
-    /// Whether it works on vectors, and could be run with those left as they are.
-    pub has_own_vectors: bool,
+    /// If it could be run as it is written.
+    pub as_written: Option<AsWritten>,
     /// Ranking and planning mostly ask for the same width.
     last_lowered: Option<Rc<Lowered>>,
 }
@@ -38,7 +39,7 @@ impl Kernel {
             waits,
             fixed_width: None,
             may_count_on_neighbours,
-            has_own_vectors: false,
+            as_written: None,
             last_lowered: None,
         };
         kernel.fixed_width = kernel.demanded_width(variant, is_warp_synchronous)?;
@@ -59,7 +60,10 @@ impl Kernel {
             _ if !width.is_power_of_two() || width > MAX_WIDTH => false,
             (_, Some((fixed, _))) => (form, width) == (Form::Lanes, fixed),
             (Form::Lanes, _) => true,
-            (Form::OwnVectors, _) => width == 1 && self.has_own_vectors,
+            (Form::OwnVectors, _) => width == 1 && self.as_written.is_some(),
+            (Form::Interleaved, _) => {
+                (2..=MOST_INTERLEAVED).contains(&width) && self.as_written.is_some()
+            }
             (Form::Sieve, _) => sieve::cut(&self.function, width).is_some(),
         }
     }
@@ -101,13 +105,23 @@ impl Kernel {
     }
 }
 
-/// Nested loops that an optimiser has merged into one look like that.
+/// Whether some items can be at a barrier while others go round a loop to get to it. Nested loops
+/// that an optimiser has merged into one look like that.
+///
+/// Items that would come to another barrier first do not count. No valid kernel has those, so the
+/// branch that left them behind only seems divergent.
 fn drifts_at_barriers(function: &Function, cfg: &Cfg) -> bool {
     let group = Shapes::of(function, cfg, Scope::Group { drifts: false });
     let schedule = group.schedule(function, cfg);
     let is_barrier = |&node: &Node| cfg.ends_in_barrier(function, node);
     cfg.nodes().filter(is_barrier).any(|node| {
-        let both = cfg.loops(node).last().zip(schedule.next(node, &[]));
-        both.is_some_and(|(outermost, waiting)| cfg.is_in(waiting, outermost))
+        let Some(outermost) = cfg.loops(node).last() else {
+            return false;
+        };
+        let behind = schedule
+            .waiting(node)
+            .filter(|&it| cfg.is_in(it, outermost));
+        let behind = Vec::from_iter(behind);
+        !behind.is_empty() && cfg.until_barrier(function, behind).contains(&node)
     })
 }

@@ -14,6 +14,7 @@ mod analysis;
 mod emit;
 mod import;
 pub mod inspect;
+mod interleaved;
 mod ir;
 mod kernel;
 mod own_vectors;
@@ -33,12 +34,14 @@ use ursa_llvm::Module;
 
 use analysis::scalars::worth_specialising;
 pub use import::Unsupported;
+pub use interleaved::MOST_INTERLEAVED;
 use kernel::Kernel;
+use own_vectors::AsWritten;
 pub use own_vectors::can_run_alone;
 use passes::Lowered;
 use plan::Plan;
 pub use plan::State;
-pub use prelude::{needs_kernel, prelude, reveals_groups};
+pub use prelude::{joins_group, needs_kernel, prelude, reveals_groups};
 pub use strategy::{Form, Strategy, Tactics};
 pub use variant::{Ids, LocalSize, Loops, MARGIN, MAX_WIDTH, Machine, Scalar, Tier, Variant};
 
@@ -109,8 +112,10 @@ pub enum WidthReason {
     Gathers,
     #[error("the lanes find the items that have work, and those run one at a time")]
     Sieve,
-    #[error("it mostly moves vectors of its own, which fill the registers as they are")]
+    #[error("it mostly works on vectors of its own, which fill the registers as they are")]
     OwnVectors,
+    #[error("each item is one long chain, so a few are interleaved as they are written")]
+    Interleaved,
     #[error("an item may wait in a loop for another, as at a lock")]
     Locks,
     #[error("its private arrays are too large to keep for many lanes")]
@@ -163,13 +168,13 @@ pub struct Vectorised {
 }
 
 /// Runs a kernel that [`can_run_alone`] as it is, one item at a time. It needs no cleaning up.
-pub fn run_alone(module: &mut Module, reason: WidthReason) -> Vectorised {
+pub fn run_alone(module: &mut Module, variant: &Variant, reason: WidthReason) -> Vectorised {
     let strategy = Strategy {
         form: Form::OwnVectors,
         ..Strategy::SCALAR
     };
     Vectorised {
-        text: own_vectors::wrap(module),
+        text: own_vectors::wrap(module, variant, 1),
         metadata: Metadata {
             strategy,
             candidates: vec![strategy],
@@ -188,10 +193,10 @@ pub fn vectorise(module: &mut Module, variant: &Variant, machine: &Machine) -> R
     let mut function = import::kernel(module)?;
     function.verifies = variant.verifies;
     function.check("import");
-    let has_own_vectors = own_vectors::is_candidate(&function, variant);
+    let as_written = AsWritten::of(module, &function, variant);
     passes::prepare(&mut function)?;
     let mut kernel = Kernel::new(function, variant)?;
-    kernel.has_own_vectors = has_own_vectors;
+    kernel.as_written = as_written;
     let ranking = rank::rank(&mut kernel, variant, machine)?;
     let first = ranking.strategies[0];
     let strategy @ Strategy { form, width, .. } = variant.strategy.unwrap_or(first);
@@ -203,10 +208,10 @@ pub fn vectorise(module: &mut Module, variant: &Variant, machine: &Machine) -> R
     let plan = match form {
         Form::Lanes => Some(Plan::new(&mut kernel, strategy, variant, machine)?),
         Form::Sieve => Some(Plan::new(&mut kernel, Strategy::SCALAR, variant, machine)?),
-        Form::OwnVectors => None,
+        Form::OwnVectors | Form::Interleaved => None,
     };
     let (text, counts) = match &plan {
-        None => (own_vectors::wrap(module), Counts::default()),
+        None => (own_vectors::wrap(module, variant, width), Counts::default()),
         Some(plan) if form == Form::Lanes => emit::work_group_function(plan),
         Some(item) => {
             let sieve = sieve::cut(&kernel.function, width).ok_or(Declined::Strategy(strategy))?;

@@ -23,7 +23,11 @@ pub fn prelude(module: &Module, variant: &Variant) -> String {
     prelude.entry();
     let used = module.functions().filter(|function| function.is_used());
     for name in used.map(|function| function.name()) {
-        let is_known = matches!(variant.loops, Loops::Groups(_)) || !reveals_groups(&name);
+        let is_known = match variant.loops {
+            Loops::Groups(_) => true,
+            Loops::Flat { packed: None, .. } => !reveals_groups(&name),
+            Loops::Flat { .. } => !joins_group(&name),
+        };
         if let Some(intrinsic) = Intrinsic::from_name(&name).filter(|_| is_known) {
             prelude.define(intrinsic);
         }
@@ -39,6 +43,12 @@ pub fn reveals_groups(name: &str) -> bool {
         !BLIND.iter().any(|stem| name.starts_with(stem))
             && REVEALING.iter().any(|stem| name.starts_with(stem))
     })
+}
+
+/// Whether it also needs its group to be run as one, as for local memory or a barrier.
+pub fn joins_group(name: &str) -> bool {
+    let is_query = |it| matches!(it, Intrinsic::Range(_) | Intrinsic::LocalLinearId);
+    reveals_groups(name) && !Intrinsic::from_name(name).is_some_and(is_query)
 }
 
 /// Whether the function `name` is an intrinsic that only the kernel itself can call.
@@ -96,7 +106,7 @@ impl Prelude<'_> {
         };
         match intrinsic {
             Intrinsic::WorkDim => define(&|_| self.field(Field::WorkDim, 1, 4)),
-            Intrinsic::LocalLinearId => define(&|_| self.item()),
+            Intrinsic::LocalLinearId => define(&|_| self.linear_id()),
             Intrinsic::SubGroup(query) => define(&|_| self.sub_group(query)),
             Intrinsic::Range(query) => define(&|dim| {
                 let [x, y, z] = [0, 1, 2].map(|dim| self.range(query, dim));
@@ -139,17 +149,33 @@ impl Prelude<'_> {
         self.primitive("item", 0, self.most_items())
     }
 
+    fn linear_id(&self) -> Value {
+        let Loops::Flat { .. } = self.variant.loops else {
+            return self.item();
+        };
+        (0..3).rev().fold(Value::ulong(0), |above, dim| {
+            let rows = (self.out).binary("mul", above, self.range(RangeQuery::LocalSize, dim));
+            self.out.binary("add", rows, self.range(LocalId, dim))
+        })
+    }
+
+    /// In flat loops, the global id without its offset.
+    fn place(&self, order: [usize; 3], dim: usize) -> Value {
+        let limit = self.variant.ids.limit();
+        match order.iter().position(|&along| along == dim) {
+            Some(0) => self.primitive("item", 0, self.bound(limit - 1)),
+            Some(1) => self.primitive("outer", 0, limit),
+            _ => self.field(Field::Fixed(dim), 0, limit),
+        }
+    }
+
     fn range(&self, query: RangeQuery, dim: usize) -> Value {
         let limit = self.variant.ids.limit();
         match (query, self.variant.loops) {
             (GlobalOffset, _) if self.variant.ids == Ids::Small => Value::ulong(0),
             (GlobalOffset, _) => self.field(Field::GlobalOffset(dim), 0, limit),
             (GlobalId, Loops::Flat { order, .. }) => {
-                let id = match order.iter().position(|&along| along == dim) {
-                    Some(0) => self.primitive("item", 0, self.bound(limit - 1)),
-                    Some(1) => self.primitive("outer", 0, limit),
-                    _ => self.field(Field::Fixed(dim), 0, limit),
-                };
+                let id = self.place(order, dim);
                 self.out.binary("add", id, self.range(GlobalOffset, dim))
             }
             (
@@ -163,7 +189,15 @@ impl Prelude<'_> {
                 // The mask changes nothing, but shows that a stride of this size keeps lanes aligned.
                 self.out.binary_with("and", size, -i64::from(multiple))
             }
-            (_, Loops::Flat { .. }) => unreachable!("{query} reveals groups"),
+            (_, Loops::Flat { order, packed, .. }) => {
+                let side = packed.expect("the query reveals groups")[dim];
+                match query {
+                    LocalId => self.out.binary_with("urem", self.place(order, dim), side),
+                    GroupId => self.out.binary_with("udiv", self.place(order, dim), side),
+                    NumGroups => (self.out).binary_with("udiv", self.range(GlobalSize, dim), side),
+                    _ => Value::ulong(side.into()),
+                }
+            }
             (_, Loops::Groups(local)) => self.in_groups(query, dim, local),
         }
     }

@@ -24,6 +24,8 @@ pub enum Form {
     Lanes,
     /// The elements of the kernel's own vectors. The width is 1.
     OwnVectors,
+    /// The same, for a few items that take turns instruction by instruction.
+    Interleaved,
     /// Neighbouring items up to the first test of their data. Those that pass run one at a time.
     Sieve,
 }
@@ -52,6 +54,8 @@ bitflags::bitflags! {
         const STREAMING_STORES = 1 << 7;
         /// Each thread adds up its closing atomics before it makes them.
         const DEFERRED_ATOMICS = 1 << 8;
+        /// The lanes of a compare-and-swap loop make one swap for each address among them.
+        const JOINT_RETRIES = 1 << 9;
     }
 }
 
@@ -81,6 +85,7 @@ impl Display for Strategy {
             (Form::Lanes, 1) => write!(out, "scalar code"),
             (Form::Lanes, width) => write!(out, "{width} lanes"),
             (Form::OwnVectors, _) => write!(out, "its own vectors"),
+            (Form::Interleaved, width) => write!(out, "{width} items interleaved"),
             (Form::Sieve, width) => write!(out, "a sieve of {width} lanes"),
         }
     }

@@ -38,7 +38,7 @@ pub enum Loops {
     /// The outer loop runs over groups along x, and the inner over each group's items, in the order
     /// of their linear ids.
     Groups(LocalSize),
-    /// For a kernel that cannot tell groups apart: the loops run over global ids.
+    /// For a kernel whose groups share nothing: the loops run over global ids.
     Flat {
         /// The dimensions of the inner loop, of the outer loop and of neither.
         order: [usize; 3],
@@ -46,6 +46,8 @@ pub enum Loops {
         multiple: u32,
         /// That length rounded up to a power of two, or [`MAX_WIDTH`] if that is less.
         longest: u32,
+        /// The size of the groups, if the kernel asks which one it is in. A chunk may hold several.
+        packed: Option<[u32; 3]>,
     },
 }
 
@@ -133,7 +135,7 @@ impl Variant {
     }
 
     /// The number of items in a group, if it is known.
-    pub(crate) fn items(&self) -> Option<u32> {
+    pub fn items(&self) -> Option<u32> {
         match self.loops {
             Loops::Groups(LocalSize::Known(size)) => Some(size.iter().product()),
             _ => None,
@@ -160,6 +162,13 @@ impl std::fmt::Display for Variant {
         })?;
         if let Loops::Groups(LocalSize::Known([x, y, z])) = self.loops {
             write!(out, ", groups of {x}x{y}x{z}")?;
+        }
+        if let Loops::Flat {
+            packed: Some([x, y, z]),
+            ..
+        } = self.loops
+        {
+            write!(out, ", packed groups of {x}x{y}x{z}")?;
         }
         match self.scalars.len() {
             0 => Ok(()),

@@ -40,6 +40,21 @@ impl Module {
         }
     }
 
+    /// Removes the function's stores to constant offsets from its first parameter.
+    pub fn erase_stores_to_first_parameter(&mut self, function: &str) {
+        let Some(function) = self.function(function) else {
+            return;
+        };
+        let is_target =
+            |it| Some(self.layout().split_address(it).0) == function.parameters().next();
+        let stores = (function.instructions()).filter(|it| it.stored_value().is_some());
+        let stores = stores.filter(|it| it.operands().nth(1).is_some_and(is_target));
+        for store in stores.collect::<Vec<_>>() {
+            // SAFETY: nothing uses a store, and no other handle borrows the module.
+            unsafe { LLVMInstructionEraseFromParent(store.raw()) };
+        }
+    }
+
     /// In the order in which the instruction makes them.
     pub fn memory_uses<'m>(&self, instruction: Value<'m>) -> Vec<MemoryUse<'m>> {
         if ![COPY, MOVE, FILL].iter().any(|it| instruction.calls(it)) {

@@ -55,6 +55,19 @@ impl<'m> Value<'m> {
         }
     }
 
+    /// Gives this instruction's users a `freeze` of it instead. It is no phi or terminator.
+    pub fn freeze(self) {
+        let next = self.next_instruction().expect("it is no terminator");
+        assert!(!self.is(LLVMIsAPHINode) && !self.kind().is_void());
+        // SAFETY: the two are of one type, and the `freeze` gets its operand back.
+        next.insert(|builder| unsafe {
+            let frozen = LLVMBuildFreeze(builder, self.raw(), c"".as_ptr());
+            LLVMReplaceAllUsesWith(self.raw(), frozen);
+            LLVMSetOperand(frozen, 0, self.raw());
+            frozen
+        });
+    }
+
     /// Inserts before this instruction a copy of `original` with other operands.
     pub fn insert_copy(self, original: Self, operands: &[Self]) -> Self {
         let kinds = operands.iter().map(|operand| operand.kind());

@@ -18,9 +18,10 @@ Takes each kernel of a .ll, .cl or .spv file through the steps, and prints the r
 Options:
   --cpu NAME       x86-64-v2, x86-64-v3 (the default), x86-64-v4 or neon
   --width N        Force the number of lanes
-  --strategy LIST  Force lanes, own-vectors or sieve, a width and any tactics: lanes,8,loop-unrolling
+  --strategy LIST  Force lanes, own-vectors, interleaved or sieve, a width and any tactics:
+                   lanes,8,loop-unrolling
   --tier NAME      quick, hot (the default) or tuned
-  --loops SHAPE    Groups of XxYxZ items (by default 64x1x1), row, any or flat
+  --loops SHAPE    Groups of XxYxZ items (by default 64x1x1), packed-XxYxZ, row, any or flat
   --items N        The least number of items in the launch
   --only REGEX     Print only the lines that match
 ";
@@ -130,8 +131,9 @@ fn strategy(text: &str) -> Result<Strategy> {
     let form = match words.next() {
         Some("lanes") => Form::Lanes,
         Some("own-vectors") => Form::OwnVectors,
+        Some("interleaved") => Form::Interleaved,
         Some("sieve") => Form::Sieve,
-        _ => bail!("a strategy starts with lanes, own-vectors or sieve"),
+        _ => bail!("a strategy starts with lanes, own-vectors, interleaved or sieve"),
     };
     let width = width(words.next().context("a width must follow")?)?;
     let tactics = words.map(|word| {
@@ -155,18 +157,27 @@ fn tier(text: &str) -> Result<Tier> {
 }
 
 fn loops(text: &str) -> Result<Loops> {
+    let flat = |packed| Loops::Flat {
+        order: [0, 1, 2],
+        multiple: 1,
+        longest: MAX_WIDTH,
+        packed,
+    };
+    if let Some(groups) = text.strip_prefix("packed-")
+        && let Loops::Groups(LocalSize::Known(size)) = loops(groups)?
+    {
+        return Ok(flat(Some(size)));
+    }
     let sides = text.split('x').map(|side| side.parse().ok());
     Ok(match (text, &sides.collect::<Vec<_>>()[..]) {
         ("row", _) => Loops::Groups(LocalSize::Row),
         ("any", _) => Loops::Groups(LocalSize::Any),
-        ("flat", _) => Loops::Flat {
-            order: [0, 1, 2],
-            multiple: 1,
-            longest: MAX_WIDTH,
-        },
+        ("flat", _) => flat(None),
         (_, &[Some(x @ 1..=1024), Some(y @ 1..=1024), Some(z @ 1..=1024)]) => {
             Loops::Groups(LocalSize::Known([x, y, z]))
         }
-        _ => bail!("loops are row, any, flat, or XxYxZ with each side from 1 to 1024"),
+        _ => bail!(
+            "loops are row, any, flat, or XxYxZ or packed-XxYxZ with each side from 1 to 1024"
+        ),
     })
 }

@@ -27,6 +27,15 @@ pub const FIRST: Limits = Limits {
     outlined: &[u64::MAX],
 };
 
+/// The same for groups of one item. Those get no lanes, which are most of the cost, and are the
+/// mark of a program that gives each item a great deal to do.
+const FIRST_ALONE: Limits = Limits {
+    cleaned: limit(40_000, 2_400, 16, 8),
+    in_lanes: limit(12_000, 1_000, 16, 8),
+    optimised: limit(24_000, 1_000, DEEPEST, u64::MAX),
+    outlined: &[u64::MAX],
+};
+
 /// For code that is compiled in the background.
 pub const TUNED: Limits = Limits {
     cleaned: limit(120_000, 6_000, 32, 16),
@@ -56,6 +65,7 @@ pub fn of_kernel(variant: &Variant, has_sub_groups: bool) -> &'static Limits {
 pub fn of(variant: &Variant) -> &'static Limits {
     match variant.tier {
         Tier::Tuned => &TUNED,
+        Tier::Hot if variant.items() == Some(1) => &FIRST_ALONE,
         _ => &FIRST,
     }
 }

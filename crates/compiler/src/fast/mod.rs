@@ -3,6 +3,7 @@
 mod inlining;
 mod limits;
 mod pipeline;
+mod wraps;
 
 use serde::{Deserialize, Serialize};
 use ursa_ir::Result;

@@ -37,9 +37,10 @@ const FINISH_VECTOR: &str = "function(sroa,instsimplify,early-cse<memssa>,adce,s
 const FINISH_PLAIN_VECTOR: &str = "function(early-cse,adce)";
 
 /// Scalar code is ordinary code, and may hold `float4` arithmetic or loops of its own to vectorise.
-const FINISH_SCALAR: &str = "function(sroa,instcombine<no-verify-fixpoint>,simplifycfg,\
-    early-cse<memssa>,loop-mssa(loop-rotate,licm),loop(indvars),loop-vectorize,slp-vectorizer,\
-    vector-combine,instcombine<no-verify-fixpoint>,simplifycfg)";
+const PREPARE_SCALAR: &str = "always-inline,function(sroa,instcombine<no-verify-fixpoint>,\
+    simplifycfg,early-cse<memssa>,loop-mssa(loop-rotate,licm),loop(indvars))";
+const FINISH_SCALAR: &str = "function(loop-vectorize,slp-vectorizer,vector-combine,\
+    instcombine<no-verify-fixpoint>,simplifycfg)";
 
 /// Unrolls only the loops that ask for it.
 const UNROLL: &str = ",function(loop-unroll<no-partial;no-peeling;no-runtime;no-upperbound;\
@@ -82,7 +83,7 @@ pub fn vectorise(scalar: &mut Module, variant: &Variant, target: &Target) -> Ver
     Ok(
         clean_up(scalar, variant, target)?.and_then(|ready| match ready {
             Ready::Lanes => ursa_lanes::vectorise(scalar, variant, &machine),
-            Ready::Alone(reason) => Ok(ursa_lanes::run_alone(scalar, reason)),
+            Ready::Alone(reason) => Ok(ursa_lanes::run_alone(scalar, variant, reason)),
             Ready::Scalar(reason) => {
                 let narrow = Variant {
                     width: Some(1),
@@ -201,6 +202,8 @@ pub fn finish(
     let passes = match is_scalar && variant.is_hot() && is_short {
         true => {
             rounding::vectorise_sums(&mut module, target)?;
+            module.run_passes(target, PREPARE_SCALAR)?;
+            super::wraps::hide(&module);
             FINISH_SCALAR
         }
         false => FINISH_VECTOR,

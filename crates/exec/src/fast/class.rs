@@ -7,6 +7,21 @@ use crate::range::Geometry;
 /// The sizes of launch that are told apart, for deciding whether its output fits the caches.
 const SIZES: [u64; 4] = [16 << 20, 4 << 20, 2 << 20, 1 << 20];
 
+/// What a kernel's loops run over.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Walk {
+    Groups,
+    Flat,
+    /// Flat, with the groups' ids worked out from the items'.
+    Packed,
+}
+
+impl Walk {
+    fn packed(self, geometry: &Geometry) -> Option<[u32; 3]> {
+        (self == Walk::Packed).then(|| geometry.local.map(|side| side as u32))
+    }
+}
+
 /// The launches that share their code.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Class {
@@ -16,13 +31,14 @@ pub struct Class {
 }
 
 impl Class {
-    /// The class of any size of launch and of group, with as many dimensions as this one.
-    pub fn general(geometry: &Geometry, is_flat: bool) -> Class {
+    /// The class of any size of launch, and of group unless those are packed, with as many dimensions as this one.
+    pub fn general(geometry: &Geometry, walk: Walk) -> Class {
         let loops = match geometry.dims {
-            _ if is_flat => Loops::Flat {
+            _ if walk != Walk::Groups => Loops::Flat {
                 order: geometry.order(),
                 multiple: 1,
                 longest: MAX_WIDTH,
+                packed: walk.packed(geometry),
             },
             1 => Loops::Groups(LocalSize::Row),
             _ => Loops::Groups(LocalSize::Any),
@@ -36,13 +52,14 @@ impl Class {
 
     /// The class of a kernel's first code. It is general, except that groups of several rows keep
     /// their size: programs seldom vary that, and code for any size takes up to three times as long
-    /// both to compile and to run.
-    pub fn first(geometry: &Geometry, is_flat: bool, is_size_required: bool) -> Class {
-        let general = Class::general(geometry, is_flat);
-        let keeps_size = !is_flat && (is_size_required || geometry.local[1..] != [1, 1]);
+    /// both to compile and to run. So do groups of one item, which have no use for lanes.
+    pub fn first(geometry: &Geometry, walk: Walk, is_size_required: bool) -> Class {
+        let general = Class::general(geometry, walk);
+        let keeps_size = walk == Walk::Groups
+            && (is_size_required || geometry.local[1..] != [1, 1] || geometry.local[0] == 1);
         Class {
             loops: match keeps_size {
-                true => Class::shaped(geometry, is_flat).loops,
+                true => Class::shaped(geometry, walk).loops,
                 false => general.loops,
             },
             least_items: least_items(geometry),
@@ -51,16 +68,17 @@ impl Class {
     }
 
     /// All that is worth knowing about this launch.
-    pub fn shaped(geometry: &Geometry, is_flat: bool) -> Class {
+    pub fn shaped(geometry: &Geometry, walk: Walk) -> Class {
         let order = geometry.order();
         let length = geometry.global[order[0]];
-        let loops = match is_flat {
-            true => Loops::Flat {
+        let loops = match walk {
+            Walk::Flat | Walk::Packed => Loops::Flat {
                 order,
                 multiple: 1 << length.trailing_zeros().min(MAX_WIDTH.ilog2()),
                 longest: length.min(MAX_WIDTH.into()).next_power_of_two() as u32,
+                packed: walk.packed(geometry),
             },
-            false => Loops::Groups(LocalSize::Known(geometry.local.map(|side| side as u32))),
+            Walk::Groups => Loops::Groups(LocalSize::Known(geometry.local.map(|side| side as u32))),
         };
         Class {
             loops,
@@ -79,13 +97,23 @@ impl Class {
                 order,
                 multiple,
                 longest,
+                packed,
             } => {
                 let length = geometry.global[order[0]];
                 length.is_multiple_of(multiple.into())
                     && (longest == MAX_WIDTH || length <= longest.into())
+                    && packed.is_none_or(|size| geometry.local == size.map(u64::from))
             }
         };
         loops_fit && self.ids.admits(geometry.global, geometry.offset)
+    }
+
+    pub fn walk(&self) -> Walk {
+        match self.loops {
+            Loops::Groups(_) => Walk::Groups,
+            Loops::Flat { packed: None, .. } => Walk::Flat,
+            Loops::Flat { .. } => Walk::Packed,
+        }
     }
 
     /// The order of the dimensions, if the loops are flat. Code can take over a launch only from

@@ -6,8 +6,9 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use ursa_builtins::image::Descriptor;
 use ursa_compiler::fast::{self, Artifact};
+use ursa_ir::limits::ALIGNMENT;
 use ursa_ir::{Argument, ArgumentKind, Error, Field, Frame, KernelInfo, Result};
-use ursa_lanes::{MARGIN, Metadata, RUN, Scalar, Strategy, Tier, Variant};
+use ursa_lanes::{Form, MARGIN, Metadata, RUN, Scalar, Strategy, Tier, Variant};
 
 use super::class::Class;
 use super::grid::Grid;
@@ -211,8 +212,19 @@ impl Code {
         self.metadata.state.bytes(chunks)
     }
 
+    /// What the groups that one thread has under way need, if each needs `bytes`.
+    fn local_bytes(&self, geometry: &Geometry, bytes: u64) -> u64 {
+        match self.metadata.strategy.form {
+            Form::Interleaved if geometry.group_size() == 1 => {
+                bytes.next_multiple_of(ALIGNMENT as u64) * u64::from(self.width())
+            }
+            _ => bytes,
+        }
+    }
+
     /// Local memory and then the state, each between margins.
     pub fn scratch_bytes(&self, geometry: &Geometry, local_bytes: u64) -> u64 {
+        let local_bytes = self.local_bytes(geometry, local_bytes);
         local_bytes + self.metadata.state.align + self.state_bytes(geometry) + 3 * MARGIN
     }
 
@@ -231,6 +243,8 @@ impl Code {
         scratch: *mut u8,
         units: Range<u64>,
     ) {
+        let scratch_bytes = self.scratch_bytes(geometry, local_bytes);
+        let local_bytes = self.local_bytes(geometry, local_bytes);
         let local = scratch.wrapping_add(MARGIN as usize);
         let state = local.wrapping_add((local_bytes + MARGIN) as usize);
         let state = state.wrapping_add(state.align_offset(self.metadata.state.align as usize));
@@ -238,7 +252,6 @@ impl Code {
         frame.set(Field::WorkDim, geometry.dims.into());
         frame.set(Field::ItemEnd, geometry.group_size());
         frame.set(Field::LocalBytes, local_bytes);
-        let scratch_bytes = self.scratch_bytes(geometry, local_bytes);
         frame.set(Field::ScratchBytes, scratch_bytes - 2 * MARGIN);
         for dim in 0..3 {
             frame.set(Field::LocalSize(dim), geometry.local[dim]);

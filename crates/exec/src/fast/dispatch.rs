@@ -11,6 +11,7 @@ use super::class::Class;
 use super::code::Code;
 use super::grid::Grid;
 use super::tuning::{Lap, Sample, Tuner};
+use crate::launch::Request;
 use crate::range::Geometry;
 
 /// Tuned code may be wider, and so spill more: this many times more, within bounds.
@@ -50,8 +51,7 @@ impl Dispatch {
     pub(super) fn new(
         (tuner, first): (&Tuner, &Code),
         geometry: &Geometry,
-        local_bytes: u64,
-        threads: usize,
+        request: &Request,
     ) -> Result<Dispatch> {
         let (state_bytes, limit) = (first.state_bytes(geometry), limits::PRIVATE_BYTES);
         if state_bytes > limit {
@@ -67,12 +67,13 @@ impl Dispatch {
             true => PLAIN_SPARE_FRAME_BYTES,
             false => spare.clamp(SPARE_FRAME_BYTES.0, SPARE_FRAME_BYTES.1),
         };
+        let may_interleave = !first.waits && !request.unit_per_group;
         Ok(Dispatch {
             tuner: tuner.into(),
             first: first.into(),
-            grid: Grid::new(&first.key.class, geometry, threads),
-            local_bytes: local_bytes as u32,
-            threads: threads as u32,
+            grid: Grid::new(&first.key.class, geometry, request.threads, may_interleave),
+            local_bytes: request.local_bytes as u32,
+            threads: request.threads as u32,
             frame_bytes: first.frame_bytes.saturating_add(spare),
         })
     }
@@ -191,7 +192,7 @@ impl Batch<'_> {
         // SAFETY: the caller keeps the kernel alive.
         let (tuner, first) = unsafe { dispatch.parts() };
         let lacks = (!dispatch.grid.suits(&tuner.class))
-            .then(|| Class::general(geometry, tuner.class.flat_order().is_some()));
+            .then(|| Class::general(geometry, tuner.class.walk()));
         tuner.observe(Sample {
             first,
             best: self.best,

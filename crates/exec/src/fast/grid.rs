@@ -2,11 +2,12 @@
 //!
 //! A unit is a work-group. Flat code runs its lanes across groups, so it can start and stop only at
 //! multiples of its *grain*. Each row of groups is padded with empty units, so that it starts at one.
+//! Groups of one item have a grain too, but only so that there are several to interleave.
 
 use std::ops::Range;
 
 use ursa_ir::{Field, Frame};
-use ursa_lanes::MAX_WIDTH;
+use ursa_lanes::{MAX_WIDTH, MOST_INTERLEAVED};
 
 use super::class::Class;
 use crate::launch::Request;
@@ -20,6 +21,9 @@ const PREFERRED_FLAT_GROUP: u64 = 32;
 const PIECES_PER_THREAD: u64 = 8;
 /// With this many, a coarser grain costs nothing, and leaves room for wider code.
 const AMPLE_PIECES_PER_THREAD: u64 = 32;
+/// Groups of at most this many items are packed, if each thread then has some of the widest chunks.
+const LARGEST_PACKED: u64 = 8;
+const PACKED_ITEMS_PER_THREAD: u64 = 2 * MAX_WIDTH as u64;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Grid {
@@ -37,14 +41,18 @@ pub struct Grid {
 }
 
 impl Grid {
-    pub fn new(class: &Class, geometry: &Geometry, threads: usize) -> Grid {
+    pub fn new(class: &Class, geometry: &Geometry, threads: usize, may_interleave: bool) -> Grid {
         let order = class.flat_order();
         let along = order.map_or(0, |order| order[0]);
         let (side, columns) = (geometry.local[along], geometry.groups[along]);
         let widest = order.map_or(1, |_| groups_per_chunk(side, MAX_WIDTH));
-        let coarsest = widest.min(columns.next_power_of_two());
+        let mut coarsest = widest.min(columns.next_power_of_two());
         let stride = columns.next_multiple_of(coarsest);
         let groups = geometry.group_count();
+        if order.is_none() && geometry.group_size() == 1 && may_interleave {
+            let share = (groups / threads as u64).clamp(1, MOST_INTERLEAVED.into());
+            coarsest = 1 << share.ilog2();
+        }
         let ample = groups / (AMPLE_PIECES_PER_THREAD * threads as u64);
         Grid {
             order: order.map(|order| order.map(|dim| dim as u8)),
@@ -138,6 +146,14 @@ pub fn suits_flat_code(request: &Request) -> bool {
         || geometry.group_count() / grain >= PIECES_PER_THREAD * request.threads as u64
 }
 
+/// Whether groups that share nothing are too small for lanes of their own, and many.
+pub fn suits_packing(request: &Request) -> bool {
+    let items = request.range.global.iter().product::<u64>();
+    let is_small = |local: [u64; 3]| local.iter().product::<u64>() <= LARGEST_PACKED;
+    request.range.local.is_some_and(is_small)
+        && items >= PACKED_ITEMS_PER_THREAD * request.threads as u64
+}
+
 /// The range with its local size, which is ours to choose if the caller gave none.
 pub fn geometry(request: &Request, largest_group: u64, is_flat: bool) -> Geometry {
     let range = &request.range;
@@ -158,6 +174,7 @@ mod tests {
     use std::cell::RefCell;
 
     use super::*;
+    use crate::fast::class::Walk;
     use crate::range::NdRange;
 
     #[test]
@@ -168,7 +185,7 @@ mod tests {
             let groups = [random.u64(1..90), random.u64(1..12), random.u64(1..3)];
             let global: Vec<_> = (0..3).map(|dim| local[dim] * groups[dim]).collect();
             let geometry = NdRange::new(&global, None).cut(local);
-            let grid = Grid::new(&Class::general(&geometry, true), &geometry, 2);
+            let grid = Grid::new(&Class::general(&geometry, Walk::Flat), &geometry, 2, true);
             let (order, width) = (geometry.order(), 1 << random.u32(..7));
             let [length, height, _] = order.map(|dim| global[dim]);
             let runs = RefCell::new(vec![0; geometry.items() as usize]);

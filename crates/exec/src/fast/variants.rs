@@ -11,7 +11,7 @@ use ursa_ir::Result;
 use ursa_lanes::{Scalar, Tier};
 use ursa_os::isolated;
 
-use super::class::Class;
+use super::class::{Class, Walk};
 use super::code::{Code, Key, Outcome, Preview, Tuning};
 use super::dispatch::Dispatch;
 use super::grid;
@@ -73,12 +73,7 @@ impl Variants {
             },
         };
         let (tuner, geometry) = (self.tuner(&cut)?, cut.geometry);
-        let dispatch = Dispatch::new(
-            (tuner, first),
-            &geometry,
-            request.local_bytes,
-            request.threads,
-        )?;
+        let dispatch = Dispatch::new((tuner, first), &geometry, request)?;
         let settings = self.library.source.settings();
         if settings.specialise == Specialise::Always {
             self.tune(tuner, first, request.args, settings.rank)?;
@@ -126,18 +121,25 @@ impl Variants {
             Outcome::Code(code) => code.waits,
             other => matches!(other, Outcome::NeedsGroups),
         };
-        let needs_groups =
-            outline.sees_groups || request.unit_per_group || self.library.outcomes().any(waits);
-        let is_flat = !needs_groups && grid::suits_flat_code(request);
-        let geometry = grid::geometry(request, self.library.source.info().max_group_size, is_flat);
+        let needs_groups = outline.sees_groups && !outline.packs_groups
+            || request.unit_per_group
+            || self.library.outcomes().any(waits);
+        let walk = match outline.sees_groups {
+            _ if needs_groups || !grid::suits_flat_code(request) => Walk::Groups,
+            false => Walk::Flat,
+            true if grid::suits_packing(request) => Walk::Packed,
+            true => Walk::Groups,
+        };
+        let largest = self.library.source.info().max_group_size;
+        let geometry = grid::geometry(request, largest, walk != Walk::Groups);
         let many = match outline.traits.has_loops {
             true => MANY_LOOPING_ITEMS,
             false => MANY_ITEMS,
         };
         Cut {
             geometry,
-            shaped: Class::shaped(&geometry, is_flat),
-            general: Class::general(&geometry, is_flat),
+            shaped: Class::shaped(&geometry, walk),
+            general: Class::general(&geometry, walk),
             needs_groups,
             is_large: geometry.items() >= many
                 || self.library.source.settings().specialise == Specialise::OnRequest,
@@ -175,12 +177,11 @@ impl Variants {
         }
         // A guess that has been wrong once is not made again.
         let is_first = !(self.library.outcomes()).any(|it| !matches!(it, Outcome::NeedsGroups));
-        let is_flat = cut.general.flat_order().is_some();
         let class = match is_first && specialise != Specialise::Never {
             true if cut.is_large && outline.instructions <= LIGHT_KERNEL => cut.shaped,
             true => Class::first(
                 geometry,
-                is_flat,
+                cut.general.walk(),
                 source.info().required_local_size.is_some(),
             ),
             false => cut.general,

@@ -11,7 +11,7 @@ pub mod offsets;
 pub mod pressure;
 pub mod progress;
 pub mod regions;
-mod retry;
+pub mod retry;
 pub mod roots;
 pub mod scalars;
 pub mod schedule;

@@ -4,10 +4,14 @@
 //! the loop. Then it goes round only when another item has got through.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use ursa_ir::graph::closure;
 
 use super::cfg::{Cfg, Node};
 use super::induction::Induction;
-use crate::ir::{Binary, Cast, FloatOp, Function, Op, Predicate, Type, Value};
+use crate::ir::{Binary, Cast, FloatOp, Function, Op, PerValue, Predicate, Type, Value};
+
+/// In instructions.
+const LONGEST_UPDATE: usize = 100;
 
 pub fn is_lock_free(function: &Function, cfg: &Cfg, induction: &Induction, header: Node) -> bool {
     let is_own =
@@ -17,24 +21,107 @@ pub fn is_lock_free(function: &Function, cfg: &Cfg, induction: &Induction, heade
         .filter(is_own)
         .flat_map(|node| function.contents(cfg.blocks[node]));
     let mut swaps = values.filter(|&value| matches!(function[value].op, Op::CompareExchange(..)));
+    let is_inside = |value| induction.is_inside(value, header);
     swaps.any(|swap| {
         let run = |outcome| Iteration::run(function, cfg, header, swap, outcome);
-        let is_fixed = |index: usize| {
-            let operand = without_casts(function, function[swap].args[index]);
-            !induction.is_inside(operand, header)
-        };
-        let failed = run(Outcome::Failed);
-        let is_read =
-            |value: Value| induction.is_inside(value, header) && failed.reads_the_place(value);
-        let expected = failed.resolve(function[swap].args[1]);
-        let mut carried = function
-            .incoming(expected)
-            .filter(|&(from, _)| cfg.latches(header).any(|l| cfg.blocks[l] == from));
-        let is_fresh = is_read(expected)
-            || is_fixed(0) && carried.any(|(_, next)| is_read(failed.resolve(next)));
+        let is_fixed =
+            |index: usize| !is_inside(without_casts(function, function[swap].args[index]));
         let settles = || is_fixed(0) && is_fixed(2) && !run(Outcome::Settled).repeats;
-        is_fresh && (!run(Outcome::Succeeded).repeats || settles())
+        run(Outcome::Failed).is_followed_afresh(cfg, header, is_inside, is_fixed(0))
+            && (!run(Outcome::Succeeded).repeats || settles())
     })
+}
+
+/// A loop of one block that does nothing but retry a swap, at one address, and hands on no value.
+pub struct Update {
+    pub swap: Value,
+    /// What it takes from before the loop, and then its phis.
+    pub inputs: Vec<Value>,
+    /// Each phi, with its value in the next iteration.
+    pub carried: Vec<(Value, Value)>,
+    /// Its instructions, but for those that make addresses. Any load is of the swap's address.
+    pub steps: Vec<Value>,
+    pub condition: Value,
+    pub repeats_if: bool,
+}
+
+impl Update {
+    pub fn around(
+        function: &Function,
+        cfg: &Cfg,
+        uses: &PerValue<u32>,
+        swap: Value,
+    ) -> Option<Self> {
+        let header = (cfg.headers()).find(|&it| cfg.block(function, it).body.contains(&swap))?;
+        let (block, condition) = (
+            cfg.block(function, header),
+            cfg.condition(function, header)?,
+        );
+        let latch = cfg.latches(header).next()?;
+        let is_short = cfg.body(header).count() == 2 && block.body.len() <= LONGEST_UPDATE;
+        if !is_short || function.contents(cfg.blocks[latch]).next().is_some() {
+            return None;
+        }
+        let contents = || function.contents(cfg.blocks[header]);
+        let is_inside = |value| contents().any(|it| it == value);
+        let operands = |value: Value| match is_inside(value) {
+            true => function[value].args.to_vec(),
+            false => Vec::new(),
+        };
+        let (ty, address) = (function[swap].ty, function[swap].args[0]);
+        let is_harmless = |&value: &Value| match &function[value] {
+            inst if matches!(inst.op, Op::Load(_)) => {
+                inst.args[0] == address && inst.ty.bits() == ty.bits() && inst.ty != Type::Ptr
+            }
+            // With a NaN, the loop would not be left although its swap has succeeded.
+            inst if matches!(inst.op, Op::Float(FloatOp::Compare, _)) => {
+                !closure([value], operands).contains(&swap)
+            }
+            inst => value == swap || inst.op.is_pure(),
+        };
+        let is_kept_inside = |value: Value| {
+            let inside = contents()
+                .flat_map(|it| &function[it].args)
+                .chain([&condition]);
+            inside.filter(|&&it| it == value).count() == uses[value] as usize
+        };
+        let varies = |&value: &Value| is_inside(value) && !function[value].op.is_pure();
+        let run = |outcome| Iteration::run(function, cfg, header, swap, outcome);
+        let is_update = ty != Type::Ptr
+            && block.body.iter().all(is_harmless)
+            && contents().all(is_kept_inside)
+            && !closure([address], operands).iter().any(varies)
+            && run(Outcome::Failed).is_followed_afresh(cfg, header, is_inside, true)
+            && !run(Outcome::Succeeded).repeats;
+        if !is_update {
+            return None;
+        }
+        let next = |&phi: &Value| {
+            let edge = function.incoming(phi).find(|it| it.0 == cfg.blocks[latch]);
+            Some((phi, edge?.1))
+        };
+        let carried = Vec::from_iter(block.phis.iter().filter_map(next));
+        let roots = carried.iter().map(|it| it.1).chain([swap, condition]);
+        let needed = closure(roots, |value| match &function[value].op {
+            Op::Phi(_) => Vec::new(),
+            op => Vec::from_iter(
+                operands(value)
+                    .into_iter()
+                    .skip(op.accesses_memory().into()),
+            ),
+        });
+        let mut inputs = Vec::from_iter(needed.iter().copied().filter(|&it| !is_inside(it)));
+        inputs.sort();
+        inputs.extend(&block.phis);
+        Some(Update {
+            swap,
+            inputs,
+            carried,
+            steps: Vec::from_iter(block.body.iter().copied().filter(|it| needed.contains(it))),
+            condition,
+            repeats_if: cfg.successors[header][0] == latch,
+        })
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -98,6 +185,21 @@ impl<'a> Iteration<'a> {
             }
         }
         this
+    }
+
+    /// Whether, after a swap that has failed, the next one expects what memory was seen to hold.
+    fn is_followed_afresh(
+        &self,
+        cfg: &Cfg,
+        header: Node,
+        is_inside: impl Fn(Value) -> bool,
+        keeps_address: bool,
+    ) -> bool {
+        let is_read = |value: Value| is_inside(value) && self.reads_the_place(value);
+        let expected = self.resolve(self.function[self.swap].args[1]);
+        let mut carried = (self.function.incoming(expected))
+            .filter(|&(from, _)| cfg.latches(header).any(|l| cfg.blocks[l] == from));
+        is_read(expected) || keeps_address && carried.any(|(_, next)| is_read(self.resolve(next)))
     }
 
     fn resolve(&self, value: Value) -> Value {

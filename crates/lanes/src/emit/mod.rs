@@ -23,6 +23,7 @@ mod loops;
 mod masks;
 mod memory;
 mod reductions;
+mod retries;
 mod values;
 mod writer;
 mod x86;

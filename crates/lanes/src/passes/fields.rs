@@ -3,7 +3,8 @@
 //!
 //! Loads move up to the first of their bundle and stores down to the last, never past an access
 //! that may overlap. A bundle reads only between bytes that its loads read, and writes only what
-//! its stores wrote.
+//! its stores wrote. Volatile accesses to local memory, by which the lanes of a warp hand values to
+//! each other, join only if nothing else comes between them.
 
 use std::ops::Range;
 
@@ -82,11 +83,19 @@ pub fn bundle(function: &mut Function, shapes: &Shapes) {
 
 fn runs(function: &Function, shapes: &Shapes, roots: &Roots, body: &[Value]) -> Vec<Run> {
     let (mut open, mut closed): (Vec<Run>, Vec<Run>) = Default::default();
+    // Of the volatile access just before: whether it stores, and the address at which it ends.
+    let mut volatile_end: Option<(bool, Sum)> = None;
     for (position, &access) in body.iter().enumerate() {
         let inst = &function[access];
-        let stores = match inst.op {
-            Op::Load(how) if how.is_plain() => false,
-            Op::Store(how) if how.is_plain() => true,
+        let is_in_step =
+            |how: Access| how.ordering.is_none() && roots.is_scratch(function, inst.args[0]);
+        // Stores of different lanes that overlap would change their order.
+        let is_apart = || (shapes[inst.args[0]].stride()).is_some_and(|it| it >= ROW_BYTES);
+        let (stores, is_volatile) = match inst.op {
+            Op::Load(how) if how.is_plain() || is_in_step(how) => (false, how.volatile),
+            Op::Store(how) if how.is_plain() || is_in_step(how) && is_apart() => {
+                (true, how.volatile)
+            }
             ref op => {
                 if op.has_effect() {
                     closed.append(&mut open);
@@ -99,6 +108,17 @@ fn runs(function: &Function, shapes: &Shapes, roots: &Roots, body: &[Value]) -> 
         let is_constant = |value| function.constant(value).is_some();
         let address = Sum::of(function, inst.args[0], &is_constant);
         let (offset, bytes) = (address.constant, span(address.constant, size));
+        let end = Sum {
+            constant: bytes.end,
+            ..address.clone()
+        };
+        let before = std::mem::replace(&mut volatile_end, is_volatile.then_some((stores, end)));
+        let goes_on = before.map_or(!is_volatile, |(stored, end)| {
+            is_volatile && stored == stores && end.is_beside(&address) && end.constant == offset
+        });
+        if !goes_on {
+            closed.append(&mut open);
+        }
         closed.extend(
             open.extract_if(.., |run| match run.address.is_beside(&address) {
                 true => !run.admits(stores, &bytes),
@@ -191,6 +211,12 @@ impl Run {
                     members: vec![member],
                     size,
                 }),
+            }
+        }
+        // Of three narrow fields, such as a pixel's, two still make one integer.
+        for bundle in bundles.iter_mut().filter(|_| size < 4 && dense.is_none()) {
+            if bundle.count() == 3 {
+                bundle.members.pop();
             }
         }
         bundles.retain(|b| b.count() > 1 && (size >= 4 || dense.is_some() || b.packed().is_some()));

@@ -5,9 +5,11 @@
 
 mod costs;
 mod estimate;
+mod interleave;
 mod width;
 
 use crate::analysis::{deferral, streaming, warps};
+use crate::ir::Op;
 use crate::kernel::Kernel;
 use crate::passes::Lowered;
 use crate::{Form, Machine, Result, Strategy, Tactics, Tier, Variant, WidthReason};
@@ -22,6 +24,10 @@ const ERRATIC_SHARE: f32 = 0.1;
 
 /// A second copy of a longer kernel would take seconds to compile, and mostly repeat arithmetic.
 const LONGEST_COPIED: usize = 10_000;
+
+/// Beyond so many vector instructions, spreading a kernel's own vectors over lanes only makes the
+/// code too long for the caches and the compiler.
+const LONGEST_SPREAD: u32 = 6_000;
 
 const SCALAR: Layout = (Form::Lanes, 1);
 
@@ -48,7 +54,12 @@ struct Verdict {
 
 pub fn rank(kernel: &mut Kernel, variant: &Variant, machine: &Machine) -> Result<Ranking> {
     let forced = variant.width.map(|width| (width, WidthReason::Forced));
+    let has_vectors = kernel.as_written.is_some_and(|it| it.has_vectors);
     let verdict = match kernel.fixed_width.or(forced) {
+        Some((1, reason @ WidthReason::Forced)) if has_vectors => Verdict {
+            first: (Form::OwnVectors, 1),
+            ..Verdict::only(1, reason)
+        },
         Some((width, reason)) => Verdict::only(width, reason),
         None => weigh(kernel, variant, machine)?,
     };
@@ -107,41 +118,62 @@ fn weigh(kernel: &mut Kernel, variant: &Variant, machine: &Machine) -> Result<Ve
         return Ok(Verdict::only(1, WidthReason::PrivateMemory));
     }
     let estimate = Estimate::of(&trial, machine);
-    let is_sparse = estimate.vector > estimate.scalar * register as f32;
+    // At each barrier scalar code stores and loads every item's values, and few may have work.
+    let is_barrier = |node| trial.cfg.ends_in_barrier(&trial.function, node);
+    let takes_rounds =
+        (trial.cfg.nodes()).any(|it| is_barrier(it) && trial.cfg.header[it].is_some());
+    let is_sparse = estimate.vector > estimate.scalar * register as f32 && !takes_rounds;
     let fit = |width| width::fit(width, variant, machine);
     let ideal = width::ideal(&trial, &estimate, machine);
     let width = fit(if is_sparse { register } else { ideal });
     let in_lanes = if is_sparse { 1 } else { width };
-    let keeps_vectors = kernel.has_own_vectors
-        && (in_lanes == 1 || Estimate::of(&*kernel.lowered(width)?, machine).mostly_shuffles());
+    let has_vectors = kernel.as_written.is_some_and(|it| it.has_vectors);
+    let keeps_vectors = has_vectors
+        && (in_lanes == 1
+            || estimate.size > LONGEST_SPREAD
+            || Estimate::of(&*kernel.lowered(width)?, machine).mostly_shuffles());
+    let is_alone = keeps_vectors || in_lanes == 1;
+    let [interleaved, other_interleaved] = interleave::choose(kernel, variant, machine)
+        .map(|items| items.filter(|_| is_alone || has_vectors))
+        .map(|items| Some((Form::Interleaved, items?)));
+    // Where gathers have ruled out lanes, items are seldom alike enough to stay in step.
+    let leading = interleaved.filter(|_| keeps_vectors || width == 1);
     let tested = fit(SIEVE_REGISTERS * register);
     let sieves = variant.is_hot() && tested >= register && kernel.allows(Form::Sieve, tested);
     let (own_vectors, sieve) = ((Form::OwnVectors, 1), (Form::Sieve, tested));
-    let (first, reason) = match () {
-        () if keeps_vectors => (own_vectors, WidthReason::OwnVectors),
-        () if is_sparse && sieves => (sieve, WidthReason::Sieve),
-        () if is_sparse => (SCALAR, WidthReason::Gathers),
-        () if width < ideal => ((Form::Lanes, width), WidthReason::Range),
-        () => ((Form::Lanes, width), WidthReason::Registers),
+    let (first, reason) = match leading {
+        Some(layout) => (layout, WidthReason::Interleaved),
+        None if keeps_vectors => (own_vectors, WidthReason::OwnVectors),
+        None if is_sparse && sieves => (sieve, WidthReason::Sieve),
+        None if is_sparse => (SCALAR, WidthReason::Gathers),
+        None if width < ideal => ((Form::Lanes, width), WidthReason::Range),
+        None => ((Form::Lanes, width), WidthReason::Registers),
     };
     // Fewer than four lanes are scalar code with masks.
     let lanes = |width| Some((Form::Lanes, fit(width))).filter(|&(_, width)| width >= 4);
     let is_erratic = is_sparse || estimate.erratic > ERRATIC_SHARE * estimate.vector;
     let rivals = [
-        kernel.has_own_vectors.then_some(own_vectors),
+        other_interleaved.filter(|_| leading.is_some()),
+        has_vectors.then_some(own_vectors),
         Some((Form::Lanes, in_lanes)),
         is_erratic.then_some(SCALAR),
         Some((Form::Lanes, width)),
+        interleaved.or(other_interleaved),
         sieves.then_some(sieve),
         lanes(register.min(width / 2).max(1)),
         lanes(2 * width).filter(|_| width::can_double(width, &trial, &estimate)),
     ];
     let outsiders = [lanes(width.div_ceil(2)), lanes(register / 2), Some(SCALAR)];
+    // Taking wide vectors apart, only to work on one scalar at a time, never pays.
+    let is_hopeless = |&layout: &Layout| layout == SCALAR && has_vectors && leading.is_some();
+    let hopeful = |all: &[Option<Layout>]| {
+        Vec::from_iter(all.iter().flatten().copied().filter(|it| !is_hopeless(it)))
+    };
     Ok(Verdict {
         first,
         reason,
-        rivals: rivals.into_iter().flatten().collect(),
-        outsiders: outsiders.into_iter().flatten().collect(),
+        rivals: hopeful(&rivals),
+        outsiders: hopeful(&outsiders),
         is_sparse,
     })
 }
@@ -154,6 +186,7 @@ fn tactics(lowered: &Lowered, variant: &Variant, machine: &Machine) -> Tactics {
     let streams = machine.has_streaming_stores && is_large && written() >= STREAMING_BYTES;
     let defers =
         is_hot && !variant.is_lone_item() && deferral::find(function, &lowered.cfg).is_some();
+    let is_swap = |value| matches!(function[value].op, Op::CompareExchange(..));
     let all = [
         (
             Tactics::STRAIGHT_GATHERS | Tactics::STRIDE_PREFETCHING,
@@ -171,6 +204,7 @@ fn tactics(lowered: &Lowered, variant: &Variant, machine: &Machine) -> Tactics {
         (Tactics::STRUCT_PREFETCHING, is_large),
         (Tactics::STREAMING_STORES, streams),
         (Tactics::DEFERRED_ATOMICS, defers),
+        (Tactics::JOINT_RETRIES, function.placed().any(is_swap)),
     ];
     let wanted = all.into_iter().filter(|&(_, is_wanted)| is_wanted);
     wanted.map(|(tactics, _)| tactics).collect()
@@ -203,7 +237,7 @@ fn applicable(form: Form, width: u32) -> Tactics {
     match (form, width) {
         (Form::Lanes, 1) => Tactics::LIST_PREFETCHING | Tactics::DEFERRED_ATOMICS,
         (Form::Lanes, _) => !Tactics::LIST_PREFETCHING,
-        (Form::OwnVectors, _) => Tactics::empty(),
+        (Form::OwnVectors | Form::Interleaved, _) => Tactics::empty(),
         // Its lanes only read, and the items that pass are not neighbours.
         (Form::Sieve, _) => {
             !(Tactics::LIST_PREFETCHING | Tactics::STREAMING_STORES | Tactics::DEFERRED_ATOMICS)

@@ -91,7 +91,7 @@ impl Generator {
                 pointer
             },
             value: self.expr(ty.into(), shape, 0),
-            by_swapping: self.chance(10),
+            by_swapping: self.chance(30),
             relaxed: self.chance(75),
             old_value: match self.chance(45) {
                 true => OldValue::Summed(self.region(Space::Global, ty, ty.bytes(), 0)),

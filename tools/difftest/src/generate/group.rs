@@ -50,6 +50,42 @@ impl Generator {
         })
     }
 
+    /// A loop around a test on which the group agrees, though the compiler cannot know that. One
+    /// arm has a barrier or both have, and another may follow.
+    pub(super) fn barriers_in_arms(&mut self) -> Block {
+        self.together(|this, block| {
+            let (count, counter) = this.counter(Shape::Uniform, block);
+            let body = this.loop_body(Shape::Uniform, |this| {
+                let item = this.item();
+                let zero = this.fresh(Scalar::I32, 4, item).load(Scalar::I32, 4);
+                this.kernel
+                    .regions
+                    .last_mut()
+                    .expect("it is fresh")
+                    .contents = 0;
+                let turn = zero.apply(Math::Add, counter.get());
+                let mut arm = |percent| match this.chance(percent) {
+                    true => this.nested(Shape::Uniform, Self::exchange),
+                    false => this.nested(Shape::Uniform, Self::assignment),
+                };
+                let mut body = vec![Stmt::If {
+                    condition: turn.apply_number(Math::And, 1).compare_number(Math::Eq, 0),
+                    then: arm(100),
+                    otherwise: arm(70),
+                }];
+                if this.chance(50) {
+                    body.extend(this.barrier());
+                }
+                body
+            });
+            block.push(Stmt::Loop {
+                condition: counter.get().compare(Math::SLt, count),
+                body,
+                step: vec![this.increment(counter)],
+            });
+        })
+    }
+
     /// Memory that a group shares, with `ty` for each work-item.
     fn tile(&mut self, ty: Type) -> Expr {
         if self.chance(85) {

@@ -16,6 +16,7 @@ mod launch;
 mod memory;
 mod pointer;
 mod repair;
+mod small_groups;
 mod sparse;
 mod wait;
 
@@ -23,6 +24,7 @@ use crate::kernel::{Block, Case, Expr, Function, Kernel, Launch, Math, Op, Scala
 use crate::model::Footprint;
 use fastrand::Rng;
 use memory::Slot;
+pub use small_groups::is_chained;
 pub use sparse::is_frontier;
 
 const MAX_ARGS: usize = 10;
@@ -30,7 +32,7 @@ const MAX_ARGS: usize = 10;
 type Recipe = fn(&mut Generator) -> Block;
 
 /// A recipe, its weight, and whether it needs work-groups.
-const RECIPES: [(Recipe, u32, bool); 29] = [
+const RECIPES: [(Recipe, u32, bool); 30] = [
     (Generator::assignment, 4, false),
     (Generator::branch, 6, false),
     (Generator::id_guard, 6, false),
@@ -54,6 +56,7 @@ const RECIPES: [(Recipe, u32, bool); 29] = [
     (Generator::lock, 5, false),
     (Generator::uniform_store, 1, false),
     (Generator::barrier, 4, true),
+    (Generator::barriers_in_arms, 2, true),
     (Generator::exchange, 4, true),
     (Generator::tree_reduction, 1, true),
     (Generator::shared_table, 2, true),
@@ -125,6 +128,8 @@ struct Generator {
     launches: Vec<Launch>,
     /// Each kernel draws on a few recipes and types, so that they meet each other often.
     recipes: Vec<(Recipe, u32)>,
+    /// One that the kernel is sure to have, ahead of the rest.
+    opening: Option<Recipe>,
     types: Vec<Type>,
     uses_groups: bool,
     uses_sub_groups: bool,
@@ -137,6 +142,14 @@ pub fn case(seed: u64) -> (Case, Vec<Footprint>) {
     let mut generator = Generator::new(seed);
     if sparse::is_indirect(seed) {
         generator.recipes.push((Generator::indirect_load, 60));
+    }
+    if is_chained(seed) {
+        generator.prefer_chains();
+        generator.opening = Some(Generator::chain);
+    }
+    if small_groups::is_packed(seed) {
+        generator.prefer_packing();
+        generator.opening = Some(Generator::group_ids);
     }
     generator.kernel.functions[0].body = match is_frontier(seed) {
         true => generator.frontier(),
@@ -207,6 +220,7 @@ impl Generator {
             rng,
             kernel,
             recipes,
+            opening: None,
             uses_groups,
             uses_sub_groups,
         }
@@ -232,6 +246,9 @@ impl Generator {
         let is_exact = self.kernel.fast_math.is_none();
         if !is_exact {
             self.bind_floats(&mut body);
+        }
+        if let Some(opening) = self.opening {
+            body.extend(opening(self));
         }
         while self.statements_left > 0 {
             body.extend(self.statement());

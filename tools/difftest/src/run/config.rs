@@ -1,6 +1,7 @@
 //! The ways of running a kernel, and their names on the command line.
 
 use super::Failure;
+use crate::generate;
 use serde::{Deserialize, Serialize};
 use std::fmt::{self, Display};
 use std::str::FromStr;
@@ -86,17 +87,17 @@ impl Config {
     /// One variant of the fast path, and for some seeds the reference executor.
     pub fn sample(seed: u64) -> Vec<Self> {
         let mut rng = fastrand::Rng::with_seed(!seed);
-        // A frontier gets a sieve only if it is hot, and no width is forced.
-        let is_frontier = crate::generate::is_frontier(seed);
+        // A frontier gets a sieve, and a chain is interleaved, only if it is hot and no width is forced.
+        let needs_rank = generate::is_frontier(seed) || generate::is_chained(seed);
         let picks = PICKS
             .into_iter()
             .flat_map(|(pick, weight)| vec![pick; weight]);
-        let picks = picks.filter(|pick| !is_frontier || matches!(pick, Pick::Rank(..3)));
+        let picks = picks.filter(|pick| !needs_rank || matches!(pick, Pick::Rank(..3)));
         let picks: Vec<_> = picks.collect();
         let pick = picks[rng.usize(..picks.len())];
         let fast = Self::Fast {
             pick,
-            specialised: rng.u32(..3) == 0 || is_frontier || pick.is_rival(),
+            specialised: rng.u32(..3) == 0 || needs_rank || pick.is_rival(),
             old_cpu: rng.u32(..16) == 0,
         };
         if seed.is_multiple_of(REFERENCE_EVERY) {

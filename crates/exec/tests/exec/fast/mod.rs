@@ -6,6 +6,7 @@ mod levels;
 mod locks;
 mod paths;
 mod pointers;
+mod small_groups;
 mod strategies;
 mod tuning;
 mod variants;

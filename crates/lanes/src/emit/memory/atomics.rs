@@ -5,11 +5,13 @@ use super::prefetch;
 use super::site::Site;
 use super::tally::Tally;
 use crate::Tactics;
+use crate::analysis::retry::Update;
 use crate::emit::lanewise;
 use crate::emit::masks::Lanes;
 use crate::emit::reductions::{apply, over_active_lanes};
+use crate::emit::retries::{self, exchange_if};
 use crate::emit::values::Values;
-use crate::emit::writer::{Reg, Writer, list};
+use crate::emit::writer::{Reg, Writer};
 use crate::ir::{Cast, Ordering, RmwOp, Scan, Type};
 
 pub fn rmw(
@@ -97,6 +99,13 @@ fn add_floats_together(out: &mut Lanes, address: Reg, operands: &Reg, order: Ord
 }
 
 pub fn compare_exchange(v: &mut Values, site: &Site, orders: [Ordering; 2]) -> Vec<Reg> {
+    let (plan, is_joint) = (v.plan, v.width > 1 && v.plan.uses(Tactics::JOINT_RETRIES));
+    let update = || Update::around(v.function, &plan.kernel.cfg, &plan.use_counts, site.value);
+    if let Some(update) = is_joint.then(update).flatten() {
+        retries::jointly(v, &update, orders, site.is_scratch);
+        // To the loop, every lane's swap has succeeded.
+        return vec![v.vector(v.function[site.value].args[1])];
+    }
     lanewise::in_loop(v, &v.function[site.value].args, &[site.ty], |v, lane| {
         if !site.is_scratch {
             return vec![exchange_if(&mut v.out, lane, orders)];
@@ -107,12 +116,4 @@ pub fn compare_exchange(v: &mut Values, site: &Site, orders: [Ordering; 2]) -> V
         v.out.store(&new, &lane[0]);
         vec![old]
     })
-}
-
-/// Of an address, the expected value and the new one.
-fn exchange_if(out: &mut Writer, operands: &[Reg], [success, failure]: [Ordering; 2]) -> Reg {
-    let (ty, operands) = (operands[1].ty, list(operands));
-    let pair = out.op(ty, format_args!("cmpxchg {operands} {success} {failure}"));
-    let old = format_args!("extractvalue {{ {ty}, i1 }} {}, 0", pair.name);
-    out.op(ty, old)
 }

@@ -25,7 +25,7 @@ define void @nothing() {
 ; [exit status 1]
 
 ; $ ursa-opt --loops 0x1x1
-; error: cannot parse argument "0x1x1": loops are row, any, flat, or XxYxZ with each side from 1 to 1024
+; error: cannot parse argument "0x1x1": loops are row, any, flat, or XxYxZ or packed-XxYxZ with each side from 1 to 1024
 ; [exit status 1]
 
 ; $ ursa-opt --only (

@@ -44,7 +44,7 @@ define void @sub_groups() {
 ; [exit status 1]
 
 ; $ ursa-opt --strategy own-vectors,1 summary
-; @regular: error: it cannot be run as its own vectors
-; @flagged: error: it cannot be run as its own vectors
+; @regular: width 1 (Requested)
+; @flagged: width 1 (Requested)
 ; @sub_groups: error: it cannot be run as its own vectors
 ; [exit status 1]
