@@ -139,6 +139,10 @@ pub unsafe extern "C" fn clGetKernelWorkGroupInfo(
                     .unwrap_or_default()
                     .map(|side| side as usize),
             ),
+            // OpenMP's runtime would make teams of two items.
+            CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE if signature.has_lone_items => {
+                info.value(device.description().default_sub_group_size as usize)
+            }
             CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE => {
                 info.value(signature.sub_group_size as usize)
             }

@@ -19,6 +19,8 @@ pub struct KernelInfo {
     /// The size of every sub-group but a group's last.
     pub sub_group_size: u32,
     pub required_sub_group_size: Option<u32>,
+    /// Whether each item must be a sub-group by itself, whatever sizes the device lists.
+    pub has_lone_items: bool,
     /// The kernel's attributes as OpenCL C spells them, separated by spaces.
     pub attributes: String,
 }

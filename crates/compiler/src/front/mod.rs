@@ -103,6 +103,9 @@ impl Unit {
         for kernel in &mut interface.kernels {
             config.device.complete(kernel);
             beyond_limits.extend(excess(kernel, config).map(|it| (kernel.name.clone(), it)));
+            if kernel.has_lone_items {
+                kernel.sub_group_size = 1;
+            }
         }
         if let Some((name, excess)) = beyond_limits.first()
             && beyond_limits.len() == interface.kernels.len()

@@ -1,5 +1,6 @@
 //! Gathers one root's scalar IR from the units of a program and the built-in library.
 
+mod lone;
 mod symbols;
 mod undefined;
 
@@ -29,7 +30,11 @@ impl Linked {
     /// helpers, variables and the addresses of functions.
     pub fn kernel_module(&self, number: usize) -> Result<Module> {
         let Place { unit, index } = self.kernels.places[number];
-        self.module(unit, Root::Kernel(index), [KERNEL; 2])
+        let mut module = self.module(unit, Root::Kernel(index), [KERNEL; 2])?;
+        if self.kernel(number).has_lone_items {
+            lone::resolve_collectives(&mut module)?;
+        }
+        Ok(module)
     }
 
     /// The same for a function, which it exports as [`CALLABLE`].

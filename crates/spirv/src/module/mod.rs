@@ -1,5 +1,6 @@
 //! A checked module, and what it offers to the program that it is part of.
 
+mod critical;
 mod faults;
 mod translation;
 
@@ -164,6 +165,7 @@ impl Module {
         let (mut all_modes, mut names) = (FxHashMap::default(), FxHashSet::default());
         let (mut name_bytes, mut arguments) = (0, 0);
         let mut first_fault = None;
+        let entrants = critical::entrants(index, &self.uses);
         for entry in &index.entry_points {
             let blame = |problem| index.blame(entry.word, entry.function, problem);
             if !names.insert(&entry.name) {
@@ -178,7 +180,7 @@ impl Module {
                     .map_err(|problem| index.fault(entry.word, entry.function, problem))?;
                 Ok((kernel, modes.contraction_off))
             };
-            let (kernel, contraction_off) = match describe() {
+            let (mut kernel, contraction_off) = match describe() {
                 Ok(described) => described,
                 Err(fault) => {
                     (self.refusals.kernels).insert(entry.name.clone(), faults.cause(&fault)?);
@@ -186,6 +188,8 @@ impl Module {
                     continue;
                 }
             };
+            kernel.has_lone_items =
+                kernel.required_sub_group_size.is_none() && entrants.contains(&entry.function);
             let declared = kernel.args.iter().flat_map(|it| &it.declaration);
             let bytes = declared.map(|it| it.name.len() as u64).sum();
             (limits::KERNEL_ARGUMENTS.spend(&mut arguments, kernel.args.len() as u64))

@@ -80,6 +80,60 @@ fn no_argument_is_aligned_further_than_the_block() {
     assert_eq!((last.offset, last.size), (128, 512));
 }
 
+/// One kernel stores the size of its sub-groups. The other calls a function that touches a lock,
+/// and stores the sum of two collectives over that size.
+const CRITICAL: &str = r#"
+    OpEntryPoint Kernel %locking "locking"
+    OpEntryPoint Kernel %free "free"
+    OpDecorate %lock LinkageAttributes ".gomp_critical_user_.AS1.var" Export
+    OpDecorate %size BuiltIn SubgroupMaxSize
+    %void = OpTypeVoid
+    %i32 = OpTypeInt 32 0
+    %Global = OpTypePointer CrossWorkgroup %i32
+    %Input = OpTypePointer Input %i32
+    %Kernel = OpTypeFunction %void %Global
+    %zero = OpConstant %i32 0
+    %sub_group = OpConstant %i32 3
+    %lock = OpVariable %Global CrossWorkgroup %zero
+    %size = OpVariable %Input Input
+    %enter = OpFunction %void None %Kernel
+    %a = OpFunctionParameter %Global
+    %enter_start = OpLabel
+    %old = OpAtomicIIncrement %i32 %lock %zero %zero
+    %first = OpLoad %i32 %size
+    %total = OpGroupNonUniformIAdd %i32 %sub_group Reduce %first
+    %before = OpGroupNonUniformIMul %i32 %sub_group ExclusiveScan %first
+    %sum = OpIAdd %i32 %total %before
+    OpStore %a %sum
+    OpReturn
+    OpFunctionEnd
+    %locking = OpFunction %void None %Kernel
+    %b = OpFunctionParameter %Global
+    %locking_start = OpLabel
+    %call = OpFunctionCall %void %enter %b
+    OpReturn
+    OpFunctionEnd
+    %free = OpFunction %void None %Kernel
+    %c = OpFunctionParameter %Global
+    %free_start = OpLabel
+    %second = OpLoad %i32 %size
+    OpStore %c %second
+    OpReturn
+    OpFunctionEnd"#;
+
+#[test]
+fn items_that_may_enter_a_critical_section_are_sub_groups_by_themselves() {
+    for settings in executors() {
+        let usual = settings.device.default_sub_group_size;
+        let program = build_spirv(&module(CRITICAL), settings);
+        for (name, size) in [("locking", 1 + 1), ("free", usual)] {
+            let out = Buffer::<u32>::zeroed(1);
+            run(&program, name, &[64], Some(&[64]), &[out.arg()]);
+            assert_eq!(out.to_vec(), [size], "{name}");
+        }
+    }
+}
+
 /// The types that both sides of a link have, under different ids.
 const SHARED: &str = "
     %i8 = OpTypeInt 8 0
