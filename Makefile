@@ -94,7 +94,8 @@ python-tools:
 
 # SYCL programs are built once, by Intel's compiler, and know nothing of Ursa.
 
-CLIENT_PROGRAMS := $(foreach level,O2 O0 g,features-$(level) image_scope_global-$(level)) extensions-O2 interop faults-g
+CLIENT_PROGRAMS := $(foreach level,O2 O0 g,features-$(level) image_scope_global-$(level)) extensions-O2 interop faults-g \
+	gpus-g
 BENCH_PROGRAMS := kernels shapes
 
 client-programs: $(addprefix build/sycl/,$(CLIENT_PROGRAMS) $(BENCH_PROGRAMS) saxpy heat)

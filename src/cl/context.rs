@@ -145,7 +145,7 @@ pub unsafe extern "C" fn clCreateContextFromType(
     data: *mut c_void,
     code: *mut cl_int,
 ) -> cl_context {
-    let devices = || Ok(vec![Device::of_type(types)?]);
+    let devices = || Device::of_type(types);
     // SAFETY: the caller's promise.
     unsafe { create(code, || new_context(properties, listener, data, devices)) }
 }

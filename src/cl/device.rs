@@ -1,10 +1,11 @@
-//! The device, its sub-devices and its clock.
+//! The devices, their sub-devices and their clock.
 
 use std::iter::once;
 use std::sync::Arc;
 
 use opencl_sys::*;
 use ursa_os::OnceLock;
+use ursa_os::settings::MOST_GPUS;
 use ursa_runtime::{self as runtime, DeviceKind, Partition};
 
 use super::Platform;
@@ -20,7 +21,7 @@ pub struct Device {
 impl Device {
     /// The handle of a device of the runtime's: one that exists, or else a new one.
     pub fn of(inner: &Arc<runtime::Device>) -> Ref<Self> {
-        static ROOT: OnceLock<Ref<Device>> = OnceLock::new();
+        static ROOTS: [OnceLock<Ref<Device>>; MOST_GPUS] = [const { OnceLock::new() }; _];
         let new = |parent| {
             Self {
                 inner: inner.clone(),
@@ -29,7 +30,8 @@ impl Device {
             .insert()
         };
         let Some((parent, _)) = inner.parent() else {
-            return ROOT.get_or_init(|| new(None)).clone();
+            let root = &ROOTS[inner.properties().number];
+            return root.get_or_init(|| new(None)).clone();
         };
         let found = Self::slab()
             .live()
@@ -37,7 +39,7 @@ impl Device {
         found.unwrap_or_else(|| new(Some(Self::of(parent))))
     }
 
-    pub(super) fn of_type(types: cl_device_type) -> Result<Ref<Self>> {
+    pub(super) fn of_type(types: cl_device_type) -> Result<Vec<Ref<Self>>> {
         const KNOWN: cl_device_type = CL_DEVICE_TYPE_DEFAULT
             | CL_DEVICE_TYPE_CPU
             | CL_DEVICE_TYPE_GPU
@@ -49,21 +51,27 @@ impl Device {
             CL_INVALID_DEVICE_TYPE,
             "device_type is not a set of device types",
         )?;
-        let root = Self::of(runtime::Device::root()?);
-        let (ours, otherwise) = root.kind();
+        let mut roots: Vec<_> = runtime::Device::roots()?.iter().map(Self::of).collect();
+        let (ours, otherwise) = roots[0].kind();
         require(
             types & (CL_DEVICE_TYPE_DEFAULT | ours) != 0,
             CL_DEVICE_NOT_FOUND,
             otherwise,
         )?;
-        Ok(root)
+        if types & ours == 0 {
+            roots.truncate(1);
+        }
+        Ok(roots)
     }
 
     /// Its type, and what to tell a caller that wants another.
     pub(super) fn kind(&self) -> (cl_device_type, &'static str) {
         match self.inner.description().kind {
-            DeviceKind::Cpu => (CL_DEVICE_TYPE_CPU, "Ursa's only device is a CPU"),
-            DeviceKind::Gpu => (CL_DEVICE_TYPE_GPU, "Ursa's only device is a GPU"),
+            DeviceKind::Cpu => (
+                CL_DEVICE_TYPE_CPU,
+                "Ursa's device is a CPU, unless `ursa run --gpu` makes it a GPU",
+            ),
+            DeviceKind::Gpu => (CL_DEVICE_TYPE_GPU, "under `--gpu` Ursa has only GPUs"),
         }
     }
 
@@ -139,7 +147,7 @@ pub unsafe extern "C" fn clGetDeviceIDs(
         unsafe {
             store(count, 0);
             give_all(
-                once(Device::of_type(types)?.handle()),
+                Device::of_type(types)?.iter().map(Ref::handle),
                 capacity,
                 devices,
                 count,

@@ -3,7 +3,7 @@
 use std::ffi::c_void;
 
 use opencl_sys::*;
-use ursa_runtime::{Description, DeviceProperties, limits};
+use ursa_runtime::{Description, DeviceKind, DeviceProperties, limits};
 
 use super::error::{Error, Result, status};
 use super::platform::{self, versioned};
@@ -173,9 +173,10 @@ fn memory(
         CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE | CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE => {
             info.value(device.global_variable_bytes as usize)
         }
+        CL_DEVICE_LOCAL_MEM_TYPE if device.kind == DeviceKind::Gpu => info.value(CL_LOCAL),
         CL_DEVICE_LOCAL_MEM_TYPE => info.value(CL_GLOBAL),
         CL_DEVICE_LOCAL_MEM_SIZE => info.value(device.local_bytes),
-        CL_DEVICE_HOST_UNIFIED_MEMORY => info.value(CL_TRUE),
+        CL_DEVICE_HOST_UNIFIED_MEMORY => info.value(cl_bool::from(!machine.is_discrete)),
         CL_DEVICE_SVM_CAPABILITIES if !machine.reaches_host_memory => {
             info.value(SVM & !CL_DEVICE_SVM_FINE_GRAIN_SYSTEM)
         }

@@ -10,6 +10,10 @@ use super::{Error, Result};
 pub fn info(out: &mut dyn Write) -> Result {
     let settings = Settings::from_env()?;
     let (device, limits) = (Device::root()?.properties(), settings.device);
+    let name = match Device::roots()?.len() {
+        1 => device.name.clone(),
+        count => format!("{count} × {}", device.name),
+    };
     let code: String = match (settings.executor, settings.width) {
         (Executor::Reference, _) => "the reference executor".into(),
         (Executor::Fast, Some(width)) => format!("{width} lanes"),
@@ -26,7 +30,7 @@ pub fn info(out: &mut dyn Write) -> Result {
     let sub_groups: Vec<_> = limits.sub_group_sizes.iter().map(u32::to_string).collect();
     let rows = [
         ("Ursa", env!("CARGO_PKG_VERSION").into()),
-        ("Device", device.name.clone()),
+        ("Device", name),
         ("Threads", device.compute_units.to_string()),
         ("Code", format!("{cpu}, {bits}-bit vectors, {code}")),
         ("Memory", format!("{} MiB", device.memory_bytes >> 20)),

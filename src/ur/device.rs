@@ -1,4 +1,4 @@
-//! The CPU and its sub-devices: finding, splitting and keeping them.
+//! The root devices and their sub-devices: finding, splitting and keeping them.
 
 use std::mem::MaybeUninit;
 use std::sync::Arc;
@@ -32,18 +32,18 @@ impl Device {
         .insert()
     }
 
-    /// `None` if a bad setting, which the runtime has reported, leaves Ursa without a device.
-    pub fn root() -> Option<&'static Ref<Self>> {
-        static ROOT: OnceLock<Ref<Device>> = OnceLock::new();
-        let inner = runtime::Device::root().ok()?;
-        Some(ROOT.get_or_init(|| Self::new(inner.clone(), None)))
+    /// Empty if a bad setting, which the runtime has reported, leaves Ursa without a device.
+    fn roots() -> &'static [Ref<Self>] {
+        static ROOTS: OnceLock<Vec<Ref<Device>>> = OnceLock::new();
+        let roots = runtime::Device::roots().unwrap_or_default();
+        ROOTS.get_or_init(|| roots.iter().map(|it| Self::new(it.clone(), None)).collect())
     }
 
     /// The handle of a device of the runtime's: one that exists, or else a new one.
     pub fn of(inner: &Arc<runtime::Device>) -> Ref<Self> {
         let is_it = |device: &Ref<Self>| Arc::ptr_eq(&device.inner, inner);
         let new = || Self::new(inner.clone(), inner.parent().map(|(it, _)| Self::of(it)));
-        let root = Self::root().cloned().filter(is_it);
+        let root = Self::roots().iter().find(|it| is_it(it)).cloned();
         (root.or_else(|| Self::slab().live().find(is_it))).unwrap_or_else(new)
     }
 }
@@ -55,21 +55,25 @@ fn split(device: &Ref<Device>, partition: Partition) -> Result<Vec<Ref<Device>>>
         .collect())
 }
 
-/// The checks of both calls that list devices. Gives the root device if it is of the type asked
-/// for.
-fn root_of_type(
+/// The checks of both calls that list devices. Gives the root devices of the type asked for.
+fn roots_of_type(
     platform: ur_platform_handle_t,
     kind: MaybeUninit<ur_device_type_t>,
     capacity: u32,
     devices: *mut ur_device_handle_t,
-) -> Result<Option<&'static Ref<Device>>> {
+) -> Result<&'static [Ref<Device>]> {
     if capacity > 0 && devices.is_null() {
         return Err(Error::NullPointer("phDevices"));
     }
     Platform::get(platform)?;
     let kind = CEnum::decode(kind)?;
-    let is_any = matches!(kind, UR_DEVICE_TYPE_DEFAULT | UR_DEVICE_TYPE_ALL);
-    Ok(Device::root().filter(|it| is_any || kind == device_type(it.inner.description().kind)))
+    let roots = Device::roots();
+    let is_ours = |root: &Ref<Device>| kind == device_type(root.inner.description().kind);
+    Ok(match kind {
+        UR_DEVICE_TYPE_DEFAULT => &roots[..roots.len().min(1)],
+        _ if kind == UR_DEVICE_TYPE_ALL || roots.iter().all(is_ours) => roots,
+        _ => &[],
+    })
 }
 
 pub(super) fn device_type(kind: DeviceKind) -> ur_device_type_t {
@@ -88,11 +92,11 @@ pub unsafe extern "C" fn urDeviceGet(
     pNumDevices: Option<&mut MaybeUninit<u32>>,
 ) -> ur_result_t {
     entry(|| {
-        let root = root_of_type(hPlatform, DeviceType, NumEntries, phDevices)?;
+        let roots = roots_of_type(hPlatform, DeviceType, NumEntries, phDevices)?;
         // SAFETY: the array has room for `NumEntries`.
         unsafe {
             enumerate(
-                root.into_iter().map(Ref::handle),
+                roots.iter().map(Ref::handle),
                 NumEntries,
                 phDevices,
                 pNumDevices,
@@ -112,13 +116,13 @@ pub unsafe extern "C" fn urDeviceGetSelected(
     pNumDevices: Option<&mut MaybeUninit<u32>>,
 ) -> ur_result_t {
     entry(|| {
-        let root = root_of_type(hPlatform, DeviceType, NumEntries, phDevices)?;
+        let roots = roots_of_type(hPlatform, DeviceType, NumEntries, phDevices)?;
         let text = std::env::var_os("ONEAPI_DEVICE_SELECTOR").unwrap_or_default();
-        let kind = root.map(|root| root.inner.description().kind);
+        let kind = roots.first().map(|root| root.inner.description().kind);
         let selector = Selector::parse(&text.to_string_lossy(), kind)?;
         let mut found = Vec::new();
-        if let Some(root) = root {
-            select(&selector, root, &[0], &mut found)?;
+        for (index, root) in roots.iter().enumerate() {
+            select(&selector, root, &[index], &mut found)?;
         }
         let handles = found.into_iter().map(|device| match device.parent {
             Some(_) => device.publish(),

@@ -4,7 +4,7 @@ use std::ffi::c_void;
 use std::mem::MaybeUninit;
 use std::ptr::null_mut;
 
-use ursa_runtime::{Description, DeviceProperties, limits};
+use ursa_runtime::{Description, DeviceKind, DeviceProperties, limits};
 
 use super::arguments::Answer;
 use super::device::{Device, device_type, partition_entries, partition_kinds};
@@ -71,6 +71,7 @@ fn of_machine(properties: &DeviceProperties, query: ur_device_info_t) -> Option<
         | UR_DEVICE_INFO_PARTITION_MAX_SUB_DEVICES => U32(properties.compute_units),
         UR_DEVICE_INFO_MAX_CLOCK_FREQUENCY => U32(properties.megahertz),
         UR_DEVICE_INFO_USM_SYSTEM_SHARED_SUPPORT if !properties.reaches_host_memory => U32(0),
+        UR_DEVICE_INFO_HOST_UNIFIED_MEMORY => Value::Bool(!properties.is_discrete),
         UR_DEVICE_INFO_GLOBAL_MEM_SIZE => U64(properties.memory_bytes),
         UR_DEVICE_INFO_MAX_MEM_ALLOC_SIZE => U64(properties.max_allocation_bytes),
         UR_DEVICE_INFO_GLOBAL_MEM_CACHELINE_SIZE => U32(properties.cache_line_bytes),
@@ -160,7 +161,10 @@ fn capability(device: &Description, query: ur_device_info_t) -> Option<Value<'st
         UR_DEVICE_INFO_GLOBAL_MEM_CACHE_TYPE => {
             U32(UR_DEVICE_MEM_CACHE_TYPE_READ_WRITE_CACHE.bits())
         }
-        UR_DEVICE_INFO_LOCAL_MEM_TYPE => U32(UR_DEVICE_LOCAL_MEM_TYPE_GLOBAL.bits()),
+        UR_DEVICE_INFO_LOCAL_MEM_TYPE => U32(match device.kind {
+            DeviceKind::Cpu => UR_DEVICE_LOCAL_MEM_TYPE_GLOBAL.bits(),
+            DeviceKind::Gpu => UR_DEVICE_LOCAL_MEM_TYPE_LOCAL.bits(),
+        }),
         UR_DEVICE_INFO_EXECUTION_CAPABILITIES => U32(UR_DEVICE_EXEC_CAPABILITY_FLAG_KERNEL.bits()),
         UR_DEVICE_INFO_KERNEL_LAUNCH_CAPABILITIES => {
             U32(UR_KERNEL_LAUNCH_PROPERTIES_FLAG_COOPERATIVE.bits())
@@ -199,7 +203,6 @@ const PRESENT: &[ur_device_info_t] = &[
     UR_DEVICE_INFO_COMPILER_AVAILABLE,
     UR_DEVICE_INFO_ENDIAN_LITTLE,
     UR_DEVICE_INFO_GLOBAL_VARIABLE_SUPPORT,
-    UR_DEVICE_INFO_HOST_UNIFIED_MEMORY,
     UR_DEVICE_INFO_KERNEL_SET_SPECIALIZATION_CONSTANTS,
     UR_DEVICE_INFO_LINKER_AVAILABLE,
     UR_DEVICE_INFO_MULTI_DEVICE_COMPILE_SUPPORT_EXP,
@@ -208,6 +211,7 @@ const PRESENT: &[ur_device_info_t] = &[
     UR_DEVICE_INFO_TIMESTAMP_RECORDING_SUPPORT_EXP,
     UR_DEVICE_INFO_USE_NATIVE_ASSERT,
     UR_DEVICE_INFO_USM_CONTEXT_MEMCPY_SUPPORT_EXP,
+    UR_DEVICE_INFO_USM_P2P_SUPPORT_EXP,
     UR_DEVICE_INFO_USM_POOL_SUPPORT,
     UR_DEVICE_INFO_VIRTUAL_MEMORY_SUPPORT,
 ];
@@ -246,7 +250,6 @@ const ABSENT: &[ur_device_info_t] = &[
     UR_DEVICE_INFO_MIPMAP_ANISOTROPY_SUPPORT_EXP,
     UR_DEVICE_INFO_MIPMAP_LEVEL_REFERENCE_SUPPORT_EXP,
     UR_DEVICE_INFO_MIPMAP_SUPPORT_EXP,
-    UR_DEVICE_INFO_USM_P2P_SUPPORT_EXP,
 ];
 
 fn feature(device: &Description, query: ur_device_info_t) -> Option<bool> {
@@ -258,7 +261,7 @@ fn feature(device: &Description, query: ur_device_info_t) -> Option<bool> {
     }
 }
 
-/// Handles, arrays and what changes. The queries that remain describe GPUs.
+/// Handles, arrays and what changes. The queries that remain describe a GPU's hardware.
 fn of_object(device: &Ref<Device>, query: ur_device_info_t, answer: &Answer) -> Result<()> {
     let (inner, parent) = (&device.inner, device.parent.as_ref());
     let description = inner.description();

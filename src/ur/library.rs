@@ -9,8 +9,11 @@ use crate::boundary::c_string;
 
 const RTLD_DL_LINKMAP: c_int = 2;
 const DT_NULL: usize = 0;
+const DT_PLTRELSZ: usize = 2;
 const DT_STRTAB: usize = 5;
+const DT_SYMTAB: usize = 6;
 const DT_STRSZ: usize = 10;
+const DT_JMPREL: usize = 23;
 
 /// The start of C's `link_map`.
 #[repr(C)]
@@ -21,7 +24,7 @@ struct LinkMap {
     dynamic: *const [usize; 2],
 }
 
-/// A library that is on the calling thread's stack, and so stays loaded.
+/// A library that stays loaded, as one on the calling thread's stack does.
 #[derive(PartialEq)]
 pub(super) struct Library {
     pub name: String,
@@ -60,23 +63,55 @@ impl Library {
 
     /// Tells whether it imports or exports a name.
     pub fn mentions(&self) -> impl Fn(&str) -> bool {
-        // SAFETY: the library is loaded, and its dynamic section ends with DT_NULL and describes
-        // its table of names. The dynamic linker adds the base to that address on most hosts.
-        let table = unsafe {
-            let LinkMap { base, dynamic, .. } = *self.map;
-            let value = |tag| {
-                let entries = (0..).map(|index| *dynamic.add(index));
-                let mut entries = entries.take_while(|entry| entry[0] != DT_NULL);
-                entries.find(|entry| entry[0] == tag).map(|entry| entry[1])
-            };
-            let table = value(DT_STRTAB).zip(value(DT_STRSZ));
-            table.map_or(&[][..], |(start, size)| {
-                let start = if start < base { base + start } else { start };
-                std::slice::from_raw_parts(start as *const u8, size)
-            })
-        };
+        // SAFETY: that is a table of bytes.
+        let table = unsafe { self.table::<u8>(DT_STRTAB, DT_STRSZ) };
         let names: HashSet<_> = table.split(|&byte| byte == 0).collect();
         move |name| names.contains(name.as_bytes())
+    }
+
+    /// The functions that it calls through its linkage table, each with the word that has its address.
+    pub fn imported_functions(&self) -> impl Iterator<Item = (&CStr, *mut usize)> {
+        // SAFETY: on 64-bit hosts these relocations have addends.
+        let relocations = unsafe { self.table::<libc::Elf64_Rela>(DT_JMPREL, DT_PLTRELSZ) };
+        let tables = self.address(DT_SYMTAB).zip(self.address(DT_STRTAB));
+        relocations.iter().filter_map(move |relocation| {
+            let ((symbols, names), index) = (tables?, (relocation.r_info >> 32) as usize);
+            // SAFETY: a relocation names a symbol of the table, and a symbol a C string.
+            let name = unsafe {
+                let symbol = &*(symbols as *const libc::Elf64_Sym).add(index);
+                CStr::from_ptr((names + symbol.st_name as usize) as *const c_char)
+            };
+            Some((name, (self.base() + relocation.r_offset as usize) as *mut _))
+        })
+    }
+
+    fn base(&self) -> usize {
+        // SAFETY: the library is loaded.
+        unsafe { (*self.map).base }
+    }
+
+    /// An entry of the dynamic section.
+    fn value(&self, tag: usize) -> Option<usize> {
+        // SAFETY: the library is loaded, and its dynamic section ends with DT_NULL.
+        let entries = (0..).map(|index| unsafe { *(*self.map).dynamic.add(index) });
+        let mut entries = entries.take_while(|entry| entry[0] != DT_NULL);
+        entries.find(|entry| entry[0] == tag).map(|entry| entry[1])
+    }
+
+    /// The dynamic linker has added the base to it on most hosts.
+    fn address(&self, tag: usize) -> Option<usize> {
+        let (value, base) = (self.value(tag)?, self.base());
+        Some(if value < base { base + value } else { value })
+    }
+
+    /// # Safety
+    /// The tags give the address and the bytes of an array of `T`.
+    unsafe fn table<T>(&self, start: usize, bytes: usize) -> &[T] {
+        let table = self.address(start).zip(self.value(bytes));
+        // SAFETY: the caller's promise.
+        table.map_or(&[], |(start, bytes)| unsafe {
+            std::slice::from_raw_parts(start as *const T, bytes / size_of::<T>())
+        })
     }
 }
 

@@ -30,8 +30,10 @@ mod launch;
 mod layers;
 mod library;
 mod loader;
+mod mkl;
 mod native;
 mod objects;
+mod peer;
 mod platform;
 mod program;
 mod queue;
@@ -53,7 +55,7 @@ mod functions {
     pub(super) use super::enqueue::{memory::*, usm::*, *};
     pub(super) use super::{
         adapter::*, buffer::*, context::*, device::*, device_info::*, event::*, image::*,
-        kernel::*, launch::*, native::*, platform::*, program::*, queue::*, sampler::*,
+        kernel::*, launch::*, native::*, peer::*, platform::*, program::*, queue::*, sampler::*,
         unsupported::*, usm::*, usm_pool::*, virtual_memory::*,
     };
 }

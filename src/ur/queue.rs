@@ -91,6 +91,7 @@ pub extern "C" fn urQueueCreate(
         let (context, device) = (Context::get(hContext)?, Device::get(hDevice)?);
         let flags = pProperties.map_or(0, |it| it.flags);
         check_queue_flags(flags)?;
+        super::mkl::keep_on_cpu(&device.inner);
         let out_of_order = UR_QUEUE_FLAG_OUT_OF_ORDER_EXEC_MODE_ENABLE.is_in(flags);
         let inner =
             runtime::Queue::new(&context.inner, &device.inner, QueueOptions { out_of_order })?;

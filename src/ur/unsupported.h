@@ -180,16 +180,3 @@ enum ur_result_t urMemoryExportFreeExportableMemoryExp(
 enum ur_result_t urMemoryExportExportMemoryHandleExp(
     ur_context_handle_t hContext, ur_device_handle_t hDevice,
     enum ur_exp_external_mem_type_t handleTypeToExport, void *pMem, void *pMemHandleRet);
-
-// Not supported.
-enum ur_result_t urUsmP2PEnablePeerAccessExp(
-    ur_device_handle_t commandDevice, ur_device_handle_t peerDevice);
-
-// Not supported.
-enum ur_result_t urUsmP2PDisablePeerAccessExp(
-    ur_device_handle_t commandDevice, ur_device_handle_t peerDevice);
-
-// Not supported.
-enum ur_result_t urUsmP2PPeerAccessGetInfoExp(
-    ur_device_handle_t commandDevice, ur_device_handle_t peerDevice,
-    enum ur_exp_peer_info_t propName, size_t propSize, void *pPropValue, size_t *pPropSizeRet);

@@ -41,7 +41,4 @@ unsupported! {
         urMemoryExportAllocExportableMemoryExp urMemoryExportFreeExportableMemoryExp
         urMemoryExportExportMemoryHandleExp
     ]
-    "controlling peer access" [
-        urUsmP2PEnablePeerAccessExp urUsmP2PDisablePeerAccessExp urUsmP2PPeerAccessGetInfoExp
-    ]
 }

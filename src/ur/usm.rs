@@ -44,6 +44,7 @@ fn allocate(
 }
 
 pub(super) fn allocate_in(context: &Context, request: AllocationRequest) -> Result<*mut c_void> {
+    super::mkl::keep_on_cpu(&context.inner.devices()[0]);
     match context.inner.allocate(request) {
         Ok(address) => Ok(address.cast()),
         Err(error @ runtime::Error::AllocationSize { .. }) => {

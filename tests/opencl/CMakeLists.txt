@@ -11,6 +11,9 @@ set_target_properties(opencl PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_compile_definitions(opencl PRIVATE SCALE_SPV="${CMAKE_CURRENT_BINARY_DIR}/scale.spv")
 target_link_libraries(opencl GTest::gtest_main OpenCL::OpenCL "${loader}")
 
-add_test(NAME opencl COMMAND "${URSA_DIST}/bin/ursa" run -- $<TARGET_FILE:opencl> --gtest_brief=1)
-set_tests_properties(opencl PROPERTIES
+add_test(NAME opencl COMMAND "${URSA_DIST}/bin/ursa" run -- $<TARGET_FILE:opencl> --gtest_brief=1
+                             --gtest_filter=-Gpus.*)
+add_test(NAME opencl_gpus COMMAND "${URSA_DIST}/bin/ursa" run --devices 2 -- $<TARGET_FILE:opencl>
+                                  --gtest_brief=1 --gtest_filter=Gpus.*)
+set_tests_properties(opencl opencl_gpus PROPERTIES
                      ENVIRONMENT "URSA_CACHE_DIR=${PROJECT_BINARY_DIR}/cache;URSA_THREADS=2")

@@ -40,7 +40,7 @@ inline bool contains(const std::string &text, const char *part) {
 }
 
 inline bool is_unsupported(const std::string &function) {
-  for (const char *part : {"Bindless", "HostPipe", "MemoryExport", "P2P", "NativeCommand",
+  for (const char *part : {"Bindless", "HostPipe", "MemoryExport", "NativeCommand",
                            "GetNativeHandleExp", "Pitched"})
     if (contains(function, part))
       return true;

@@ -14,7 +14,7 @@ use ursa_os::settings::{Variable, Variables};
 /// How programs are compiled. The default is the host's CPU, the fast path and no disk cache.
 #[derive(Clone, Debug, Default)]
 pub struct Settings {
-    /// The limits and the extensions that programs get.
+    /// The limits and the extensions that programs get (`URSA_GPU`).
     pub device: &'static Description,
     /// The CPU to compile for (`URSA_CPU`).
     pub target: Target,
@@ -84,7 +84,10 @@ impl Settings {
     pub fn from_variables(variables: Variables) -> Result<Self> {
         let cpu = variables.cpu.text();
         Ok(Self {
-            device: &device::CPU,
+            device: match variables.gpus()? {
+                0 => &device::CPU,
+                _ => &device::GPU,
+            },
             target: cpu.map_or_else(|| Ok(Target::host()), |cpu| Target::level(&cpu))?,
             executor: match variables.reference.choice() {
                 Some(_) => Executor::Reference,

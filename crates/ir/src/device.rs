@@ -129,6 +129,16 @@ pub const CPU: Description = Description {
     ],
 };
 
+/// What programs assume of a GPU. Many take the largest size of sub-group for that of a warp.
+pub const GPU: Description = Description {
+    kind: Kind::Gpu,
+    work_group_size: 1024,
+    local_bytes: 64 << 10,
+    sub_group_sizes: &[8, 16, 32],
+    default_sub_group_size: 32,
+    ..CPU
+};
+
 impl Default for &Description {
     fn default() -> Self {
         &CPU

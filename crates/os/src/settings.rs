@@ -3,6 +3,9 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+/// The most devices that `URSA_GPU` may ask for.
+pub const MOST_GPUS: usize = 64;
+
 pub struct Variables {
     pub cache_dir: Option<PathBuf>,
     pub check: Variable,
@@ -12,6 +15,7 @@ pub struct Variables {
     pub crash_hint: Variable,
     pub debug: Variable,
     pub explain: Variable,
+    pub gpu: Variable,
     pub log: Variable,
     pub profile: Variable,
     /// When `ursa run --profile` began, in nanoseconds since 1970.
@@ -25,6 +29,14 @@ impl Variables {
     /// Those of this process, as they are now.
     pub fn read() -> Self {
         Self::with(|name| std::env::var_os(name))
+    }
+
+    /// How many GPUs stand in place of the CPU device, or 0.
+    pub fn gpus(&self) -> Result<usize, InvalidSetting> {
+        match self.gpu.text().map_or(Ok(0), |text| text.parse()) {
+            Ok(count @ 0..=MOST_GPUS) => Ok(count),
+            _ => Err((self.gpu).invalid(format!("a number of devices from 0 to {MOST_GPUS}"))),
+        }
     }
 
     pub fn with(lookup: impl Fn(&str) -> Option<OsString>) -> Self {
@@ -50,6 +62,7 @@ impl Variables {
             crash_hint: variable("URSA_CRASH_HINT"),
             debug: variable("URSA_DEBUG"),
             explain: variable("URSA_EXPLAIN"),
+            gpu: variable("URSA_GPU"),
             log: variable("URSA_LOG"),
             profile: variable("URSA_PROFILE"),
             profile_start: variable("URSA_PROFILE_START"),

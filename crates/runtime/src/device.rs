@@ -1,4 +1,4 @@
-//! The host's CPU as a device, and parts of it as sub-devices.
+//! The host's CPU as a device, or as several that stand in for GPUs, and parts of it as sub-devices.
 
 use std::sync::Arc;
 
@@ -8,7 +8,7 @@ use crate::os::machine::{self, Domain, MACHINE, Part, TOPOLOGY};
 use crate::os::settings::Variables;
 use crate::os::{LazyLock, log, without_fork};
 use crate::schedule::Pool;
-use crate::{CompilerError, Description, Error, Result, limits, pools};
+use crate::{CompilerError, Description, DeviceKind, Error, Result, limits, pools};
 
 /// What varies from machine to machine. The rest is in the [`Description`].
 #[derive(Clone, Debug)]
@@ -24,8 +24,12 @@ pub struct DeviceProperties {
     pub max_allocation_bytes: u64,
     pub cache_line_bytes: u32,
     pub cache_bytes: u64,
-    /// Whether kernels may use any memory of the process. In checked mode they may not.
+    /// Whether kernels may use any memory of the process. On a GPU or in checked mode they may not.
     pub reaches_host_memory: bool,
+    /// Whether its memory is held apart from the host's, as that of a checked GPU is.
+    pub is_discrete: bool,
+    /// Which of the root devices it is, or is a part of.
+    pub number: usize,
     /// Stable for the same part of the same model of CPU.
     pub uuid: [u8; 16],
 }
@@ -48,16 +52,21 @@ pub struct Device {
     pub(crate) settings: Arc<Settings>,
 }
 
-static ROOT: LazyLock<Result<Arc<Device>>> = LazyLock::new(|| {
+/// The CPU's own name would send programs down their paths for its maker's GPUs.
+const GPU_NAME: &str = "Ursa GPU";
+
+static ROOTS: LazyLock<Result<Vec<Arc<Device>>>> = LazyLock::new(|| {
     without_fork(from_environment).inspect_err(|error| log::print(format_args!("{error}")))
 });
 
-fn from_environment() -> Result<Arc<Device>> {
+fn from_environment() -> Result<Vec<Arc<Device>>> {
     let settings = Settings {
         on_compiled: Some(crate::profile::record_background_compilation),
         ..Settings::from_env()?
     };
-    let variable = Variables::read().threads;
+    let variables = Variables::read();
+    let count = variables.gpus().map_err(CompilerError::from)?.max(1);
+    let variable = variables.threads;
     let threads = match variable.text().map(|text| text.parse()) {
         None => None,
         Some(Ok(threads @ 1..=limits::THREADS)) => Some(threads),
@@ -66,20 +75,41 @@ fn from_environment() -> Result<Arc<Device>> {
             return Err(CompilerError::from(variable.invalid(allowed)).into());
         }
     };
-    Ok(Device::with_settings(settings, threads))
+    let settings = Arc::new(settings);
+    let root = |number| Device::one_of(count, number, settings.clone(), threads);
+    Ok((0..count).map(root).collect())
 }
 
 impl Device {
-    /// The process's device, set up from the `URSA_*` variables. A bad setting is an error, which
-    /// is also printed, once.
+    /// The process's devices, set up from the `URSA_*` variables. There is at least one. A bad
+    /// setting is an error, which is also printed, once.
+    pub fn roots() -> Result<&'static [Arc<Self>]> {
+        ROOTS.as_deref().map_err(Error::clone)
+    }
+
+    /// The first of those.
     pub fn root() -> Result<&'static Arc<Self>> {
-        ROOT.as_ref().map_err(Error::clone)
+        Ok(&Self::roots()?[0])
     }
 
     /// A whole device that ignores the environment. By default it has a thread for each CPU that
     /// the affinity mask and the cgroup's quota allow.
     pub fn with_settings(settings: Settings, threads: Option<usize>) -> Arc<Self> {
+        Self::one_of(1, 0, Arc::new(settings), threads)
+    }
+
+    /// Each has all the CPUs, and its share of the memory.
+    fn one_of(
+        count: usize,
+        number: usize,
+        settings: Arc<Settings>,
+        threads: Option<usize>,
+    ) -> Arc<Self> {
         let machine = &*MACHINE;
+        let (is_gpu, memory_bytes) = (
+            settings.device.kind == DeviceKind::Gpu,
+            machine.memory_bytes / count as u64,
+        );
         if settings.is_checked() {
             crate::check::enable();
         }
@@ -87,18 +117,23 @@ impl Device {
             .unwrap_or(machine.parallelism)
             .clamp(1, limits::THREADS);
         let properties = DeviceProperties {
-            name: machine.name.clone(),
+            name: if is_gpu { GPU_NAME } else { &machine.name }.into(),
             compute_units: threads as u32,
             megahertz: machine.megahertz,
             vector_bits: settings.target.vector_bits(),
-            memory_bytes: machine.memory_bytes,
-            max_allocation_bytes: machine.memory_bytes / 2,
+            memory_bytes,
+            max_allocation_bytes: memory_bytes.min(machine.memory_bytes / 2),
             cache_line_bytes: machine.cache_line_bytes,
             cache_bytes: machine.last_level_cache_bytes,
-            reaches_host_memory: !settings.is_checked(),
-            uuid: uuid(machine.name.as_bytes(), &[]),
+            reaches_host_memory: !is_gpu && !settings.is_checked(),
+            is_discrete: is_gpu && settings.is_checked(),
+            number,
+            uuid: uuid(
+                machine.name.as_bytes(),
+                is_gpu.then_some(number as u32).as_slice(),
+            ),
         };
-        let (cpus, settings) = (machine.cpus.clone(), Arc::new(settings));
+        let cpus = machine.cpus.clone();
         Arc::new(Self {
             properties,
             parent: None,
@@ -224,6 +259,7 @@ impl Device {
     pub(crate) fn pool(&self) -> Arc<Pool> {
         let has_every_cpu = self.cpus == MACHINE.cpus;
         pools::get(
+            self.properties.number,
             self.properties.compute_units as usize,
             &self.cpus,
             has_every_cpu,

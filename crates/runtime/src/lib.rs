@@ -19,6 +19,7 @@ mod image;
 mod kernel;
 pub mod limits;
 mod memory;
+pub mod peers;
 mod pools;
 mod profile;
 mod program;

@@ -14,31 +14,34 @@ const EXIT_PATIENCE_NANOS: u64 = 500_000_000;
 const EXIT_PAUSE_NANOS: u64 = 3_000_000_000;
 const EXIT_POLL_NANOS: u64 = 100_000;
 
-/// Each with its CPUs.
-static POOLS: Shared<Vec<(CpuSet, Arc<Pool>)>> = Shared::with_reset(Vec::new(), || {
+/// The number of a root device, and some of its CPUs.
+type Owner = (usize, CpuSet);
+
+static POOLS: Shared<Vec<(Owner, Arc<Pool>)>> = Shared::with_reset(Vec::new(), || {
     // Their threads are gone, perhaps from the middle of a change.
     std::mem::forget(std::mem::take(&mut *POOLS.lock()));
 });
 
-/// The one pool of this process with these slots and CPUs.
-pub fn get(slots: usize, cpus: &[usize], admits_callers: bool) -> Arc<Pool> {
+/// The one pool of a root device with these slots and CPUs. Each has its own, as a kernel on one
+/// may wait for a kernel on another.
+pub fn get(root: usize, slots: usize, cpus: &[usize], admits_callers: bool) -> Arc<Pool> {
     static AT_EXIT: OnceLock<()> = OnceLock::new();
-    let cpus = CpuSet::for_threads(cpus);
+    let owner = (root, CpuSet::for_threads(cpus));
     let mut pools = POOLS.lock();
     // Registered this late so that it runs early, before the host frees what kernels use.
     // SAFETY: the handler lives as long as the process, since the library is never unloaded.
     AT_EXIT.get_or_init(|| _ = unsafe { libc::atexit(at_exit) });
-    let wanted = (slots, &cpus, admits_callers);
+    let wanted = (slots, &owner, admits_callers);
     if let Some((_, pool)) = pools
         .iter()
-        .find(|(cpus, it)| (it.slots, cpus, it.admits_callers) == wanted)
+        .find(|(owner, it)| (it.slots, owner, it.admits_callers) == wanted)
     {
         return pool.clone();
     }
-    let nodes = TOPOLOGY.place_threads(slots, &cpus.cpus(), CpuSet::this_cpu());
+    let nodes = TOPOLOGY.place_threads(slots, &owner.1.cpus(), CpuSet::this_cpu());
     let nodes = nodes.iter().map(|it| (it.threads, CpuSet::of(&it.cpus)));
     let pool = Pool::new(nodes.collect(), admits_callers);
-    pools.push((cpus, pool.clone()));
+    pools.push((owner, pool.clone()));
     pool
 }
 

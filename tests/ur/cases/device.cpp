@@ -63,8 +63,7 @@ TEST_F(Device, AnswersEveryCoreQueryOrSaysThatItDoesNotApply) {
 
 TEST_F(Device, AdvertisesNothingThatItLacks) {
   for (ur_device_info_t feature :
-       {UR_DEVICE_INFO_BINDLESS_IMAGES_SUPPORT_EXP, UR_DEVICE_INFO_USM_P2P_SUPPORT_EXP,
-        UR_DEVICE_INFO_HOST_PIPE_READ_WRITE_SUPPORT,
+       {UR_DEVICE_INFO_BINDLESS_IMAGES_SUPPORT_EXP, UR_DEVICE_INFO_HOST_PIPE_READ_WRITE_SUPPORT,
         UR_DEVICE_INFO_ENQUEUE_NATIVE_COMMAND_SUPPORT_EXP,
         UR_DEVICE_INFO_MEMORY_EXPORT_EXPORTABLE_DEVICE_MEM_EXP})
     CHECK(!query<ur_bool_t>(urDeviceGetInfo, device, feature));
@@ -96,6 +95,17 @@ TEST_F(Device, PartsAreCountedAndKnowTheirParent) {
   OK(urDeviceRetain(device));
   CHECK(query<uint32_t>(urDeviceGetInfo, parts[0], UR_DEVICE_INFO_REFERENCE_COUNT) == 2);
   CHECK(query<uint32_t>(urDeviceGetInfo, device, UR_DEVICE_INFO_REFERENCE_COUNT) == 1);
+}
+
+TEST_F(Device, PartsArePeersThatAlwaysReachEachOther) {
+  std::vector<ur_device_handle_t> parts;
+  OK(partition({{UR_DEVICE_PARTITION_EQUALLY, {1}}}, parts));
+  int supported = 0;
+  OK(urUsmP2PPeerAccessGetInfoExp(parts[0], parts[1], UR_EXP_PEER_INFO_UR_PEER_ATOMICS_SUPPORT,
+                                  sizeof supported, &supported, nullptr));
+  CHECK(supported == 1);
+  OK(urUsmP2PEnablePeerAccessExp(parts[0], parts[1]));
+  OK(urUsmP2PDisablePeerAccessExp(parts[0], parts[1]));
 }
 
 TEST_F(Device, ImpossiblePartitionsAreRefused) {

@@ -7,6 +7,7 @@ use std::time::SystemTime;
 
 use lexopt::Arg::{Long, Short, Value};
 use lexopt::{Error, Parser, ValueExt};
+use ursa_os::settings::MOST_GPUS;
 
 use crate::engine::{Listings, Task};
 
@@ -14,8 +15,10 @@ pub const USAGE: &str = "\
 Ursa runs SYCL, Unified Runtime and OpenCL kernels on the CPU.
 
 Usage:
-  ursa run [--check[=memory]] [--profile FILE] -- COMMAND [ARGUMENT...]
+  ursa run [--gpu] [--devices N] [--check[=memory]] [--profile FILE]
+           -- COMMAND [ARGUMENT...]
       Run a program with Ursa as the only device that it sees.
+      --gpu makes the device a GPU, and --devices gives N such GPUs.
       --check reports bad addresses, races and divergent barriers in its kernels;
       --check=memory leaves out races and uninitialised local memory.
       --profile prints its kernels by time, and writes a trace for Perfetto.
@@ -68,7 +71,7 @@ pub fn parse(mut parser: Parser) -> Result<Request, Error> {
 }
 
 fn run(mut parser: Parser) -> Result<Request, Error> {
-    let mut settings = Vec::new();
+    let (mut settings, mut gpus) = (Vec::new(), None);
     loop {
         match parser.next()?.ok_or("run needs a command to run")? {
             Long("check") => match parser.optional_value() {
@@ -78,6 +81,15 @@ fn run(mut parser: Parser) -> Result<Request, Error> {
                     return Err(format!("--check takes only =memory, not {level:?}").into());
                 }
             },
+            Long("gpu") => gpus = gpus.or(Some(1)),
+            Long("devices") => {
+                let text = parser.value()?;
+                gpus = text.parse().ok().filter(|it| (1..=MOST_GPUS).contains(it));
+                if gpus.is_none() {
+                    let allowed = format!("a number from 1 to {MOST_GPUS}");
+                    return Err(format!("--devices takes {allowed}, not {text:?}").into());
+                }
+            }
             // The program may change its working directory.
             Long("profile") => {
                 let file = path::absolute(parser.value()?);
@@ -87,7 +99,10 @@ fn run(mut parser: Parser) -> Result<Request, Error> {
                 let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
                 settings.push(("URSA_PROFILE_START", now.as_nanos().to_string().into()));
             }
-            Value(program) => return launch(parser, program, settings),
+            Value(program) => {
+                settings.extend(gpus.map(|count| ("URSA_GPU", count.to_string().into())));
+                return launch(parser, program, settings);
+            }
             other => return help_or_error(other),
         }
     }

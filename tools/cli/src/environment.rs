@@ -5,18 +5,23 @@ use std::ffi::OsString;
 use std::os::unix::ffi::OsStrExt;
 use std::process::Command;
 
+use ursa_os::settings::Variables;
+
 use crate::engine::Engine;
 use crate::error::Error;
 use crate::vendors;
 
 /// Intel's OpenMP runtime looks only for a GPU, through Level Zero, unless these say otherwise.
-const OPENMP_DEFAULTS: [(&str, &str); 2] = [
-    ("LIBOMPTARGET_PLUGIN", "opencl"),
-    ("LIBOMPTARGET_DEVICETYPE", "cpu"),
-];
+fn openmp_defaults(is_gpu: bool) -> [(&'static str, &'static str); 2] {
+    let kind = if is_gpu { "gpu" } else { "cpu" };
+    [
+        ("LIBOMPTARGET_PLUGIN", "opencl"),
+        ("LIBOMPTARGET_DEVICETYPE", kind),
+    ]
+}
 
 /// Each variable's new value, or `None` if it is removed.
-fn changes(engine: &Engine) -> Result<Vec<(&'static str, Option<OsString>)>, Error> {
+fn changes(engine: &Engine, is_gpu: bool) -> Result<Vec<(&'static str, Option<OsString>)>, Error> {
     let library = engine.path().as_os_str();
     if library.as_bytes().iter().any(|byte| b",:".contains(byte)) {
         return Err(Error::SeparatorInPath(library.into()));
@@ -37,13 +42,16 @@ fn changes(engine: &Engine) -> Result<Vec<(&'static str, Option<OsString>)>, Err
         ("ONEAPI_DEVICE_SELECTOR", None),
         ("SYCL_DEVICE_FILTER", None),
     ];
-    let unset = (OPENMP_DEFAULTS.into_iter()).filter(|(name, _)| env::var_os(name).is_none());
+    let is_gpu = is_gpu || Variables::read().gpu.choice().is_some();
+    let unset =
+        (openmp_defaults(is_gpu).into_iter()).filter(|(name, _)| env::var_os(name).is_none());
     changes.extend(unset.map(|(name, value)| (name, Some(value.into()))));
     Ok(changes)
 }
 
-pub fn apply(engine: &Engine, command: &mut Command) -> Result<(), Error> {
-    for (name, value) in changes(engine)? {
+/// `is_gpu` says that the command line asks for GPUs.
+pub fn apply(engine: &Engine, is_gpu: bool, command: &mut Command) -> Result<(), Error> {
+    for (name, value) in changes(engine, is_gpu)? {
         match value {
             Some(value) => command.env(name, value),
             None => command.env_remove(name),
@@ -55,7 +63,7 @@ pub fn apply(engine: &Engine, command: &mut Command) -> Result<(), Error> {
 /// The same changes, as commands of a POSIX shell.
 pub fn shell_script(engine: &Engine) -> Result<Vec<u8>, Error> {
     let mut script = Vec::new();
-    for (name, value) in changes(engine)? {
+    for (name, value) in changes(engine, false)? {
         let Some(value) = value else {
             script.extend(format!("unset {name}\n").bytes());
             continue;

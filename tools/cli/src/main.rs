@@ -54,14 +54,15 @@ fn run(launch: Launch) -> Result<ExitCode, Error> {
         settings,
     } = launch;
     let mut command = Command::new(&program);
-    environment::apply(&Engine::locate()?, &mut command)?;
+    let sets = |variable| settings.iter().any(|&(name, _)| name == variable);
+    let (is_gpu, is_checked) = (sets("URSA_GPU"), sets("URSA_CHECK"));
+    environment::apply(&Engine::locate()?, is_gpu, &mut command)?;
     if std::env::var_os("URSA_CRASH_HINT").is_none() {
         command.env("URSA_CRASH_HINT", "1");
     }
     // So that a refusal comes with its cause.
     let log = ursa_os::settings::Variables::read().log;
     command.env(log.name, log.value.unwrap_or("error".into()));
-    let is_checked = settings.iter().any(|&(name, _)| name == "URSA_CHECK");
     command.envs(settings).args(arguments);
     let cannot_run = |cause| Error::Run { program, cause };
     if !is_checked {

@@ -99,6 +99,33 @@ fn openmp_is_sent_to_the_device_unless_the_user_chose() {
 }
 
 #[test]
+fn the_device_is_a_gpu_only_on_request() {
+    let tree = Tree::new();
+    let info = |flags| tree.prints(&format!("bin/ursa run {flags} -- bin/ursa info"));
+    assert!(!info("").contains("Ursa GPU"));
+    for line in [
+        "Device       Ursa GPU\n",
+        "up to 1024 items and 64 KiB of local memory\n",
+        "Sub-groups   8, 16, 32 items\n",
+    ] {
+        assert!(info("--gpu").contains(line), "{line}");
+    }
+    for flags in ["--devices 3", "--gpu --devices=3", "--devices 3 --gpu"] {
+        assert!(info(flags).contains("3 × Ursa GPU"), "{flags}");
+    }
+    for through in ["bin/ursa run --gpu", "URSA_GPU=2 bin/ursa run"] {
+        let script = format!("{through} printenv LIBOMPTARGET_DEVICETYPE");
+        assert_eq!(tree.prints(&script), "gpu\n");
+    }
+    for count in ["0", "65", "two"] {
+        let script = format!("bin/ursa run --devices {count} true");
+        tree.fails(&script, 2, "--devices takes a number from 1 to 64");
+    }
+    let cause = "URSA_GPU=yes is not usable";
+    tree.fails("URSA_GPU=yes bin/ursa info", 1, cause);
+}
+
+#[test]
 fn run_names_the_engine_itself_when_it_has_nowhere_to_write() {
     let tree = Tree::new();
     let script = "XDG_STATE_HOME=/dev/null bin/ursa run printenv OCL_ICD_VENDORS OCL_ICD_FILENAMES";

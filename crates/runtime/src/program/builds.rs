@@ -10,25 +10,22 @@ use super::DeviceKernel;
 use crate::os::without_fork;
 use crate::{BinaryType, BuildStatus, CompilerError, Device, ProgramState, Result};
 
-/// Names a device without keeping it alive. `None` is the whole CPU.
+/// Names a device without keeping it alive.
 #[derive(Clone)]
-pub struct DeviceKey(Option<Weak<Device>>);
+pub struct DeviceKey(Weak<Device>);
 
 impl DeviceKey {
     pub fn of(device: &Arc<Device>) -> Self {
-        Self(device.parent().map(|_| Arc::downgrade(device)))
+        Self(Arc::downgrade(device))
     }
 
     #[inline]
     pub fn is(&self, device: &Device) -> bool {
-        match &self.0 {
-            None => device.parent().is_none(),
-            Some(part) => std::ptr::eq(part.as_ptr(), device),
-        }
+        std::ptr::eq(self.0.as_ptr(), device)
     }
 
     fn is_alive(&self) -> bool {
-        self.0.as_ref().is_none_or(|part| part.strong_count() > 0)
+        self.0.strong_count() > 0
     }
 }
 
@@ -52,10 +49,9 @@ impl Build {
         self.device.is(device)
     }
 
-    /// Its device, unless that has been released. `any` leads to the whole CPU.
-    pub fn device(&self, any: &Arc<Device>) -> Option<Arc<Device>> {
-        let above = std::iter::successors(Some(any), |device| Some(device.parent()?.0));
-        (self.device.0.as_ref()).map_or_else(|| above.last().cloned(), Weak::upgrade)
+    /// Its device, unless that has been released.
+    pub fn device(&self) -> Option<Arc<Device>> {
+        self.device.0.upgrade()
     }
 
     fn has_begun(&self) -> bool {
@@ -133,7 +129,7 @@ impl Builds {
         self.own.retain(|build| build.device.is_alive());
         let mut inherited = std::mem::take(&mut self.inherited);
         inherited.retain(|build| {
-            let part = build.device.0.as_ref().and_then(Weak::upgrade);
+            let part = build.device().filter(|it| it.parent().is_some());
             part.is_some_and(|part| self.nearest(&part).is_some_and(|it| !it.is_for(device)))
         });
         self.inherited = inherited;

@@ -200,7 +200,7 @@ impl Program {
                 let cause = "a kernel cannot be specialised apart from its program's variables";
                 return Err(Error::InvalidOperation(cause));
             }
-            binaries.extend((build.device(&self.devices[0])).map(|it| (it, build.state.binary())));
+            binaries.extend(build.device().map(|it| (it, build.state.binary())));
         }
         let binaries: Vec<_> = binaries.iter().map(|it| (&it.0, &it.1[..])).collect();
         if binaries.is_empty() {
