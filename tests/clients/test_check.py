@@ -35,8 +35,14 @@ def test_each_bug_is_reported_once_with_its_line(checked, bugs):
 
 def test_the_memory_level_leaves_out_races_and_initialisation(checked, bugs):
     done = checked("faults-g", flag="--check=memory", status=1)
-    left_out = ("data race", "uninitialised local memory")
-    assert REPORT.findall(done.stderr) == [bug for bug in bugs if bug[0] not in left_out]
+    kept = [bug for bug in bugs if not re.search("race|uninitialised", bug[0])]
+    assert REPORT.findall(done.stderr) == kept
+
+
+def test_a_report_says_where_the_host_launched_and_allocated(checked):
+    first = checked("faults-g", status=1).stderr.split("\nursa: ")[0]
+    assert re.search(r"launched by\n +usm_overrun.* at .*faults\.cpp:15\n", first)
+    assert re.search(r"allocated by\n +main at .*faults\.cpp:\d+$", first)
 
 
 def test_a_fault_counts_under_a_shell_that_ignores_it(root, run, dpcpp, sycl_program):

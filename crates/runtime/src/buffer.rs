@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::allocator::Address;
 use crate::context::Destructors;
 use crate::memory::allocation::Storage;
-use crate::memory::watched::HostRange;
+use crate::memory::watched::{self, HostRange};
 use crate::os::Mutex;
 use crate::{
     Access, AllocationKind, AllocationRequest, Context, Error, Extent, Rect, Result, Span,
@@ -69,6 +69,9 @@ impl Buffer {
         if let HostData::Copy(source) = data {
             // SAFETY: the storage is new, and the caller vouches for the source.
             unsafe { address.copy_from_nonoverlapping(source, size) };
+        } else {
+            // SAFETY: the storage is new.
+            unsafe { watched::begin_unset(address, size) };
         }
         Ok(Self::over(
             context,
@@ -86,6 +89,9 @@ impl Buffer {
         size: usize,
         backing: Backing,
     ) -> Arc<Self> {
+        if access == Access::ReadOnly && !matches!(backing, Backing::Parent(_)) {
+            watched::forbid_writes(address);
+        }
         Arc::new(Self {
             address: Address(address),
             size,
@@ -169,7 +175,9 @@ impl Buffer {
 
     /// Records a mapping and gives its address. Nothing is copied, so the command is a marker.
     pub fn map(self: &Arc<Self>, offset: usize, size: usize) -> Result<*mut u8> {
-        Ok(self.mappings.add(&self.span(offset, size)?))
+        let span = self.span(offset, size)?;
+        watched::note_written(span.address(), size);
+        Ok(self.mappings.add(&span))
     }
 
     pub fn unmap(&self, address: *mut u8) -> Result<()> {

@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use crate::check::turns::{self, Gate};
 use crate::kernel::{Cooperative, Request};
 use crate::memory::Owner;
 use crate::memory::transfer::Transfer;
@@ -127,6 +128,13 @@ impl Command {
 
     /// Calls the host's function, on any thread, the first time that the command runs.
     pub fn host_task(function: impl FnOnce() + Send + 'static) -> Self {
+        let gate = Gate::new();
+        let function = move || {
+            // It may tell the program of any command that has ended.
+            turns::see_all();
+            function();
+            drop(gate);
+        };
         Self::of(HostTask(Mutex::new(Some(Box::new(function)))))
     }
 

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use crate::check::turns;
 use crate::os::fork;
 use crate::schedule::{self, Node, Scope, Stage, Status, Timestamps};
 use crate::{Error, Result};
@@ -24,7 +25,11 @@ impl Drop for OpenUserEvent {
 
 /// A small value; clones follow the same command.
 #[derive(Clone)]
-pub struct Event(Source);
+pub struct Event {
+    source: Source,
+    /// In checked mode, its command's number. Otherwise 0.
+    pub(crate) turn: u64,
+}
 
 #[derive(Clone)]
 enum Source {
@@ -41,14 +46,18 @@ enum Source {
 
 impl Event {
     pub(crate) fn ran_at_once(started: u64, ended: u64) -> Self {
-        Self(Source::RanAtOnce { started, ended })
+        Self {
+            source: Source::RanAtOnce { started, ended },
+            turn: 0,
+        }
     }
 
     pub(crate) fn scheduled(node: Arc<Node>) -> Self {
-        Self(Source::Scheduled {
-            node,
-            generation: fork::generation(),
-        })
+        let generation = fork::generation();
+        Self {
+            source: Source::Scheduled { node, generation },
+            turn: 0,
+        }
     }
 
     /// An event that stays submitted until [`Event::set_status`]. If all its clones are dropped
@@ -77,7 +86,7 @@ impl Event {
 
     /// `None` if the command needed none. Fails if the node was left behind in a parent process.
     fn node(&self) -> Result<Option<&Arc<Node>>> {
-        match &self.0 {
+        match &self.source {
             Source::RanAtOnce { .. } => Ok(None),
             Source::Scheduled {
                 node, generation, ..
@@ -89,11 +98,15 @@ impl Event {
     }
 
     pub fn status(&self) -> Status {
-        match self.node() {
+        let status = match self.node() {
             Ok(None) => Status::Complete,
             Ok(Some(node)) => node.status(),
             Err(lost) => Status::Failed(lost),
+        };
+        if matches!(status, Status::Complete | Status::Failed(_)) {
+            turns::see(self.turn);
         }
+        status
     }
 
     /// Whether it is complete, now or after a few microseconds' wait for a command that is short.
@@ -126,6 +139,11 @@ impl Event {
     /// Calls `callback` once the command has reached `stage` or failed, on any thread; if it
     /// already has, before returning. It gets the status of that stage, or the failure.
     pub fn on(&self, stage: Stage, callback: impl FnOnce(Status) + Send + 'static) {
+        let turn = self.turn;
+        let callback = move |status| {
+            turns::see(turn);
+            callback(status);
+        };
         match self.node() {
             Ok(Some(node)) => node.on(stage, Box::new(callback)),
             Ok(None) => callback(stage.into()),
@@ -142,7 +160,7 @@ impl Event {
 
     /// As [`Event::timestamps`], with 0 for the stages not yet reached.
     pub fn timestamps_so_far(&self) -> Timestamps {
-        match &self.0 {
+        match &self.source {
             &Source::RanAtOnce { started, ended } => Timestamps {
                 queued: started,
                 submitted: started,

@@ -1,5 +1,6 @@
 //! What is reported as the process ends.
 
+use crate::memory::leaks;
 use crate::{check, profile};
 
 /// Runs among the libraries' destructors, which come after the host's exit handlers. A handler
@@ -11,6 +12,7 @@ static ON_UNLOAD: extern "C" fn() = report_last;
 extern "C" fn report_last() {
     extern "C" fn report() {
         profile::report();
+        leaks::report_at_exit();
         check::conclude();
     }
     // SAFETY: the handler lives as long as the process, since the library is never unloaded.

@@ -195,6 +195,8 @@ impl Image {
     }
 
     fn describe(format: Format, layout: ImageLayout, pixels: Arc<Buffer>) -> Arc<Self> {
+        // A filter reads texels that it gives no weight.
+        crate::memory::watched::note_written(pixels.address(), pixels.size());
         let extent = Extent {
             width: layout.width as u32,
             height: layout.height as u32,

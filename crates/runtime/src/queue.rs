@@ -5,13 +5,15 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use crate::backlog::{Backlog, State};
+use crate::check::turns::{self, Gate, Place};
 use crate::command::Action;
 use crate::kernel::Request;
 use crate::os::{self, MutexGuard, thread};
 use crate::schedule::{Order, Timeline, Timestamps, Work, Workload};
 use crate::task::Task;
 use crate::{
-    Allocation, Argument, Command, Context, Device, Event, Kernel, NdRange, Result, profile,
+    Allocation, Argument, Command, Context, Device, Event, Kernel, NdRange, Result, check, event,
+    profile,
 };
 
 /// What it costs to share a task among threads and to learn that it is done.
@@ -69,15 +71,16 @@ impl Queue {
         let Command { action, mut order } = command;
         order.after_all_earlier &= waits.is_empty();
         let mut state = self.backlog.lock();
-        Ok(
-            match self.attempt(&mut state.timeline, action.task(), order, waits)? {
-                Attempt::Done(event) => {
-                    drop(state);
-                    event
-                }
-                Attempt::Left(progress) => self.defer(state, action, progress, order, waits),
-            },
-        )
+        let turn = check::is_enabled().then(|| self.take_turn(action.task(), order, waits));
+        let mut event = match self.attempt(&mut state.timeline, action.task(), order, waits)? {
+            Attempt::Done(event) => {
+                drop(state);
+                event
+            }
+            Attempt::Left(progress) => self.defer(state, action, progress, order, waits),
+        };
+        event.turn = turn.unwrap_or(0);
+        Ok(event)
     }
 
     /// Frees USM in the queue's order: its memory is reused once the returned event has ended.
@@ -106,15 +109,32 @@ impl Queue {
         )?;
         let order = Order::default();
         let mut state = self.backlog.lock();
-        Ok(
-            match self.attempt(&mut state.timeline, Some(&launch), order, waits)? {
-                Attempt::Done(event) => event,
-                Attempt::Left(progress) => {
-                    let action = Action::Other(Arc::new(launch.snapshot()));
-                    self.defer(state, action, progress, order, waits)
-                }
-            },
-        )
+        let turn = check::is_enabled().then(|| self.take_turn(Some(&launch), order, waits));
+        let mut event = match self.attempt(&mut state.timeline, Some(&launch), order, waits)? {
+            Attempt::Done(event) => event,
+            Attempt::Left(progress) => {
+                let action = Action::Other(Arc::new(launch.snapshot()));
+                self.defer(state, action, progress, order, waits)
+            }
+        };
+        event.turn = turn.unwrap_or(0);
+        Ok(event)
+    }
+
+    /// Tells the checker what orders the command, and gives its number. Call with the queue locked.
+    #[cold]
+    fn take_turn(&self, task: Option<&dyn Task>, order: Order, waits: &[Event]) -> u64 {
+        let place = Place {
+            queue: self.backlog.number,
+            after_all_earlier: order.after_all_earlier && self.backlog.out_of_order,
+            before_all_later: order.before_all_later || !self.backlog.out_of_order,
+        };
+        // The host may hold it back until it has seen any other command end. This is asked first, as
+        // whoever lets it go has by then seen them.
+        let is_gated = event::any_user_event_is_open() || Gate::any();
+        let turn = turns::take(place, waits.iter().map(|it| it.turn));
+        task.inspect(|task| task.set_turn((!is_gated).then_some(turn)));
+        turn.number
     }
 
     /// Runs the command here and now, as far as that is quick and allowed.
@@ -198,12 +218,18 @@ impl Queue {
     /// Waits for every command so far, and for their callbacks. Fails if one of them failed by
     /// itself, rather than through an event that it waited for.
     pub fn finish(&self) -> Result<()> {
-        self.backlog.finish()
+        let outcome = self.backlog.finish();
+        turns::see_queue(self.backlog.number);
+        outcome
     }
 
     /// Whether every command has ended.
     pub fn is_empty(&self) -> bool {
-        self.backlog.is_idle()
+        let is_idle = self.backlog.is_idle();
+        if is_idle {
+            turns::see_queue(self.backlog.number);
+        }
+        is_idle
     }
 }
 

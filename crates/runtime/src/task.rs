@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use ursa_exec::check::Turn;
+
 use crate::Result;
 use crate::schedule::Workload;
 
@@ -18,6 +20,9 @@ pub trait Task {
     }
 
     fn run(&self, units: Range<u64>) -> Result<()>;
+
+    /// In checked mode, told its place among other commands, if that is known.
+    fn set_turn(&self, _turn: Option<Turn>) {}
 
     /// Told how long all the units took, added up over threads.
     fn measured(&self, _nanos: u64) {}

@@ -95,12 +95,37 @@ void early_return(sycl::queue &q, int *data, int bug) {
   });
 }
 
+void unwritten_input(sycl::queue &q, int *data, int bug) {
+  int *input = sycl::malloc_device<int>(N, q);
+  q.memset(input, 0, (N - bug) * sizeof(int));
+  q.parallel_for<class UnwrittenInput>(N, [=](sycl::id<1> i) {
+    data[i] = input[i] + 1; // uninitialised global memory
+  }).wait();
+  sycl::free(input, q);
+}
+
+void missing_event(sycl::queue &q, int *data, int bug) {
+  q.fill(data, 0, N).wait();
+  sycl::queue unordered{q.get_context(), q.get_device()};
+  std::vector<sycl::event> first{unordered.parallel_for<class Producer>(N, [=](sycl::id<1> i) {
+    data[i] = 1;
+  })};
+  // Lets it end, without learning that it has.
+  while (static_cast<volatile int *>(data)[N - 1] != 1 || static_cast<volatile int *>(data)[0] != 1) {}
+  if (bug) first.clear();
+  unordered.parallel_for<class Consumer>(N, first, [=](sycl::id<1> i) {
+    data[i] += 1; // race between launches
+  });
+  unordered.wait();
+}
+
 int main(int argc, char **) {
   sycl::queue q{sycl::property::queue::in_order{}};
   int *data = sycl::malloc_shared<int>(N, q);
   q.fill(data, 0, N);
   for (auto run : {usm_overrun, accessor_overrun, atomic_overrun, use_after_free, host_vector,
-                   global_race, local_overrun, missing_barrier, unwritten_tile, early_return}) {
+                   global_race, local_overrun, missing_barrier, unwritten_tile, early_return,
+                   unwritten_input, missing_event}) {
     run(q, data, argc == 1);
     q.wait();
   }

@@ -1,9 +1,9 @@
 ; The pieces that instrumenting puts into a kernel. All are inlined afterwards.
 
 declare i1 @ursa.inside(ptr, i64, i64, i64) nounwind willreturn memory(none)
-declare ptr @ursa.redirect(ptr, ptr, i64, ptr, i64) nounwind cold
+declare ptr @ursa.redirect(ptr, ptr, i64, i64) nounwind cold
 declare i64 @ursa.hook.block(ptr, ptr, i64, ptr, i64, i64) nounwind
-declare void @ursa.hook.meet(i64, i64) nounwind cold
+declare { i64, i32 } @ursa.watch(i1 zeroext, i64, i64, i64, ptr, i64, ptr, i64, ptr, i64) nounwind nomerge
 declare ptr @ursa.hook.arguments() nounwind
 
 ; Until these two are inlined, they keep LLVM from seeing through a pointer.
@@ -64,9 +64,9 @@ define i1 @ursa.check.fits(ptr %offset, i64 %room, i64 %align) {
   ret i1 %fits
 }
 
-define ptr @ursa.check.access(ptr %address, ptr %base, i64 %site, ptr %value) {
+define ptr @ursa.check.access(ptr %address, ptr %base, i64 %site) {
   %item = call i64 @ursa.check.item()
-  %safe = call ptr @ursa.redirect(ptr %address, ptr %base, i64 %site, ptr %value, i64 %item)
+  %safe = call ptr @ursa.redirect(ptr %address, ptr %base, i64 %site, i64 %item)
   ret ptr %safe
 }
 
@@ -74,6 +74,34 @@ define i64 @ursa.check.block(ptr %address, ptr %base, i64 %site, ptr %value, i64
   %item = call i64 @ursa.check.item()
   %safe = call i64 @ursa.hook.block(ptr %address, ptr %base, i64 %site, ptr %value, i64 %item, i64 %bytes)
   ret i64 %safe
+}
+
+define i32 @ursa.check.watch(i64 %wanted, i64 %site, ptr %address, ptr %base, ptr %value) {
+  %item = call i64 @ursa.check.item()
+  %is_wanted = icmp ne i64 %wanted, 0
+  %result = call { i64, i32 } @ursa.watch(i1 zeroext %is_wanted, i64 1, i64 %site, i64 %item,
+    ptr %address, i64 0, ptr %base, i64 0, ptr %value, i64 0) nomerge
+  %taint = extractvalue { i64, i32 } %result, 1
+  ret i32 %taint
+}
+
+define i1 @ursa.check.wanted(ptr %flags, i64 %base) {
+  %at = getelementptr i8, ptr %flags, i64 %base
+  %flag = load i8, ptr %at
+  %is_set = icmp ne i8 %flag, 0
+  ret i1 %is_set
+}
+
+; A group's first item is the first to start, and the first to leave a barrier.
+define void @ursa.check.lead(i64 %site) {
+  %lane = call i64 @ursa.local_linear_id()
+  %is_first = icmp eq i64 %lane, 0
+  br i1 %is_first, label %first, label %done
+first:
+  call i32 @ursa.check.watch(i64 1, i64 %site, ptr null, ptr null, ptr null)
+  br label %done
+done:
+  ret void
 }
 
 define ptr @ursa.check.seat(ptr %waiting) {
@@ -91,15 +119,11 @@ define void @ursa.check.arrive(ptr %waiting, i64 %site) {
 }
 
 ; The first item to leave has the meeting judged, which empties the seats of the others.
-define void @ursa.check.depart(ptr %waiting, i64 %whole_group) {
+define void @ursa.check.depart(ptr %waiting, i64 %site) {
   %seat = call ptr @ursa.check.seat(ptr %waiting)
   %ticket = load i32, ptr %seat
   %is_first = icmp ne i32 %ticket, 0
-  br i1 %is_first, label %first, label %done
-first:
-  %item = call i64 @ursa.check.item()
-  call void @ursa.hook.meet(i64 %whole_group, i64 %item)
-  br label %done
-done:
+  %wanted = zext i1 %is_first to i64
+  call i32 @ursa.check.watch(i64 %wanted, i64 %site, ptr null, ptr null, ptr null)
   ret void
 }

@@ -1,32 +1,25 @@
-//! Guards each use of memory, and has items sign in at each barrier and collective.
-//!
-//! Where the bounds are known before the access, it gets a quick test, and a copy of itself for
-//! when that fails. The copy asks the host for the address to use, as do all other accesses:
-//!
-//! ```text
-//! value = inside(address, start, room) ? *address : *access(address, base, site)
-//! ```
-//!
-//! The test decides nothing but speed. An object whose accesses are recorded is given no room.
+//! Runs the steps that put the checks into a kernel.
 
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use ursa_ir::intrinsics::{Intrinsic, KERNEL, LINE_PREFIX, Scope};
+use ursa_ir::Result;
+use ursa_ir::intrinsics::{HOST_GRID_BARRIER, LINE_PREFIX, Scope};
+use ursa_llvm::Operand::{Null, Number};
+use ursa_llvm::{Module, Target, Value};
 
+use super::flow::{self, Flow};
 use super::helpers::{HELPER_PREFIX, helpers};
-use super::origins::{self, base_of, checked_functions, helper};
-use super::sites::{Base, Origin, Site, Sites, Table};
+use super::origins::{self, checked_functions};
+use super::pass::{Access, Pass};
+use super::sites::{Base, Role, Site, Sites, Table};
+use super::twins::Twins;
+use super::{convergence, guards, phases, taints, unset, watches};
 use crate::config::Level;
 use crate::traits::synchronises;
-use ursa_ir::Result;
-use ursa_llvm::Operand::{self, Null, Number};
-use ursa_llvm::{MemoryUse, Module, Target, Value};
 
 /// A kernel with more would take longer to vectorise than it is likely to run.
-const MOST_VECTORISED_SITES: usize = 2000;
-/// A wrong copy or fill that is longer gets a length of 0, rather than other memory to use.
-const LONGEST_REDIRECTED: u64 = 4096;
+const MOST_VECTORISED_GUARDS: usize = 2000;
 /// Lines of files in such folders are the SYCL library's, not the user's.
 const LIBRARY_FOLDERS: [&str; 4] = [
     "/include/sycl/",
@@ -41,36 +34,172 @@ pub fn instrument(
     table: &Table,
     target: &Target,
 ) -> Result<Sites> {
-    let mut sites = Sites {
-        counts_by_groups: level == Level::Full || synchronises(module),
-        ..Sites::default()
-    };
+    let mut sites = Sites::default();
+    sites.counts_by_groups = level == Level::Full || synchronises(module);
+    sites.has_unchecked_calls =
+        (module.functions().flat_map(Value::instructions)).any(Value::is_indirect_call);
     module.link_ir(helpers(sites.counts_by_groups))?;
-    let is_inlined = origins::expose(module, &mut sites, target)?;
+    let is_inlined = origins::expose(module, level, &mut sites, target)?;
     for function in checked_functions(module) {
         let mut pass = Pass {
             module,
             function,
-            level,
             table,
             sites: &mut sites,
+            lines: with_lines(function).into_iter().collect(),
             prologue: HashMap::new(),
         };
-        for (instruction, line) in with_lines(function) {
-            pass.visit(instruction, line);
-        }
+        instrument_function(&mut pass, level);
     }
-    sites.may_be_vectorised = is_inlined && sites.all.len() <= MOST_VECTORISED_SITES;
+    let guards = sites.all.iter().filter(|site| site.role == Role::Guard);
+    sites.may_be_vectorised = is_inlined && guards.count() <= MOST_VECTORISED_GUARDS;
     module.strip_debug_info();
     module.erase_calls(LINE_PREFIX);
+    module.erase_calls(unset::MARKER_PREFIX);
+    origins::keep_maths_out(module, false);
     for function in module.functions() {
         if function.name().starts_with(HELPER_PREFIX) {
             function.force_inlining();
             function.make_internal();
         }
     }
-    module.run_passes(target, "always-inline,globaldce")?;
+    module.run_passes(target, "always-inline,globaldce,function(mem2reg,adce)")?;
     Ok(sites)
+}
+
+fn instrument_function<'m>(pass: &mut Pass<'_, 'm>, level: Level) {
+    let flow = Flow::of(pass.function);
+    let listed = flow
+        .in_order()
+        .map(|it| (it, Vec::from_iter(it.instructions())));
+    let blocks = Vec::from_iter(listed);
+    let instructions = || blocks.iter().flat_map(|(_, list)| list).copied();
+    let mut accesses = HashMap::<_, _>::from_iter(instructions().map(|it| (it, pass.accesses(it))));
+    accesses.retain(|_, list| !list.is_empty());
+    let are_sure = pass.is_kernel()
+        && !pass.sites.has_unchecked_calls
+        && convergence::barriers_are_sure(pass.module, pass.function, &flow);
+
+    if level == Level::Full {
+        let has_local = (pass.sites.bases.iter()).any(|base| !matches!(base, Base::Argument(_)));
+        // As late as can be, since private variables have to stay in the first block.
+        let needs_host = |it: &Value<'m>| {
+            (accesses.get(it)).is_some_and(|list| list.iter().any(watches::is_watched))
+                || flow::meeting(*it).is_some()
+                || it.callee().is_some_and(origins::is_checked)
+                || it.next_instruction().is_none()
+        };
+        if let Some(first) = instructions()
+            .find(needs_host)
+            .filter(|_| has_local && pass.is_kernel())
+        {
+            lead(pass, Role::Start, first);
+        }
+        watches::distrust_volatile(pass, &mut accesses);
+        let ordered = are_sure.then(|| phases::ordered_reads(pass, &accesses));
+        for instruction in ordered.iter().flatten() {
+            let list = accesses.get_mut(instruction).into_iter().flatten();
+            list.for_each(|access| access.site.may_race = access.site.writes);
+        }
+        let (twins, mut loaded) = (Twins::new(pass), taints::Loaded::new());
+        for load in instructions().filter(|it| it.loaded_from().is_some()) {
+            if let Some([access]) = accesses.get(&load).map(Vec::as_slice)
+                && watches::is_watched(access)
+            {
+                loaded.insert(load, watches::load(pass, &flow, load, access));
+            }
+        }
+        taints::follow(pass, &blocks, &accesses, &loaded, twins);
+    }
+    for instruction in instructions() {
+        match (flow::meeting(instruction), accesses.get(&instruction)) {
+            (Some(scope), _) => watch_meeting(pass, instruction, scope, level, are_sure),
+            (_, Some(accesses)) => guard(pass, instruction, accesses, level),
+            _ if level == Level::Full && origins::calls(instruction, HOST_GRID_BARRIER) => {
+                watch_grid_barrier(pass, instruction)
+            }
+            _ => {}
+        }
+    }
+    unset::clear_markers(pass.function);
+}
+
+/// A copy is guarded at its source first, so that the host may read what it will write.
+fn guard<'m>(
+    pass: &mut Pass<'_, 'm>,
+    instruction: Value<'m>,
+    accesses: &[Access<'m>],
+    level: Level,
+) {
+    let mut copies = vec![instruction];
+    for access in accesses {
+        let is_watched = level == Level::Full && watches::is_watched(access);
+        if guards::is_long(access) && (is_watched || !pass.is_plainly_inside(&access.used)) {
+            let role = if is_watched { Role::Block } else { Role::Guard };
+            let site = pass.sites.add(Site {
+                role,
+                ..access.site.clone()
+            });
+            let value = match is_watched {
+                true => watches::value(pass, instruction, &access.site),
+                false => Null,
+            };
+            guards::block(pass, instruction, access, site, value);
+            continue;
+        }
+        if is_watched && instruction.loaded_from().is_none() {
+            (copies.iter()).for_each(|&copy| watches::other(pass, copy, access));
+        }
+        if !pass.is_plainly_inside(&access.used) {
+            let site = pass.sites.add(access.site.clone());
+            let guard = |&copy: &Value<'m>| guards::guard(pass, copy, access, site);
+            let slow = Vec::from_iter(copies.iter().filter_map(guard));
+            copies.extend(slow);
+        }
+    }
+}
+
+fn watch_meeting<'m>(
+    pass: &mut Pass<'_, 'm>,
+    call: Value<'m>,
+    scope: Scope,
+    level: Level,
+    barriers_are_sure: bool,
+) {
+    let (whole_group, next) = (scope == Scope::Group, call.next_instruction());
+    let (next, is_sure) = (
+        next.expect("a call ends no block"),
+        whole_group && barriers_are_sure,
+    );
+    if level == Level::Memory && (is_sure || !whole_group) {
+        return;
+    }
+    if is_sure {
+        return lead(pass, Role::SureBarrier, next);
+    }
+    let site = pass.site(Role::Meeting { whole_group }, call);
+    let site = Number(pass.sites.add(site) as u64);
+    let waiting = pass.in_table("pointer", pass.table.waiting(whole_group), None);
+    pass.call("arrive", call, &[waiting, site]);
+    pass.call("depart", next, &[waiting, site]);
+}
+
+fn watch_grid_barrier<'m>(pass: &mut Pass<'_, 'm>, call: Value<'m>) {
+    for before in std::iter::once(call).chain(call.next_instruction()) {
+        let site = Site {
+            is_atomic: true,
+            writes: before == call,
+            observes: before != call,
+            ..pass.site(Role::Signal, call)
+        };
+        pass.watch(before, Number(1), site, &[]);
+    }
+}
+
+/// Has the group's first item call the host.
+fn lead<'m>(pass: &mut Pass<'_, 'm>, role: Role, before: Value<'m>) {
+    let site = pass.sites.add(pass.site(role, before));
+    pass.call("lead", before, &[Number(site as u64)]);
 }
 
 /// Each instruction, with the last of the user's lines. Inlined code lies just after its call, so
@@ -93,213 +222,4 @@ fn with_lines(function: Value<'_>) -> Vec<(Value<'_>, Rc<str>)> {
         lines.push((instruction, last.clone()));
     }
     lines
-}
-
-struct Pass<'a, 'm> {
-    module: &'m Module,
-    function: Value<'m>,
-    level: Level,
-    table: &'a Table,
-    sites: &'a mut Sites,
-    /// What has been put at the start of the function, by its kind and two numbers.
-    prologue: HashMap<(&'static str, usize, usize), Value<'m>>,
-}
-
-/// One address of an instruction.
-struct Access<'m> {
-    used: MemoryUse<'m>,
-    base: Value<'m>,
-    site: usize,
-}
-
-impl<'m> Pass<'_, 'm> {
-    fn visit(&mut self, instruction: Value<'m>, line: Rc<str>) {
-        let callee = instruction.callee().map(Value::name).unwrap_or_default();
-        if let Some(scope) = Intrinsic::from_name(&callee).and_then(Intrinsic::scope) {
-            return self.watch_meeting(instruction, scope, &line);
-        }
-        let uses = self.module.memory_uses(instruction).into_iter();
-        let accesses: Vec<_> = uses
-            .filter_map(|used| self.describe(instruction, used, &line))
-            .collect();
-        let mut copies = vec![instruction];
-        for access in accesses {
-            let slow: Vec<_> = copies
-                .iter()
-                .filter_map(|&copy| self.guard(copy, &access))
-                .collect();
-            copies.extend(slow);
-        }
-    }
-
-    fn add_site(&mut self, site: Site) -> usize {
-        self.sites.all.push(site);
-        self.sites.all.len() - 1
-    }
-
-    /// `None` if the access needs no check.
-    fn describe(
-        &mut self,
-        instruction: Value<'m>,
-        used: MemoryUse<'m>,
-        line: &str,
-    ) -> Option<Access<'m>> {
-        let base = base_of(used.address);
-        let origin = origins::origin_of(self.module, self.sites, base);
-        let is_safe = origins::is_plainly_inside(self.module, &used)
-            && !self.is_recorded(origin, base, used.writes);
-        if is_safe || used.bytes == Some(0) {
-            return None;
-        }
-        let bytes = used.bytes.unwrap_or(0) as usize;
-        let site = self.add_site(Site {
-            line: line.to_owned(),
-            origin,
-            bytes,
-            // Translators give a copy one alignment for both of its ends.
-            align: if used.is_block {
-                1
-            } else {
-                used.align as usize
-            },
-            grain: 1 << (bytes.max(1) | used.align as usize).trailing_zeros(),
-            reads: used.reads,
-            writes: used.writes,
-            is_atomic: used.synchronises,
-            observes: instruction.observes_other_threads(),
-            fills: instruction.filler().is_some(),
-            base_is_start: self.is_local(origin) || self.module.object_bytes(base).is_some(),
-        });
-        Some(Access { used, base, site })
-    }
-
-    fn is_local(&self, origin: Origin) -> bool {
-        matches!(origin, Origin::Base(index) if !matches!(self.sites.bases[index], Base::Argument(_)))
-    }
-
-    /// Whether the host is sure to want to hear of such an access, even if it is in bounds.
-    fn is_recorded(&self, origin: Origin, base: Value, writes: bool) -> bool {
-        self.level == Level::Full
-            && match origin {
-                Origin::Private(_) | Origin::Unknown => false,
-                Origin::Variable(_) => !base.is_constant_variable(),
-                Origin::Base(_) => writes || self.is_local(origin),
-            }
-    }
-
-    fn call(&self, name: &str, before: Value<'m>, operands: &[Operand<'m>]) -> Value<'m> {
-        before.insert_call_with(helper(self.module, name), operands)
-    }
-
-    /// Makes `instruction` safe as to one of its addresses. Gives the slow copy, if it made one.
-    fn guard(&mut self, instruction: Value<'m>, access: &Access<'m>) -> Option<Value<'m>> {
-        let (used, site) = (&access.used, Number(access.site as u64));
-        let (mut address, mut base) = (Operand::from(used.address), Operand::from(access.base));
-        if used
-            .bytes
-            .is_none_or(|bytes| used.is_block && bytes > LONGEST_REDIRECTED)
-        {
-            let (value, length) = (
-                self.value(instruction, access),
-                instruction.operands().nth(2)?,
-            );
-            let length = self.call(
-                "block",
-                instruction,
-                &[address, base, site, value, length.into()],
-            );
-            instruction.set_operand(2, length);
-            return None;
-        }
-        let slow = self
-            .quick_test(instruction, access)
-            .map(|test| instruction.fork(test));
-        let judged = slow.unwrap_or(instruction);
-        if let Origin::Private(_) = self.sites.all[access.site].origin {
-            (address, base) = (self.call("offset", judged, &[address, base]).into(), Null);
-        }
-        let value = self.value(judged, access);
-        judged.set_operand(
-            used.operand,
-            self.call("access", judged, &[address, base, site, value]),
-        );
-        slow
-    }
-
-    fn quick_test(&mut self, instruction: Value<'m>, access: &Access<'m>) -> Option<Value<'m>> {
-        let Site {
-            origin,
-            bytes,
-            align,
-            writes,
-            ..
-        } = self.sites.all[access.site];
-        let (address, align) = (access.used.address.into(), Number(align as u64));
-        match origin {
-            _ if self.is_recorded(origin, access.base, writes) => None,
-            Origin::Private(size) | Origin::Variable(size) => {
-                let offset = self.call("offset", instruction, &[address, access.base.into()]);
-                let room = Number(size.saturating_sub(bytes - 1) as u64);
-                Some(self.call("fits", instruction, &[offset.into(), room, align]))
-            }
-            Origin::Base(index) if self.function.name() == KERNEL => {
-                let start = self.in_table("word", self.table.bounds(index), None);
-                let room = self.in_table("room", self.table.bounds(index) + 8, Some(bytes));
-                Some(self.call("inside", instruction, &[address, start, room, align]))
-            }
-            _ => None,
-        }
-    }
-
-    /// The bytes that a recorded write will store, by which harmless races are told.
-    fn value(&mut self, instruction: Value<'m>, access: &Access<'m>) -> Operand<'m> {
-        let site = &self.sites.all[access.site];
-        if self.level != Level::Full || !site.writes || matches!(site.origin, Origin::Private(_)) {
-            return Null;
-        }
-        let Some(value) = instruction.stored_value().or(instruction.filler()) else {
-            return instruction.copied_from().map_or(Null, Operand::from);
-        };
-        let (bytes, start) = (if site.fills { 1 } else { site.bytes }, self.start());
-        let copy = *(self.prologue.entry(("copy", bytes, 0)))
-            .or_insert_with(|| start.insert_variable(bytes));
-        instruction.insert_store(value, copy);
-        copy.into()
-    }
-
-    fn start(&self) -> Value<'m> {
-        let first = self.function.instructions().next();
-        first.expect("the function has a body")
-    }
-
-    /// The result of a helper that reads the table, once for the whole function.
-    fn in_table(&mut self, name: &'static str, offset: usize, bytes: Option<usize>) -> Operand<'m> {
-        let key = (name, offset, bytes.unwrap_or(0));
-        if !self.prologue.contains_key(&key) {
-            let (start, is_kernel) = (self.start(), self.function.name() == KERNEL);
-            let args = self.function.parameters().next().filter(|_| is_kernel);
-            let mut operands = vec![
-                args.unwrap_or_else(|| self.call("arguments", start, &[]))
-                    .into(),
-            ];
-            operands.extend([offset].into_iter().chain(bytes).map(|n| Number(n as u64)));
-            self.prologue.insert(key, self.call(name, start, &operands));
-        }
-        self.prologue[&key].into()
-    }
-
-    fn watch_meeting(&mut self, call: Value<'m>, scope: Scope, line: &str) {
-        let whole_group = scope == Scope::Group;
-        if let Some(next) = call.next_instruction()
-            && (whole_group || self.level == Level::Full)
-        {
-            let site = self.add_site(Site {
-                line: line.to_owned(),
-                ..Site::default()
-            });
-            let waiting = self.in_table("pointer", self.table.waiting(whole_group), None);
-            self.call("arrive", call, &[waiting, Number(site as u64)]);
-            self.call("depart", next, &[waiting, Number(whole_group.into())]);
-        }
-    }
 }

@@ -10,6 +10,8 @@ use ursa_ir::intrinsics::{Intrinsic, KERNEL};
 
 use super::helpers::HELPER_PREFIX;
 use super::sites::{Base, Origin, Sites};
+use super::{components, unset};
+use crate::config::Level;
 use ursa_ir::Result;
 use ursa_llvm::{MemoryUse, Module, Operand, Target, Value};
 
@@ -23,17 +25,37 @@ pub fn helper<'m>(module: &'m Module, name: &str) -> Value<'m> {
     function.expect("the helpers are linked in")
 }
 
-/// The functions that are checked: all but the helpers, and the rare paths of built-ins.
+/// The functions that are checked: all but the helpers, the maths library, and the rare paths of
+/// other built-ins.
 pub fn checked_functions(module: &Module) -> impl Iterator<Item = Value<'_>> {
-    module.functions().filter(|function| {
-        let is_rare = function.has_flag("cold") && function.has_flag("memory");
-        !function.is_declaration() && !is_rare && !function.name().starts_with(HELPER_PREFIX)
-    })
+    module.functions().filter(|&function| is_checked(function))
+}
+
+pub fn is_checked(function: Value) -> bool {
+    let is_rare = function.has_flag("cold") && function.has_flag("memory");
+    !(function.is_declaration() || is_rare || is_maths(function))
+        && !function.name().starts_with(HELPER_PREFIX)
+}
+
+/// A function of the built-in library whose result depends on its operands alone.
+pub fn is_maths(function: Value) -> bool {
+    function.has_flag("memory")
+        && function.name().starts_with("ursa.ocl.")
+        && !function.parameters().any(|it| it.kind().is_pointer())
 }
 
 /// Brings the module into the form in which bases show. Says whether it was inlined.
-pub fn expose(module: &mut Module, sites: &mut Sites, target: &Target) -> Result<bool> {
+pub fn expose(
+    module: &mut Module,
+    level: Level,
+    sites: &mut Sites,
+    target: &Target,
+) -> Result<bool> {
     mark_local_objects(module, sites);
+    if level == Level::Full {
+        checked_functions(module).for_each(|function| unset::mark_variables(module, function));
+    }
+    keep_maths_out(module, true);
     let is_inlined = inlined_size(module) <= MOST_INLINED;
     for function in checked_functions(module) {
         function.set_flag("optnone", false);
@@ -42,12 +64,21 @@ pub fn expose(module: &mut Module, sites: &mut Sites, target: &Target) -> Result
         }
     }
     module.run_passes(target, "function(mem2reg),always-inline,function(mem2reg)")?;
+    checked_functions(module).for_each(|function| components::narrow_stores(module, function));
     pin_doubtful_variables(module);
     module.run_passes(target, "function(sroa<preserve-cfg>)")?;
     Ok(is_inlined)
 }
 
-fn calls(value: Value, name: &str) -> bool {
+/// Until the checks are in, a maths function is one step from its operands to its result.
+pub fn keep_maths_out(module: &Module, stays_out: bool) {
+    let is_inlined = |function: &Value| is_maths(*function) && !function.has_flag("noinline");
+    for function in module.functions().filter(is_inlined) {
+        function.set_flag("alwaysinline", !stays_out);
+    }
+}
+
+pub fn calls(value: Value, name: &str) -> bool {
     value.callee().is_some_and(|callee| callee.name() == name)
 }
 
@@ -97,7 +128,7 @@ pub fn is_plainly_inside(module: &Module, used: &MemoryUse) -> bool {
     fits && offset % i64::from(used.align) == 0 || Some(root) == arguments(module)
 }
 
-fn arguments(module: &Module) -> Option<Value<'_>> {
+pub fn arguments(module: &Module) -> Option<Value<'_>> {
     module.function(KERNEL)?.parameters().next()
 }
 

@@ -16,7 +16,7 @@ pub struct Pointer {
 }
 
 pub struct Bounds<'a> {
-    host: &'a dyn Host,
+    pub host: &'a dyn Host,
     /// Local and private memory, variables, constants and arguments.
     own: Vec<Object>,
     /// Objects of lately allowed accesses. The runtime frees none of them during the launch.
@@ -86,9 +86,16 @@ impl<'a> Bounds<'a> {
             self.remember(object);
             return Ok(object);
         }
-        // A program may keep a pointer to outside an array, as long as its accesses land inside.
-        let object = nearest(candidates, pointer.base)
-            .or_else(|| nearest(self.objects_at(pointer.address), pointer.address));
+        // A program may keep a pointer to outside an array, as long as its accesses land inside. Only
+        // one to the very start of an object is taken to be that object's.
+        let (owner, hit) = (
+            nearest(candidates, pointer.base),
+            self.objects_at(pointer.address),
+        );
+        let is_sure = site.base_is_start || owner.is_some_and(|it| it.start == pointer.base);
+        let takes = |it: &&Object| !it.is_freed && it.holds(pointer.address, pointer.bytes);
+        let other = hit.iter().find(takes).filter(|_| !is_sure).copied();
+        let object = other.or(owner).or_else(|| nearest(hit, pointer.address));
         let kind = match pointer.base.min(pointer.address) {
             ..NULL_BYTES => FaultKind::Null,
             _ => FaultKind::HostPointer,
@@ -103,17 +110,17 @@ fn nearest(objects: Vec<Object>, to: usize) -> Option<Object> {
 }
 
 /// Whether an access may use `object`, which an earlier one at its site was allowed to.
-#[inline]
+#[inline(always)]
 pub fn allows_again(object: &Object, pointer: Pointer, site: &Site) -> bool {
     fits(object, pointer, site) && is_aligned(pointer, site)
 }
 
-#[inline]
+#[inline(always)]
 fn is_aligned(pointer: Pointer, site: &Site) -> bool {
     pointer.address & (site.align - 1) == 0
 }
 
-#[inline]
+#[inline(always)]
 fn fits(object: &Object, pointer: Pointer, site: &Site) -> bool {
     object.holds(pointer.address, pointer.bytes)
         && if site.base_is_start {

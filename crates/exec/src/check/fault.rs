@@ -10,9 +10,15 @@ pub enum FaultKind {
     Misaligned,
     /// Memory that the device was never given.
     HostPointer,
+    ReadOnly,
     Race,
-    Uninitialised,
+    LaunchRace,
+    UnsetPrivate,
+    UnsetLocal,
+    UnsetGlobal,
     DivergentBarrier,
+    /// The runtime finds these, outside any kernel.
+    Leak,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,6 +39,10 @@ pub struct Object {
     pub start: usize,
     pub bytes: usize,
     pub is_freed: bool,
+    /// To kernels.
+    pub is_read_only: bool,
+    /// Tells apart all the runtime's allocations. 0 for any other object.
+    pub serial: u64,
 }
 
 /// A work-item at a place in the kernel.
@@ -55,8 +65,19 @@ pub struct Fault {
     pub culprit: Party,
     pub address: Option<usize>,
     pub object: Option<Object>,
-    /// The other access of a race, or a work-item that is not at the barrier.
+    /// The other access of a race, the read of an unset value, or a work-item that is not at the
+    /// barrier.
     pub other: Option<Party>,
+    /// The launch that `other` is of, if it is not this one.
+    pub rival: Option<Rival>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Rival {
+    /// As the program names it.
+    pub kernel: String,
+    /// The number of its [`Turn`](super::Turn).
+    pub turn: u64,
 }
 
 impl Object {
@@ -66,6 +87,8 @@ impl Object {
             start,
             bytes,
             is_freed: false,
+            is_read_only: false,
+            serial: 0,
         }
     }
 
@@ -74,6 +97,7 @@ impl Object {
     }
 
     /// With no bytes, the address just past the end counts too.
+    #[inline(always)]
     pub fn holds(&self, address: usize, bytes: usize) -> bool {
         let offset = address.wrapping_sub(self.start);
         offset <= self.bytes && bytes <= self.bytes - offset
@@ -89,7 +113,12 @@ impl Display for FaultKind {
             Self::Misaligned => "misaligned access",
             Self::HostPointer => "pointer to plain host memory",
             Self::Race => "data race",
-            Self::Uninitialised => "uninitialised local memory",
+            Self::ReadOnly => "write to a read-only buffer",
+            Self::LaunchRace => "race between launches",
+            Self::UnsetPrivate => "uninitialised private memory",
+            Self::UnsetLocal => "uninitialised local memory",
+            Self::UnsetGlobal => "uninitialised global memory",
+            Self::Leak => "memory leak",
             Self::DivergentBarrier => "divergent barrier",
         })
     }
@@ -133,6 +162,13 @@ impl Display for Fault {
         self.other
             .iter()
             .try_for_each(|other| write!(out, "\n  {other}"))?;
+        if let Some(Rival { kernel, .. }) = &self.rival {
+            let kernel = crate::readable_name(kernel);
+            write!(
+                out,
+                "\n  that was in kernel {kernel}, which no event orders with this one"
+            )?;
+        }
         match (self.address, self.object) {
             // Such a variable may be in registers, or be interleaved with those of other items.
             (Some(offset), Some(object)) if object.start == 0 => {
@@ -146,7 +182,8 @@ impl Display for Fault {
                 )
             }
             (Some(address), None) => write!(out, "\n  address {address:#x} is in no allocation"),
-            _ => Ok(()),
+            (None, Some(object)) => write!(out, "\n  the value is from {object}"),
+            (None, None) => Ok(()),
         }
     }
 }

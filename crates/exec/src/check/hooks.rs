@@ -2,19 +2,23 @@
 
 use std::cell::Cell;
 
+use ursa_compiler::check::Role;
 use ursa_ir::intrinsics::LINE_PREFIX;
+use ursa_ir::limits::WATCH;
 use ursa_lanes::{INSIDE, REDIRECT};
 
 use super::bounds::Pointer;
+use super::chunk::{Chunk, Spread};
 use super::session::Session;
+use super::visit::Unset;
 use crate::host::guarded;
 
 pub fn symbol(name: &str) -> Option<usize> {
     Some(match name {
         INSIDE => unsure as *const (),
         REDIRECT => access as *const (),
+        WATCH => watch as *const (),
         "ursa.hook.block" => block as *const (),
-        "ursa.hook.meet" => meet as *const (),
         "ursa.hook.arguments" => arguments as *const (),
         // Functions that are called through pointers keep their marks.
         _ if name.starts_with(LINE_PREFIX) => nothing as *const (),
@@ -44,23 +48,19 @@ fn with_session<T>(after_panic: T, work: impl FnOnce(&mut Session) -> T) -> T {
     })
 }
 
-/// Gives the address to use. `value` is null, or has the bytes that will be written.
-extern "C" fn access(
-    address: usize,
-    base: usize,
-    site: usize,
-    value: *const u8,
-    item: u64,
-) -> usize {
+/// Gives the address to use.
+extern "C" fn access(address: usize, base: usize, site: usize, item: u64) -> usize {
     let is_allowed = with_session(false, |session| {
         let bytes = session.sites[site].bytes;
-        let pointer = Pointer {
-            address,
-            bytes,
-            base,
-        };
-        // SAFETY: instrumenting passes a value as long as the access, or one byte for a fill.
-        unsafe { session.allows(pointer, site, item, value) }
+        session.allows(
+            Pointer {
+                address,
+                bytes,
+                base,
+            },
+            site,
+            item,
+        )
     });
     match is_allowed {
         true => address,
@@ -73,17 +73,35 @@ extern "C" fn block(
     address: usize,
     base: usize,
     site: usize,
-    value: *const u8,
+    value: usize,
     item: u64,
     bytes: usize,
 ) -> usize {
-    let pointer = Pointer {
-        address,
-        bytes,
-        base,
+    let allows = |session: &mut Session| {
+        let is_allowed = session.allows(
+            Pointer {
+                address,
+                bytes,
+                base,
+            },
+            site,
+            item,
+        );
+        if is_allowed && session.sites[site].role == Role::Block {
+            let [address, base, value] = [address, base, value].map(Spread::uniform);
+            let chunk = Chunk {
+                lanes: 1,
+                item,
+                address,
+                base,
+                value,
+            };
+            // SAFETY: instrumenting passes one byte for a fill, and a copy's source has been allowed
+            // at this length.
+            unsafe { session.visit_apart(site, chunk, bytes) };
+        }
+        is_allowed
     };
-    // SAFETY: as in `access`; a copy's source has been allowed at this length.
-    let allows = |session: &mut Session| unsafe { session.allows(pointer, site, item, value) };
     if bytes > 0 && with_session(false, allows) {
         bytes
     } else {
@@ -91,8 +109,32 @@ extern "C" fn block(
     }
 }
 
-extern "C" fn meet(whole_group: u64, item: u64) {
-    with_session((), |session| session.meet(whole_group != 0, item));
+extern "C" fn watch(
+    is_wanted: bool,
+    lanes: u64,
+    site: usize,
+    item: u64,
+    address: usize,
+    address_stride: i64,
+    base: usize,
+    base_stride: i64,
+    value: usize,
+    value_stride: i64,
+) -> Unset {
+    if !is_wanted {
+        return Unset::default();
+    }
+    // SAFETY: checked code passes what the site needs, and its arrays last until this returns.
+    with_session(Unset::default(), |session| unsafe {
+        let chunk = Chunk {
+            lanes,
+            item,
+            address: Spread::new(address, address_stride),
+            base: Spread::new(base, base_stride),
+            value: Spread::new(value, value_stride),
+        };
+        session.watch(site, &chunk)
+    })
 }
 
 extern "C" fn arguments() -> *const u8 {

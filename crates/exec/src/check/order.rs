@@ -7,6 +7,7 @@
 
 use std::sync::atomic::AtomicU64;
 
+use super::chunk::each;
 use super::shadow::{Mark, Numbering};
 use ursa_compiler::check::Site;
 
@@ -16,6 +17,32 @@ pub enum Relation {
     Absent,
     Before,
     Unordered,
+}
+
+/// A test, with no branch, for the marks that plainly cannot race with an access. It leaves out what
+/// sub-groups and atomics order.
+pub struct Calm {
+    /// The first number and the count: of the group's items, and of those whose marks may count.
+    group: (u32, u32),
+    launch: (u32, u32),
+    group_met: u32,
+}
+
+impl Calm {
+    #[inline(always)]
+    pub fn holds(&self, earlier: Mark, own: Mark) -> bool {
+        let is_among = |(first, count): (u32, u32)| earlier.item().wrapping_sub(first) < count;
+        !is_among(self.launch)
+            | (earlier.item() == own.item())
+            | is_among(self.group) & (earlier.time() < self.group_met)
+    }
+
+    /// Whether one barrier might order both of two readers, but not one of this group.
+    #[inline(always)]
+    pub fn can_spare(&self, a: Mark, b: Mark) -> bool {
+        let (first, size) = self.group;
+        (a.item().wrapping_sub(first) >= size) & (a.item().abs_diff(b.item()) < size)
+    }
 }
 
 /// One thread's view, of the group that it is running.
@@ -68,7 +95,7 @@ impl<'a> Order<'a> {
     }
 
     /// Catches up with the executor, and gives the item's linear local id.
-    #[inline]
+    #[inline(always)]
     pub fn lane(&mut self, item: u64) -> u32 {
         match item.wrapping_sub(self.first_item) {
             lane if lane < self.group_size.into() => lane as u32,
@@ -82,7 +109,7 @@ impl<'a> Order<'a> {
         let first = item - item % size;
         (self.first_item, self.first_number) = (first, self.numbering.number(first));
         self.group = (item / size) as usize;
-        (self.time, self.group_met, self.last_write) = (1, 0, 1);
+        (self.time, self.group_met, self.last_write) = (1, 1, 1);
         self.sub_group_met.fill(0);
         if std::mem::take(&mut self.has_listened) {
             self.heard_of.fill(0);
@@ -100,7 +127,7 @@ impl<'a> Order<'a> {
         self.time
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn mark(&self, lane: u32, number: usize, site: &Site) -> Mark {
         Mark::new(
             self.first_number.wrapping_add(lane),
@@ -127,30 +154,34 @@ impl<'a> Order<'a> {
         }
     }
 
+    /// The lanes of a chunk, which starts at `first`, have each made an atomic access.
     #[inline(never)]
-    pub fn atomic(&mut self, lane: u32, site: &Site, is_local: bool) {
-        if site.observes {
-            self.heard_of[lane as usize] = self.last_write;
-            self.has_listened = true;
-            self.has_listened_afar |= !is_local;
-        }
+    pub fn atomics(&mut self, first: u32, lanes: u64, site: &Site, is_local: bool) {
         if site.writes {
             self.last_write = self.tick();
             if let Some(release) = self.releases.get(self.group).filter(|_| !is_local) {
-                self.mark(lane, 0, site).store(release);
+                self.mark(first, 0, site).store(release);
             }
+        }
+        if site.observes {
+            each(lanes).for_each(|lane| self.heard_of[first as usize + lane] = self.last_write);
+            self.has_listened = true;
+            self.has_listened_afar |= !is_local;
         }
     }
 
-    #[inline]
-    pub fn is_of_this_group(&self, mark: Mark) -> bool {
-        mark.item().wrapping_sub(self.first_number) < self.group_size
-    }
-
-    /// Whether the two may be of one group, which this tells without dividing.
-    #[inline]
-    pub fn are_near(&self, a: Mark, b: Mark) -> bool {
-        a.item().abs_diff(b.item()) < self.group_size
+    #[inline(always)]
+    pub fn calm(&self, is_local: bool) -> Calm {
+        let group = (self.first_number, self.group_size);
+        Calm {
+            group,
+            launch: if is_local {
+                group
+            } else {
+                self.numbering.span()
+            },
+            group_met: self.group_met,
+        }
     }
 
     #[inline(always)]

@@ -1,18 +1,30 @@
 //! Turns what a session finds into faults, for the host.
 
-use super::bounds::Pointer;
-use super::inspection::Inspection;
-use super::shadow::Mark;
-use super::{Fault, FaultKind, Host, Object, Party};
-use crate::range::Geometry;
+use std::sync::Arc;
+
 use ursa_compiler::check::Sites;
 use ursa_os::large_stack;
 
+use super::bounds::Pointer;
+use super::inspection::Inspection;
+use super::rivals::Trace;
+use super::shadow::{Mark, Numbering};
+use super::{Fault, FaultKind, Host, Object, ObjectKind, Party, Rival};
+use crate::range::Geometry;
+
 pub struct Reporter<'a> {
-    pub geometry: Geometry,
     pub sites: &'a Sites,
     pub inspection: &'a Inspection,
     pub host: &'a dyn Host,
+}
+
+/// What it takes to name the work-items and the places of a launch, even after it has ended.
+pub struct Roll {
+    pub kernel: String,
+    pub geometry: Geometry,
+    pub numbering: Numbering,
+    pub counts_by_groups: bool,
+    pub lines: Arc<[String]>,
 }
 
 /// A work-item's access.
@@ -35,7 +47,7 @@ impl Reporter<'_> {
     /// The later work-item is the culprit, whichever ran first, so that reports do not vary.
     #[cold]
     pub fn race(&self, deed: Deed, earlier: Mark, object: Object) {
-        let item = self.inspection.numbering.item(earlier).unwrap_or(0);
+        let item = self.inspection.roll.numbering.item(earlier).unwrap_or(0);
         let turned = earlier.site().map(|site| {
             let bytes = self.sites.all[site].bytes;
             let pointer = Pointer {
@@ -75,11 +87,61 @@ impl Reporter<'_> {
             address: None,
             object: None,
             other: Some(self.party(other, elsewhere, words.into())),
+            rival: None,
+        });
+    }
+
+    #[cold]
+    pub fn launch_race(&self, deed: Deed, rival: &Trace, earlier: Mark, object: Object) {
+        let (launch, kind) = (&rival.launch, FaultKind::LaunchRace);
+        let item = launch.numbering.item(earlier).unwrap_or(0);
+        let words = if earlier.writes() {
+            "wrote there"
+        } else {
+            "read there"
+        };
+        self.report(kind, deed.site, || Fault {
+            object: Some(object),
+            other: Some(launch.party(item, earlier.site(), words.into())),
+            rival: Some(Rival {
+                kernel: launch.kernel.clone(),
+                turn: rival.turn.number,
+            }),
+            ..self.fault(kind, deed)
+        });
+    }
+
+    /// An atomic computes with bytes that are unset.
+    #[cold]
+    pub fn unset_operand(&self, deed: Deed, object: Object) {
+        let (kind, words) = (
+            unset_kind(object),
+            format!("updates {} bytes", deed.pointer.bytes),
+        );
+        self.report(kind, deed.site, || Fault {
+            culprit: self.party(deed.item, Some(deed.site), words),
+            object: Some(object),
+            ..self.fault(kind, deed)
+        });
+    }
+
+    /// An item uses at `site` the unset value that came from `source`. Only its first use is told.
+    #[cold]
+    pub fn unset_value(&self, item: u64, site: usize, source: usize, object: Object) {
+        let (kind, read) = (unset_kind(object), &self.sites.all[source]);
+        let is_elsewhere = read.reads && read.line != self.sites.all[site].line;
+        self.report(kind, source, || Fault {
+            kind,
+            culprit: self.party(item, Some(site), "uses an unset value".into()),
+            address: None,
+            object: Some(object),
+            other: is_elsewhere.then(|| self.party(item, Some(source), "read it".into())),
+            rival: None,
         });
     }
 
     fn fault(&self, kind: FaultKind, deed: Deed) -> Fault {
-        let writes = self.sites.all[deed.site].writes && kind != FaultKind::Uninitialised;
+        let writes = self.sites.all[deed.site].writes;
         let verb = if writes { "writes" } else { "reads" };
         let words = format!("{verb} {} bytes", deed.pointer.bytes);
         Fault {
@@ -88,6 +150,7 @@ impl Reporter<'_> {
             address: Some(deed.pointer.address),
             object: None,
             other: None,
+            rival: None,
         }
     }
 
@@ -103,6 +166,20 @@ impl Reporter<'_> {
     }
 
     fn party(&self, item: u64, site: Option<usize>, deed: String) -> Party {
+        self.inspection.roll.party(item, site, deed)
+    }
+}
+
+fn unset_kind(object: Object) -> FaultKind {
+    match object.kind {
+        ObjectKind::Private => FaultKind::UnsetPrivate,
+        ObjectKind::Local => FaultKind::UnsetLocal,
+        _ => FaultKind::UnsetGlobal,
+    }
+}
+
+impl Roll {
+    fn party(&self, item: u64, site: Option<usize>, deed: String) -> Party {
         let Geometry {
             global,
             local,
@@ -115,12 +192,12 @@ impl Reporter<'_> {
             let coordinate = |linear: u64, shape: [u64; 3]| {
                 linear / shape[..d].iter().product::<u64>() % shape[d]
             };
-            match self.sites.counts_by_groups {
+            match self.counts_by_groups {
                 true => coordinate(item / size, groups) * local[d] + coordinate(item % size, local),
                 false => coordinate(item, global),
             }
         };
-        let line = site.map(|site| &self.sites.all[site].line);
+        let line = site.map(|site| &self.lines[site]);
         Party {
             global_id: (0..dims as usize).map(|d| offset[d] + id(d)).collect(),
             group_id: (0..dims as usize).map(|d| id(d) / local[d]).collect(),

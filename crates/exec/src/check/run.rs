@@ -1,15 +1,16 @@
 //! Sets up a session for a piece of a launch, and runs that.
 
-use std::cell::{Cell, OnceCell};
+use std::cell::Cell;
 use std::ops::Range;
 
 use super::bounds::Bounds;
 use super::inspection::Inspection;
+use super::local::LocalMemory;
 use super::order::Order;
 use super::reporter::Reporter;
 use super::session::Session;
-use super::targets::{LocalMemory, Targets};
-use super::{Host, Level, Object, ObjectKind, hooks};
+use super::targets::Targets;
+use super::{Host, Level, Object, ObjectKind, hooks, visit};
 use crate::launch::Prepared;
 use crate::source::Source;
 use ursa_compiler::check::{Base, Sites, Table};
@@ -64,41 +65,36 @@ impl Piece<'_> {
         let (level, sites, launch) = (self.level, self.sites, &self.launch);
         let (info, geometry, local_start) =
             (self.source.info(), launch.geometry, self.scratch.start);
-        let begin = || Inspection::new(launch, sites, level);
+        let begin = || Inspection::new(launch, &info.name, sites, level, host);
         let inspection = &*host.inspector().join(launch, self.units, begin)?;
 
         let table = Table::after(info.args_bytes);
         let mut block = Block::new(self.args, table.bounds(sites.bases.len()));
+        let bases = Vec::from_iter(sites.bases.iter().map(|&base| match base {
+            Base::Argument(offset) => block.word(offset),
+            Base::LocalArgument(offset) => local_start + block.word(offset),
+            Base::LocalVariable(offset) => local_start + offset,
+        }));
         let mut own = self.local_objects(sites, host, local_start);
         let local_end = own
             .iter()
             .map(|object| object.range().end)
             .fold(local_start, usize::max);
+        let sees_all = level == Level::Full && !sites.has_unchecked_calls;
+        let watched = if sees_all { &own[..] } else { &[] };
+        let local = LocalMemory::new(local_start..local_end, watched, &bases);
         let private_bytes = self.scratch.end.saturating_sub(local_end);
         own.push(Object::new(ObjectKind::Private, local_end, private_bytes));
         own.extend(self.fixed_objects(&block));
 
-        let bases = sites.bases.iter().map(|&base| match base {
-            Base::Argument(offset) => block.word(offset),
-            Base::LocalArgument(offset) => local_start + block.word(offset),
-            Base::LocalVariable(offset) => local_start + offset,
-        });
-        let local = LocalMemory {
-            range: local_start..local_end,
-            history: OnceCell::new(),
-        };
-        let targets = Targets::new(
-            level,
-            sites,
-            inspection,
-            Bounds::new(host, own),
-            bases,
-            &local,
-        );
-        for (base, range) in targets.free_ranges().enumerate() {
+        let bounds = Bounds::new(host, own);
+        let mut targets = Targets::new(level, sites, inspection, bounds, &bases, &local);
+        for base in 0..bases.len() {
+            let range = targets.open(base);
             block.set_word(table.bounds(base), range.start);
             block.set_word(table.bounds(base) + 8, range.len());
         }
+        block.set_word(table.wanted(), local.wanted.as_ptr() as usize);
         let group_size = if sites.counts_by_groups {
             geometry.group_size() as u32
         } else {
@@ -110,26 +106,30 @@ impl Piece<'_> {
             block.set_word(table.waiting(whole_group), places.as_ptr() as usize);
         }
 
+        let flags = vec![Cell::new(false); 2 * sites.all.len()];
+        let (suspected, grave) = flags.split_at(sites.all.len());
         let arguments = block.address() as *const u8;
         let mut session = Session {
             sites: &sites.all,
             reporter: Reporter {
-                geometry,
                 sites,
                 inspection,
                 host,
             },
             order: Order::new(
-                inspection.numbering,
+                inspection.roll.numbering,
                 inspection.releases(),
                 group_size,
                 info.sub_group_size,
             ),
             targets,
+            visitor: visit::visitor(),
             arguments,
             waiting,
             sub_group_size: info.sub_group_size as usize,
             decoy: Vec::new(),
+            suspected,
+            grave,
         };
         let mut outcome = Ok(());
         hooks::while_watching(&mut session, || outcome = run(arguments));

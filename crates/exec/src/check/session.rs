@@ -2,14 +2,15 @@
 
 use std::cell::Cell;
 
-use super::FaultKind;
+use ursa_compiler::check::{Origin, Role, Site, Taint};
+
 use super::bounds::Pointer;
-use super::history::Visit;
+use super::chunk::{Chunk, each};
 use super::order::Order;
 use super::reporter::{Deed, Reporter};
-use super::shadow::Mark;
-use super::targets::{Target, Targets};
-use ursa_compiler::check::Site;
+use super::targets::Targets;
+use super::visit::{Unset, Visitor};
+use super::{FaultKind, Object, ObjectKind};
 
 /// No access promises a better alignment.
 const DECOY_ALIGN: usize = 4096;
@@ -19,6 +20,7 @@ pub struct Session<'a> {
     pub reporter: Reporter<'a>,
     pub targets: Targets<'a>,
     pub order: Order<'a>,
+    pub visitor: Visitor,
     /// The kernel's arguments, and the table after them.
     pub arguments: *const u8,
     /// For each item of the group, 0 or one more than the site at which it waits: for its
@@ -26,50 +28,33 @@ pub struct Session<'a> {
     pub waiting: [&'a [Cell<u32>]; 2],
     pub sub_group_size: usize,
     pub decoy: Vec<u8>,
+    /// For each site, whether it has read unset bytes, and whether its first were [grave](Taint::GRAVE).
+    pub suspected: &'a [Cell<bool>],
+    pub grave: &'a [Cell<bool>],
 }
 
-impl<'a> Session<'a> {
-    /// Whether the access may be made.
-    ///
-    /// # Safety
-    /// `value` is null, or has the bytes that the access will write: one byte, for a fill.
+impl Session<'_> {
+    /// Whether the access may be made. If not, that is reported.
     #[inline(always)]
-    pub unsafe fn allows(
-        &mut self,
-        pointer: Pointer,
-        number: usize,
-        item: u64,
-        value: *const u8,
-    ) -> bool {
-        let site = &self.sites[number];
-        if let Err((kind, object)) = self.targets.judge(pointer, number, site) {
-            self.reporter.access(
-                kind,
-                Deed {
-                    item,
-                    site: number,
-                    pointer,
-                },
-                object,
-            );
-            return false;
+    pub fn allows(&mut self, pointer: Pointer, number: usize, item: u64) -> bool {
+        let (site, verdict) = (
+            number,
+            self.targets.judge(pointer, number, &self.sites[number]),
+        );
+        let deed = Deed {
+            item,
+            site,
+            pointer,
+        };
+        let object = self.targets.latest[number].object;
+        match verdict {
+            Err((kind, object)) => self.reporter.access(kind, deed, object),
+            Ok(()) if object.is_read_only && self.sites[number].writes => {
+                (self.reporter).access(FaultKind::ReadOnly, deed, Some(object))
+            }
+            Ok(()) => {}
         }
-        if self.targets.latest[number].cells.is_some() {
-            let lane = self.order.lane(item);
-            // SAFETY: the access is in bounds, and the caller vouches for the value.
-            unsafe {
-                self.record(
-                    Deed {
-                        item,
-                        site: number,
-                        pointer,
-                    },
-                    lane,
-                    value,
-                )
-            };
-        }
-        true
+        verdict.is_ok()
     }
 
     /// Zeroed memory for a refused access to use instead.
@@ -83,98 +68,67 @@ impl<'a> Session<'a> {
         decoy.as_mut_ptr() as usize
     }
 
-    /// # Safety
-    /// As for [`allows`](Self::allows), of an access that is allowed.
-    #[inline(always)]
-    unsafe fn record(&mut self, deed: Deed, lane: u32, value: *const u8) {
-        let (site, order) = (&self.sites[deed.site], &self.order);
-        let Target {
-            object,
-            cells: Some(cells),
-        } = &self.targets.latest[deed.site]
-        else {
-            return;
-        };
-        let (mark, under) = (order.mark(lane, deed.site, site), cells.under(deed.pointer));
-        // SAFETY: as the caller promises.
-        let on_race = |earlier| unsafe { self.judge_race(deed, earlier, value) };
-        let visit = Visit {
-            order,
-            mark,
-            lane,
-            on_race,
-        };
-        if site.writes && !site.is_atomic {
-            for cell in under.clone() {
-                cells.examine(cell, &visit);
-            }
-            // Whoever sees the mark has to see the value too, though other lanes and threads may
-            // look before the kernel has stored it.
-            if !value.is_null() {
-                // SAFETY: as the caller promises.
-                unsafe { write(deed.pointer, value, site) };
-            }
-            return under.for_each(|cell| cells.overwrite(cell, mark));
-        }
-        let mut was_written = false;
-        for cell in under {
-            was_written |= cells.share(cell, &visit);
-        }
-        if !was_written && cells.is_local && site.reads {
-            self.reporter
-                .access(FaultKind::Uninitialised, deed, Some(*object));
-        }
-        if site.is_atomic {
-            self.order.atomic(lane, site, cells.is_local);
-        }
-    }
-
-    /// Many kernels have several work-items set one flag, which is harmless on every device.
+    /// Plays the site's role for a chunk.
     ///
     /// # Safety
-    /// As for [`record`](Self::record).
-    #[cold]
-    unsafe fn judge_race(&self, deed: Deed, earlier: Mark, value: *const u8) {
-        let (memory, step) = (
-            deed.pointer.address as *const u8,
-            usize::from(!self.sites[deed.site].fills),
-        );
-        // SAFETY: both are that long. Other threads may be writing, as the kernel lets them.
-        let is_same = |at| unsafe { memory.add(at).read_volatile() == *value.add(at * step) };
-        if !(earlier.writes() && !value.is_null() && (0..deed.pointer.bytes).all(is_same)) {
-            self.reporter
-                .race(deed, earlier, self.targets.latest[deed.site].object);
+    /// The chunk is as instrumenting makes it for that site.
+    #[inline(always)]
+    pub unsafe fn watch(&mut self, site: usize, chunk: &Chunk) -> Unset {
+        match self.sites[site].role {
+            // SAFETY: as the caller promises, and the visitor suits this CPU.
+            Role::Watch | Role::Spoil => return unsafe { (self.visitor)(self, site, chunk) },
+            Role::Use => self.report_use(site, chunk),
+            Role::Start => self.targets.local.begin_group(),
+            Role::Meeting { whole_group } => self.meet(whole_group, chunk),
+            Role::SureBarrier => {
+                let lane = self.order.lane(chunk.item);
+                self.order.meet(true, lane);
+                self.targets.local.settle();
+            }
+            Role::Signal => {
+                let first = self.order.lane(chunk.item);
+                self.order
+                    .atomics(first, chunk.lanes, &self.sites[site], false);
+            }
+            Role::Guard | Role::Block | Role::Source => unreachable!("it is not watched"),
         }
+        Unset::default()
+    }
+
+    #[cold]
+    fn report_use(&self, site: usize, chunk: &Chunk) {
+        let [lane, _] = chunk.ends();
+        let source = Taint(chunk.address.at(lane) as u32).site();
+        let object = match self.sites[source].origin {
+            Origin::Private(bytes) => Object::new(ObjectKind::Private, 0, bytes),
+            _ => self.targets.latest[source].object,
+        };
+        (self.reporter).unset_value(chunk.item + lane as u64, site, source, object);
     }
 
     /// The first item to leave a barrier or a collective accounts for it.
-    pub fn meet(&mut self, whole_group: bool, item: u64) {
-        let (lane, waiting) = (
-            self.order.lane(item),
-            self.waiting[usize::from(whole_group)],
-        );
-        let ticket = waiting[lane as usize].get();
-        if ticket == 0 {
-            return;
-        }
-        self.order.meet(whole_group, lane);
-        if whole_group {
-            // Without an early exit, this is vectorised.
-            if waiting
-                .iter()
-                .fold(0, |odd, seat| odd | seat.get() ^ ticket)
-                != 0
-            {
-                self.report_divergence(item - u64::from(lane));
+    #[inline(never)]
+    fn meet(&mut self, whole_group: bool, chunk: &Chunk) {
+        let waiting = self.waiting[usize::from(whole_group)];
+        let (first, mut left) = (self.order.lane(chunk.item) as usize, chunk.lanes);
+        while let Some(lane) = each(left).find(|lane| waiting[first + lane].get() != 0) {
+            let (seat, ticket) = (first + lane, waiting[first + lane].get());
+            self.order.meet(whole_group, seat as u32);
+            if whole_group {
+                // Without an early exit, this is vectorised.
+                if (waiting.iter()).fold(0, |odd, seat| odd | seat.get() ^ ticket) != 0 {
+                    self.report_divergence(chunk.item - first as u64);
+                }
+                waiting.iter().for_each(|seat| seat.set(0));
+                return self.targets.local.settle();
             }
-            return waiting.iter().for_each(|seat| seat.set(0));
+            let start = seat & !(self.sub_group_size - 1);
+            let team = &waiting[start..waiting.len().min(start + self.sub_group_size)];
+            for seat in team {
+                seat.set(if seat.get() == ticket { 0 } else { seat.get() });
+            }
+            left &= u64::MAX.unbounded_shl((start + team.len() - first) as u32);
         }
-        let mut teams = waiting.chunks(self.sub_group_size);
-        let team = teams
-            .nth(lane as usize / self.sub_group_size)
-            .unwrap_or_default();
-        let met = team.iter().filter(|seat| seat.get() == ticket);
-        met.for_each(|seat| seat.set(0));
     }
 
     #[cold]
@@ -185,23 +139,6 @@ impl<'a> Session<'a> {
             && let Some((other, elsewhere)) = items.find(|&(_, other)| other != Some(site))
         {
             self.reporter.barrier(item, site, other, elsewhere);
-        }
-    }
-}
-
-/// # Safety
-/// As for [`Session::record`], with a value.
-#[inline(always)]
-unsafe fn write(pointer: Pointer, value: *const u8, site: &Site) {
-    let memory = pointer.address as *mut u8;
-    // SAFETY: both are that long.
-    unsafe {
-        match pointer.bytes {
-            bytes if site.fills => memory.write_bytes(*value, bytes),
-            // The commonest sizes need no call.
-            4 => memory.copy_from(value, 4),
-            8 => memory.copy_from(value, 8),
-            bytes => memory.copy_from(value, bytes),
         }
     }
 }

@@ -15,12 +15,12 @@ const ERA_ITEMS: u64 = 1 << 32;
 const MOST_SPARE_BYTES: usize = 1 << 30;
 const MOST_SPARES: usize = 256;
 
-static NEXT_ITEM: AtomicU64 = AtomicU64::new(0);
+/// From 1, so that a slot which has never had a mark is plainly of no launch.
+static NEXT_ITEM: AtomicU64 = AtomicU64::new(1);
 /// Oldest first. Nothing waits for the lock, which a fork may leave held.
 static SPARES: Mutex<Vec<(Purpose, Mapping)>> = Mutex::new(Vec::new());
 
-/// Gives back the memory that is kept for later launches.
-pub fn release_spare_records() {
+pub fn release_spares() {
     let _unmapped_outside_the_lock = SPARES
         .try_lock()
         .ok()
@@ -29,6 +29,7 @@ pub fn release_spare_records() {
 
 /// An access: 32 bits of its work-item, its group's clock, its site, and two flags.
 #[derive(Clone, Copy, PartialEq)]
+#[repr(transparent)]
 pub struct Mark(u64);
 
 impl Mark {
@@ -54,11 +55,19 @@ impl Mark {
         slot.store(self.0, Ordering::Release);
     }
 
+    /// The same access by the item that is so many lanes on.
+    #[inline(always)]
+    pub fn beside(self, lanes: usize) -> Self {
+        Self(self.0.wrapping_add((lanes as u64) << 32))
+    }
+
+    #[inline(always)]
     pub fn item(self) -> u32 {
         (self.0 >> 32) as u32
     }
 
     /// 0 in memory that has never had a mark.
+    #[inline(always)]
     pub fn time(self) -> u32 {
         self.0 as u32 >> 14
     }
@@ -67,6 +76,7 @@ impl Mark {
         Some((self.0 >> 2) as usize & Self::LAST_SITE).filter(|&site| site < Self::LAST_SITE)
     }
 
+    #[inline(always)]
     pub fn writes(self) -> bool {
         self.0 & 2 != 0
     }
@@ -102,6 +112,12 @@ impl Numbering {
             first: start(next) as u32,
             count,
         }
+    }
+
+    /// The first number, and how many there are. In a launch that fills its era, one is left out.
+    #[inline(always)]
+    pub fn span(&self) -> (u32, u32) {
+        (self.first, self.count.min(u32::MAX.into()) as u32)
     }
 
     #[inline]

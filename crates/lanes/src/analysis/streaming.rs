@@ -14,6 +14,8 @@ pub fn outputs(function: &Function) -> FxHashSet<Value> {
         match &inst.op {
             // A release does not order streaming stores, so another thread might see it before them.
             Op::Fence(_) => return FxHashSet::default(),
+            // In checked code the host has just written there, through the cache.
+            Op::Watch => return FxHashSet::default(),
             Op::Store(access) if access.ordering.is_some() => return FxHashSet::default(),
             op if !op.accesses_memory() || roots.is_scratch(function, inst.args[0]) => false,
             Op::Store(_) => stores.insert(value),

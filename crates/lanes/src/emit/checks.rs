@@ -1,10 +1,12 @@
-//! The two operations of checked code: a test of a whole chunk's addresses, and the call that
-//! judges them one by one if that fails.
+//! The operations of checked code: a test of a whole chunk's addresses, the call that judges them
+//! one by one if that fails, and the call that shows the host a whole chunk.
 
-use super::branches::Emit;
+use ursa_ir::limits::{LISTED, WATCH};
+
+use super::branches::{Emit, Spilled};
 use super::calls;
 use super::values::{Values, guards};
-use super::writer::{Reg, Ty, Writer, long};
+use super::writer::{Reg, Ty, Writer, list, long};
 use crate::ir::{Callee, Cast, Type, Value};
 
 /// Lanes that are no further apart than this cannot wrap around the address space and land inside.
@@ -61,4 +63,82 @@ pub fn redirect(v: &mut Values, call: Value, callee: &Callee) -> Reg {
     }
     let lane = v.out.last_active_lane();
     v.out.extract(&addresses, &lane)
+}
+
+/// One call of [`WATCH`] for the active lanes that want it. Gives their taints.
+pub fn watch(v: &mut Values, call: Value) -> Reg {
+    let args = &v.function[call].args;
+    let (wanted, is_scalar) = (args[0], v.shapes[call].is_uniform());
+    let taint_type = match is_scalar {
+        true => Ty::from(Type::I32),
+        false => Ty::vector(Type::I32, v.width),
+    };
+    let mask = (!v.shapes[wanted].is_uniform()).then(|| {
+        let wanted = v.vector(wanted);
+        v.out.active_and(&wanted)
+    });
+    let is_called = match &mask {
+        Some(mask) => v.out.any(mask),
+        None => v.first(wanted),
+    };
+    let call = |v: &mut Values| {
+        let lanes = match &mask {
+            _ if v.width == 1 => long(1),
+            Some(mask) => v.out.bits(mask),
+            None => v.out.active_bits(),
+        };
+        let is_full = mask.is_none() && v.out.is_full();
+        let mut operands = vec![
+            lanes.clone(),
+            v.first(args[2]),
+            first_item(v, args[3], &lanes),
+        ];
+        for (number, &pointer) in args[4..].iter().step_by(2).enumerate() {
+            operands.extend(spread(v, pointer, number, is_full));
+        }
+        let (out, pair, operands) = (&mut v.out, "{ i64, i32 }", list(operands));
+        let text = format_args!("call {pair} @{WATCH}(i1 zeroext true, {operands})");
+        let result = out.op(Type::Void, text).name;
+        let taint = out.op(Type::I32, format_args!("extractvalue {pair} {result}, 1"));
+        if is_scalar {
+            return taint;
+        }
+        let lanes = out.op(Type::I64, format_args!("extractvalue {pair} {result}, 0"));
+        let lanes = out.cast(Cast::Trunc, &lanes, Type::Int(taint_type.count()));
+        let bools = taint_type.of(Type::BOOL);
+        let lanes = out.op(bools, format_args!("bitcast {lanes} to {bools}"));
+        let taint = out.broadcast(&taint);
+        out.select(&lanes, &taint, &taint_type.zero())
+    };
+    match v.function.constant(wanted) {
+        Some(0) => taint_type.zero(),
+        Some(_) => call(v),
+        None => {
+            let is_idle = v.out.with_int("xor", &is_called, 1);
+            v.choose(Some(is_idle), |_| taint_type.zero(), call)
+        }
+    }
+}
+
+/// Lane 0's, of items that follow one another. Behind a test for one item, LLVM makes it a constant.
+fn first_item(v: &mut Values, item: Value, lanes: &Reg) -> Reg {
+    if v.width == 1 || v.shapes[item].exact().is_some_and(|it| it.stride == 1) {
+        return v.first(item);
+    }
+    let (items, lane) = (v.vector(item), v.out.trailing_zeros(lanes));
+    let item = v.out.extract(&items, &lane);
+    v.out.binary("sub", &item, &lane)
+}
+
+/// A pointer and its stride, as [`WATCH`] takes them.
+fn spread(v: &mut Values, pointer: Value, number: usize, is_used_by_all: bool) -> Vec<Reg> {
+    let listed = |v: &mut Values| {
+        let all = v.vector(pointer);
+        vec![Spilled::of(&mut v.out, number, &all).address, long(LISTED)]
+    };
+    let Some(stride) = v.shapes[pointer].stride().filter(|&it| it != LISTED) else {
+        return listed(v);
+    };
+    let guard = guards::test(v, pointer, is_used_by_all);
+    v.choose(guard, |v| vec![v.first(pointer), long(stride)], listed)
 }

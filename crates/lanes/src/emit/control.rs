@@ -339,6 +339,7 @@ fn instruction(v: &mut Values, memory: &mut Memory, value: Value) {
         Op::Call(callee) => calls::call(v, callee, args),
         Op::RunItem => calls::run_items(v, args[0]),
         Op::Inside(align) => vec![checks::inside(v, args, *align)],
+        Op::Watch => vec![checks::watch(v, value)],
         Op::Redirect(callee) => vec![checks::redirect(v, value, callee)],
         Op::SubGroup(collective) => vec![collectives::sub_group(v, *collective, args)],
         Op::Ballot => vec![collectives::ballot(v, args[0])],

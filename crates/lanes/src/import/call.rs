@@ -186,6 +186,13 @@ impl<'a> Importer<'a> {
         if let Some(source) = primitive(name) {
             return Some(smallvec![self.builder.function.source(source, ty)]);
         }
+        if name == ursa_ir::limits::WATCH {
+            let lanes = self.builder.function.int(Type::I64, 0);
+            return Some(smallvec![
+                lanes,
+                self.builder.push(Op::Watch, Type::I32, args)
+            ]);
+        }
         if name == INSIDE {
             let (&align, args) = args.split_last()?;
             let op = Op::Inside(self.builder.function.constant(align)? as u32);

@@ -314,6 +314,8 @@ pub enum Op {
     Inside(u32),
     /// A call of [`REDIRECT`](crate::REDIRECT).
     Redirect(Rc<Callee>),
+    /// One call of [`WATCH`](ursa_ir::limits::WATCH) for the chunk, of its parameters. Gives the taint.
+    Watch,
 
     // The passes remove the rest.
     Alloca {
@@ -384,6 +386,7 @@ impl Op {
             Op::Binary(binary, _) => binary.divides(),
             Op::Float(arithmetic, _) => matches!(arithmetic, FloatOp::Div | FloatOp::Rem),
             Op::Intrinsic(intrinsic) => intrinsic.name == "sqrt",
+            Op::Watch => true,
             _ => false,
         }
     }

@@ -89,6 +89,7 @@ impl Context {
         let allocation = Allocation::remove(self.id, address)?;
         // Their failures are for their own events to report.
         let _ = Event::wait_all(&self.in_flight());
+        crate::check::turns::see_all();
         drop(allocation);
         Ok(())
     }

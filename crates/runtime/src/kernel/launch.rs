@@ -4,10 +4,10 @@ use std::ops::Range;
 use std::sync::{Arc, RwLock};
 
 use ursa_exec::GridBarrier;
-use ursa_exec::check::Inspector;
+use ursa_exec::check::Turn;
 
 use super::arguments::{ArgumentBlock, Arguments, Owners};
-use super::checker::Checker;
+use super::checker::{Checked, Checker};
 use crate::allocator::{self, with_scratch};
 use crate::cost::Signature;
 use crate::os::float_mode::KernelFloatMode;
@@ -16,14 +16,14 @@ use crate::os::{CpuSet, MutexGuard};
 use crate::program::DeviceKernel;
 use crate::schedule::Workload;
 use crate::task::Task;
-use crate::{Device, Error, NdRange, Result, check, profile};
+use crate::{Device, Error, NdRange, Result, profile};
 
 pub struct Launch<A, C> {
     arguments: A,
     device_kernel: C,
     compiled: ursa_exec::Launch,
     signature: Signature,
-    inspector: Inspector,
+    checked: Option<Box<Checked>>,
     /// After `arguments`, so that a destructor callback finds the kernel unlocked.
     owners: Owners,
 }
@@ -108,7 +108,7 @@ impl<'a> Borrowed<'a> {
             device_kernel,
             compiled,
             signature,
-            inspector: Inspector::default(),
+            checked: Checked::if_enabled(),
             owners,
         })
     }
@@ -119,15 +119,16 @@ impl<'a> Borrowed<'a> {
             device_kernel,
             compiled,
             signature,
-            inspector,
+            mut checked,
             owners,
         } = self;
+        checked.iter_mut().for_each(|it| it.note_stack());
         Launch {
             arguments: arguments.block.clone(),
             device_kernel: device_kernel.clone(),
             compiled,
             signature,
-            inspector,
+            checked,
             owners,
         }
     }
@@ -187,17 +188,24 @@ impl<A: HoldsBlock, C: AsRef<DeviceKernel>> Task for Launch<A, C> {
             // alive; the scratch memory is this thread's; the scheduler checked the stack; and
             // whoever made the launch vouched for the memory that it reaches.
             unsafe {
-                if !check::is_enabled() {
+                let Some(launch) = &self.checked else {
                     return Ok(batch.run(scratch)?);
-                }
+                };
                 let host = Checker {
                     kernel: self.name(),
                     local_arguments: &block.local,
-                    inspector: &self.inspector,
+                    launch,
+                    held: Default::default(),
                 };
                 Ok(batch.run_checked(kernel, scratch, &host)?)
             }
         })
+    }
+
+    fn set_turn(&self, turn: Option<Turn>) {
+        self.checked
+            .iter()
+            .for_each(|checked| checked.set_turn(turn));
     }
 
     fn measured(&self, nanos: u64) {

@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use ursa_exec::check::ObjectKind;
 
+use super::leaks;
 use super::usm_pool::{PoolCharge, UsmPool};
-use super::watched::Watched;
+use super::watched::{self, Watched};
 use crate::os::fork::Shared;
 use crate::{Device, Error, Result, allocator, check, os};
 
@@ -62,6 +63,9 @@ impl Allocation {
         if is_zeroed {
             // SAFETY: the block is new, and has this size.
             unsafe { block.address().write_bytes(0, size) };
+        } else if kind == AllocationKind::Device {
+            // SAFETY: the same.
+            unsafe { watched::begin_unset(block.address(), size) };
         }
         let allocation = Arc::new(Self {
             block,
@@ -91,7 +95,10 @@ impl Allocation {
     pub(crate) fn remove_all(context: u64) -> Vec<Arc<Self>> {
         let mut table = TABLE.lock();
         let leaked = table.extract_if(.., |_, allocation| allocation.is_usm_of(context));
-        leaked.map(|(_, allocation)| allocation).collect()
+        let leaked = Vec::from_iter(leaked.map(|(_, allocation)| allocation));
+        drop(table);
+        leaks::report_orphans(leaked.iter().map(|it| it.address().addr()));
+        leaked
     }
 
     /// The live allocation, of any context, that holds `address`.

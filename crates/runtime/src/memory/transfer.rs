@@ -5,11 +5,11 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 use super::span::Span;
-use super::streaming;
+use super::{streaming, watched};
 use crate::os::machine::MACHINE;
 use crate::schedule::Workload;
 use crate::task::Task;
-use crate::{Error, Result};
+use crate::{Error, Result, check};
 
 const UNIT_BYTES: usize = 16 << 10;
 /// A cautious rate for one core, and the cost of starting a row.
@@ -114,6 +114,10 @@ impl Task for Transfer {
 
     fn run(&self, units: Range<u64>) -> Result<()> {
         let (width, streams) = (self.destination.extent()[0], self.streams());
+        if units.start == 0 && check::is_enabled() {
+            let rows = (0..self.destination.row_count()).map(|row| self.destination.row(row));
+            rows.for_each(|row| watched::note_written(row, width));
+        }
         let mut position = units.start as usize * self.unit_bytes();
         let end = (units.end as usize)
             .saturating_mul(self.unit_bytes())

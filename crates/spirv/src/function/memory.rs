@@ -104,8 +104,12 @@ impl<'m> Translator<'_, 'm> {
         } else if let pointee = self.index.types.pointee(ty)?
             && pointee.ty.is_plain()
         {
-            // Free once the variable is a register, and then never LLVM's `undef`.
-            self.ir.clear(place, pointee.size);
+            // Free once the variable is a register, and then never LLVM's `undef`. The note is
+            // clang's, and tells checked mode that the variable is still unset.
+            self.ir.line(format_args!(
+                "call void @llvm.memset({place}, i8 0, i64 {}, i1 false), !annotation !{{!\"auto-init\"}}",
+                pointee.size
+            ));
         }
         Ok(place)
     }

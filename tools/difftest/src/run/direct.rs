@@ -4,7 +4,8 @@ use super::child::briefly;
 use super::pages::Fenced;
 use std::cell::RefCell;
 use std::ops::Range;
-use ursa_exec::check::{Fault, Host, Inspector, Object};
+use std::sync::Arc;
+use ursa_exec::check::{Fault, Host, Inspector, Object, Turn, Written};
 use ursa_exec::limits::ALIGNMENT;
 use ursa_exec::{ArgumentKind, Kernel, Launch, NdRange, Result, Strategy, Tier};
 
@@ -15,6 +16,9 @@ const SOILED_BYTES: usize = 16 << 10;
 #[derive(Default)]
 pub struct Watcher {
     pub objects: Vec<Object>,
+    /// For the objects that start unset.
+    pub written: Vec<Arc<Written>>,
+    pub turn: Option<Turn>,
     pub faults: RefCell<Vec<Fault>>,
     local_arguments: Vec<Range<u64>>,
     inspector: Inspector,
@@ -27,6 +31,15 @@ impl Host for Watcher {
             .copied()
             .filter(|object| object.holds(address, 0))
             .collect()
+    }
+
+    fn written(&self, object: &Object) -> Option<Arc<Written>> {
+        let mut all = self.written.iter();
+        all.find(|it| it.range() == object.range()).cloned()
+    }
+
+    fn turn(&self) -> Option<Turn> {
+        self.turn
     }
 
     fn local_arguments(&self) -> &[Range<u64>] {

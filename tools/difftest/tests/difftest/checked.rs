@@ -2,7 +2,7 @@
 
 use crate::harness::Array;
 use ursa_difftest::run::{self, Watcher};
-use ursa_exec::check::{Fault, FaultKind, Level, Object, ObjectKind};
+use ursa_exec::check::{Fault, FaultKind, Level, Object, ObjectKind, Turn, Written};
 use ursa_exec::{Executor, NdRange, Program, Settings, Specialise};
 
 const CORPUS: &str = include_str!("faults.cl");
@@ -38,17 +38,31 @@ fn build(source: &str, settings: Settings, mended: bool) -> Program {
     program
 }
 
-/// Gives the faults, and then `a`, `b`, `freed` and `host` end to end.
+/// Gives the faults, and then all the buffers end to end.
 fn run(program: &Program, name: &str) -> (Vec<Fault>, Vec<i32>) {
+    let memory = Array::<i32>::zeroed(3 * BUFFER_BYTES);
+    (run_on(&memory, program, name, None), memory.to_vec())
+}
+
+fn run_on(memory: &Array<i32>, program: &Program, name: &str, turn: Option<Turn>) -> Vec<Fault> {
     // A buffer's end is never another's start.
-    let memory = Array::<i32>::zeroed(2 * BUFFER_BYTES);
-    let [a, b, freed, host] =
-        [0, 2, 4, 6].map(|index| memory.address() + (index * BUFFER_BYTES) as u64);
-    let buffer = |start| Object::new(ObjectKind::Buffer, start as usize, BUFFER_BYTES);
+    let [a, b, freed, host, fresh, fixed] =
+        [0, 2, 4, 6, 8, 10].map(|index| memory.address() + (index * BUFFER_BYTES) as u64);
+    let buffer = |start| Object {
+        serial: start,
+        ..Object::new(ObjectKind::Buffer, start as usize, BUFFER_BYTES)
+    };
     let mut watcher = Watcher::default();
+    watcher.turn = turn;
+    watcher.written = vec![Written::new(buffer(fresh).range()).unwrap().into()];
     watcher.objects = vec![
         buffer(a),
         buffer(b),
+        buffer(fresh),
+        Object {
+            is_read_only: true,
+            ..buffer(fixed)
+        },
         Object {
             is_freed: true,
             ..buffer(freed)
@@ -63,12 +77,12 @@ fn run(program: &Program, name: &str) -> (Vec<Fault>, Vec<i32>) {
         run::launch(
             &kernel,
             &range,
-            &[a, b, 128, 128, freed, host, 64],
+            &[a, b, 128, 128, freed, host, 64, fresh, fixed],
             &mut watcher,
         )
     }
     .unwrap();
-    (watcher.faults.take(), memory.to_vec())
+    watcher.faults.take()
 }
 
 /// Each kernel's name, and its fault's kind and line.
@@ -111,13 +125,19 @@ fn kinds_and_lines(faults: &[Fault]) -> Vec<(String, String)> {
 
 #[test]
 fn each_bug_is_reported_with_its_kind_and_line() {
+    let mut wrong = Vec::new();
     for settings in every_executor(Level::Full) {
         let program = build(CORPUS, settings.clone(), false);
         for (name, expected) in corpus() {
             let found = kinds_and_lines(&run(&program, name).0);
-            assert_eq!(found, [expected], "{name}, with {settings:?}");
+            let (executor, width) = (&settings.executor, settings.width);
+            wrong.extend(
+                (found != [expected])
+                    .then(|| format!("{name}, {executor:?}, {width:?}: {found:?}")),
+            );
         }
     }
+    assert!(wrong.is_empty(), "{wrong:#?}");
 }
 
 #[test]
@@ -131,7 +151,13 @@ fn each_mended_twin_is_clean() {
 #[test]
 fn the_memory_level_leaves_out_only_races_and_initialisation() {
     let program = build(CORPUS, checking(Level::Memory), false);
-    let left_out = [FaultKind::Race, FaultKind::Uninitialised].map(|kind| kind.to_string());
+    let left_out = [
+        FaultKind::Race,
+        FaultKind::UnsetPrivate,
+        FaultKind::UnsetLocal,
+        FaultKind::UnsetGlobal,
+    ]
+    .map(|kind| kind.to_string());
     for (name, expected) in corpus() {
         let expected = Vec::from_iter(Some(expected).filter(|(kind, _)| !left_out.contains(kind)));
         assert_eq!(kinds_and_lines(&run(&program, name).0), expected, "{name}");
@@ -241,6 +267,7 @@ fn sound_idioms_raise_no_alarm() {
                for (bool done = false; !done;)
                    if (atomic_cmpxchg(b, 0, 1) == 0) { a[0] += ID; atomic_xchg(b, 0); done = true; }
            }
+           KERNEL(only_the_last_item_counts) { if (get_local_id(0) == 15) a[atomic_inc(b)] = ID; }
            KERNEL(pointer_to_the_end) { local int *volatile end = tile + 32; end[-1 - LID] = 1; }
            KERNEL(exchange_in_a_sub_group) { tile[LID] = ID; sub_group_barrier(CLK_LOCAL_MEM_FENCE); a[ID] = tile[LID ^ 1]; }
            KERNEL(asynchronous_copy) {
@@ -248,9 +275,115 @@ fn sound_idioms_raise_no_alarm() {
                wait_group_events(1, &copied);
                a[ID] = tile[31 - LID] + sin((float)ID * 1e9f);
            }";
+    assert_all_clean(&source);
+}
+
+/// Of the kernels that `source` has after those of the corpus.
+fn assert_all_clean(source: &str) {
+    let mut faults = Vec::new();
+    for settings in every_executor(Level::Full) {
+        let program = build(source, settings, true);
+        let kernels = program.executable().unwrap().kernels();
+        for kernel in &kernels[corpus().len()..] {
+            let found = run(&program, &kernel.name).0.into_iter();
+            faults.extend(found.map(|it| format!("{} in {}{it}", it.kind, kernel.name)));
+        }
+    }
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
+#[test]
+fn items_may_share_a_vector_by_its_components() {
+    let source = CORPUS.to_owned()
+        + "KERNEL(one_each) { global int2 *p = (global int2 *)a + ID / 2; if (ID % 2) p->y = ID; else p->x = ID; }
+           KERNEL(two_each) { global int4 *p = (global int4 *)a + ID / 4; if (ID % 4 == 0) p->xz = ID; if (ID % 4 == 1) p->yw = ID; }
+           KERNEL(by_index) { ((global int4 *)a)[ID / 4][ID % 4] = ID; }
+           KERNEL(one_read_and_one_written) { global int2 *p = (global int2 *)a + ID / 2; if (ID % 2) p->y = ID; else b[ID] = p->x; }
+           KERNEL(of_three) { local int3 t[8]; if (LID % 2) t[LID / 2].z = 1; else t[LID / 2].x = 2; SYNC; a[ID] = t[LID / 2].x + t[LID / 2].z; }";
+    assert_all_clean(&source);
+    let memory = run(&build(&source, checking(Level::Full), true), "one_each").1;
+    assert_eq!(memory[..64], Vec::from_iter(0..64));
+}
+
+#[test]
+fn unset_bytes_may_be_moved_and_thrown_away() {
+    assert_all_clean(
+        &(CORPUS.to_owned()
+            + "typedef struct { long key; int index; } Padded;
+           typedef int __attribute__((may_alias)) Word;
+           KERNEL(struct_with_an_unset_field) { Record r; r.value = ID; if (ID < 21) ((global Record *)a)[ID] = r; }
+           KERNEL(padding_copied_by_words) {
+               local Padded pairs[4];
+               if (LID < 4) pairs[LID].key = 1, pairs[LID].index = 2;
+               SYNC;
+               a[ID] = ((local Word *)pairs)[LID];
+           }
+           KERNEL(unused_half_of_a_buffer_copied) { if (ID < 32) fresh[ID] = 1; a[ID] = fresh[ID]; }
+           KERNEL(vector_with_an_unset_component) { int4 v; v.xyz = ID; if (ID < 16) ((global int4 *)a)[ID] = v * 2; }
+           KERNEL(idle_items_compute_with_rubbish) {
+               if (LID < 10) tile[LID] = ID;
+               SYNC;
+               float rubbish = exp((float)tile[LID]);
+               next[LID] = rubbish;
+               SYNC;
+               if (LID < 10) a[ID] = rubbish + next[LID];
+           }
+           KERNEL(bits_set_one_by_one) { int flags; flags &= ~1; flags |= 2; if (flags & 1) a[ID] = 1; }
+           KERNEL(times_zero) { a[ID] = 1 + b[ID] * fresh[ID]; }
+           KERNEL(set_on_the_first_round) { int last; for (int i = 0; i < n; i++) { if (i > 0 && last > 3) a[ID] = last; last = i; } }
+           KERNEL(set_by_a_built_in) { int power; a[ID] = frexp((float)ID, &power) + power; }
+           KERNEL(read_moved_out_of_its_condition) {
+               local int cell;
+               int early = cell;
+               a[ID] = n < 0 ? early + 1 : 0;
+               if (LID == 5) cell = 1;
+           }
+           KERNEL(read_moved_out_of_its_loop) {
+               local int cell;
+               if (LID == 5) cell = 1;
+               int early = cell;
+               for (int i = 0; i < n; i++) if (b[i]) a[ID] += early;
+           }
+           KERNEL(volatile_flag_that_is_polled) {
+               volatile local int flag;
+               if (LID == 0) flag = 0;
+               SYNC;
+               if (LID == 0) flag = 1;
+               while (!flag) {}
+           }
+           KERNEL(base_inside_another_buffer) { global int *volatile before = a + 8; before[b - a - 8 + ID] = 1; }"),
+    );
+}
+
+#[test]
+fn launches_race_unless_they_are_ordered_or_apart() {
+    let source = CORPUS.to_owned()
+        + "KERNEL(low_half) { if (ID < 32) a[ID] = ID + 1; }
+           KERNEL(high_half) { if (ID >= 32) a[ID] = ID + 1; }
+           KERNEL(reader) { b[ID] = a[ID]; }";
     let program = build(&source, checking(Level::Full), true);
-    let kernels = program.executable().unwrap().kernels();
-    for kernel in &kernels[corpus().len()..] {
-        assert_eq!(run(&program, &kernel.name).0, [], "{}", kernel.name);
+    let cases = [
+        ("reader", 0, Some(FaultKind::LaunchRace)),
+        ("reader", 1, None),
+        ("high_half", 0, None),
+        ("low_half", 0, None),
+    ];
+    for (round, (second, before, expected)) in (1..).zip(cases) {
+        let (memory, number) = (Array::<i32>::zeroed(3 * BUFFER_BYTES), round * 1000);
+        let turn = |number, before| {
+            Some(Turn {
+                number,
+                before,
+                seen: 0,
+            })
+        };
+        assert_eq!(run_on(&memory, &program, "low_half", turn(number, 0)), []);
+        let faults = run_on(&memory, &program, second, turn(number + 1, before));
+        assert_eq!(faults.first().map(|fault| fault.kind), expected, "{second}");
+        assert!(
+            faults
+                .iter()
+                .all(|it| it.to_string().contains("in kernel low_half"))
+        );
     }
 }

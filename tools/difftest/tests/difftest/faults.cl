@@ -2,10 +2,12 @@
 // names the fault that checked mode has to report there.
 //
 // Each runs as 4 groups of 16. `a` and `b` are neighbouring buffers of n = 64 ints, `tile` and
-// `next` have 32, `freed` has been freed, and `host` was never given to the device.
+// `next` have 32, `freed` has been freed, and `host` was never given to the device. `fresh` has
+// never been written, and `fixed` is read-only.
 #define BUG(wrong, right) (MENDED ? (right) : (wrong))
 #define KERNEL(name) kernel void name(global int *a, global int *b, local int *tile, local int *next, \
-                                      global int *freed, global int *host, int n)
+                                      global int *freed, global int *host, int n, \
+                                      global int *fresh, global int *fixed)
 #define ID ((int)get_global_id(0))
 #define LID ((int)get_local_id(0))
 #define SYNC barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
@@ -208,4 +210,68 @@ KERNEL(barrier_in_a_loop_of_uneven_length) {
 }
 KERNEL(collective_under_a_varying_condition) {
     if (BUG(LID, n) > 3) a[ID] = work_group_reduce_add(ID); // divergent barrier
+}
+KERNEL(reduction_that_trusts_volatile) {
+    volatile local int sums[16];
+    sums[LID] = ID;
+    SYNC;
+    for (int span = 8; span > 0; span /= 2) {
+        if (LID < span) sums[LID] += sums[LID + span]; // data race
+        if (BUG(0, 1)) SYNC;
+    }
+}
+KERNEL(component_that_a_neighbour_writes_too) {
+    if (ID < 2) ((global int2 *)a)[BUG(0, ID)].y = ID + 1; // data race
+}
+KERNEL(racy_read_under_a_condition_that_holds) {
+    local int flag;
+    if (LID == 0) flag = 1;
+    int seen = flag; // data race
+    a[ID] = LID == BUG(1, 0) ? seen : 0;
+}
+KERNEL(sum_that_starts_unset) {
+    int sum;
+    if (BUG(0, 1)) sum = 0;
+    for (int i = 0; i < n; i++) sum += b[i];
+    a[ID] = sum; // uninitialised private memory
+}
+KERNEL(variable_set_in_one_arm) {
+    int limit;
+    if (ID < BUG(60, n)) limit = 5;
+    if (limit > 3) a[ID] = 1; // uninitialised private memory
+}
+KERNEL(private_element_never_set) {
+    int table[12];
+    for (int i = 0; i < BUG(11, 12); i++) table[i] = i;
+    a[ID] = table[ID % 12]; // uninitialised private memory
+}
+KERNEL(unset_field_copied_and_then_used) {
+    Record one, other;
+    one.key = 1;
+    if (BUG(0, 1)) one.value = 2;
+    other = one;
+    a[ID] = other.key + other.value; // uninitialised private memory
+}
+KERNEL(unset_component) {
+    float4 point;
+    point.xy = 1;
+    a[ID] = sin(BUG(point.z, point.y)); // uninitialised private memory
+}
+KERNEL(unset_value_passed_on_through_local_memory) {
+    tile[LID] = BUG(fresh, b)[ID] + 1;
+    SYNC;
+    a[ID] = tile[LID ^ 1] * 2; // uninitialised local memory
+}
+KERNEL(buffer_never_written) {
+    a[ID] = BUG(fresh, b)[ID]; // uninitialised global memory
+}
+KERNEL(index_from_a_buffer_half_written) {
+    if (BUG(ID % 2, 1)) fresh[ID] = ID;
+    a[ID] = b[fresh[ID]]; // uninitialised global memory
+}
+KERNEL(counter_never_cleared) {
+    atomic_inc(BUG(fresh, a)); // uninitialised global memory
+}
+KERNEL(write_to_a_read_only_buffer) {
+    BUG(fixed, a)[ID] = 1; // write to a read-only buffer
 }

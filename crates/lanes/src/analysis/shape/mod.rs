@@ -278,6 +278,7 @@ impl Shapes {
             (Op::Inside(_), Scope::Group { .. }) => (0..inst.args.len()).all(is_uniform),
             (_, Scope::Group { .. }) => false,
             (Op::Inside(_), _) => true,
+            (Op::Watch, _) => is_uniform(0) && is_uniform(4),
             (Op::Load(_), _) => is_uniform(0),
             (Op::SubGroup(Collective::Shuffle), _) => is_uniform(0) || is_uniform(1),
             (Op::SubGroup(Collective::Scan(Scan::Reduce, _)) | Op::Ballot, _) => true,

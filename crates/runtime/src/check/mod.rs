@@ -1,13 +1,19 @@
 //! Whether kernels are checked, and what was found: each fault once, and a summary at exit.
 
-use std::collections::BTreeSet;
+mod report;
+mod stack;
+pub mod turns;
+
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fs::File;
 use std::io::Write;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use ursa_exec::check::{Fault, FaultKind};
-use ursa_exec::readable_name;
+use ursa_exec::check::FaultKind;
+
+pub use report::Report;
+pub use stack::Stack;
 
 use crate::os::fork::Shared;
 use crate::os::settings::Variables;
@@ -17,11 +23,12 @@ use crate::os::{LazyLock, log};
 const EXIT_STATUS: i32 = 1;
 
 /// A kind of fault, its kernel, and its line or else its site.
-type Finding = (FaultKind, String, Result<String, u32>);
+pub type Finding = (FaultKind, String, Result<String, u32>);
 
 static ENABLED: AtomicBool = AtomicBool::new(false);
-static FINDINGS: Shared<BTreeSet<Finding>> =
-    Shared::with_reset(BTreeSet::new(), || FINDINGS.lock().clear());
+/// Each with its line for the command.
+static FINDINGS: Shared<BTreeMap<Finding, String>> =
+    Shared::with_reset(BTreeMap::new(), || FINDINGS.lock().clear());
 
 /// Where `ursa run` gathers the faults of all its processes; its `findings.rs` has the format.
 static GATHERED: LazyLock<Option<OsString>> =
@@ -37,8 +44,12 @@ fn tell_command(line: &str) -> bool {
     })
 }
 
-fn line((kind, kernel, place): &Finding) -> String {
-    format!("{:02}\t{kind}\t{kernel:?} {place:?}\n", *kind as u8)
+fn line((kind, kernel, place): &Finding, report: &Report) -> String {
+    let record = report.record();
+    format!(
+        "{:02}\t{kind}\t{kernel:?} {place:?}\t{record}\n",
+        *kind as u8
+    )
 }
 
 /// Whether some device checks its kernels. All memory is then tracked.
@@ -53,16 +64,21 @@ pub fn enable() {
     }
 }
 
-pub fn print_if_new(kernel: &str, fault: &Fault) {
-    let place = fault.culprit.line.clone().ok_or(fault.culprit.site);
-    let finding = (fault.kind, kernel.to_owned(), place);
-    if FINDINGS.lock().insert(finding.clone()) {
-        tell_command(&line(&finding));
-        log::print(format_args!(
-            "{} in kernel {}{fault}",
-            fault.kind,
-            readable_name(kernel)
-        ));
+/// Whether memory that is still allocated at exit is a fault.
+pub fn wants_leaks() -> bool {
+    is_enabled() && Variables::read().check.text().as_deref() == Some("leaks")
+}
+
+pub fn print_if_new(finding: Finding, report: impl FnOnce() -> Report) {
+    if FINDINGS.lock().contains_key(&finding) {
+        return;
+    }
+    // This takes long, and locks of its own.
+    let report = report();
+    let line = line(&finding, &report);
+    if FINDINGS.lock().insert(finding, line.clone()).is_none() {
+        tell_command(&line);
+        log::print(format_args!("{report}"));
     }
 }
 
@@ -73,8 +89,8 @@ pub fn conclude() {
     }
     let findings = std::mem::take(&mut *FINDINGS.lock());
     // Again, in case the process was short of descriptors. The command counts a line once.
-    if !tell_command(&findings.iter().map(line).collect::<String>()) {
-        let kinds: Vec<FaultKind> = findings.iter().map(|&(kind, ..)| kind).collect();
+    if !tell_command(&findings.values().cloned().collect::<String>()) {
+        let kinds: Vec<FaultKind> = findings.keys().map(|&(kind, ..)| kind).collect();
         let counts: Vec<String> = kinds
             .chunk_by(PartialEq::eq)
             .map(|same| format!("{} × {}", same.len(), same[0]))

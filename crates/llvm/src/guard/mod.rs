@@ -1,5 +1,7 @@
 //! The edits by which checked mode puts a guard around a use of memory.
 
+mod build;
+
 use llvm_sys::core::*;
 use llvm_sys::prelude::*;
 
