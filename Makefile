@@ -95,7 +95,7 @@ python-tools:
 # SYCL programs are built once, by Intel's compiler, and know nothing of Ursa.
 
 CLIENT_PROGRAMS := $(foreach level,O2 O0 g,features-$(level) image_scope_global-$(level)) extensions-O2 interop faults-g \
-	gpus-g
+	gpus-g debugged root_group-O2
 BENCH_PROGRAMS := kernels shapes
 
 client-programs: $(addprefix build/sycl/,$(CLIENT_PROGRAMS) $(BENCH_PROGRAMS) saxpy heat)
@@ -125,6 +125,9 @@ build/sycl/%-g: tests/clients/sycl/%.cpp | build/sycl
 
 build/sycl/interop: tests/clients/sycl/interop.cpp | build/sycl
 	$(ICPX) -O0 $< -o $@ -lOpenCL
+
+build/sycl/debugged: tests/clients/sycl/debugged.cpp | build/sycl
+	$(ICPX) -O0 -g $< -o $@
 
 build/sycl/heat: examples/mpi/heat.cpp | build/sycl
 	$(ICPX) -O2 -fp-model=precise $< -o $@ $$(mpicc --showme:compile) $$(mpicc --showme:link)

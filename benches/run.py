@@ -10,6 +10,7 @@ import chart
 import checks
 import compare
 import compile_time
+import offload
 import process
 from runtimes import (
     ROOT,
@@ -55,6 +56,8 @@ BENCHMARKS: list[Callable[[], None]] = [
     checks.check_cost,
     checks.oclgrind,
     apps.apps,
+    offload.openmp,
+    functions,
     dpnp,
     process.dpctl_tests,
 ]

@@ -104,6 +104,7 @@ fn execution(device: &Description, name: cl_device_info, info: &Info) -> Answer 
         CL_DEVICE_QUEUE_ON_HOST_PROPERTIES => info.value(queue::HOST_PROPERTIES),
         CL_DEVICE_PROFILING_TIMER_RESOLUTION => info.value(1_usize),
         CL_DEVICE_PREFERRED_INTEROP_USER_SYNC
+        | CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT
         | CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS => info.value(CL_TRUE),
         _ => return None,
     })
@@ -245,9 +246,7 @@ fn language(device: &Description, name: cl_device_info, info: &Info) -> Answer {
 
 fn absent(name: cl_device_info, info: &Info) -> Answer {
     Some(match name {
-        CL_DEVICE_ERROR_CORRECTION_SUPPORT
-        | CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT
-        | CL_DEVICE_PIPE_SUPPORT => info.value(CL_FALSE),
+        CL_DEVICE_ERROR_CORRECTION_SUPPORT | CL_DEVICE_PIPE_SUPPORT => info.value(CL_FALSE),
         CL_DEVICE_MAX_PIPE_ARGS
         | CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS
         | CL_DEVICE_PIPE_MAX_PACKET_SIZE

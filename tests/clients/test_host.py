@@ -49,4 +49,4 @@ def test_the_engine_exports_only_its_apis(run, root):
     listing = run("nm", "--dynamic", "--defined-only", root / "dist/lib/libursa.so.0").stdout
     names = [line.split()[-1] for line in listing.splitlines()]
     assert "urEnqueueKernelLaunch" in names
-    assert [name for name in names if not re.match("(ur|ursa|cl)[A-Z]", name)] == []
+    assert [name for name in names if not re.match("(ur|ursa|cl)[A-Z]|__jit_debug_", name)] == []

@@ -40,6 +40,28 @@ def test_pyopencls_own_loader_lists_one_platform(on_ursa, venv):
     assert on_ursa(venv("pyopencl") / "bin/python", "-c", script).stdout == "['Ursa']\n"
 
 
+REFUSED = """
+import pyopencl as cl
+source = '''kernel void plain(void) {}
+    kernel __attribute__((intel_reqd_sub_group_size(128))) void wide(void) {}'''
+program = cl._cl._Program(cl.create_some_context(False), source)
+program._build(b"", None)
+for name in ["wide", "plain", "wide"]:
+    try:
+        print(cl.Kernel(program, name).function_name)
+    except cl.Error as error:
+        print(error.code)
+"""
+
+
+def test_only_ursa_run_says_why_a_kernel_is_refused_and_once(on_ursa, venv):
+    command = venv("pyopencl") / "bin/python", "-c", REFUSED
+    told = on_ursa(*command)
+    assert told.stdout.split() == ["-47", "plain", "-47"]
+    assert re.fullmatch(r"ursa: clCreateKernel: `wide` cannot run: .* of 128, .*\n", told.stderr)
+    assert on_ursa("env", "-u", "URSA_LOG", *command).stderr == ""
+
+
 def test_the_example(on_ursa, root, venv, private_caches):
     script = venv("pyopencl") / "bin/python", root / "examples/opencl/squares.py"
     assert on_ursa(*script, env=private_caches).stdout == "[ 0  1  4  9 16 25] on Ursa\n"

@@ -78,7 +78,7 @@ TEST_F(Kernels, BadRangesAreRefusedAndEmptyOnesDoNothing) {
   };
   EXPECT_EQ(CL_INVALID_WORK_DIMENSION, enqueue(4, nullptr, &two));
   EXPECT_EQ(CL_INVALID_GLOBAL_OFFSET, enqueue(1, &far, &two));
-  EXPECT_EQ(CL_INVALID_WORK_GROUP_SIZE, launch(kernel, 3, 2));
+  EXPECT_EQ(CL_INVALID_WORK_GROUP_SIZE, launch(only_kernel(built(from_source("kernel void k() {}"))), 3, 2));
   EXPECT_OK(launch(kernel, 0));
   EXPECT_OK(enqueue(1, nullptr, nullptr));
   EXPECT_OK(enqueue(1, &two, &one));

@@ -18,6 +18,8 @@ pub struct Traits {
     pub may_wait: bool,
     /// It has a loop, or an unbounded chain of calls.
     pub has_loops: bool,
+    /// It is compiled for a debugger, and so for the reference executor.
+    pub is_debugged: bool,
 }
 
 impl Traits {
@@ -36,6 +38,7 @@ impl Traits {
             unbounded_stack: recurses || calls_pointers || instructions().any(Value::grows_stack),
             may_wait: calls_pointers || has_loops && polls,
             has_loops,
+            is_debugged: module.is_debugged(),
         }
     }
 }

@@ -33,6 +33,8 @@ pub struct Prepared<C> {
     pub is_ordered: bool,
     /// The kernel has a loop or recursion, so its time may depend on its arguments.
     pub has_loops: bool,
+    /// One thread runs all of it, in order, so that a debugger follows one work-item at a time.
+    pub(crate) is_serial: bool,
     /// It is as good as any for later launches of the same range and local memory.
     pub is_reusable: bool,
     pub(crate) code: C,
@@ -48,6 +50,7 @@ impl<C> Prepared<C> {
             may_wait: false,
             is_ordered: false,
             has_loops: false,
+            is_serial: false,
             is_reusable: false,
             code,
         }
@@ -61,6 +64,7 @@ impl<C> Prepared<C> {
             may_wait,
             is_ordered,
             has_loops,
+            is_serial,
             is_reusable,
             code,
         } = self;
@@ -71,6 +75,7 @@ impl<C> Prepared<C> {
             may_wait,
             is_ordered,
             has_loops,
+            is_serial,
             is_reusable,
             code: change(code),
         }

@@ -7,6 +7,7 @@
 mod attempt;
 pub mod cache;
 pub mod check;
+mod debugging;
 mod executable;
 mod fast;
 mod host;
@@ -20,6 +21,7 @@ mod reference;
 mod settings;
 mod source;
 
+pub use debugging::Debugging;
 pub use executable::Executable;
 pub use host::GridBarrier;
 pub use instance::Global;

@@ -19,6 +19,7 @@ pub struct NdRange {
 pub struct Geometry {
     pub global: [u64; 3],
     pub offset: [u64; 3],
+    /// As enqueued. Where it does not divide the global size, the last group is smaller.
     pub local: [u64; 3],
     pub groups: [u64; 3],
     pub dims: u32,
@@ -89,19 +90,31 @@ impl NdRange {
         if local.iter().product::<u64>() > kernel.max_group_size {
             return refuse(format!("is more than {} work-items", kernel.max_group_size));
         }
-        if (0..3).any(|d| self.global[d].checked_rem(local[d]) != Some(0)) {
-            return refuse(format!("does not divide the global size {:?}", self.global));
+        if local.contains(&0) {
+            return refuse("has a side of 0".into());
         }
         Ok(())
     }
 
-    /// Cuts a validated range into groups of `local`, which divides it.
+    /// Fails unless all the groups of a validated range have one size.
+    pub fn check_uniform(&self) -> Result<()> {
+        match self.local.filter(|&local| !self.cut(local).is_uniform()) {
+            None => Ok(()),
+            Some(local) => Err(Error::InvalidLocalSize(format!(
+                "{local:?} does not divide the global size {:?}, as it must before -cl-std=CL2.0 \
+                 and with -cl-uniform-work-group-size",
+                self.global
+            ))),
+        }
+    }
+
+    /// Cuts a validated range into groups of `local`.
     pub fn cut(&self, local: [u64; 3]) -> Geometry {
         Geometry {
             global: self.global,
             offset: self.offset,
             local,
-            groups: std::array::from_fn(|d| self.global[d] / local[d]),
+            groups: std::array::from_fn(|d| self.global[d].div_ceil(local[d])),
             dims: self.dims,
         }
     }
@@ -121,7 +134,28 @@ impl NdRange {
 }
 
 impl Geometry {
-    /// The work-items in one group.
+    /// Whether all groups have one size.
+    #[inline]
+    pub fn is_uniform(&self) -> bool {
+        (0..3).all(|d| self.groups[d].wrapping_mul(self.local[d]) == self.global[d])
+    }
+
+    /// The id of a group, from its number.
+    pub fn group_id(&self, number: u64) -> [u64; 3] {
+        let [width, height, _] = self.groups;
+        [
+            number % width,
+            number / width % height,
+            number / width / height,
+        ]
+    }
+
+    /// The local size of the group with this id.
+    pub fn local_size_of(&self, group: [u64; 3]) -> [u64; 3] {
+        std::array::from_fn(|d| self.local[d].min(self.global[d] - group[d] * self.local[d]))
+    }
+
+    /// The work-items in a whole group.
     pub fn group_size(&self) -> u64 {
         self.local.iter().product()
     }

@@ -11,6 +11,8 @@ use ursa_lanes::MAX_WIDTH;
 use ursa_llvm::Target;
 use ursa_os::settings::{Variable, Variables};
 
+use crate::Debugging;
+
 /// How programs are compiled. The default is the host's CPU, the fast path and no disk cache.
 #[derive(Clone, Debug, Default)]
 pub struct Settings {
@@ -22,6 +24,8 @@ pub struct Settings {
     pub executor: Executor,
     /// What is checked as they run (`URSA_CHECK`).
     pub check: Option<Level>,
+    /// Whether kernels with debug information are compiled for a debugger (`URSA_DEBUG`).
+    pub debugging: Option<Debugging>,
     /// The lane count that every vectorised kernel must use (`URSA_WIDTH`).
     pub width: Option<u32>,
     /// The strategy of [`Specialise::Always`], counted round and round from the first. For tests.
@@ -94,6 +98,7 @@ impl Settings {
                 None => Executor::Fast,
             },
             check: check(&variables.check)?,
+            debugging: Debugging::from_variables(&variables)?,
             width: width(&variables.width)?,
             rank: 0,
             specialise: Specialise::Auto,
@@ -111,16 +116,17 @@ impl Settings {
             device: self.device,
             target: self.target.clone(),
             check: self.check,
-            source_folder: None,
+            source_folder: self.debugging.as_ref().map(|it| it.source_folder.clone()),
             on_threads: ursa_os::thread::on_threads,
         }
     }
 
     /// The debug information that OpenCL C gets, whatever its options.
     pub(crate) fn least_detail(&self) -> Detail {
-        match self.is_checked() || self.explain.is_some() {
-            true => Detail::Lines,
-            false => Detail::None,
+        match &self.debugging {
+            Some(debugging) if debugging.is_forced || self.is_checked() => Detail::Full,
+            None if self.is_checked() || self.explain.is_some() => Detail::Lines,
+            _ => Detail::None,
         }
     }
 

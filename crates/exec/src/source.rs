@@ -52,6 +52,11 @@ impl Source {
     }
 
     #[inline]
+    pub fn needs_uniform_groups(&self) -> bool {
+        self.instance.shared.linked.needs_uniform_groups
+    }
+
+    #[inline]
     pub fn outline(&self, spare: &mut Spare) -> Result<&Outline> {
         if let Some(outline) = self.outline.get() {
             return Ok(outline);
@@ -108,10 +113,8 @@ impl Source {
 
     pub fn load(&self, object: &Object) -> Result<Image> {
         let mut image = self.instance.load(&object.bytes)?;
-        if self.settings().names_crashes {
-            let name = format!("kernel {}", readable_name(&self.info().name));
-            image.name_crashes(&object.bytes, name)?;
-        }
+        let name = || format!("kernel {}", readable_name(&self.info().name));
+        image.announce(object, self.settings().names_crashes.then(name))?;
         if self.settings().names_code
             && let Err(cause) = perf::name_code(image.span(), &readable_name(&self.info().name))
         {
@@ -130,7 +133,9 @@ impl Source {
     ) -> Result<String> {
         let mut text = format!("{}{purpose}: {report}", readable_name(&self.info().name));
         if listings.ir {
-            let _ = writeln!(text, "\n{}", self.scalar_ir(&mut None)?);
+            let mut ir = self.scalar_ir(&mut None)?;
+            ir.strip_debug_info();
+            let _ = writeln!(text, "\n{ir}");
         }
         if let Some(variant) = variant.filter(|_| listings.assembly && report.width.is_some()) {
             let assembly = ursa_compiler::fast::assembly(

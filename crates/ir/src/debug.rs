@@ -12,6 +12,9 @@ use crate::value::Quoted;
 /// whose variable is in local memory.
 pub const LOCAL_VARIABLES: &str = "ursa.local_variables";
 
+/// The named metadata of a module that is for a debugger. Its node has the folder for sources.
+pub const DEBUGGED: &str = "ursa.debugged";
+
 /// Files in such folders are the SYCL library's, not the user's.
 const LIBRARY_FOLDERS: [&str; 4] = [
     "/include/sycl/",
@@ -31,6 +34,13 @@ pub enum Detail {
     Lines,
     /// Also scopes, inlined calls, variables and types.
     Full,
+}
+
+/// A source that debug information names, and that is not yet on the disk.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct SourceFile {
+    pub path: Vec<u8>,
+    pub text: Vec<u8>,
 }
 
 pub fn is_users_file(path: &str) -> bool {

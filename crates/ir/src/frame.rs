@@ -15,10 +15,12 @@ pub enum Field {
     ScratchBytes,
     /// The coordinate of the group or item, in a dimension that no loop runs along.
     Fixed(usize),
+    /// Of the groups that this call runs.
     LocalSize(usize),
     NumGroups(usize),
     GlobalSize(usize),
     GlobalOffset(usize),
+    EnqueuedLocalSize(usize),
 }
 
 const SINGLES: [Field; 7] = [
@@ -30,12 +32,13 @@ const SINGLES: [Field; 7] = [
     Field::LocalBytes,
     Field::ScratchBytes,
 ];
-const TRIPLES: [fn(usize) -> Field; 5] = [
+const TRIPLES: [fn(usize) -> Field; 6] = [
     Field::Fixed,
     Field::LocalSize,
     Field::NumGroups,
     Field::GlobalSize,
     Field::GlobalOffset,
+    Field::EnqueuedLocalSize,
 ];
 const WORDS: usize = SINGLES.len() + 3 * TRIPLES.len();
 
@@ -55,6 +58,7 @@ impl Field {
             Field::NumGroups(dim) => 13 + dim,
             Field::GlobalSize(dim) => 16 + dim,
             Field::GlobalOffset(dim) => 19 + dim,
+            Field::EnqueuedLocalSize(dim) => 22 + dim,
         }
     }
 

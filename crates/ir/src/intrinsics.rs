@@ -64,7 +64,7 @@ name_parts! {
     RangeQuery {
         GlobalId = "global_id", LocalId = "local_id", GroupId = "group_id",
         LocalSize = "local_size", NumGroups = "num_groups", GlobalSize = "global_size",
-        GlobalOffset = "global_offset",
+        GlobalOffset = "global_offset", EnqueuedLocalSize = "enqueued_local_size",
     }
 }
 

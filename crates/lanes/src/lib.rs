@@ -33,6 +33,7 @@ use serde::{Deserialize, Serialize};
 use ursa_llvm::Module;
 
 use analysis::scalars::worth_specialising;
+pub use emit::{Cost, Costs};
 pub use import::Unsupported;
 pub use interleaved::MOST_INTERLEAVED;
 use kernel::Kernel;
@@ -129,7 +130,7 @@ pub enum WidthReason {
 }
 
 /// Counts of places in a work-group function.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Counts {
     pub barriers: u32,
     pub gathers: u32,
@@ -139,6 +140,8 @@ pub struct Counts {
     pub calls: u32,
     pub streaming_stores: u32,
     pub defers_atomics: bool,
+    /// Where in the source they are, if the kernel has debug information.
+    pub lines: Costs,
 }
 
 /// What the caller of a work-group function needs to know.

@@ -3,7 +3,7 @@
 //! It is linked in before LLVM's clean-up, which then folds whatever the variant knows.
 
 use ursa_ir::intrinsics::RangeQuery::{
-    self, GlobalId, GlobalOffset, GlobalSize, GroupId, LocalId, NumGroups,
+    self, EnqueuedLocalSize, GlobalId, GlobalOffset, GlobalSize, GroupId, LocalId, NumGroups,
 };
 use ursa_ir::intrinsics::{Intrinsic, SubGroupQuery};
 use ursa_ir::{Field, Type, Writer, emit};
@@ -38,7 +38,14 @@ pub fn prelude(module: &Module, variant: &Variant) -> String {
 /// Whether a kernel that calls the function `name` can tell one group from another.
 pub fn reveals_groups(name: &str) -> bool {
     const BLIND: [&str; 4] = ["global_", "work_dim", "address_space", "sub_group_max_size"];
-    const REVEALING: [&str; 5] = ["local_", "group", "num_", "sub_group", "barrier"];
+    const REVEALING: [&str; 6] = [
+        "local_",
+        "enqueued_",
+        "group",
+        "num_",
+        "sub_group",
+        "barrier",
+    ];
     name.strip_prefix("ursa.").is_some_and(|name| {
         !BLIND.iter().any(|stem| name.starts_with(stem))
             && REVEALING.iter().any(|stem| name.starts_with(stem))
@@ -214,8 +221,13 @@ impl Prelude<'_> {
             _ => limit - 1,
         };
         match (query, local, dim) {
-            (RangeQuery::LocalSize, LocalSize::Known(size), _) => Value::ulong(size[dim].into()),
-            (RangeQuery::LocalSize, LocalSize::Row, 1..) => Value::ulong(1),
+            (RangeQuery::LocalSize | EnqueuedLocalSize, LocalSize::Known(size), _) => {
+                Value::ulong(size[dim].into())
+            }
+            (RangeQuery::LocalSize | EnqueuedLocalSize, LocalSize::Row, 1..) => Value::ulong(1),
+            (EnqueuedLocalSize, ..) => {
+                self.field(Field::EnqueuedLocalSize(dim), 1, self.most_items() + 1)
+            }
             (RangeQuery::LocalSize, ..) => {
                 self.field(Field::LocalSize(dim), 1, self.most_items() + 1)
             }
@@ -225,9 +237,12 @@ impl Prelude<'_> {
             (NumGroups, ..) => self.field(Field::NumGroups(dim), 1, self.bound(most_groups + 1)),
             (GroupId, _, 0) => self.primitive("outer", 0, self.bound(most_groups)),
             (GroupId, ..) => self.field(Field::Fixed(dim), 0, self.bound(most_groups)),
-            (GlobalSize, ..) => out.binary(mul, get(NumGroups), get(RangeQuery::LocalSize)),
+            (GlobalSize, LocalSize::Known(_), _) => {
+                out.binary(mul, get(NumGroups), get(RangeQuery::LocalSize))
+            }
+            (GlobalSize, ..) => self.field(Field::GlobalSize(dim), 1, limit),
             (GlobalId, ..) => {
-                let parts = [GroupId, RangeQuery::LocalSize, LocalId, GlobalOffset];
+                let parts = [GroupId, EnqueuedLocalSize, LocalId, GlobalOffset];
                 let [group, size, local, offset] = parts.map(get);
                 let id = out.binary(add, out.binary(mul, group, size), local);
                 out.binary(add, id, offset)

@@ -53,6 +53,7 @@ pub enum Loops {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum LocalSize {
+    /// Of every group, so the launch is uniform.
     Known([u32; 3]),
     /// Any size along x, and 1 along y and z.
     Row,

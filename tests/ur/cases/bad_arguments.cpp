@@ -63,7 +63,8 @@ TEST(EveryFunction, ThatIsExportedIsInAHeader) {
   size_t api_functions = 0;
   for (char line[256]; fgets(line, sizeof line, exports);) {
     const std::string name = line;
-    if (name.rfind("ursa", 0) == 0 || name.rfind("cl", 0) == 0 || contains(name, "ProcAddrTable"))
+    if (name.rfind("ursa", 0) == 0 || name.rfind("cl", 0) == 0 || contains(name, "ProcAddrTable") ||
+        contains(name, "__jit_debug_"))
       continue;
     EXPECT_TRUE(contains(declared, line)) << name;
     ++api_functions;

@@ -70,7 +70,7 @@ TEST_F(Kernel, BadArgumentsAndRangesAreRefused) {
   FAILS(INVALID_KERNEL_ARGS, launch(kernel, 8, 4));
   OK(urKernelSetArgPointer(kernel, 0, nullptr, make_usm(Words(8))));
   FAILS(INVALID_WORK_GROUP_SIZE, launch(kernel, 8, 2));
-  FAILS(INVALID_WORK_GROUP_SIZE, launch(kernel, 6, 4));
+  OK(launch(kernel, 6, 4)); // The last group may be smaller.
   const size_t sizes[4] = {4, 1, 1, 1};
   for (uint32_t dimensions : {0, 4})
     FAILS(INVALID_WORK_DIMENSION, urEnqueueKernelLaunch(queue, kernel, dimensions, nullptr, sizes,

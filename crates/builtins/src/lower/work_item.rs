@@ -1,7 +1,7 @@
 //! A work-item's ids and sizes, and the memory that its pointers are in.
 
 use ursa_ir::intrinsics::{Intrinsic, RangeQuery, SubGroupQuery};
-use ursa_ir::{Value, Writer};
+use ursa_ir::{Type, Value, Writer};
 
 pub fn range(f: &Writer, query: RangeQuery, dimension: usize) -> Value<'static> {
     f.intrinsic(Intrinsic::Range(query), &[Value::uint(dimension as u32)])
@@ -21,8 +21,26 @@ pub fn local_linear_id(f: &Writer) -> Value<'static> {
 }
 
 pub fn group_size(f: &Writer) -> Value<'static> {
-    let [x, y, z] = ranges(f, RangeQuery::LocalSize);
+    volume(f, RangeQuery::LocalSize)
+}
+
+/// That of every group but those at the far edges of a non-uniform launch.
+pub fn enqueued_group_size(f: &Writer) -> Value<'static> {
+    volume(f, RangeQuery::EnqueuedLocalSize)
+}
+
+fn volume(f: &Writer, sides: RangeQuery) -> Value<'static> {
+    let [x, y, z] = ranges(f, sides);
     f.binary("mul", f.binary("mul", x, y), z)
+}
+
+pub fn enqueued_sub_groups(f: &Writer) -> Value<'static> {
+    let last = f.binary_with("sub", f.cast(enqueued_group_size(f), Type::UINT), 1);
+    f.binary_with(
+        "add",
+        f.binary("udiv", last, sub_group(f, SubGroupQuery::MaxSize)),
+        1,
+    )
 }
 
 /// A launch has at most 2^62 items, so nothing here wraps.

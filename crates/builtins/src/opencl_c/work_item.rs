@@ -8,7 +8,9 @@ use ursa_ir::{Type, Writer};
 use super::Call;
 use crate::Value;
 use crate::lower::clock;
-use crate::lower::work_item::{global_linear_id, is_in_space, local_linear_id, range, sub_group};
+use crate::lower::work_item::{
+    enqueued_sub_groups, global_linear_id, is_in_space, local_linear_id, range, sub_group,
+};
 
 pub(super) fn emit(f: &Writer, call: Call<'_>) -> Option<Value> {
     let only_in = |pointer, space| f.select(is_in_space(f, pointer, space), pointer, Value::NULL);
@@ -31,11 +33,7 @@ pub(super) fn emit(f: &Writer, call: Call<'_>) -> Option<Value> {
             "clock_read_hilo_device" | "clock_read_hilo_work_group" | "clock_read_hilo_sub_group",
             [],
         ) => clock::read(f, Type::UINT.with_lanes(2)),
-        // Work-groups are uniform, so the enqueued sizes are the actual ones.
-        (name, arguments) => {
-            let name = name.strip_prefix("get_")?.trim_start_matches("enqueued_");
-            query(f, name, arguments)?
-        }
+        (name, arguments) => query(f, name.strip_prefix("get_")?, arguments)?,
     })
 }
 
@@ -45,6 +43,7 @@ fn query(f: &Writer, name: &str, arguments: &[Value]) -> Option<Value> {
         ("local_linear_id", []) => local_linear_id(f),
         ("global_linear_id", []) => global_linear_id(f),
         ("max_sub_group_size", []) => sub_group(f, SubGroupQuery::MaxSize),
+        ("enqueued_num_sub_groups", []) => enqueued_sub_groups(f),
         (_, []) => sub_group(f, SubGroupQuery::from_name(name)?),
         (_, &[dimension]) => in_any_dimension(f, RangeQuery::from_name(name)?, dimension),
         _ => return None,
@@ -55,7 +54,10 @@ fn query(f: &Writer, name: &str, arguments: &[Value]) -> Option<Value> {
 fn in_any_dimension(f: &Writer, query: RangeQuery, dimension: Value) -> Value {
     let is_size = matches!(
         query,
-        RangeQuery::LocalSize | RangeQuery::GlobalSize | RangeQuery::NumGroups
+        RangeQuery::LocalSize
+            | RangeQuery::EnqueuedLocalSize
+            | RangeQuery::GlobalSize
+            | RangeQuery::NumGroups
     );
     (0..3).fold(f.int(Type::ULONG, is_size), |other, index| {
         let is_it = f.compare_with("eq", dimension, index as u32);

@@ -1,7 +1,7 @@
 //! The helpers that are inlined into checked code.
 
 use ursa_builtins::lower::work_item::{
-    global_linear_id, group_size, linear_id, local_linear_id, ranges,
+    enqueued_group_size, global_linear_id, linear_id, local_linear_id, ranges,
 };
 use ursa_ir::intrinsics::{Intrinsic, RangeQuery};
 use ursa_ir::{Value, Writer};
@@ -25,7 +25,7 @@ fn item(ir: &Writer, counts_by_groups: bool) -> Value<'static> {
     let group = linear_id(ir, RangeQuery::NumGroups, &ranges(ir, RangeQuery::GroupId));
     ir.binary(
         "add",
-        ir.binary("mul", group, group_size(ir)),
+        ir.binary("mul", group, enqueued_group_size(ir)),
         local_linear_id(ir),
     )
 }

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use ursa_ir::Result;
+use ursa_ir::debug::is_users_file;
 use ursa_ir::intrinsics::{HOST_GRID_BARRIER, LINE_PREFIX, Scope};
 use ursa_llvm::Operand::{Null, Number};
 use ursa_llvm::{Module, Target, Value};
@@ -20,13 +21,6 @@ use crate::traits::synchronises;
 
 /// A kernel with more would take longer to vectorise than it is likely to run.
 const MOST_VECTORISED_GUARDS: usize = 2000;
-/// Lines of files in such folders are the SYCL library's, not the user's.
-const LIBRARY_FOLDERS: [&str; 4] = [
-    "/include/sycl/",
-    "/include/CL/",
-    "/include/c++/",
-    "/libdevice/",
-];
 
 pub fn instrument(
     module: &mut Module,
@@ -53,7 +47,9 @@ pub fn instrument(
     }
     let guards = sites.all.iter().filter(|site| site.role == Role::Guard);
     sites.may_be_vectorised = is_inlined && guards.count() <= MOST_VECTORISED_GUARDS;
-    module.strip_debug_info();
+    if !module.is_debugged() {
+        module.strip_debug_info();
+    }
     module.erase_calls(LINE_PREFIX);
     module.erase_calls(unset::MARKER_PREFIX);
     origins::keep_maths_out(module, false);
@@ -215,8 +211,7 @@ fn with_lines(function: Value<'_>) -> Vec<(Value<'_>, Rc<str>)> {
                 .location()
                 .map(|at| format!("{}:{}", at.file, at.line))
         };
-        let is_users = |line: &String| !LIBRARY_FOLDERS.iter().any(|folder| line.contains(folder));
-        if let Some(line) = marked.or_else(recorded).filter(is_users) {
+        if let Some(line) = marked.or_else(recorded).filter(|it| is_users_file(it)) {
             last = line.into();
         }
         lines.push((instruction, last.clone()));

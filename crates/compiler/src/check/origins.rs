@@ -33,8 +33,10 @@ pub fn checked_functions(module: &Module) -> impl Iterator<Item = Value<'_>> {
 
 pub fn is_checked(function: Value) -> bool {
     let is_rare = function.has_flag("cold") && function.has_flag("memory");
-    !(function.is_declaration() || is_rare || is_maths(function))
-        && !function.name().starts_with(HELPER_PREFIX)
+    !(function.is_declaration()
+        || is_rare
+        || is_maths(function)
+        || function.name().starts_with(HELPER_PREFIX))
 }
 
 /// A function of the built-in library whose result depends on its operands alone.

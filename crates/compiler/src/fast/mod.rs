@@ -7,7 +7,7 @@ mod wraps;
 
 use serde::{Deserialize, Serialize};
 use ursa_ir::Result;
-use ursa_lanes::{Declined, Loops, Metadata, Strategy, Tactics, Variant, Vectorised};
+use ursa_lanes::{Cost, Declined, Loops, Metadata, Strategy, Tactics, Variant, Vectorised};
 use ursa_llvm::{Effort, Module, Object, Target};
 
 use crate::byte_dot;
@@ -105,7 +105,7 @@ fn finish(
 }
 
 fn describe(vectorised: &Vectorised) -> Vec<String> {
-    let (metadata, counts) = (&vectorised.metadata, vectorised.counts);
+    let (metadata, counts) = (&vectorised.metadata, &vectorised.counts);
     let strategy @ Strategy { width, tactics, .. } = metadata.strategy;
     let places = [
         (counts.gathers, "Loads that gather their lanes"),
@@ -124,6 +124,14 @@ fn describe(vectorised: &Vectorised) -> Vec<String> {
         sentences.push("The code is plain: optimising it would take too long.".into());
     }
     sentences.extend(counted.map(|(count, what)| format!("{what}: {count}.")));
+    sentences.extend(counts.lines.iter().map(|((file, line), costs)| {
+        let costs = Vec::from_iter(costs.iter().map(Cost::to_string)).join(", ");
+        // A program's own OpenCL C has no file.
+        match file.starts_with('<') {
+            true => format!("Line {line}: {costs}."),
+            false => format!("{file}:{line}: {costs}."),
+        }
+    }));
     if counts.defers_atomics {
         sentences.push("Each thread adds up its atomic updates before it makes them.".into());
     }

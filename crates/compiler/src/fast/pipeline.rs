@@ -8,6 +8,7 @@ use crate::rounding;
 use crate::traits::Traits;
 use crate::weight::Weight;
 use ursa_ir::Result;
+use ursa_ir::debug::attach_lines;
 use ursa_ir::intrinsics::{Intrinsic, Scope};
 use ursa_llvm::{Effort, Module, Target, Value};
 
@@ -186,7 +187,7 @@ pub fn finish(
     // Host arrays often break the promise of a vector's alignment.
     let outlined = module.functions().filter(|it| it.name() != KERNEL);
     (outlined.flat_map(Value::instructions)).for_each(Value::forget_alignment);
-    module.append(&vectorised.text)?;
+    module.append(&attach_lines(vectorised.text.clone()))?;
     module.discard(KERNEL);
     let is_scalar = vectorised.metadata.strategy.width == 1;
     let is_plain = matches!(vectorised.reason, WidthReason::Length | WidthReason::Tangle);

@@ -75,6 +75,11 @@ impl Linked {
             ))?;
         }
         self.hide_all_but(&module, symbol, export);
+        if let Some(folder) = &self.config.source_folder
+            && module.has_debug_info()
+        {
+            module.begin_debugging(export, folder.as_os_str().as_encoded_bytes())?;
+        }
         if synchronises(&module) {
             // `restrict` speaks for one work-item. LLVM would take it that no other writes through
             // the same pointer during a barrier.

@@ -6,8 +6,9 @@ use std::sync::Arc;
 use ursa_ir::{Export, Function, Import, Linkage, Refusals, Root, Variable};
 
 use crate::config::Config;
-use crate::front::Unit;
+use crate::front::{Format, Input, Unit};
 use ursa_ir::{Error, KernelInfo, Result, limits};
+use ursa_opencl_c::options::{Options, Step};
 
 /// An entry in one of the lists of a unit's interface.
 #[derive(Clone, Copy, Debug)]
@@ -85,6 +86,8 @@ pub struct Linked {
     pub imported_local_bytes: u64,
     /// Whether each name that nothing defines is a function's or a variable's.
     pub undefined: BTreeMap<String, &'static str>,
+    /// Whether a local size must divide the global size, as the language or options of any unit say.
+    pub needs_uniform_groups: bool,
     /// What the tables lack because it cannot run.
     pub refusals: Refusals,
     /// For each unit, the definitions that give way to another unit's: their names in its
@@ -108,6 +111,7 @@ impl Linked {
             variables: Table::default(),
             imported_local_bytes: 0,
             undefined: BTreeMap::new(),
+            needs_uniform_groups: units.iter().any(|unit| needs_uniform_groups(&unit.input)),
             refusals: Refusals::default(),
             replaced: Vec::new(),
         };
@@ -278,6 +282,12 @@ impl Linked {
     pub fn all_variables(&self) -> impl Iterator<Item = &Variable> {
         (0..self.variables.places.len()).map(|number| self.variable(number))
     }
+}
+
+fn needs_uniform_groups(input: &Input) -> bool {
+    let options = Options::parse(&input.options, Step::Compile).unwrap_or_default();
+    let is_opencl_c_1 = options.standard.is_none_or(|it| it.starts_with("CL1."));
+    input.format == Format::Bitcode && is_opencl_c_1 || options.has("-cl-uniform-work-group-size")
 }
 
 /// Where local variables may start after so many bytes of others.

@@ -1,6 +1,7 @@
 //! Prepares scalar IR for the reference executor, and compiles it.
 
 mod calls;
+mod debug;
 mod depth;
 
 use std::collections::{HashMap, HashSet};
@@ -11,6 +12,7 @@ use ursa_ir::intrinsics::{Intrinsic, Scope};
 use crate::byte_dot;
 use crate::weight::Weight;
 pub use calls::{CHECK, ENTER, LEAVE, MEET, Operation, POLL};
+pub use debug::WANTS_STOP;
 use ursa_ir::graph::closure;
 use ursa_ir::graph::order::{self, Part};
 use ursa_ir::{Result, Type, Writer};
@@ -27,8 +29,19 @@ const OPTIMISED: Weight = Weight {
 };
 
 /// Compiles a verified module. Its ids stay calls of the intrinsics, which the loader binds. As
-/// an oracle it is not optimised.
-pub fn compile(mut module: Module, target: &Target, is_oracle: bool) -> Result<Object> {
+/// an oracle or for a debugger it is not optimised.
+pub fn compile(module: Module, target: &Target, is_oracle: bool) -> Result<Object> {
+    if !module.is_debugged() {
+        return generate(module, target, is_oracle);
+    }
+    let (module, sources) = debug::prepare(module, target);
+    Ok(Object {
+        sources: Some(sources),
+        ..generate(module, target, true)?
+    })
+}
+
+fn generate(mut module: Module, target: &Target, is_oracle: bool) -> Result<Object> {
     byte_dot::define(&mut module, "", Unit::Portable)?;
     let names = module.undefined_functions();
     let intrinsics = names.iter().filter_map(|name| Intrinsic::from_name(name));

@@ -162,6 +162,7 @@ impl Reporter<'_> {
                 Ok(stack) => corosensei::on_stack(stack, tell),
                 Err(_) => tell(),
             }
+            crate::load::debugger::stop_in_kernel();
         }
     }
 
@@ -183,17 +184,21 @@ impl Roll {
         let Geometry {
             global,
             local,
-            groups,
             offset,
             dims,
+            ..
         } = self.geometry;
         let size = self.geometry.group_size();
+        let group = self.geometry.group_id(item / size);
         let id = |d: usize| {
             let coordinate = |linear: u64, shape: [u64; 3]| {
                 linear / shape[..d].iter().product::<u64>() % shape[d]
             };
             match self.counts_by_groups {
-                true => coordinate(item / size, groups) * local[d] + coordinate(item % size, local),
+                true => {
+                    group[d] * local[d]
+                        + coordinate(item % size, self.geometry.local_size_of(group))
+                }
                 false => coordinate(item, global),
             }
         };

@@ -134,7 +134,11 @@ impl Session<'_> {
     #[cold]
     fn report_divergence(&self, first_item: u64) {
         let site = |seat: &Cell<u32>| (seat.get() as usize).checked_sub(1);
-        let mut items = (first_item..).zip(self.waiting[1].iter().map(site));
+        // A group at the edge of a non-uniform launch leaves its last seats empty.
+        let geometry = &self.reporter.inspection.roll.geometry;
+        let group = geometry.group_id(first_item / geometry.group_size());
+        let end = first_item + geometry.local_size_of(group).iter().product::<u64>();
+        let mut items = (first_item..end).zip(self.waiting[1].iter().map(site));
         if let Some((item, Some(site))) = items.clone().find(|(_, site)| site.is_some())
             && let Some((other, elsewhere)) = items.find(|&(_, other)| other != Some(site))
         {

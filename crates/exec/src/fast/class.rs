@@ -78,7 +78,11 @@ impl Class {
                 longest: length.min(MAX_WIDTH.into()).next_power_of_two() as u32,
                 packed: walk.packed(geometry),
             },
-            Walk::Groups => Loops::Groups(LocalSize::Known(geometry.local.map(|side| side as u32))),
+            Walk::Groups => Loops::Groups(match geometry.local {
+                size if geometry.is_uniform() => LocalSize::Known(size.map(|side| side as u32)),
+                [_, 1, 1] => LocalSize::Row,
+                _ => LocalSize::Any,
+            }),
         };
         Class {
             loops,
@@ -89,10 +93,12 @@ impl Class {
 
     /// Whether code for this class is right for the launch, however slow.
     pub fn admits(&self, geometry: &Geometry) -> bool {
+        let has_only =
+            |size: [u32; 3]| geometry.local == size.map(u64::from) && geometry.is_uniform();
         let loops_fit = match self.loops {
             Loops::Groups(LocalSize::Any) => true,
             Loops::Groups(LocalSize::Row) => geometry.local[1..] == [1, 1],
-            Loops::Groups(LocalSize::Known(size)) => geometry.local == size.map(u64::from),
+            Loops::Groups(LocalSize::Known(size)) => has_only(size),
             Loops::Flat {
                 order,
                 multiple,
@@ -102,7 +108,7 @@ impl Class {
                 let length = geometry.global[order[0]];
                 length.is_multiple_of(multiple.into())
                     && (longest == MAX_WIDTH || length <= longest.into())
-                    && packed.is_none_or(|size| geometry.local == size.map(u64::from))
+                    && packed.is_none_or(has_only)
             }
         };
         loops_fit && self.ids.admits(geometry.global, geometry.offset)

@@ -250,11 +250,10 @@ impl Code {
         let state = state.wrapping_add(state.align_offset(self.metadata.state.align as usize));
         let mut frame = Frame::default();
         frame.set(Field::WorkDim, geometry.dims.into());
-        frame.set(Field::ItemEnd, geometry.group_size());
         frame.set(Field::LocalBytes, local_bytes);
         frame.set(Field::ScratchBytes, scratch_bytes - 2 * MARGIN);
         for dim in 0..3 {
-            frame.set(Field::LocalSize(dim), geometry.local[dim]);
+            frame.set(Field::EnqueuedLocalSize(dim), geometry.local[dim]);
             frame.set(Field::NumGroups(dim), geometry.groups[dim]);
             frame.set(Field::GlobalSize(dim), geometry.global[dim]);
             frame.set(Field::GlobalOffset(dim), geometry.offset[dim]);

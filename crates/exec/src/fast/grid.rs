@@ -98,26 +98,37 @@ impl Grid {
         let order = self.flat_order().unwrap_or([0, 1, 2]);
         let ([columns, rows, _], stride) = (order.map(|dim| geometry.groups[dim]), self.stride);
         let [length, height, depth] = order.map(|dim| geometry.local[dim]);
+        // The last group along each dimension may be cut short.
+        let ends = order.map(|dim| geometry.global[dim]);
         while !units.is_empty() {
             let (left, line) = (units.end - units.start, units.start / stride);
             let (x, y, z) = (units.start % stride, line % rows, line / rows);
             let end = columns.min(x + left);
             let mut down = 1;
             if self.order.is_none() {
-                frame.set(Field::OuterFirst, x);
-                frame.set(Field::OuterEnd, end);
                 frame.set(Field::Fixed(1), y);
                 frame.set(Field::Fixed(2), z);
-                run(frame);
+                let short = if end * length > ends[0] { end - 1 } else { end };
+                for groups in [x..short, short..end]
+                    .into_iter()
+                    .filter(|it| !it.is_empty())
+                {
+                    let size = geometry.local_size_of([groups.start, y, z]);
+                    (0..3).for_each(|dim| frame.set(Field::LocalSize(dim), size[dim]));
+                    frame.set(Field::ItemEnd, size.iter().product());
+                    frame.set(Field::OuterFirst, groups.start);
+                    frame.set(Field::OuterEnd, groups.end);
+                    run(frame);
+                }
             } else if x < end {
                 if x == 0 && left >= stride + columns {
                     down = ((left - columns) / stride + 1).min(rows - y);
                 }
                 frame.set(Field::ItemFirst, x * length);
-                frame.set(Field::ItemEnd, end * length);
+                frame.set(Field::ItemEnd, ends[0].min(end * length));
                 frame.set(Field::OuterFirst, y * height);
-                frame.set(Field::OuterEnd, (y + down) * height);
-                for plane in z * depth..(z + 1) * depth {
+                frame.set(Field::OuterEnd, ends[1].min((y + down) * height));
+                for plane in z * depth..ends[2].min((z + 1) * depth) {
                     frame.set(Field::Fixed(order[2]), plane);
                     run(frame);
                 }
@@ -149,7 +160,9 @@ pub fn suits_flat_code(request: &Request) -> bool {
 /// Whether groups that share nothing are too small for lanes of their own, and many.
 pub fn suits_packing(request: &Request) -> bool {
     let items = request.range.global.iter().product::<u64>();
-    let is_small = |local: [u64; 3]| local.iter().product::<u64>() <= LARGEST_PACKED;
+    let is_small = |local: [u64; 3]| {
+        local.iter().product::<u64>() <= LARGEST_PACKED && request.range.cut(local).is_uniform()
+    };
     request.range.local.is_some_and(is_small)
         && items >= PACKED_ITEMS_PER_THREAD * request.threads as u64
 }
@@ -183,7 +196,9 @@ mod tests {
         for _ in 0..500 {
             let local = [random.u64(1..13), random.u64(1..3), random.u64(1..3)];
             let groups = [random.u64(1..90), random.u64(1..12), random.u64(1..3)];
-            let global: Vec<_> = (0..3).map(|dim| local[dim] * groups[dim]).collect();
+            let global: Vec<_> = (0..3)
+                .map(|dim| local[dim] * groups[dim] - random.u64(..local[dim]))
+                .collect();
             let geometry = NdRange::new(&global, None).cut(local);
             let grid = Grid::new(&Class::general(&geometry, Walk::Flat), &geometry, 2, true);
             let (order, width) = (geometry.order(), 1 << random.u32(..7));

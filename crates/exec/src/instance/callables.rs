@@ -112,9 +112,8 @@ impl Instance {
         synchronises.fetch_or(traits.synchronises, Ordering::Release);
         polls.fetch_or(traits.polls, Ordering::Release);
         let mut image = Image::load(&object.bytes, |name| self.bind(name, &mut function_address))?;
-        if settings.names_crashes {
-            image.name_crashes(&object.bytes, format!("device function {name}"))?;
-        }
+        let name = || format!("device function {name}");
+        image.announce(&object, settings.names_crashes.then(name))?;
         Ok(image)
     }
 }

@@ -43,7 +43,10 @@ impl Kernel {
     fn outcome(&self, launch: &Launch) -> Result<(Report, Option<Variant>)> {
         let (source, fast) = (&self.0.source, self.0.fast.get());
         let (Code::Fast(dispatch), Some(fast)) = (&launch.code, fast) else {
-            let facts = vec!["The settings, or the number of its checks, ask for that.".into()];
+            let facts = vec![match source.outline(&mut None)?.traits.is_debugged {
+                true => "It is compiled for a debugger.".into(),
+                false => "The settings, or the number of its checks, ask for that.".into(),
+            }];
             let refusal = fast.and_then(|fast| fast.refusal()).cloned();
             return Ok((refusal.unwrap_or(Report { width: None, facts }), None));
         };

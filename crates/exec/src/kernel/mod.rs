@@ -99,6 +99,9 @@ impl Kernel {
     fn check_and_choose(&self, mut request: Request) -> Result<Launch> {
         let (info, device) = (self.info(), self.0.source.settings().device);
         request.range = request.range.validate(info, device)?;
+        if self.0.source.needs_uniform_groups() {
+            request.range.check_uniform()?;
+        }
         request.local_bytes = request.local_bytes.max(info.local_bytes);
         request.threads = request.threads.max(1);
         let (needed, limit) = (request.local_bytes, device.local_bytes);
@@ -133,7 +136,9 @@ impl Kernel {
         let has_few_checks =
             (outline.checked.as_ref()).is_none_or(|checked| checked.sites.may_be_vectorised);
         let fast = match source.settings().executor {
-            Executor::Fast if has_few_checks => fast.prepare(outline, request, spare)?,
+            Executor::Fast if has_few_checks && !outline.traits.is_debugged => {
+                fast.prepare(outline, request, spare)?
+            }
             _ => None,
         };
         let mut launch = match fast {
@@ -143,6 +148,7 @@ impl Kernel {
                 .map(Code::Reference),
         };
         (launch.may_wait, launch.has_loops) = (outline.traits.may_wait, outline.traits.has_loops);
+        launch.is_serial = outline.traits.is_debugged && !launch.may_wait;
         Ok(launch)
     }
 }

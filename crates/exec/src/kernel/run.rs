@@ -46,6 +46,7 @@ impl Launch {
         match &self.code {
             // SAFETY: as the caller promises.
             Code::Fast(dispatch) => unsafe { dispatch.grain(&self.geometry, args) },
+            _ if self.is_serial => self.units.next_power_of_two(),
             _ => 1,
         }
     }

@@ -7,6 +7,7 @@
 #[cfg_attr(target_arch = "aarch64", path = "aarch64.rs")]
 mod arch;
 mod crash;
+pub mod debugger;
 mod executable;
 mod lines;
 pub mod perf;
@@ -19,6 +20,7 @@ use object::read::elf::{ElfFile64, ElfSection64, SectionHeader};
 use object::{NativeEndian, Object, ObjectSection, ObjectSymbol};
 use object::{RelocationFlags, RelocationTarget, SectionIndex};
 
+use ursa_compiler::reference::WANTS_STOP;
 use ursa_ir::{Error, Result};
 use ursa_os::{Mapping, page_size};
 
@@ -33,8 +35,9 @@ const IMAGE_BYTES: u64 = 1 << 29;
 #[derive(Debug)]
 pub struct Image {
     symbols: HashMap<String, usize>,
-    /// It ends before the memory is given up.
+    /// These two end before the memory is given up.
     watch: Option<crash::Watch>,
+    registration: Option<debugger::Registration>,
     memory: Mapping,
 }
 
@@ -69,6 +72,7 @@ impl Image {
                 .and_then(|index| layout.sections.get(&index));
             let address = match section {
                 Some(offset) => (base + offset).wrapping_add(symbol.address() as usize),
+                None if name == WANTS_STOP => debugger::wants_stop as *const () as usize,
                 None if symbol.is_undefined() => bind(name)?,
                 None => continue,
             };
@@ -85,25 +89,38 @@ impl Image {
         Ok(Self {
             symbols,
             watch: None,
+            registration: None,
             memory,
         })
     }
 
-    /// Has a fault in this code reported under `name`. `object` is what it was loaded from.
-    pub fn name_crashes(&mut self, object: &[u8], name: String) -> Result<()> {
-        let file = File::parse(object).map_err(failure)?;
-        let lines = lines::Lines::read(&file, &self.sections(&file)?);
-        let watch = crash::Watch::new(self.span(), name, lines.unwrap_or_default());
-        self.watch = Some(watch);
-        Ok(())
-    }
-
-    /// The address of each section that was loaded from `file`.
-    fn sections(&self, file: &File) -> Result<HashMap<SectionIndex, usize>> {
-        let mut layout = Layout::of(file)?;
+    /// Tells a debugger of the code, if it is for one, and has a fault in it reported, if it is given
+    /// a `name`. `object` is what it was loaded from.
+    pub fn announce(&mut self, object: &ursa_llvm::Object, name: Option<String>) -> Result<()> {
+        if name.is_none() && object.sources.is_none() {
+            return Ok(());
+        }
+        let file = File::parse(&*object.bytes).map_err(failure)?;
+        let mut layout = Layout::of(&file)?;
         let base = self.memory.address().next_multiple_of(layout.align);
         (layout.sections.values_mut()).for_each(|offset| *offset += base);
-        Ok(layout.sections)
+        self.watch = name.map(|name| {
+            let lines = lines::Lines::read(&file, &layout.sections);
+            crash::Watch::new(self.span(), name, lines.unwrap_or_default())
+        });
+        let Some(sources) = &object.sources else {
+            return Ok(());
+        };
+        if let Err(cause) = sources.iter().try_for_each(debugger::write_source) {
+            ursa_os::log::print(format_args!(
+                "cannot write a source for the debugger: {cause}"
+            ));
+        }
+        // SAFETY: each symbol has a slot in the image.
+        let import = |symbol| unsafe { ((base + layout.slots) as *const usize).add(symbol).read() };
+        let loaded = debugger::as_loaded(&file, &layout.sections, import);
+        self.registration = loaded.map(debugger::Registration::new);
+        Ok(())
     }
 
     /// The address of a symbol that the object exports. It is valid while the image lives.

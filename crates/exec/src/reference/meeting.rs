@@ -62,7 +62,9 @@ struct Lane<'a> {
 /// # Safety
 /// As for [`Worker::run_item`], and there is a stack for each item of a group.
 pub unsafe fn run_groups(worker: &Worker, stacks: &Placed, groups: Range<u64>) {
-    let contexts: Vec<_> = (0..worker.group_size).map(|_| Context::default()).collect();
+    let contexts: Vec<_> = (0..worker.geometry.group_size())
+        .map(|_| Context::default())
+        .collect();
     let mut lanes = Vec::with_capacity(contexts.len());
     let mut arrivals = Vec::with_capacity(contexts.len());
     let outer = CURRENT.get();

@@ -16,7 +16,6 @@ pub type Entry = unsafe extern "C" fn(args: *const u8);
 pub struct Worker {
     pub geometry: Geometry,
     pub sub_group_size: u32,
-    pub group_size: u32,
     /// An item's recursion has used up its stack, so the work is being given up.
     pub has_overflowed: Cell<bool>,
     entry: Entry,
@@ -24,6 +23,7 @@ pub struct Worker {
     local: Range<usize>,
     private: Range<usize>,
     group_id: Cell<[u64; 3]>,
+    local_size: Cell<[u64; 3]>,
     item: Cell<Item>,
 }
 
@@ -48,13 +48,13 @@ impl Worker {
         Self {
             geometry: *geometry,
             sub_group_size: dispatch.sub_group_size,
-            group_size: geometry.group_size() as u32,
             has_overflowed: Cell::new(false),
             entry: dispatch.entry,
             args,
             local: local as usize..local as usize + dispatch.local_bytes,
             private,
             group_id: Cell::default(),
+            local_size: Cell::default(),
             item: Cell::default(),
         }
     }
@@ -65,9 +65,9 @@ impl Worker {
         CURRENT.set(outer);
     }
 
-    /// The items of a group, in the order of their linear ids.
+    /// The items of the selected group, in the order of their linear ids.
     pub fn items(&self) -> impl Iterator<Item = Item> + use<> {
-        let [width, height, _] = self.geometry.local;
+        let [width, height, _] = self.local_size.get();
         let step = move |&Item {
                              local_id: [x, y, z],
                              linear_id,
@@ -82,16 +82,13 @@ impl Worker {
                 linear_id: linear_id + 1,
             })
         };
-        std::iter::successors(Some(Item::default()), step).take(self.group_size as usize)
+        std::iter::successors(Some(Item::default()), step).take(self.group_size() as usize)
     }
 
     pub fn select_group(&self, linear: u64) {
-        let [width, height, _] = self.geometry.groups;
-        self.group_id.set([
-            linear % width,
-            linear / width % height,
-            linear / width / height,
-        ]);
+        let id = self.geometry.group_id(linear);
+        self.group_id.set(id);
+        self.local_size.set(self.geometry.local_size_of(id));
     }
 
     pub fn select_item(&self, item: Item) {
@@ -123,6 +120,10 @@ impl Worker {
     fn global_id(&self, d: usize) -> u64 {
         let first = self.geometry.offset[d] + self.group_id.get()[d] * self.geometry.local[d];
         first + self.item.get().local_id[d]
+    }
+
+    fn group_size(&self) -> u32 {
+        self.local_size.get().iter().product::<u64>() as u32
     }
 
     fn sub_group_id(&self) -> u32 {
@@ -178,7 +179,8 @@ fn range_query(query: RangeQuery) -> usize {
         GlobalId => query!(|w, d: u32| -> u64, w.global_id(d as usize), else 0),
         LocalId => query!(|w, d: u32| -> u64, w.item.get().local_id[d as usize], else 0),
         GroupId => query!(|w, d: u32| -> u64, w.group_id.get()[d as usize], else 0),
-        LocalSize => query!(|w, d: u32| -> u64, w.geometry.local[d as usize], else 1),
+        LocalSize => query!(|w, d: u32| -> u64, w.local_size.get()[d as usize], else 1),
+        EnqueuedLocalSize => query!(|w, d: u32| -> u64, w.geometry.local[d as usize], else 1),
         NumGroups => query!(|w, d: u32| -> u64, w.geometry.groups[d as usize], else 1),
         GlobalSize => query!(|w, d: u32| -> u64, w.geometry.global[d as usize], else 1),
         GlobalOffset => query!(|w, d: u32| -> u64, w.geometry.offset[d as usize], else 0),
@@ -191,12 +193,12 @@ fn sub_group_query(query: SubGroupQuery) -> usize {
         MaxSize => query!(|w| -> u32, w.sub_group_size, else limits::DEFAULT_SUB_GROUP_SIZE),
         Size => query!(
             |w| -> u32,
-            w.sub_group_size.min(w.group_size - w.sub_group_id() * w.sub_group_size),
+            w.sub_group_size.min(w.group_size() - w.sub_group_id() * w.sub_group_size),
             else 1
         ),
         Id => query!(|w| -> u32, w.sub_group_id(), else 0),
         LocalId => query!(|w| -> u32, w.item.get().linear_id % w.sub_group_size, else 0),
-        Count => query!(|w| -> u32, w.group_size.div_ceil(w.sub_group_size), else 1),
+        Count => query!(|w| -> u32, w.group_size().div_ceil(w.sub_group_size), else 1),
     }
 }
 

@@ -3,6 +3,7 @@
 mod builtins;
 mod cache;
 mod crashes;
+mod debugging;
 mod dialects;
 mod executor;
 mod fast;

@@ -7,7 +7,7 @@ use super::memory::Memory;
 use super::values::{Values, guards};
 use super::writer::{LEFT_SCALAR, Label, Reg, UNROLLED, Variable, Writer, boolean};
 use super::yields::Rounds;
-use super::{barriers, calls, checks, collectives};
+use super::{barriers, calls, checks, collectives, lines};
 use crate::Tactics;
 use crate::analysis::cfg::{Cfg, Node};
 use crate::analysis::regions::Region;
@@ -66,7 +66,7 @@ pub fn chunk(
                 None => v.out.jump(lockstep.labels[0]),
             }
             // The places in the kernel are counted in the masked copy.
-            let mut counts = v.counts;
+            let mut counts = v.counts.clone();
             lockstep.nodes(v, memory, None);
             counts.streaming_stores = v.counts.streaming_stores;
             v.counts = counts;
@@ -160,7 +160,7 @@ impl<'a> Walk<'a> {
             v.out.set(&is_busy, &boolean(true));
         }
         for &value in &self.cfg.block(v.function, node).body {
-            instruction(v, memory, value);
+            lines::instruction(v, value, |v| instruction(v, memory, value));
             if v.function[value].op.has_effect() {
                 v.place.loaded_from.clear();
             }
@@ -201,6 +201,7 @@ impl<'a> Walk<'a> {
             Terminator::Barrier(next, _) => barriers::arrive(v, next),
             Terminator::Jump(_) => return self.take_edge(v, node, targets[0]),
             Terminator::Branch(condition, _) if self.schedule.divergent[node] => {
+                lines::divergent_branch(v, self.cfg, node);
                 let yes = v.vector(condition);
                 let no = v.out.with_int("xor", &yes, -1);
                 for (condition, &target) in [yes, no].iter().zip(targets) {

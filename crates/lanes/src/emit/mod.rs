@@ -19,6 +19,7 @@ mod collectives;
 mod control;
 mod division;
 mod lanewise;
+mod lines;
 mod loops;
 mod masks;
 mod memory;
@@ -31,6 +32,7 @@ mod yields;
 
 use crate::plan::Plan;
 use crate::{Counts, RUN};
+pub use lines::{Cost, Costs};
 use memory::{Memory, Prefetcher};
 use values::Values;
 
@@ -43,6 +45,7 @@ const REGIONS_PER_FUNCTION: usize = 24;
 /// The definition of [`RUN`], and a count of what in it is slow.
 pub fn work_group_function(plan: &Plan) -> (String, Counts) {
     let (mut v, mut memory) = start(plan);
+    lines::barriers(&mut v);
     let (regions, mut text) = (plan.regions.len(), String::new());
     if regions <= REGIONS_PER_FUNCTION {
         loops::whole(&mut v, &mut memory);

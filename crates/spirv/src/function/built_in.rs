@@ -11,7 +11,9 @@ use crate::expect::Expect;
 use crate::index::Global;
 use ursa_builtins::lower::ballot::{Relation, related_lanes, to_words};
 use ursa_builtins::lower::clock;
-use ursa_builtins::lower::work_item::{global_linear_id, local_linear_id, ranges, sub_group};
+use ursa_builtins::lower::work_item::{
+    enqueued_sub_groups, global_linear_id, local_linear_id, ranges, sub_group,
+};
 use ursa_ir::intrinsics::{Intrinsic, RangeQuery, SubGroupQuery};
 use ursa_ir::{Kind, Type, Value, emit};
 
@@ -63,7 +65,8 @@ impl<'m> Translator<'_, 'm> {
             GlobalInvocationId => range(RangeQuery::GlobalId),
             LocalInvocationId => range(RangeQuery::LocalId),
             WorkgroupId => range(RangeQuery::GroupId),
-            WorkgroupSize | EnqueuedWorkgroupSize => range(RangeQuery::LocalSize),
+            WorkgroupSize => range(RangeQuery::LocalSize),
+            EnqueuedWorkgroupSize => range(RangeQuery::EnqueuedLocalSize),
             NumWorkgroups => range(RangeQuery::NumGroups),
             GlobalSize => range(RangeQuery::GlobalSize),
             GlobalOffset => range(RangeQuery::GlobalOffset),
@@ -72,7 +75,8 @@ impl<'m> Translator<'_, 'm> {
             WorkDim => vec![ir.intrinsic(Intrinsic::WorkDim, &[])],
             SubgroupSize => vec![sub_group(ir, SubGroupQuery::Size)],
             SubgroupMaxSize => vec![sub_group(ir, SubGroupQuery::MaxSize)],
-            NumSubgroups | NumEnqueuedSubgroups => vec![sub_group(ir, SubGroupQuery::Count)],
+            NumSubgroups => vec![sub_group(ir, SubGroupQuery::Count)],
+            NumEnqueuedSubgroups => vec![enqueued_sub_groups(ir)],
             SubgroupId => vec![sub_group(ir, SubGroupQuery::Id)],
             SubgroupLocalInvocationId => vec![sub_group(ir, SubGroupQuery::LocalId)],
             SubgroupEqMask => mask(Relation::Eq),

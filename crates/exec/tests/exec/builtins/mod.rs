@@ -8,6 +8,7 @@ mod images;
 mod integers;
 mod known_values;
 mod maths;
+mod non_uniform;
 
 /// A seeded SplitMix64 generator.
 struct Random(u64);

@@ -1,11 +1,14 @@
 //! Generating machine code.
 
+mod debug;
+
 use std::ptr::null_mut;
 
 use llvm_sys::target_machine::{LLVMCodeGenFileType, LLVMTargetMachineEmitToMemoryBuffer};
 
 use crate::module::take_buffer;
 use crate::{Effort, Module, Target, Value, take_message};
+use ursa_ir::debug::SourceFile;
 use ursa_ir::{Error, Result};
 
 /// Relocatable machine code.
@@ -16,6 +19,8 @@ pub struct Object {
     /// The stack frames of all its functions together: a bound on any chain of calls within it
     /// that does not recurse.
     pub frame_bytes: u64,
+    /// `Some` if it is for a debugger.
+    pub sources: Option<Vec<SourceFile>>,
 }
 
 /// What a call adds to the frame that LLVM reports: the return address and the red zone.
@@ -23,7 +28,10 @@ const CALL_BYTES: u64 = 256;
 
 impl Module {
     /// Generates position-independent code.
-    pub fn emit_object(self, target: &Target, effort: Effort) -> Result<Object> {
+    pub fn emit_object(mut self, target: &Target, effort: Effort) -> Result<Object> {
+        if self.has_debug_info() && !self.is_debugged() {
+            self.keep_only_lines();
+        }
         let mut frame_bytes = 0;
         for function in self.functions().filter(|f| !f.is_declaration()) {
             // The C API tells a frame's size only in this warning.
@@ -38,11 +46,16 @@ impl Module {
         let warnings = self.context().take_warnings();
         let frames = warnings.iter().filter_map(|warning| frame_size(warning));
         let frame_bytes = frames.fold(frame_bytes, u64::saturating_add);
-        Ok(Object { bytes, frame_bytes })
+        Ok(Object {
+            bytes,
+            frame_bytes,
+            sources: None,
+        })
     }
 
     /// Generates assembly text.
-    pub fn emit_assembly(self, target: &Target, effort: Effort) -> Result<String> {
+    pub fn emit_assembly(mut self, target: &Target, effort: Effort) -> Result<String> {
+        self.strip_debug_info();
         let bytes = self.emit(target, effort, LLVMCodeGenFileType::LLVMAssemblyFile)?;
         Ok(String::from_utf8_lossy(&bytes).into_owned())
     }
