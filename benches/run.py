@@ -18,6 +18,7 @@ from runtimes import (
     URSA,
     Runtime,
     installed,
+    opencl_runtimes,
     python_runtimes,
     sycl_runtimes,
 )
@@ -43,6 +44,13 @@ def dpnp() -> None:
     numpy = Runtime("numpy", [venv / "bin/python"], {"BENCH_ARRAYS": "numpy"})
     runtimes = {"numpy": numpy} | python_runtimes(venv)
     compare.print_table(compare.best_times(runtimes, [ROOT / "benches/arrays.py"]))
+
+
+def functions() -> None:
+    """The common maths functions, in both precisions, with and without fast-math."""
+    python = installed("install-venv", "pyopencl") / "bin/python"
+    runtimes = {name: it for name, it in opencl_runtimes().items() if name in ("intel", "ursa")}
+    compare.print_table(compare.best_times(runtimes, [python, ROOT / "benches/functions.py"]))
 
 
 BENCHMARKS: list[Callable[[], None]] = [

@@ -890,6 +890,15 @@ typedef enum ur_loader_config_info_t {
   UR_LOADER_CONFIG_INFO_FORCE_UINT32 = 0x7fffffff,
 } ur_loader_config_info_t;
 
+// The peer queries, each with the type of its answer.
+typedef enum ur_exp_peer_info_t {
+  // `int`
+  UR_EXP_PEER_INFO_UR_PEER_ACCESS_SUPPORT = 0,
+  // `int`
+  UR_EXP_PEER_INFO_UR_PEER_ATOMICS_SUPPORT = 1,
+  UR_EXP_PEER_INFO_FORCE_UINT32 = 0x7fffffff,
+} ur_exp_peer_info_t;
+
 // The platform queries, each with the type of its answer.
 typedef enum ur_platform_info_t {
   // `char[]`
@@ -1307,15 +1316,6 @@ typedef enum ur_exp_image_mem_type_t {
   UR_EXP_IMAGE_MEM_TYPE_OPAQUE_HANDLE = 1,
   UR_EXP_IMAGE_MEM_TYPE_FORCE_UINT32 = 0x7fffffff,
 } ur_exp_image_mem_type_t;
-
-// The peer queries, each with the type of its answer.
-typedef enum ur_exp_peer_info_t {
-  // `int`
-  UR_EXP_PEER_INFO_UR_PEER_ACCESS_SUPPORT = 0,
-  // `int`
-  UR_EXP_PEER_INFO_UR_PEER_ATOMICS_SUPPORT = 1,
-  UR_EXP_PEER_INFO_FORCE_UINT32 = 0x7fffffff,
-} ur_exp_peer_info_t;
 
 // Whether filtering crosses a cube map's edges.
 typedef enum ur_exp_sampler_cubemap_filter_mode_t {
@@ -2642,7 +2642,8 @@ enum ur_result_t urDeviceRetain(ur_device_handle_t hDevice);
 
 enum ur_result_t urDeviceRelease(ur_device_handle_t hDevice);
 
-// Splits a device equally or by counts. Each part runs its commands on its own cores.
+// Splits a device equally, by counts or by affinity domain. Each part runs its commands on its own
+// cores.
 enum ur_result_t urDevicePartition(ur_device_handle_t hDevice,
                                    const struct ur_device_partition_properties_t *pProperties,
                                    uint32_t NumDevices,
@@ -3216,6 +3217,21 @@ enum ur_result_t urEventCreateWithNativeHandle(ur_native_handle_t hNativeEvent,
                                                const struct ur_event_native_properties_t *pProperties,
                                                ur_event_handle_t *phEvent);
 
+// Kernels reach a peer's memory without this, but `ursa run --gpu --check` reports that.
+enum ur_result_t urUsmP2PEnablePeerAccessExp(ur_device_handle_t commandDevice,
+                                             ur_device_handle_t peerDevice);
+
+enum ur_result_t urUsmP2PDisablePeerAccessExp(ur_device_handle_t commandDevice,
+                                              ur_device_handle_t peerDevice);
+
+// Any two devices can be peers, with atomics.
+enum ur_result_t urUsmP2PPeerAccessGetInfoExp(ur_device_handle_t commandDevice,
+                                              ur_device_handle_t peerDevice,
+                                              enum ur_exp_peer_info_t propName,
+                                              size_t propSize,
+                                              void *pPropValue,
+                                              size_t *pPropSizeRet);
+
 enum ur_result_t urPlatformGet(ur_adapter_handle_t hAdapter,
                                uint32_t NumEntries,
                                ur_platform_handle_t *phPlatforms,
@@ -3709,19 +3725,6 @@ enum ur_result_t urMemoryExportFreeExportableMemoryExp(
 enum ur_result_t urMemoryExportExportMemoryHandleExp(
     ur_context_handle_t hContext, ur_device_handle_t hDevice,
     enum ur_exp_external_mem_type_t handleTypeToExport, void *pMem, void *pMemHandleRet);
-
-// Not supported.
-enum ur_result_t urUsmP2PEnablePeerAccessExp(
-    ur_device_handle_t commandDevice, ur_device_handle_t peerDevice);
-
-// Not supported.
-enum ur_result_t urUsmP2PDisablePeerAccessExp(
-    ur_device_handle_t commandDevice, ur_device_handle_t peerDevice);
-
-// Not supported.
-enum ur_result_t urUsmP2PPeerAccessGetInfoExp(
-    ur_device_handle_t commandDevice, ur_device_handle_t peerDevice,
-    enum ur_exp_peer_info_t propName, size_t propSize, void *pPropValue, size_t *pPropSizeRet);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -55,6 +55,7 @@ pub(super) fn keep_on_cpu(device: &Device) {
     // SAFETY: the callback takes its data for what it is.
     without_fork(|| unsafe { libc::dl_iterate_phdr(Some(note), (&raw mut search).cast()) });
     for library in &search.found {
+        ursa_runtime::share_with_host();
         if let Err(cause) = library.redirect() {
             log::print(format_args!(
                 "{} will take the device for one of Intel's GPUs, and may fail: {cause}",

@@ -1,5 +1,6 @@
 """`ursa run --check`, on programs from `icpx -fsycl`."""
 
+import json
 import re
 
 import pytest
@@ -12,7 +13,7 @@ REPORT = re.compile(r"^ursa: (.*) in kernel .*\n.* at .*faults\.cpp:(\d+)$", re.
 def checked(root, run, dpcpp, sycl_program):
     def checked(name, *arguments, flag="--check", status=0):
         command = [root / "dist/bin/ursa", "run", flag, "--", sycl_program(name), *arguments]
-        return run(*command, env={"LD_LIBRARY_PATH": dpcpp / "lib"}, status=status)
+        return run(*command, env={"LD_LIBRARY_PATH": dpcpp / "lib"}, status=status, cwd=root)
 
     return checked
 
@@ -43,6 +44,15 @@ def test_a_report_says_where_the_host_launched_and_allocated(checked):
     first = checked("faults-g", status=1).stderr.split("\nursa: ")[0]
     assert re.search(r"launched by\n +usm_overrun.* at .*faults\.cpp:15\n", first)
     assert re.search(r"allocated by\n +main at .*faults\.cpp:\d+$", first)
+
+
+def test_sarif_has_each_bug_at_its_line(checked, bugs, tmp_path):
+    checked("faults-g", flag=f"--report={tmp_path}/faults.sarif", status=1)
+    [run] = json.loads((tmp_path / "faults.sarif").read_text())["runs"]
+    rules = {rule["id"]: rule["shortDescription"]["text"] for rule in run["tool"]["driver"]["rules"]}
+    places = [(it["ruleId"], it["locations"][0]["physicalLocation"]) for it in run["results"]]
+    assert sorted((rules[id], str(at["region"]["startLine"])) for id, at in places) == sorted(bugs)
+    assert {at["artifactLocation"]["uri"] for _, at in places} == {"tests/clients/sycl/faults.cpp"}
 
 
 def test_a_fault_counts_under_a_shell_that_ignores_it(root, run, dpcpp, sycl_program):

@@ -55,6 +55,10 @@ def test_image_scope_global(sycl, sycl_program, level):
     assert sycl(sycl_program(f"image_scope_global-{level}")).stdout == "PASS image_scope_global\n"
 
 
+def test_a_barrier_across_a_launch(sycl, sycl_program):
+    assert sycl(sycl_program("root_group-O2")).stdout == "0 wrong\n"
+
+
 def test_extensions(sycl, sycl_program):
     assert sycl(sycl_program("extensions-O2")).stdout.count("PASS ") == 10
 

@@ -154,9 +154,9 @@ fn listings(variable: &Variable) -> Result<Option<Listings>> {
 fn check(variable: &Variable) -> Result<Option<Level>> {
     match variable.choice().as_deref() {
         None => Ok(None),
-        Some("1") => Ok(Some(Level::Full)),
+        Some("1" | "leaks") => Ok(Some(Level::Full)),
         Some("memory") => Ok(Some(Level::Memory)),
-        Some(_) => Err(variable.invalid("0, 1 or memory").into()),
+        Some(_) => Err(variable.invalid("0, 1, memory or leaks").into()),
     }
 }
 

@@ -11,8 +11,15 @@ use crate::value::list;
 pub const KERNEL: &str = "ursa.kernel";
 /// Precedes a function's symbol, to name its stable address.
 pub const ADDRESS_PREFIX: &str = "ursa.address.";
-/// Precedes `file:line`, to name a `void ()` function whose calls mark where that line starts.
-pub const LINE_PREFIX: &str = "ursa.line.";
+/// `{ i64, i32 } (i1 wanted, i64 lanes, i64 site, i64 item, ptr, i64, ptr, i64, ptr, i64)`, where each
+/// of the three pointers comes with its stride from lane to lane.
+///
+/// In scalar IR there is one lane, and the strides are 0. Vector code makes one call for the lanes
+/// that want it, with the item of lane 0. The result is a bit for each lane that gets a taint, and
+/// that taint; scalar IR reads only the second.
+pub const WATCH: &str = "ursa.watch";
+/// The stride of a pointer to an array, which has each lane's own.
+pub const LISTED: i64 = i64::MIN;
 /// Starts the name of each [`Intrinsic::ByteDot`].
 pub const BYTE_DOT_PREFIX: &str = "ursa.dot.";
 /// `i32 (ptr format, ptr descriptors, ptr values, i32 count)`. `descriptors` has an `i32` for each

@@ -20,13 +20,3 @@ pub const PROGRAM_BYTES: usize = 1 << 28;
 pub const DEFAULT_SUB_GROUP_SIZE: u32 = 16;
 /// The alignment of argument blocks, scratch memory and local arguments.
 pub const ALIGNMENT: usize = 128;
-
-/// `{ i64, i32 } (i1 wanted, i64 lanes, i64 site, i64 item, ptr, i64, ptr, i64, ptr, i64)`, where each
-/// of the three pointers comes with its stride from lane to lane.
-///
-/// In scalar IR there is one lane, and the strides are 0. Vector code makes one call for the lanes
-/// that want it, with the item of lane 0. The result is a bit for each lane that gets a taint, and
-/// that taint; scalar IR reads only the second.
-pub const WATCH: &str = "ursa.watch";
-/// The stride of a pointer to an array, which has each lane's own.
-pub const LISTED: i64 = i64::MIN;

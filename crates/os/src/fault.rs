@@ -2,7 +2,8 @@
 //!
 //! It asks each [`Watcher`], and then lets the signal take the course that it would have taken
 //! without Ursa: to the handler that was there before, or to the default action. A watcher runs
-//! inside the handler, so it must neither allocate nor wait for a lock without a limit.
+//! inside the handler, so it must neither allocate nor wait for a lock without a limit, until it knows
+//! the fault to be one that damaged nothing.
 
 use std::ffi::{c_int, c_void};
 use std::fmt::{self, Write};

@@ -28,6 +28,7 @@ mod schedule;
 mod task;
 
 pub use buffer::{Buffer, HostData};
+pub use check::pages::share_with_host;
 pub use command::Command;
 pub use command_buffer::{CommandBuffer, Recorded, Step, Submission};
 pub use context::Context;

@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::fs;
-use std::path::{self, Path};
+use std::path::{self, Path, PathBuf};
 use std::time::SystemTime;
 
 use lexopt::Arg::{Long, Short, Value};
@@ -15,12 +15,14 @@ pub const USAGE: &str = "\
 Ursa runs SYCL, Unified Runtime and OpenCL kernels on the CPU.
 
 Usage:
-  ursa run [--gpu] [--devices N] [--check[=memory]] [--profile FILE]
-           -- COMMAND [ARGUMENT...]
+  ursa run [--gpu] [--devices N] [--check[=memory|leaks]] [--report FILE]
+           [--profile FILE] -- COMMAND [ARGUMENT...]
       Run a program with Ursa as the only device that it sees.
       --gpu makes the device a GPU, and --devices gives N such GPUs.
       --check reports bad addresses, races and divergent barriers in its kernels;
-      --check=memory leaves out races and uninitialised local memory.
+      --check=memory leaves out races and uninitialised memory;
+      --check=leaks adds the memory that is still allocated at exit.
+      --report checks too, and writes the faults as SARIF.
       --profile prints its kernels by time, and writes a trace for Perfetto.
   ursa env
       Print the same settings for a shell: eval \"$(ursa env)\"
@@ -51,6 +53,8 @@ pub struct Launch {
     pub arguments: Vec<OsString>,
     /// The `URSA_*` variables to set.
     pub settings: Vec<(&'static str, OsString)>,
+    /// Where the check's faults go, as SARIF.
+    pub report: Option<PathBuf>,
 }
 
 pub fn parse(mut parser: Parser) -> Result<Request, Error> {
@@ -71,16 +75,19 @@ pub fn parse(mut parser: Parser) -> Result<Request, Error> {
 }
 
 fn run(mut parser: Parser) -> Result<Request, Error> {
-    let (mut settings, mut gpus) = (Vec::new(), None);
+    let (mut settings, mut gpus, mut check, mut report) = (Vec::new(), None, None, None);
     loop {
         match parser.next()?.ok_or("run needs a command to run")? {
             Long("check") => match parser.optional_value() {
-                None => settings.push(("URSA_CHECK", "1".into())),
-                Some(level) if level == "memory" => settings.push(("URSA_CHECK", level)),
+                None => check = Some("1".into()),
+                Some(level) if level == "memory" || level == "leaks" => check = Some(level),
                 Some(level) => {
-                    return Err(format!("--check takes only =memory, not {level:?}").into());
+                    return Err(
+                        format!("--check takes only =memory or =leaks, not {level:?}").into(),
+                    );
                 }
             },
+            Long("report") => report = Some(parser.value()?.into()),
             Long("gpu") => gpus = gpus.or(Some(1)),
             Long("devices") => {
                 let text = parser.value()?;
@@ -101,7 +108,9 @@ fn run(mut parser: Parser) -> Result<Request, Error> {
             }
             Value(program) => {
                 settings.extend(gpus.map(|count| ("URSA_GPU", count.to_string().into())));
-                return launch(parser, program, settings);
+                let check = check.or(report.as_ref().map(|_| "1".into()));
+                settings.extend(check.map(|level| ("URSA_CHECK", level)));
+                return launch(parser, program, settings, report);
             }
             other => return help_or_error(other),
         }
@@ -113,11 +122,13 @@ fn launch(
     mut parser: Parser,
     program: OsString,
     settings: Vec<(&'static str, OsString)>,
+    report: Option<PathBuf>,
 ) -> Result<Request, Error> {
     Ok(Request::Run(Launch {
         program,
         arguments: parser.raw_args()?.collect(),
         settings,
+        report,
     }))
 }
 
@@ -146,6 +157,7 @@ fn file_task(mut parser: Parser, name: &str) -> Result<Request, Error> {
                 parser,
                 program,
                 vec![("URSA_EXPLAIN", listings.setting().into())],
+                None,
             );
         }
         let Some(argument) = parser.next()? else {

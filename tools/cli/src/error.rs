@@ -20,6 +20,8 @@ pub enum Error {
     Run { program: OsString, cause: io::Error },
     #[error("cannot gather the check's findings in a temporary file: {0}")]
     Findings(io::Error),
+    #[error("cannot write the report to {}: {cause}", path.display())]
+    Report { path: PathBuf, cause: io::Error },
     #[error("cannot write the output: {0}")]
     Output(io::Error),
 }

@@ -9,8 +9,10 @@ mod engine;
 mod environment;
 mod error;
 mod findings;
+mod sarif;
 mod vendors;
 
+use std::fs::File;
 use std::io::{self, Write};
 use std::os::unix::process::CommandExt;
 use std::process::{Command, ExitCode};
@@ -52,6 +54,7 @@ fn run(launch: Launch) -> Result<ExitCode, Error> {
         program,
         arguments,
         settings,
+        report,
     } = launch;
     let mut command = Command::new(&program);
     let sets = |variable| settings.iter().any(|&(name, _)| name == variable);
@@ -68,9 +71,24 @@ fn run(launch: Launch) -> Result<ExitCode, Error> {
     if !is_checked {
         return Err(cannot_run(command.exec()));
     }
+    // Made first, so that a bad path does not cost the run.
+    let cannot_write = |cause| Error::Report {
+        path: report.clone().unwrap_or_default(),
+        cause,
+    };
+    let file = report
+        .as_ref()
+        .map(File::create)
+        .transpose()
+        .map_err(cannot_write)?;
     let findings = Findings::collect_from(&mut command).map_err(Error::Findings)?;
     let status = child::run(command).map_err(cannot_run)?;
-    match findings.conclude().map_err(Error::Findings)? {
+    let faults = findings.conclude().map_err(Error::Findings)?;
+    if let Some(mut file) = file {
+        let log = format!("{:#}\n", sarif::log(&faults));
+        file.write_all(log.as_bytes()).map_err(cannot_write)?;
+    }
+    match faults.is_empty() {
         false if status.success() => Ok(ExitCode::FAILURE),
         _ => Ok(child::end_as(status)),
     }

@@ -171,6 +171,12 @@ fn a_check_sums_up_for_every_process() {
         assert_eq!((outcome.status, outcome.stderr), (Some(status), summary));
     }
     tree.fails("bin/ursa run --check ./absent", 127, "cannot run ./absent");
+    tree.fails(
+        "bin/ursa run --report no/such touch ran",
+        1,
+        "cannot write the report to no/such",
+    );
+    assert!(!tree.path("ran").exists());
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use ursa_ir::Result;
 use ursa_ir::debug::is_users_file;
-use ursa_ir::intrinsics::{HOST_GRID_BARRIER, LINE_PREFIX, Scope};
+use ursa_ir::intrinsics::{HOST_GRID_BARRIER, Scope};
 use ursa_llvm::Operand::{Null, Number};
 use ursa_llvm::{Module, Target, Value};
 
@@ -50,7 +50,6 @@ pub fn instrument(
     if !module.is_debugged() {
         module.strip_debug_info();
     }
-    module.erase_calls(LINE_PREFIX);
     module.erase_calls(unset::MARKER_PREFIX);
     origins::keep_maths_out(module, false);
     for function in module.functions() {
@@ -204,15 +203,8 @@ fn with_lines(function: Value<'_>) -> Vec<(Value<'_>, Rc<str>)> {
     let mut last = Rc::<str>::default();
     let mut lines = Vec::new();
     for instruction in function.instructions() {
-        let callee = instruction.callee().map(Value::name).unwrap_or_default();
-        let marked = callee.strip_prefix(LINE_PREFIX).map(str::to_owned);
-        let recorded = || {
-            instruction
-                .location()
-                .map(|at| format!("{}:{}", at.file, at.line))
-        };
-        if let Some(line) = marked.or_else(recorded).filter(|it| is_users_file(it)) {
-            last = line.into();
+        if let Some(at) = instruction.location().filter(|at| is_users_file(&at.file)) {
+            last = format!("{}:{}", at.file, at.line).into();
         }
         lines.push((instruction, last.clone()));
     }

@@ -8,6 +8,7 @@ use std::collections::{HashMap, HashSet};
 
 use ursa_ir::intrinsics::{Intrinsic, KERNEL};
 
+use super::bases::base_of;
 use super::helpers::HELPER_PREFIX;
 use super::sites::{Base, Origin, Sites};
 use super::{components, unset};
@@ -17,8 +18,6 @@ use ursa_llvm::{MemoryUse, Module, Operand, Target, Value};
 
 /// A kernel that would have more instructions keeps its calls.
 const MOST_INLINED: u64 = 500_000;
-/// How many values are looked at in search of one base.
-const MOST_TRACED: usize = 256;
 
 pub fn helper<'m>(module: &'m Module, name: &str) -> Value<'m> {
     let function = module.function(&format!("{HELPER_PREFIX}{name}"));
@@ -172,28 +171,4 @@ fn inlined_size(module: &Module) -> u64 {
     module
         .function(KERNEL)
         .map_or(0, |kernel| size(kernel, &mut HashMap::new()))
-}
-
-/// The one pointer that `address` is an offset from on every path, or else the nearest choice.
-pub fn base_of(address: Value) -> Value {
-    let (mut pending, mut seen, mut roots) = (vec![address], HashSet::new(), Vec::new());
-    while let Some(value) = pending.pop_if(|_| seen.len() < MOST_TRACED) {
-        if seen.insert(value) {
-            match value
-                .offset_from()
-                .map(|from| vec![from])
-                .or_else(|| value.choices())
-            {
-                Some(sources) => pending.extend(sources),
-                None => roots.push(value),
-            }
-        }
-    }
-    match roots[..] {
-        [root] if pending.is_empty() => root,
-        _ => std::iter::successors(Some(address), |value| value.offset_from())
-            .take(MOST_TRACED)
-            .last()
-            .unwrap_or(address),
-    }
 }

@@ -7,7 +7,8 @@ use ursa_ir::intrinsics::KERNEL;
 use ursa_llvm::Operand::{self, Null, Number};
 use ursa_llvm::{AtomicOp, MemoryUse, Module, Opcode, Value};
 
-use super::origins::{self, base_of, helper};
+use super::bases::base_of;
+use super::origins::{self, helper};
 use super::sites::{Role, Site, Sites, Table};
 
 pub struct Pass<'a, 'm> {

@@ -6,8 +6,8 @@ use std::collections::HashMap;
 use ursa_ir::graph::closure;
 use ursa_llvm::{IntPredicate, MemoryUse, Opcode, Value};
 
+use super::bases::base_of;
 use super::helpers::HELPER_PREFIX;
-use super::origins::base_of;
 use super::pass::Pass;
 use super::unset;
 

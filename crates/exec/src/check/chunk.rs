@@ -1,6 +1,6 @@
 //! The lanes of one call of the host, and their operands.
 
-use ursa_ir::limits::LISTED;
+use ursa_ir::intrinsics::LISTED;
 
 use super::bounds::Pointer;
 

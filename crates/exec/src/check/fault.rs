@@ -10,6 +10,8 @@ pub enum FaultKind {
     Misaligned,
     /// Memory that the device was never given.
     HostPointer,
+    /// Memory of another discrete GPU, without peer access.
+    Peer,
     ReadOnly,
     Race,
     LaunchRace,
@@ -18,6 +20,7 @@ pub enum FaultKind {
     UnsetGlobal,
     DivergentBarrier,
     /// The runtime finds these, outside any kernel.
+    HostAccess,
     Leak,
 }
 
@@ -41,6 +44,9 @@ pub struct Object {
     pub is_freed: bool,
     /// To kernels.
     pub is_read_only: bool,
+    /// The discrete GPU whose own memory it is, and whether that is no peer of the launch's.
+    pub device: Option<u8>,
+    pub is_out_of_reach: bool,
     /// Tells apart all the runtime's allocations. 0 for any other object.
     pub serial: u64,
 }
@@ -88,6 +94,8 @@ impl Object {
             bytes,
             is_freed: false,
             is_read_only: false,
+            device: None,
+            is_out_of_reach: false,
             serial: 0,
         }
     }
@@ -112,6 +120,8 @@ impl Display for FaultKind {
             Self::Null => "null pointer",
             Self::Misaligned => "misaligned access",
             Self::HostPointer => "pointer to plain host memory",
+            Self::Peer => "pointer to another device's memory",
+            Self::HostAccess => "host access to device memory",
             Self::Race => "data race",
             Self::ReadOnly => "write to a read-only buffer",
             Self::LaunchRace => "race between launches",

@@ -3,8 +3,7 @@
 use std::cell::Cell;
 
 use ursa_compiler::check::Role;
-use ursa_ir::intrinsics::LINE_PREFIX;
-use ursa_ir::limits::WATCH;
+use ursa_ir::intrinsics::WATCH;
 use ursa_lanes::{INSIDE, REDIRECT};
 
 use super::bounds::Pointer;
@@ -20,8 +19,6 @@ pub fn symbol(name: &str) -> Option<usize> {
         WATCH => watch as *const (),
         "ursa.hook.block" => block as *const (),
         "ursa.hook.arguments" => arguments as *const (),
-        // Functions that are called through pointers keep their marks.
-        _ if name.starts_with(LINE_PREFIX) => nothing as *const (),
         _ => return None,
     } as usize)
 }
@@ -145,5 +142,3 @@ extern "C" fn arguments() -> *const u8 {
 extern "C" fn unsure() -> bool {
     false
 }
-
-extern "C" fn nothing() {}

@@ -8,8 +8,8 @@ use ursa_compiler::check::Sites;
 use ursa_ir::Result;
 
 use super::history::{History, Usage};
-use super::reporter::Roll;
 use super::rivals::{self, Trace, Turn};
+use super::roll::Roll;
 use super::shadow::{Numbering, Shadow};
 use super::{FaultKind, Host, Level, Object, Written};
 use crate::launch::Prepared;

@@ -15,6 +15,7 @@ mod local;
 mod order;
 mod reporter;
 mod rivals;
+mod roll;
 mod run;
 mod session;
 mod shadow;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ursa_os::fork::Shared;
 
 use super::history::History;
-use super::reporter::Roll;
+use super::roll::Roll;
 
 const MOST_TRACES: usize = 32;
 const MOST_BYTES: usize = 1 << 30;

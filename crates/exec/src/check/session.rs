@@ -49,6 +49,9 @@ impl Session<'_> {
         let object = self.targets.latest[number].object;
         match verdict {
             Err((kind, object)) => self.reporter.access(kind, deed, object),
+            Ok(()) if object.is_out_of_reach => {
+                (self.reporter).access(FaultKind::Peer, deed, Some(object))
+            }
             Ok(()) if object.is_read_only && self.sites[number].writes => {
                 (self.reporter).access(FaultKind::ReadOnly, deed, Some(object))
             }

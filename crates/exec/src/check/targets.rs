@@ -111,7 +111,7 @@ impl<'a> Targets<'a> {
             } = self.target(object);
             self.local.wanted[base].set(cells.is_some() || written.is_some() || !rivals.is_empty());
         }
-        match object.is_read_only && usage.grain.is_some() {
+        match object.is_out_of_reach || object.is_read_only && usage.grain.is_some() {
             true => 0..0,
             false => object.range(),
         }

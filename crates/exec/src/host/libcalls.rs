@@ -2,6 +2,7 @@
 
 use std::ffi::CString;
 
+use half::bf16;
 use ursa_ir::bits::{from_float, to_float};
 
 pub fn symbol(name: &str) -> Option<usize> {
@@ -10,6 +11,8 @@ pub fn symbol(name: &str) -> Option<usize> {
         "__extendhfdf2" => half_to_double as *const (),
         "__truncsfhf2" => float_to_half as *const (),
         "__truncdfhf2" => double_to_half as *const (),
+        "__truncsfbf2" => float_to_bfloat as *const (),
+        "__truncdfbf2" => double_to_bfloat as *const (),
         _ => return from_system(name),
     };
     Some(own as usize)
@@ -50,4 +53,12 @@ extern "C" fn float_to_half(value: f32) -> f32 {
 
 extern "C" fn double_to_half(value: f64) -> f32 {
     f32::from_bits(from_float(value, 16) as u32)
+}
+
+extern "C" fn float_to_bfloat(value: f32) -> f32 {
+    f32::from_bits(bf16::from_f32(value).to_bits().into())
+}
+
+extern "C" fn double_to_bfloat(value: f64) -> f32 {
+    f32::from_bits(bf16::from_f64(value).to_bits().into())
 }

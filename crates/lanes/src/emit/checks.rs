@@ -1,7 +1,7 @@
 //! The operations of checked code: a test of a whole chunk's addresses, the call that judges them
 //! one by one if that fails, and the call that shows the host a whole chunk.
 
-use ursa_ir::limits::{LISTED, WATCH};
+use ursa_ir::intrinsics::{LISTED, WATCH};
 
 use super::branches::{Emit, Spilled};
 use super::calls;

@@ -186,7 +186,7 @@ impl<'a> Importer<'a> {
         if let Some(source) = primitive(name) {
             return Some(smallvec![self.builder.function.source(source, ty)]);
         }
-        if name == ursa_ir::limits::WATCH {
+        if name == ursa_ir::intrinsics::WATCH {
             let lanes = self.builder.function.int(Type::I64, 0);
             return Some(smallvec![
                 lanes,

@@ -314,7 +314,7 @@ pub enum Op {
     Inside(u32),
     /// A call of [`REDIRECT`](crate::REDIRECT).
     Redirect(Rc<Callee>),
-    /// One call of [`WATCH`](ursa_ir::limits::WATCH) for the chunk, of its parameters. Gives the taint.
+    /// One call of [`WATCH`](ursa_ir::intrinsics::WATCH) for the chunk, of its parameters. Gives the taint.
     Watch,
 
     // The passes remove the rest.

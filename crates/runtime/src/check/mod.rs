@@ -1,5 +1,6 @@
 //! Whether kernels are checked, and what was found: each fault once, and a summary at exit.
 
+pub mod pages;
 mod report;
 mod stack;
 pub mod turns;

@@ -3,7 +3,7 @@
 use std::fmt::{self, Display};
 
 use serde_json::{Value, json};
-use ursa_exec::check::{Fault, FaultKind};
+use ursa_exec::check::{Fault, FaultKind, Object};
 use ursa_exec::readable_name;
 
 use super::stack::{Frame, Stack};
@@ -32,10 +32,21 @@ impl Report {
 
     pub fn of_leak(count: usize, bytes: usize, when: &str) -> Self {
         let (kind, plural) = (FaultKind::Leak, if count == 1 { "" } else { "s" });
+        Self::outside_kernels(format!(
+            "{kind} of {bytes} bytes in {count} allocation{plural}, not freed {when}"
+        ))
+    }
+
+    pub fn of_host_access(address: usize, object: &Object) -> Self {
+        let (kind, offset) = (FaultKind::HostAccess, address - object.start);
+        Self::outside_kernels(format!(
+            "{kind}\n  address {address:#x} is at offset {offset} of {object}"
+        ))
+    }
+
+    fn outside_kernels(text: String) -> Self {
         Self {
-            text: format!(
-                "{kind} of {bytes} bytes in {count} allocation{plural}, not freed {when}"
-            ),
+            text,
             kernel: None,
             lines: [None, None],
             stacks: Vec::new(),

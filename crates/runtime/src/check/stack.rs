@@ -36,6 +36,23 @@ impl Stack {
         Self(addresses[..count as usize].into())
     }
 
+    /// Of the code that a signal has interrupted at `instruction`. Call in its handler.
+    pub fn at_fault(instruction: usize) -> Self {
+        let all = Self::here().0;
+        let callers = all
+            .iter()
+            .copied()
+            .skip_while(|&it| it != instruction)
+            .skip(1);
+        // As if it were a call, which has a return address after it.
+        Self([instruction + 1].into_iter().chain(callers).collect())
+    }
+
+    /// Text that is the same for the same calls in any process.
+    pub fn place(&self) -> String {
+        Vec::from_iter(self.frames().iter().map(ToString::to_string)).join(", ")
+    }
+
     /// From the program's own call, outwards.
     pub fn frames(&self) -> Vec<Frame> {
         let ours = module_of(Self::here as *const () as usize).1;

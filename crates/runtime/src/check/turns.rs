@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use ursa_exec::check::Turn;
 
-use super::{Stack, is_enabled};
+use super::{Stack, is_enabled, pages};
 use crate::os::fork::Shared;
 
 static RECENT: Shared<Recent> = Shared::new(Recent {
@@ -92,6 +92,7 @@ pub fn see(number: u64) {
     if number != 0 {
         let mut recent = RECENT.lock();
         recent.seen |= recent.index(number).map_or(0, |it| recent.through(it));
+        pages::seal();
     }
 }
 
@@ -101,6 +102,7 @@ pub fn see_queue(queue: u64) {
     if is_enabled() {
         let mut recent = RECENT.lock();
         recent.seen |= recent.through_all(|it| it.queue == queue);
+        pages::seal();
     }
 }
 
@@ -108,6 +110,7 @@ pub fn see_queue(queue: u64) {
 pub fn see_all() {
     if is_enabled() {
         RECENT.lock().seen = u128::MAX;
+        pages::seal();
     }
 }
 

@@ -10,10 +10,13 @@ use ursa_exec::check::{Fault, Host, Inspector, Object, Turn, Written};
 use crate::check::{self, Report, Stack, turns};
 use crate::memory::watched;
 use crate::os::Mutex;
+use crate::{Device, peers};
 
 /// What a launch keeps in checked mode.
 pub struct Checked {
     inspector: Inspector,
+    /// The number of its root device.
+    device: usize,
     /// `None` while the launch runs inside its enqueue. It is then too short to spend time on this.
     pub stack: Option<Stack>,
     /// `None` until it is enqueued.
@@ -22,16 +25,17 @@ pub struct Checked {
 
 impl Checked {
     #[inline]
-    pub fn if_enabled() -> Option<Box<Self>> {
+    pub fn if_enabled(device: &Device) -> Option<Box<Self>> {
         #[cold]
-        fn new() -> Box<Checked> {
+        fn new(device: &Device) -> Box<Checked> {
             Box::new(Checked {
                 inspector: Inspector::default(),
+                device: device.properties().number,
                 stack: None,
                 turn: Mutex::new(None),
             })
         }
-        check::is_enabled().then(new)
+        check::is_enabled().then(|| new(device))
     }
 
     /// Call before the launch leaves the thread that asked for it.
@@ -61,7 +65,12 @@ pub struct Checker<'a> {
 
 impl Host for Checker<'_> {
     fn objects_at(&self, address: usize) -> Vec<Object> {
-        watched::objects_at(address)
+        let mut objects = watched::objects_at(address);
+        for object in &mut objects {
+            let is_reached = |owner: u8| peers::has_access(self.launch.device, owner.into());
+            object.is_out_of_reach = !object.device.is_none_or(is_reached);
+        }
+        objects
     }
 
     fn written(&self, object: &Object) -> Option<Arc<Written>> {

@@ -108,7 +108,7 @@ impl<'a> Borrowed<'a> {
             device_kernel,
             compiled,
             signature,
-            checked: Checked::if_enabled(),
+            checked: Checked::if_enabled(request.device),
             owners,
         })
     }
@@ -191,6 +191,7 @@ impl<A: HoldsBlock, C: AsRef<DeviceKernel>> Task for Launch<A, C> {
                 let Some(launch) = &self.checked else {
                     return Ok(batch.run(scratch)?);
                 };
+                let _access = crate::check::pages::Access::new();
                 let host = Checker {
                     kernel: self.name(),
                     local_arguments: &block.local,

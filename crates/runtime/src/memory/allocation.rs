@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use ursa_exec::check::ObjectKind;
 
-use super::leaks;
 use super::usm_pool::{PoolCharge, UsmPool};
 use super::watched::{self, Watched};
+use super::{discrete, leaks};
+use crate::check::pages::Guarded;
 use crate::os::fork::Shared;
 use crate::{Device, Error, Result, allocator, check, os};
 
@@ -40,6 +41,7 @@ pub struct AllocationRequest {
 
 pub struct Allocation {
     block: Watched,
+    guard: Option<Guarded>,
     /// The id of its context.
     context: u64,
     kind: AllocationKind,
@@ -59,7 +61,12 @@ impl Allocation {
             AllocationKind::Buffer => ObjectKind::Buffer,
             _ => ObjectKind::Usm,
         };
-        let block = Watched::new(object, size, request.alignment)?;
+        let owner = (request.device.as_deref().map(Device::properties))
+            .filter(|device| device.is_discrete && kind == AllocationKind::Device);
+        let block = match owner {
+            Some(device) => Watched::in_pages(device.number, size, request.alignment),
+            None => Watched::new(object, size, request.alignment),
+        }?;
         if is_zeroed {
             // SAFETY: the block is new, and has this size.
             unsafe { block.address().write_bytes(0, size) };
@@ -67,8 +74,11 @@ impl Allocation {
             // SAFETY: the same.
             unsafe { watched::begin_unset(block.address(), size) };
         }
+        // SAFETY: the block is whole pages, and is dropped after the guard.
+        let guard = owner.map(|_| unsafe { discrete::guard(&block) });
         let allocation = Arc::new(Self {
             block,
+            guard,
             context,
             kind,
             device: request.device,
@@ -141,6 +151,7 @@ impl Drop for Allocation {
     /// The checker holds freed blocks back, but needs only their addresses.
     fn drop(&mut self) {
         if check::is_enabled() {
+            self.guard = None;
             // SAFETY: this is the block's last user.
             unsafe { allocator::discard(self.address(), self.size()) };
         }

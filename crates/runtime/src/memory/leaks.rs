@@ -29,8 +29,7 @@ fn report(allocations: Vec<(Stack, usize)>, when: &str) {
         by_place.entry(stack).or_default().push(bytes);
     }
     for (stack, sizes) in by_place {
-        let place = Vec::from_iter(stack.frames().iter().map(ToString::to_string)).join(", ");
-        check::print_if_new((FaultKind::Leak, String::new(), Ok(place)), || {
+        check::print_if_new((FaultKind::Leak, String::new(), Ok(stack.place())), || {
             Report::of_leak(sizes.len(), sizes.iter().sum(), when)
                 .with_stack("allocated", Some(&stack))
         });

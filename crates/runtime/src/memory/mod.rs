@@ -2,6 +2,7 @@
 //! host address alike.
 
 pub mod allocation;
+pub mod discrete;
 pub mod leaks;
 pub mod span;
 mod streaming;

@@ -114,6 +114,7 @@ impl Task for Transfer {
 
     fn run(&self, units: Range<u64>) -> Result<()> {
         let (width, streams) = (self.destination.extent()[0], self.streams());
+        let _access = check::pages::Access::new();
         if units.start == 0 && check::is_enabled() {
             let rows = (0..self.destination.row_count()).map(|row| self.destination.row(row));
             rows.for_each(|row| watched::note_written(row, width));

@@ -104,11 +104,9 @@ impl Objects {
 }
 
 #[cold]
-fn add(kind: ObjectKind, start: *const u8, size: usize) -> Key {
+fn add(object: Object) -> Key {
     let stack = Stack::here();
-    OBJECTS
-        .lock()
-        .add(Object::new(kind, start.addr(), size), stack)
+    OBJECTS.lock().add(object, stack)
 }
 
 /// Where the object was made.
@@ -214,12 +212,31 @@ impl Watched {
     pub fn new(kind: ObjectKind, size: usize, alignment: usize) -> Result<Self> {
         let is_checked = check::is_enabled();
         let block = Block::new(if is_checked { size + GAP_BYTES } else { size }, alignment)?;
-        let key = is_checked.then(|| add(kind, block.address(), size));
+        let key = is_checked.then(|| add(Object::new(kind, block.address().addr(), size)));
         Ok(Self {
             block: Some(block),
             size,
             key,
         })
+    }
+
+    /// Memory of the discrete GPU of this number, in pages of its own.
+    pub fn in_pages(device: usize, size: usize, alignment: usize) -> Result<Self> {
+        let block = Block::new(pages_for(size), alignment.max(os::page_size()))?;
+        let key = add(Object {
+            device: Some(device as u8),
+            ..Object::new(ObjectKind::Usm, block.address().addr(), size)
+        });
+        Ok(Self {
+            block: Some(block),
+            size,
+            key: Some(key),
+        })
+    }
+
+    /// The bytes of those pages.
+    pub fn room(&self) -> usize {
+        pages_for(self.size)
     }
 
     pub fn address(&self) -> *mut u8 {
@@ -231,6 +248,10 @@ impl Watched {
     pub fn size(&self) -> usize {
         self.size
     }
+}
+
+fn pages_for(size: usize) -> usize {
+    (size + GAP_BYTES).next_multiple_of(os::page_size())
 }
 
 impl Drop for Watched {
@@ -246,7 +267,7 @@ pub struct HostRange(Option<Key>);
 impl HostRange {
     pub fn new(start: *mut u8, size: usize) -> Self {
         note_written(start, size);
-        Self(check::is_enabled().then(|| add(ObjectKind::Buffer, start, size)))
+        Self(check::is_enabled().then(|| add(Object::new(ObjectKind::Buffer, start.addr(), size))))
     }
 }
 

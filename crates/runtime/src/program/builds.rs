@@ -12,20 +12,35 @@ use crate::{BinaryType, BuildStatus, CompilerError, Device, ProgramState, Result
 
 /// Names a device without keeping it alive.
 #[derive(Clone)]
-pub struct DeviceKey(Weak<Device>);
+pub struct DeviceKey {
+    device: Weak<Device>,
+    /// Its number, if it is no part of another.
+    root: Option<usize>,
+}
+
+fn root_number(device: &Device) -> Option<usize> {
+    device
+        .parent()
+        .is_none()
+        .then(|| device.properties().number)
+}
 
 impl DeviceKey {
     pub fn of(device: &Arc<Device>) -> Self {
-        Self(Arc::downgrade(device))
+        Self {
+            device: Arc::downgrade(device),
+            root: root_number(device),
+        }
     }
 
     #[inline]
     pub fn is(&self, device: &Device) -> bool {
-        std::ptr::eq(self.0.as_ptr(), device)
+        std::ptr::eq(self.device.as_ptr(), device)
+            || self.root.is_some() && self.root == root_number(device)
     }
 
     fn is_alive(&self) -> bool {
-        self.0.strong_count() > 0
+        self.device.strong_count() > 0
     }
 }
 
@@ -51,7 +66,7 @@ impl Build {
 
     /// Its device, unless that has been released.
     pub fn device(&self) -> Option<Arc<Device>> {
-        self.device.0.upgrade()
+        self.device.device.upgrade()
     }
 
     fn has_begun(&self) -> bool {

@@ -25,8 +25,10 @@ fn launch(name: &str, past: u32) {
     let program = Program::from_source(&rig.context, source.as_bytes()).unwrap();
     program.build("").unwrap();
     let kernel = Kernel::new(&program, name).unwrap();
-    kernel.set_argument(0, rig.words(&[0]).argument()).unwrap();
+    let out = rig.words(&[0]);
+    kernel.set_argument(0, out.argument()).unwrap();
     rig.run(launch_command(&kernel, &items(1), &rig.device));
+    rig.context.free(out.pointer()).unwrap();
 }
 
 /// The exit status of a forked child that runs `body`, and then ends by `end`.

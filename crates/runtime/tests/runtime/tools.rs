@@ -52,7 +52,11 @@ fn run(name: &str, launches: u32) -> u32 {
             .wait()
             .unwrap();
     }
-    arrays[0].get(0)
+    let result = arrays[0].get(0);
+    for array in arrays {
+        rig.context.free(array.pointer()).unwrap();
+    }
+    result
 }
 
 fn standard_error(variable: (&str, &str), body: impl FnOnce()) -> String {
@@ -80,7 +84,8 @@ fn a_race_between_threads_is_reported_once() {
         "work-item [2047] of group [63] writes 4 bytes at <stdin>:21",
         "work-item [0] of group [0] wrote there at <stdin>:21",
     ];
-    assert_eq!(lines[..lines.len() - 1], expected);
+    assert_eq!(lines[..expected.len()], expected);
+    assert_eq!(errors.matches("ursa: ").count(), 1, "{errors}");
 }
 
 #[test]

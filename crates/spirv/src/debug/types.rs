@@ -189,7 +189,7 @@ impl<'m> Nodes<'m> {
         let flags = match record.kind()? {
             // LLVM divides such a type among its elements.
             Kind::DebugTypeVector => bits(record).map(|_| "DIFlagVector")?,
-            _ => "DIFlagZero",
+            _ => "0",
         };
         let subrange = |length: Option<u64>| {
             format!("!DISubrange(count: {})", length.map_or(-1, |it| it as i64))
@@ -224,7 +224,7 @@ impl<'m> Nodes<'m> {
         let positions = (8..record.operands.len()).step_by(2);
         let enumerators = Vec::from_iter(positions.filter_map(enumerator));
         let flags = match record.number(7).unwrap_or(0) & ENUM_CLASS {
-            0 => "DIFlagZero",
+            0 => "0",
             _ => "DIFlagEnumClass",
         };
         format!(
@@ -243,7 +243,7 @@ impl<'m> Nodes<'m> {
             _ => "structure",
         };
         let flags = match record.number(8).unwrap_or(0) & FORWARD_DECLARATION {
-            0 => "DIFlagZero",
+            0 => "0",
             _ => "DIFlagFwdDecl",
         };
         let member = |position| self.member(record.record(position)?, node, depth);

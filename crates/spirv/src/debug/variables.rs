@@ -70,7 +70,7 @@ impl<'m> Nodes<'m> {
         let flags = match record.number(6).unwrap_or(0) {
             flags if flags & OBJECT_POINTER != 0 => "DIFlagArtificial | DIFlagObjectPointer",
             flags if flags & ARTIFICIAL != 0 => "DIFlagArtificial",
-            _ => "DIFlagZero",
+            _ => "0",
         };
         let node = self.metadata.add(format_args!(
             "!DILocalVariable(name: {name}, arg: {argument}, scope: {scope}, {place}, type: {ty}, \
