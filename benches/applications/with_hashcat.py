@@ -1,7 +1,7 @@
 """hashcat's own benchmark, which begins with a self-test.
 
-The first time is that of a whole process with empty caches. The steady time is for a fixed number of
-hashes, at the rate that it reports.
+The first time is that of a whole process with empty caches. The steady time is for a fixed number
+of hashes, at the rate that it reports.
 """
 
 import subprocess

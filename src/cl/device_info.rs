@@ -224,6 +224,20 @@ fn language(device: &Description, name: cl_device_info, info: &Info) -> Answer {
         CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT => {
             has("__opencl_c_work_group_collective_functions")
         }
+        CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR => info.value(
+            CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_KHR
+                | CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED_KHR,
+        ),
+        // A flag for each pair of signs, with and without saturation.
+        CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR
+        | opencl_sys::CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR => {
+            info.value([cl_bool::from(cfg!(target_arch = "x86_64")); 6])
+        }
+        CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR => info.value(
+            CL_DEVICE_KERNEL_CLOCK_SCOPE_DEVICE_KHR
+                | CL_DEVICE_KERNEL_CLOCK_SCOPE_WORK_GROUP_KHR
+                | CL_DEVICE_KERNEL_CLOCK_SCOPE_SUB_GROUP_KHR,
+        ),
         // The newest version that the device has the whole of.
         CL_DEVICE_OPENCL_C_VERSION => info.string("OpenCL C 1.2 Ursa"),
         CL_DEVICE_OPENCL_C_ALL_VERSIONS => {

@@ -53,7 +53,10 @@ pub fn extension_versions(device: &Description) -> Vec<cl_name_version> {
         ..versioned(name, 0, 0)
     });
     shared
-        .map(|name| versioned(name, 1, 0))
+        .map(|name| match name {
+            "cl_khr_integer_dot_product" => versioned(name, 2, 0),
+            _ => versioned(name, 1, 0),
+        })
         .chain(own)
         .collect()
 }

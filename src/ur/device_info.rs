@@ -243,7 +243,6 @@ const ABSENT: &[ur_device_info_t] = &[
     UR_DEVICE_INFO_EXTERNAL_SEMAPHORE_IMPORT_SUPPORT_EXP,
     UR_DEVICE_INFO_HOST_PIPE_READ_WRITE_SUPPORT,
     UR_DEVICE_INFO_IMAGE_ARRAY_SUPPORT_EXP,
-    UR_DEVICE_INFO_IMAGE_SRGB,
     UR_DEVICE_INFO_LOW_POWER_EVENTS_SUPPORT_EXP,
     UR_DEVICE_INFO_MEMORY_EXPORT_EXPORTABLE_DEVICE_MEM_EXP,
     UR_DEVICE_INFO_MEM_CHANNEL_SUPPORT,
@@ -255,7 +254,9 @@ const ABSENT: &[ur_device_info_t] = &[
 fn feature(device: &Description, query: ur_device_info_t) -> Option<bool> {
     match query {
         UR_DEVICE_INFO_ATOMIC_64 => Some(device.has("cl_khr_int64_base_atomics")),
-        UR_DEVICE_INFO_IMAGE_SUPPORT => Some(device.has("__opencl_c_images")),
+        UR_DEVICE_INFO_IMAGE_SUPPORT | UR_DEVICE_INFO_IMAGE_SRGB => {
+            Some(device.has("__opencl_c_images"))
+        }
         _ if PRESENT.contains(&query) => Some(true),
         _ => ABSENT.contains(&query).then_some(false),
     }

@@ -49,7 +49,9 @@ def test_a_report_says_where_the_host_launched_and_allocated(checked):
 def test_sarif_has_each_bug_at_its_line(checked, bugs, tmp_path):
     checked("faults-g", flag=f"--report={tmp_path}/faults.sarif", status=1)
     [run] = json.loads((tmp_path / "faults.sarif").read_text())["runs"]
-    rules = {rule["id"]: rule["shortDescription"]["text"] for rule in run["tool"]["driver"]["rules"]}
+    rules = {
+        rule["id"]: rule["shortDescription"]["text"] for rule in run["tool"]["driver"]["rules"]
+    }
     places = [(it["ruleId"], it["locations"][0]["physicalLocation"]) for it in run["results"]]
     assert sorted((rules[id], str(at["region"]["startLine"])) for id, at in places) == sorted(bugs)
     assert {at["artifactLocation"]["uri"] for _, at in places} == {"tests/clients/sycl/faults.cpp"}

@@ -17,13 +17,13 @@ VALUES = ["{x = 137, weight = {0.5, 2}}", "3", "37", "428", "{5, 0, 0}"]
 def gdb(root, run, dpcpp, tmp_path):
     """Gives what gdb prints for these commands."""
 
-    def gdb(commands, *program, options=()):
+    def gdb(commands, *program, options=(), status=0):
         script = tmp_path / "commands"
         script.write_text("\n".join(["set breakpoint pending on", *commands]))
         command = ["gdb", "-nx", "-batch", "-iex", "set auto-load off", "-x", script, "--args"]
         env = {"LD_LIBRARY_PATH": dpcpp / "lib", "XDG_CACHE_HOME": tmp_path, "DEBUGINFOD_URLS": ""}
-        done = run(root / "dist/bin/ursa", "run", *options, "--", *command, *program, env=env)
-        return done.stdout
+        ursa = root / "dist/bin/ursa", "run", *options, "--"
+        return run(*ursa, *command, *program, env=env, status=status).stdout
 
     if "ptrace" in run("gdb", "-nx", "-batch", "-ex", "run", "true", status=None).stderr:
         pytest.skip("this machine lets no process trace another")
@@ -63,7 +63,7 @@ def test_one_opencl_item_is_followed_through_a_call_and_a_barrier(gdb, root, ven
 
 def test_a_check_stops_at_the_access_in_optimised_code(gdb, sycl_program, line_of):
     commands = ["run", "backtrace", "print ursa_item.global_id[0]", "kill"]
-    said = gdb(commands, sycl_program("faults-g"), options=["--check"])
+    said = gdb(commands, sycl_program("faults-g"), options=["--check"], status=1)
     access = line_of("faults.cpp", "out-of-bounds access")
     assert re.search(rf"^#0 .*operator\(\).* at .*{access}$", said, re.MULTILINE)
     assert VALUE.findall(said) == ["63"]

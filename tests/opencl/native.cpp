@@ -101,7 +101,7 @@ TEST_F(NativeHandles, SourceSeesAMacroForWhatIsReportedAndForNothingElse) {
   };
   for (auto [name, query] : flags)
     insist(name, ask<cl_bool>(clGetDeviceInfo, device, query));
-  for (auto name : {"cl_khr_mipmap_image", "cl_intel_subgroups", "__opencl_c_device_enqueue"})
+  for (auto name : {"cl_khr_mipmap_image", "cl_khr_gl_msaa_sharing", "__opencl_c_device_enqueue"})
     insist(name, false);
   built(from_source(source.c_str()), "-cl-std=CL3.0");
 }

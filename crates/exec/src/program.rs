@@ -350,9 +350,10 @@ impl Built {
 fn check_unit(input: Input, position: usize, settings: &Settings) -> Result<Arc<Unit>> {
     let config = settings.config();
     let key = || {
-        let (target, check) = (&config.target, config.check);
+        let (kind, target, check) = (config.device.kind, &config.target, config.check);
         let (is_debugged, options) = (config.source_folder.is_some(), &input.options);
-        let label = format!("unit {position} {target:?} {check:?} {is_debugged} {options}");
+        let label =
+            format!("unit {position} {kind:?} {target:?} {check:?} {is_debugged} {options}");
         cache::digest([label.as_bytes(), &input.code])
     };
     if input.format == Format::Spirv {

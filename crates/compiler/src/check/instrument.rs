@@ -106,7 +106,8 @@ fn instrument_function<'m>(pass: &mut Pass<'_, 'm>, level: Level) {
         }
         taints::follow(pass, &blocks, &accesses, &loaded, twins);
     }
-    for instruction in instructions() {
+    // Last to first, as a guard gives a load's users another value, and an address may be that load.
+    for instruction in instructions().rev() {
         match (flow::meeting(instruction), accesses.get(&instruction)) {
             (Some(scope), _) => watch_meeting(pass, instruction, scope, level, are_sure),
             (_, Some(accesses)) => guard(pass, instruction, accesses, level),

@@ -8,8 +8,7 @@ use ursa_lanes::{INSIDE, REDIRECT};
 
 use super::bounds::Pointer;
 use super::chunk::{Chunk, Spread};
-use super::session::Session;
-use super::visit::Unset;
+use super::session::{Session, Unset};
 use crate::host::guarded;
 
 pub fn symbol(name: &str) -> Option<usize> {

@@ -9,11 +9,21 @@ use super::chunk::{Chunk, each};
 use super::order::Order;
 use super::reporter::{Deed, Reporter};
 use super::targets::Targets;
-use super::visit::{Unset, Visitor};
 use super::{FaultKind, Object, ObjectKind};
 
 /// No access promises a better alignment.
 const DECOY_ALIGN: usize = 4096;
+
+/// The lanes that read unset bytes, and their taint.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub struct Unset {
+    pub lanes: u64,
+    pub taint: u32,
+}
+
+/// [`Session::visit`], compiled for some CPU.
+pub type Visitor = unsafe fn(&mut Session, usize, &Chunk) -> Unset;
 
 pub struct Session<'a> {
     pub sites: &'a [Site],

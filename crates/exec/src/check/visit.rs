@@ -11,7 +11,7 @@ use super::bounds::{self, Pointer};
 use super::chunk::{Chunk, each};
 use super::history::{Cells, Row, Visit};
 use super::reporter::Deed;
-use super::session::Session;
+use super::session::{Session, Unset, Visitor};
 use super::shadow::Mark;
 use super::targets::Target;
 use super::{ObjectKind, Written};
@@ -20,17 +20,6 @@ use super::{ObjectKind, Written};
 const ROW: usize = 8;
 /// Lanes that are no further apart than this cannot wrap around the address space and land inside.
 const LONGEST_STRIDE: u64 = 1 << 32;
-
-/// The lanes that read unset bytes, and their taint.
-#[derive(Clone, Copy, Default)]
-#[repr(C)]
-pub struct Unset {
-    pub lanes: u64,
-    pub taint: u32,
-}
-
-/// [`Session::visit`], compiled for some CPU.
-pub type Visitor = unsafe fn(&mut Session, usize, &Chunk) -> Unset;
 
 /// The one with the widest vectors that this CPU has.
 pub fn visitor() -> Visitor {

@@ -90,9 +90,11 @@ fn digest(linked: &Linked, settings: &Settings) -> blake3::Hash {
         executor,
         check,
         width,
+        debugging,
         ..
     } = settings;
-    let settings = format!("{device:?} {target:?} {executor:?} {check:?} {width:?}");
+    let sources = debugging.as_ref().map(|it| &it.source_folder);
+    let settings = format!("{device:?} {target:?} {executor:?} {check:?} {width:?} {sources:?}");
     let inputs = linked.units.iter().map(|unit| &unit.input);
     let binary = binary::encode(BinaryType::Executable, inputs);
     // A binary ends in a hash of all of it.

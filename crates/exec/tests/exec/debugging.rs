@@ -108,6 +108,20 @@ fn only_kernels_with_debug_information_are_compiled_for_a_debugger() {
 }
 
 #[test]
+fn the_cache_keeps_code_for_a_debugger_apart() {
+    let folder = tempfile::tempdir().unwrap();
+    let cache_dir = Some(folder.path().join("cache"));
+    let are_slow = [fast(), debugged(folder.path()), fast()].map(|settings| {
+        let settings = Settings {
+            cache_dir: cache_dir.clone(),
+            ..settings
+        };
+        result(&build_source(SOURCE, "-g", settings)).1
+    });
+    assert_eq!(are_slow, [false, true, false]);
+}
+
+#[test]
 fn a_binary_brings_its_source_for_the_debugger_to_list() {
     let binary = build_source(SOURCE, "-g", fast()).binary();
     let folder = tempfile::tempdir().unwrap();

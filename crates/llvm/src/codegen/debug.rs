@@ -51,8 +51,9 @@ struct Unit(LLVMDIBuilderRef);
 
 impl Unit {
     fn new(module: &Module, kind: LLVMDWARFEmissionKind) -> Self {
+        // A debugger takes what is inlined into a function to be of that one's language.
         let (language, none) = (
-            LLVMDWARFSourceLanguage::LLVMDWARFSourceLanguageC,
+            LLVMDWARFSourceLanguage::LLVMDWARFSourceLanguageC_plus_plus,
             c"".as_ptr(),
         );
         // SAFETY: the module outlives each use of the builder here, and the strings are empty.

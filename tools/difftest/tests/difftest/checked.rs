@@ -268,6 +268,12 @@ fn sound_idioms_raise_no_alarm() {
                    if (atomic_cmpxchg(b, 0, 1) == 0) { a[0] += ID; atomic_xchg(b, 0); done = true; }
            }
            KERNEL(only_the_last_item_counts) { if (get_local_id(0) == 15) a[atomic_inc(b)] = ID; }
+           KERNEL(pointers_kept_in_memory) {
+               global int *local *kept = (global int *local *)tile;
+               kept[LID] = a + ID;
+               SYNC;
+               *kept[LID ^ 1] += 1;
+           }
            KERNEL(pointer_to_the_end) { local int *volatile end = tile + 32; end[-1 - LID] = 1; }
            KERNEL(exchange_in_a_sub_group) { tile[LID] = ID; sub_group_barrier(CLK_LOCAL_MEM_FENCE); a[ID] = tile[LID ^ 1]; }
            KERNEL(asynchronous_copy) {

@@ -1,6 +1,7 @@
 //! The built-in library, run through OpenCL C and held against independent references.
 
 mod blocks;
+mod clock;
 mod collectives;
 mod conversions;
 mod dot_products;
