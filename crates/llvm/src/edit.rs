@@ -27,7 +27,7 @@ impl<'m> Value<'m> {
         });
     }
 
-    pub(crate) fn make_volatile_if_load(self) {
+    pub fn make_volatile_if_load(self) {
         if self.is(LLVMIsALoadInst) {
             // SAFETY: the kind is checked.
             unsafe { LLVMSetVolatile(self.raw(), 1) };

@@ -1,5 +1,6 @@
 //! Compiles a variant of a kernel for the fast path, in which work-items are SIMD lanes.
 
+mod blends;
 mod inlining;
 mod limits;
 mod pipeline;

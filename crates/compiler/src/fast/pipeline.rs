@@ -211,6 +211,9 @@ pub fn finish(
     };
     let unroll = if vectorised.unrolls { UNROLL } else { "" };
     module.run_passes(target, &format!("always-inline,{passes}{unroll}"))?;
+    if !machine(target).has_mask_registers {
+        super::blends::keep(&module);
+    }
     let effort = match variant.is_hot() {
         true => Effort::Default,
         false => Effort::Less,

@@ -38,7 +38,17 @@ pub type Costs = BTreeMap<(String, u32), BTreeSet<Cost>>;
 fn note(v: &mut Values, location: Option<&Location>, cost: Cost) {
     if let Some(at) = location {
         let costs = v.counts.lines.entry((at.file.clone(), at.line));
-        costs.or_default().insert(cost);
+        let costs = costs.or_default();
+        // Of several copies of a barrier, the dearest is told.
+        costs.retain(
+            |it| !matches!((it, cost), (Cost::Barrier(old), Cost::Barrier(new)) if *old < new),
+        );
+        if !matches!(
+            (costs.last(), cost),
+            (Some(Cost::Barrier(_)), Cost::Barrier(_))
+        ) {
+            costs.insert(cost);
+        }
     }
 }
 

@@ -289,7 +289,7 @@ impl Function {
         self.replace_uses(&replacements);
     }
 
-    fn replace_uses(&mut self, replacements: &FxHashMap<Value, Value>) {
+    pub fn replace_uses(&mut self, replacements: &FxHashMap<Value, Value>) {
         let operands = self.values.iter_mut().flat_map(|inst| &mut inst.args);
         let conditions = self
             .blocks

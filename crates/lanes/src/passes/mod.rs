@@ -8,6 +8,7 @@ mod after_waits;
 mod barriers;
 mod batches;
 mod dead;
+mod equalities;
 mod fields;
 mod indexed;
 mod latches;
@@ -59,6 +60,7 @@ const PREPARE: &[(&str, Pass)] = &[
     ("address-space", Pass::Plain(address_space::resolve)),
     ("memory-calls", Pass::Plain(memory_calls::expand)),
     ("barriers", Pass::Plain(barriers::cut_blocks)),
+    ("equalities", Pass::General(|f, _| equalities::undo(f))),
     // After the others, since they add loops and move the ends of blocks.
     ("latches", Pass::General(|f, _| latches::isolate(f))),
     ("dead", Pass::Plain(dead::remove)),

@@ -199,3 +199,32 @@ fn a_short_loop_over_long_vectors_is_not_unrolled() {
     let (short, long) = (lines(8), lines(8000));
     assert!(short < 2 * long, "{short} lines against {long}");
 }
+
+#[test]
+fn a_store_to_local_memory_under_a_mask_is_a_blend_with_avx2() {
+    let Ok(target) = ursa_exec::Target::level("x86-64-v3") else {
+        return;
+    };
+    let source = "kernel void k(global float *out, local float *tile) {
+        size_t i = get_local_id(0);
+        if (tile[i + 64] > 1) tile[i] = 2;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (i == 0) *out = tile[5];
+    }";
+    let settings = Settings {
+        target,
+        width: Some(8),
+        ..fast()
+    };
+    let listings = ursa_exec::Listings {
+        assembly: true,
+        ir: false,
+    };
+    let text = kernel(&build_source(source, "", settings), "k")
+        .explanation(listings)
+        .unwrap();
+    assert!(
+        text.contains("blendv") && !text.contains("maskmov"),
+        "{text}"
+    );
+}
