@@ -1,6 +1,7 @@
 """What the applications' drivers share. Their usage and output are as in ../sycl/harness.hpp."""
 
 import os
+import signal
 import sys
 import time
 from collections.abc import Callable, Iterable, Sequence
@@ -17,6 +18,8 @@ LIBRARIES = "usr/lib/x86_64-linux-gnu"
 # After its first run, a workload is repeated for this long, and at least so many times.
 STEADY_SECONDS = 0.7
 LEAST_REPEATS = 2
+# A workload that takes longer ends the process. PoCL's compiler does not finish one of pyFAI's.
+LONGEST_SECONDS = 100
 
 
 class Row(NamedTuple):
@@ -87,4 +90,9 @@ def report_all(names: Iterable[str], measure: Callable[[Sequence[str]], Iterable
 def report(*workloads: Callable[[], Row]) -> None:
     """The main function of a driver with a function for each workload."""
     by_name = {workload.__name__: workload for workload in workloads}
-    report_all(by_name, lambda chosen: (by_name[name]() for name in chosen))
+
+    def measure(name: str) -> Row:
+        signal.alarm(LONGEST_SECONDS)
+        return by_name[name]()
+
+    report_all(by_name, lambda chosen: map(measure, chosen))

@@ -1,7 +1,7 @@
 //! Keeps each access inside its object.
 //!
-//! Where the bounds are known before the access, it gets a quick test, and a copy of itself for
-//! when that fails. The copy asks the host for the address to use, as do all other accesses:
+//! An access gets a quick test, against its base's bounds or else those of the object that it last
+//! used, and a copy of itself for when that fails. The copy asks the host for the address to use:
 //!
 //! ```text
 //! value = inside(address, start, room) ? *address : *access(address, base, site)
@@ -44,7 +44,7 @@ pub fn guard<'m>(
     access: &Access<'m>,
     site: usize,
 ) -> Option<Value<'m>> {
-    let slow = quick_test(pass, instruction, access).map(|test| instruction.fork(test));
+    let slow = quick_test(pass, instruction, access, site).map(|test| instruction.fork(test));
     let (judged, used) = (slow.unwrap_or(instruction), &access.used);
     let (address, base) = match access.site.origin {
         Origin::Private(_) => (pass.offset(judged, used.address, access.base), Null),
@@ -63,6 +63,7 @@ fn quick_test<'m>(
     pass: &mut Pass<'_, 'm>,
     instruction: Value<'m>,
     Access { used, base, site }: &Access<'m>,
+    number: usize,
 ) -> Option<Value<'m>> {
     match site.origin {
         Origin::Private(size) | Origin::Variable(size) => {
@@ -76,6 +77,12 @@ fn quick_test<'m>(
             let room = pass.in_table("room", bounds + 8, Some(site.bytes));
             let operands = [used.address.into(), start, room, Number(site.align as u64)];
             Some(pass.call("inside", instruction, &operands))
+        }
+        Origin::Unknown if pass.is_kernel() => {
+            let allowed = pass.in_table("pointer", pass.table.allowed(), None);
+            let [number, align] = [number, site.align].map(|it| Number(it as u64));
+            let operands = [used.address.into(), (*base).into(), allowed, number, align];
+            Some(pass.call("again", instruction, &operands))
         }
         _ => None,
     }

@@ -45,6 +45,17 @@ define i1 @ursa.check.inside(ptr %address, i64 %start, i64 %room, i64 %align) {
   ret i1 %inside
 }
 
+; Whether an access and its base are in the object that the host last allowed at its site.
+define i1 @ursa.check.again(ptr %address, ptr %base, ptr %allowed, i64 %site, i64 %align) {
+  %entry = getelementptr [2 x i64], ptr %allowed, i64 %site
+  %start = call i64 @ursa.check.word(ptr %entry, i64 0)
+  %room = call i64 @ursa.check.word(ptr %entry, i64 8)
+  %inside = call i1 @ursa.inside(ptr %address, i64 %start, i64 %room, i64 %align)
+  %from_there = call i1 @ursa.inside(ptr %base, i64 %start, i64 %room, i64 1)
+  %both = and i1 %inside, %from_there
+  ret i1 %both
+}
+
 ; LLVM works this out from the indices, so a private array need have no address.
 define ptr @ursa.check.offset(ptr %address, ptr %base) {
   %to = ptrtoint ptr %address to i64

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 /// Checked code finds these words after its arguments: the addresses of the arrays in which items
 /// wait for their sub-group and for their group, that of a byte for each [`Base`] which says whether
-/// the host wants to see its reads, and then a start and a size for each base.
+/// the host wants to see its reads, that of a start and a room for each [`Site`], and then a start and a size for each base.
 pub struct Table {
     start: usize,
 }
@@ -26,8 +26,12 @@ impl Table {
         self.start + 16
     }
 
+    pub fn allowed(&self) -> usize {
+        self.start + 24
+    }
+
     pub fn bounds(&self, base: usize) -> usize {
-        self.start + 24 + 16 * base
+        self.start + 32 + 16 * base
     }
 }
 

@@ -95,6 +95,8 @@ impl Piece<'_> {
             block.set_word(table.bounds(base) + 8, range.len());
         }
         block.set_word(table.wanted(), local.wanted.as_ptr() as usize);
+        let allowed = vec![Cell::new([0; 2]); sites.all.len()];
+        block.set_word(table.allowed(), allowed.as_ptr() as usize);
         let group_size = if sites.counts_by_groups {
             geometry.group_size() as u32
         } else {
@@ -126,6 +128,7 @@ impl Piece<'_> {
             visitor: visit::visitor(),
             arguments,
             waiting,
+            allowed: &allowed,
             sub_group_size: info.sub_group_size as usize,
             decoy: Vec::new(),
             suspected,

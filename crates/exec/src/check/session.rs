@@ -36,6 +36,9 @@ pub struct Session<'a> {
     /// For each item of the group, 0 or one more than the site at which it waits: for its
     /// sub-group, and for the group. The kernel writes them.
     pub waiting: [&'a [Cell<u32>]; 2],
+    /// For each site, the start of the object that it last used, and at how many offsets there an
+    /// access may start. The kernel reads them.
+    pub allowed: &'a [Cell<[usize; 2]>],
     pub sub_group_size: usize,
     pub decoy: Vec<u8>,
     /// For each site, whether it has read unset bytes, and whether its first were [grave](Taint::GRAVE).
@@ -65,7 +68,7 @@ impl Session<'_> {
             Ok(()) if object.is_read_only && self.sites[number].writes => {
                 (self.reporter).access(FaultKind::ReadOnly, deed, Some(object))
             }
-            Ok(()) => {}
+            Ok(()) => self.allowed[number].set([object.start, object.bytes + 1 - pointer.bytes]),
         }
         verdict.is_ok()
     }

@@ -67,7 +67,10 @@ impl Session<'_> {
     pub unsafe fn visit(&mut self, number: usize, mut chunk: Chunk, bytes: usize) -> Unset {
         chunk.address = chunk.address.simplified(chunk.lanes, bytes);
         chunk.base = chunk.base.simplified(chunk.lanes, 0);
-        let (site, object) = (&self.sites[number], &self.targets.latest[number].object);
+        let site = &self.sites[number];
+        // Its guard reports what is wrong. This finds the object that the other lanes likely share.
+        let _ = (self.targets).judge(chunk.pointer(chunk.ends()[0], bytes), number, site);
+        let object = &self.targets.latest[number].object;
         let is_allowed = |lane| bounds::allows_again(object, chunk.pointer(lane, bytes), site);
         let is_even = |stride: i64| {
             stride as usize & (site.align - 1) == 0 && stride.unsigned_abs() <= LONGEST_STRIDE

@@ -31,11 +31,14 @@ pub fn choose(kernel: &Kernel, variant: &Variant, machine: &Machine) -> [Option<
     };
     // Scalars have half as many registers.
     let has_room = has_vectors && machine.vector_registers >= 32;
-    let counts = match has_room && chain.items >= MOST_INTERLEAVED - 1 {
+    let mostly_waits = chain.items >= MOST_INTERLEAVED - 1;
+    let counts = match has_room && mostly_waits {
         true => [MOST_INTERLEAVED, 2],
         false => [2, MOST_INTERLEAVED],
     };
     let best = (counts.into_iter()).find(|&items| items <= counts[0] && fits(items, limits));
+    // An item that keeps several vectors busy by itself leaves another none of sixteen registers.
+    let best = best.filter(|_| has_room || mostly_waits || !has_vectors);
     let is_rival = |&items: &u32| Some(items) != best && fits(items, LONGEST_TUNED);
     [best, counts.into_iter().find(is_rival)]
 }

@@ -272,6 +272,12 @@ KERNEL(index_from_a_buffer_half_written) {
 KERNEL(counter_never_cleared) {
     atomic_inc(BUG(fresh, a)); // uninitialised global memory
 }
+KERNEL(overrun_of_a_chosen_buffer_into_the_one_chosen_before) {
+    for (int round = 0; round < 2; round++) {
+        global int *chosen = round * n ? a : b;
+        chosen[ID + BUG(round * (b - a), 0)] = 1; // out-of-bounds access
+    }
+}
 KERNEL(write_to_a_read_only_buffer) {
     BUG(fixed, a)[ID] = 1; // write to a read-only buffer
 }
