@@ -17,8 +17,9 @@ use ursa_ir::Result;
 use ursa_lanes::MAX_WIDTH;
 
 use super::bounds::Pointer;
+use super::calm::Calm;
 use super::chunk::each;
-use super::order::{Calm, Order, Relation};
+use super::order::{Order, Relation};
 use super::shadow::{Mark, Numbering, Shadow};
 
 const LARGEST_GRAIN: usize = 16;
@@ -80,10 +81,12 @@ pub struct Visit<'a, F> {
     pub on_race: F,
 }
 
-/// The plain accesses of `N` neighbouring lanes to as many neighbouring cells.
+/// The plain accesses of `N` neighbouring lanes to as many evenly spaced cells.
 #[derive(Clone, Copy)]
 pub struct Row<const N: usize> {
     pub cell: usize,
+    /// From each lane's cell to the next's. It is not 0, and may wrap.
+    pub step: usize,
     /// That of the first lane.
     pub mark: Mark,
     /// A bit for each lane that takes part.
@@ -127,7 +130,20 @@ impl History {
 
 impl<const N: usize> Row<N> {
     #[cfg_attr(not(debug_assertions), inline(always))]
+    fn cell_of(&self, lane: usize) -> usize {
+        self.cell.wrapping_add(lane.wrapping_mul(self.step))
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn load(&self, plane: &[AtomicU64]) -> [Mark; N] {
+        if self.step != 1 {
+            // A lane that takes no part may lie far outside.
+            let cell = |lane: usize| self.cell_of(lane) * (self.lanes >> lane & 1) as usize;
+            return from_fn(
+                #[inline(always)]
+                |lane| Mark::load(&plane[cell(lane)]),
+            );
+        }
         let slots = plane[self.cell..][..N].as_ptr();
         // SAFETY: there are so many slots, and any bits are a mark. This is a vector load, in which
         // each aligned word is read whole, whatever another thread stores meanwhile.
@@ -137,10 +153,11 @@ impl<const N: usize> Row<N> {
     /// Gives these lanes' cells their marks.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn store(&self, plane: &[AtomicU64], lanes: u64) {
-        let slots = &plane[self.cell..][..N];
-        if lanes != (1 << N) - 1 {
-            return each(lanes).for_each(|lane| self.mark.beside(lane).store(&slots[lane]));
+        if self.step != 1 || lanes != (1 << N) - 1 {
+            return each(lanes)
+                .for_each(|lane| self.mark.beside(lane).store(&plane[self.cell_of(lane)]));
         }
+        let slots = &plane[self.cell..][..N];
         let marks: [Mark; N] = from_fn(|lane| self.mark.beside(lane));
         // SAFETY: as for the load.
         unsafe { slots.as_ptr().cast_mut().cast::<[Mark; N]>().write(marks) }
@@ -158,6 +175,11 @@ impl<const N: usize> Row<N> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn troubled(&self, marks: &[Mark; N], calm: &Calm) -> u64 {
+        #[cfg(target_arch = "x86_64")]
+        if let ([low, high], []) = marks.as_chunks() {
+            let high = calm.fails(high, self.mark.beside(4));
+            return (calm.fails(low, self.mark) | high << 4) & self.lanes;
+        }
         self.those(
             #[inline(always)]
             |lane| !calm.holds(marks[lane], self.mark.beside(lane)),

@@ -6,6 +6,7 @@
 //! the launch, and [`rivals`] whether it races with another launch.
 
 mod bounds;
+mod calm;
 mod chunk;
 mod fault;
 mod history;

@@ -7,6 +7,7 @@
 
 use std::sync::atomic::AtomicU64;
 
+use super::calm::Calm;
 use super::chunk::each;
 use super::shadow::{Mark, Numbering};
 use ursa_compiler::check::Site;
@@ -17,32 +18,6 @@ pub enum Relation {
     Absent,
     Before,
     Unordered,
-}
-
-/// A test, with no branch, for the marks that plainly cannot race with an access. It leaves out what
-/// sub-groups and atomics order.
-pub struct Calm {
-    /// The first number and the count: of the group's items, and of those whose marks may count.
-    group: (u32, u32),
-    launch: (u32, u32),
-    group_met: u32,
-}
-
-impl Calm {
-    #[inline(always)]
-    pub fn holds(&self, earlier: Mark, own: Mark) -> bool {
-        let is_among = |(first, count): (u32, u32)| earlier.item().wrapping_sub(first) < count;
-        !is_among(self.launch)
-            | (earlier.item() == own.item())
-            | is_among(self.group) & (earlier.time() < self.group_met)
-    }
-
-    /// Whether one barrier might order both of two readers, but not one of this group.
-    #[inline(always)]
-    pub fn can_spare(&self, a: Mark, b: Mark) -> bool {
-        let (first, size) = self.group;
-        (a.item().wrapping_sub(first) >= size) & (a.item().abs_diff(b.item()) < size)
-    }
 }
 
 /// One thread's view, of the group that it is running.

@@ -35,6 +35,7 @@ pub struct Mark(u64);
 impl Mark {
     /// A group's clock starts at 1, and stops here.
     pub const LAST_TIME: u32 = (1 << 18) - 1;
+    pub const TIME_SHIFT: u32 = 14;
     /// Stands for all sites from this one on.
     const LAST_SITE: usize = (1 << 12) - 1;
 
@@ -42,7 +43,7 @@ impl Mark {
     pub fn new(item: u32, time: u32, number: usize, site: &Site) -> Self {
         let flags = u64::from(site.writes) << 1 | u64::from(site.is_atomic);
         let number = number.min(Self::LAST_SITE) as u64;
-        Self(u64::from(item) << 32 | u64::from(time) << 14 | number << 2 | flags)
+        Self(u64::from(item) << 32 | u64::from(time) << Self::TIME_SHIFT | number << 2 | flags)
     }
 
     #[inline]
@@ -69,7 +70,7 @@ impl Mark {
     /// 0 in memory that has never had a mark.
     #[inline(always)]
     pub fn time(self) -> u32 {
-        self.0 as u32 >> 14
+        self.0 as u32 >> Self::TIME_SHIFT
     }
 
     pub fn site(self) -> Option<usize> {

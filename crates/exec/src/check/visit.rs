@@ -257,22 +257,34 @@ impl Batch<'_, '_> {
         self.session.targets.local.publish();
     }
 
-    /// Calls `take` for the rows that cover the chunk, if each lane has the next cell.
+    /// Calls `take` for the rows that cover the chunk, if its lanes have whole cells of their own,
+    /// evenly spaced.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn rows(&self, cells: &Cells, mut take: impl FnMut(usize, Row<ROW>)) -> bool {
-        let is_row = self.is_contiguous() && self.bytes == cells.grain();
-        if !(is_row && self.chunk.address.at(0).is_multiple_of(self.bytes)) {
+        let (Chunk { address, lanes, .. }, grain) = (self.chunk, cells.grain());
+        let are_apart = |stride: &i64| stride.unsigned_abs() as usize >= self.bytes;
+        let Some(stride) = address.stride().filter(are_apart) else {
+            return false;
+        };
+        if (stride as usize | self.bytes | address.at(0)) & (grain - 1) != 0 {
             return false;
         }
         let ([first, last], mark) = (self.chunk.ends(), self.mark(0));
-        let cell = cells.index(self.chunk.address.at(0));
+        let step = (stride >> grain.trailing_zeros()) as usize;
         for lane in (first / ROW..last / ROW + 1).map(|row| row * ROW) {
-            let row = Row {
-                cell: cell + lane,
-                mark: mark.beside(lane),
-                lanes: self.chunk.lanes >> lane & ((1 << ROW) - 1),
-            };
-            take(lane, row);
+            // Only the address of a lane that takes part is sure not to have wrapped.
+            let start = cells
+                .index(address.at(first))
+                .wrapping_add(lane.wrapping_sub(first).wrapping_mul(step));
+            for part in 0..self.bytes >> grain.trailing_zeros() {
+                let row = Row {
+                    cell: start.wrapping_add(part),
+                    step,
+                    mark: mark.beside(lane),
+                    lanes: lanes >> lane & ((1 << ROW) - 1),
+                };
+                take(lane, row);
+            }
         }
         true
     }
@@ -281,18 +293,23 @@ impl Batch<'_, '_> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn singles(&self, cells: &Cells, lane: usize) -> impl Iterator<Item = Row<1>> + use<> {
         let (mark, lanes) = (self.mark(lane), 1);
-        (cells.under(self.pointer(lane))).map(move |cell| Row { cell, mark, lanes })
+        (cells.under(self.pointer(lane))).map(move |cell| Row {
+            cell,
+            step: 1,
+            mark,
+            lanes,
+        })
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn read(&self, cells: &Cells) {
-        let (calm, mut left) = (self.session.order.calm(self.is_local()), self.chunk.lanes);
-        self.rows(
+        let (calm, mut left) = (self.session.order.calm(self.is_local()), 0);
+        let are_rows = self.rows(
             cells,
             #[inline(always)]
             |lane, row| {
-                if cells.take_reads(row, &calm) {
-                    left &= !(row.lanes << lane);
+                if !cells.take_reads(row, &calm) {
+                    left |= row.lanes << lane;
                 }
             },
         );
@@ -300,6 +317,8 @@ impl Batch<'_, '_> {
             // A cell has room for only two readers.
             let [first, last] = self.chunk.ends();
             left = 1 << first | 1 << last;
+        } else if !are_rows {
+            left = self.chunk.lanes;
         }
         for lane in each(left) {
             for row in self.singles(cells, lane) {

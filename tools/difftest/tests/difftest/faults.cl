@@ -278,6 +278,10 @@ KERNEL(overrun_of_a_chosen_buffer_into_the_one_chosen_before) {
         chosen[ID + BUG(round * (b - a), 0)] = 1; // out-of-bounds access
     }
 }
+KERNEL(field_that_a_later_item_reads) {
+    if (ID < 16) a[3 * ID] = ID + 1;
+    if (ID >= 16 && ID < 32) b[ID] = a[BUG(45, 46) - 3 * (ID - 16)]; // data race
+}
 KERNEL(write_to_a_read_only_buffer) {
     BUG(fixed, a)[ID] = 1; // write to a read-only buffer
 }
