@@ -24,7 +24,7 @@ pub fn lanes_where(f: &Writer, vote: Value) -> Value<'static> {
 pub fn related_lanes(f: &Writer, relation: Relation) -> Value<'static> {
     let own = f.cast(sub_group(f, SubGroupQuery::LocalId), Type::ULONG);
     let shifted = |bits: i32| f.binary("shl", f.int(Type::ULONG, bits), own);
-    let bounded = |set| f.binary("and", set, first_lanes(f, SubGroupQuery::MaxSize));
+    let bounded = |set| f.binary("and", set, all_lanes(f));
     match relation {
         Relation::Eq => shifted(1),
         Relation::Ge => bounded(shifted(!0)),
@@ -34,11 +34,11 @@ pub fn related_lanes(f: &Writer, relation: Relation) -> Value<'static> {
     }
 }
 
-fn first_lanes(f: &Writer, size: SubGroupQuery) -> Value<'static> {
+fn all_lanes(f: &Writer) -> Value<'static> {
     let spare = f.binary(
         "sub",
         Value::ulong(64),
-        f.cast(sub_group(f, size), Type::ULONG),
+        f.cast(sub_group(f, SubGroupQuery::MaxSize), Type::ULONG),
     );
     f.binary("lshr", Value::ulong(u64::MAX), spare)
 }
@@ -61,10 +61,10 @@ pub fn contains(f: &Writer, set: Value, lane: Value) -> Value<'static> {
     f.cast(f.binary("lshr", set, lane), Type::BOOL)
 }
 
-/// The members that `scan` takes in. Bits that stand for no work-item never count.
+/// The members that `scan` takes in. Bits beyond the largest size never count.
 fn within(f: &Writer, set: Value, scan: Scan) -> Value<'static> {
     let lanes = match scan {
-        Scan::Reduce => first_lanes(f, SubGroupQuery::Size),
+        Scan::Reduce => all_lanes(f),
         Scan::Inclusive => related_lanes(f, Relation::Le),
         Scan::Exclusive => related_lanes(f, Relation::Lt),
     };
