@@ -29,3 +29,7 @@ join:
 }
 
 ; $ ursa-opt equalities --only 'phi|store'
+; @same: v0: void = store Argument(0), Argument(8)
+; @other:
+;   v0: i32 = phi [b0, b1] 1, Argument(8)
+;   v1: void = store Argument(0), v0
