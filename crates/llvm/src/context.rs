@@ -34,6 +34,7 @@ impl Default for Context {
         static START: Once = Once::new();
         let start = || {
             crate::target::register_host();
+            crate::options::set();
             crate::failure::install_handlers();
         };
         uninterrupted(|| START.call_once(start));

@@ -1,8 +1,9 @@
 //! A small safe wrapper over LLVM's C API.
 //!
-//! IR enters as text or bitcode, and errors come back as values. Nothing here sets one of LLVM's
-//! global options, and a fatal error or a lack of memory fails the call instead of the process.
+//! IR enters as text or bitcode, and errors come back as values. A fatal error or a lack of memory
+//! fails the call instead of the process.
 
+mod alias;
 mod attributes;
 mod codegen;
 mod context;
@@ -15,6 +16,7 @@ mod instruction;
 mod interleave;
 mod linkage;
 mod module;
+mod options;
 mod overflow;
 mod poison;
 mod probe;
