@@ -16,7 +16,8 @@ impl Machine<'_> {
         let (mut at, scalar) = (self.scalar(pointer, item)?, value.ty.scalar);
         self.memory.check_alignment(at, align)?;
         for bits in self.eval(value, item)? {
-            if scalar.is_nan(bits) {
+            // Under fast-math the kernel tests for NaN itself, which the model does not follow.
+            if scalar.is_nan(bits) && self.kernel.fast_math.is_none() {
                 let expr = Some(std::ptr::from_ref(value).addr());
                 return Err(Refusal {
                     expr,
