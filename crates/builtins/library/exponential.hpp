@@ -14,20 +14,21 @@ template <class T, int N> T one_plus_series(T r, const T (&coefficients)[N]) {
   return mad(r, polynomial(r, coefficients), 1);
 }
 
+// At the lower limits the scale is zero. A product that only underflows to zero takes far longer.
 template <class T> T exp(T x) {
-  x = clamp(x, either<T>(-104, -746), either<T>(89, 710));
+  x = clamp(x, either<T>(-176, -1418), either<T>(89, 710));
   auto n = Exponent<T>::nearest(x, LOG2_E);
   return scale(one_plus_series(minus_multiple(x, n.value(), Fits<T>::LN2_PARTS), Fits<T>::EXP), n);
 }
 
 template <class T> T exp2(T x) {
-  x = clamp(x, either<T>(-151, -1076), either<T>(128, 1024));
+  x = clamp(x, either<T>(-254, -2046), either<T>(128, 1024));
   auto n = Exponent<T>::nearest(x);
   return scale(one_plus_series(x - n.value(), Fits<T>::EXP2), n);
 }
 
 template <class T> T exp10(T x) {
-  x = clamp(x, either<T>(-46, -324), either<T>(39, 309));
+  x = clamp(x, either<T>(-76.4, -615.9), either<T>(39, 309));
   auto n = Exponent<T>::nearest(x, LOG2_10);
   T r = minus_multiple(x, n.value(), Fits<T>::LOG10_2_PARTS);
   return scale(one_plus_series(r, Fits<T>::EXP10), n);
