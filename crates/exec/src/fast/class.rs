@@ -50,17 +50,17 @@ impl Class {
         }
     }
 
-    /// The class of a kernel's first code. It is general, except that groups of several rows keep
-    /// their size: programs seldom vary that, and code for any size takes up to three times as long
-    /// both to compile and to run. So do groups of one item, which have no use for lanes.
+    /// The class of a kernel's first code. It is general, except that groups of one row stay so, and
+    /// groups of several rows keep their size: programs seldom vary that, and code for any size takes
+    /// up to three times as long both to compile and to run. So do groups of one item, which have no
+    /// use for lanes.
     pub fn first(geometry: &Geometry, walk: Walk, is_size_required: bool) -> Class {
         let general = Class::general(geometry, walk);
-        let keeps_size = walk == Walk::Groups
-            && (is_size_required || geometry.local[1..] != [1, 1] || geometry.local[0] == 1);
         Class {
-            loops: match keeps_size {
-                true => Class::shaped(geometry, walk).loops,
-                false => general.loops,
+            loops: match (walk, geometry.local) {
+                (Walk::Groups, [(2..), 1, 1]) if !is_size_required => Loops::Groups(LocalSize::Row),
+                (Walk::Groups, _) => Class::shaped(geometry, walk).loops,
+                _ => general.loops,
             },
             least_items: least_items(geometry),
             ..general
