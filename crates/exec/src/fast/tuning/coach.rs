@@ -298,6 +298,7 @@ pub fn expected_nanos(step: &Step, first: &Code, best: &Code) -> u64 {
     let like = if first.metadata.is_plain { best } else { first };
     match step.tuning().strategy {
         Some(it) if it.width == 1 && like.width() > 1 => like.compile_nanos / LANES_OVER_SCALAR,
+        Some(it) if it.width > 1 && like.width() == 1 => like.compile_nanos * LANES_OVER_SCALAR,
         _ => like.compile_nanos,
     }
 }
