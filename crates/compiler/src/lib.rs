@@ -9,6 +9,7 @@
 
 #![forbid(unsafe_code)]
 
+mod bases;
 pub mod binary;
 mod byte_dot;
 pub mod check;

@@ -111,6 +111,8 @@ pub enum WidthReason {
     Requested,
     #[error("gathers and lane-by-lane work outweigh the arithmetic")]
     Gathers,
+    #[error("each item walks arrays of its own, so the vectors go along its loops")]
+    Walks,
     #[error("the lanes find the items that have work, and those run one at a time")]
     Sieve,
     #[error("it mostly works on vectors of its own, which fill the registers as they are")]

@@ -5,7 +5,7 @@
 
 use ursa_llvm::{Module, Opcode, Value};
 
-use super::bases::base_of;
+use crate::bases::base_of;
 
 /// How many instructions are followed from a load or a store.
 const DEEPEST: usize = 24;

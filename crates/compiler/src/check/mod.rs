@@ -5,7 +5,6 @@
 //! The full check also shows the host, a chunk at a time, the accesses that may race or find unset
 //! bytes ([`watches`]), and follows unset values to where they are used ([`taints`]).
 
-mod bases;
 mod components;
 mod convergence;
 mod demand;

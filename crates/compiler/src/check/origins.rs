@@ -8,10 +8,10 @@ use std::collections::{HashMap, HashSet};
 
 use ursa_ir::intrinsics::{Intrinsic, KERNEL};
 
-use super::bases::base_of;
 use super::helpers::HELPER_PREFIX;
 use super::sites::{Base, Origin, Sites};
 use super::{components, unset};
+use crate::bases::base_of;
 use crate::config::Level;
 use ursa_ir::Result;
 use ursa_llvm::{MemoryUse, Module, Operand, Target, Value};

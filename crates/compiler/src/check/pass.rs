@@ -7,9 +7,9 @@ use ursa_ir::intrinsics::KERNEL;
 use ursa_llvm::Operand::{self, Null, Number};
 use ursa_llvm::{AtomicOp, MemoryUse, Module, Opcode, Value};
 
-use super::bases::base_of;
 use super::origins::{self, helper};
 use super::sites::{Role, Site, Sites, Table};
+use crate::bases::base_of;
 
 pub struct Pass<'a, 'm> {
     pub module: &'m Module,

@@ -6,10 +6,10 @@ use std::collections::HashMap;
 use ursa_ir::graph::closure;
 use ursa_llvm::{IntPredicate, MemoryUse, Opcode, Value};
 
-use super::bases::base_of;
 use super::helpers::HELPER_PREFIX;
 use super::pass::Pass;
 use super::unset;
+use crate::bases::base_of;
 
 /// A load of more pieces is taken to be set.
 const MOST_PIECES: u64 = 16;

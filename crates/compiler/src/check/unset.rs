@@ -3,7 +3,7 @@
 
 use ursa_llvm::{Module, Type, Value};
 
-use super::bases::base_of;
+use crate::bases::base_of;
 
 /// Of the functions whose result is such a value. Each takes the variable's size, and whether all of
 /// its bytes are meant to hold something.

@@ -4,6 +4,7 @@ mod blends;
 mod inlining;
 mod limits;
 mod pipeline;
+mod spaces;
 mod wraps;
 
 use serde::{Deserialize, Serialize};

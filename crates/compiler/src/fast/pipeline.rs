@@ -2,8 +2,8 @@
 
 use ursa_lanes::{Declined, KERNEL, Machine, Tier, Variant, Vectorised, WidthReason};
 
-use super::inlining;
 use super::limits::{self, FIRST, HEAVIEST, IMPORTED, TUNED};
+use super::{inlining, spaces};
 use crate::rounding;
 use crate::traits::Traits;
 use crate::weight::Weight;
@@ -15,15 +15,18 @@ use ursa_llvm::{Effort, Module, Target, Value};
 const INLINE: &str = "always-inline,globaldce";
 
 /// Folds the ids and the known arguments into the kernel, and gets its private variables into
-/// registers. Nothing here widens induction variables or moves code into phis, either of which
+/// registers.
+const PROMOTE: &str =
+    "function(sroa<modify-cfg>,early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>)";
+
+/// What follows. Nothing here widens induction variables or moves code into phis, either of which
 /// would hide that an address is contiguous.
 const CLEAN_UP: &str = "function(\
-    sroa<modify-cfg>,early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>,\
     loop-mssa(loop-rotate,licm),simplifycfg,loop(loop-deletion,loop-unroll-full),\
     sroa<modify-cfg>,gvn<no-pre>,correlated-propagation,instcombine<no-verify-fixpoint>,\
     adce,simplifycfg),globaldce";
 
-/// The same without the passes whose time grows faster than the kernel.
+/// The two without the passes whose time grows faster than the kernel.
 const CLEAN_UP_LIGHTLY: &str = "function(sroa,early-cse,simplifycfg,adce),globaldce";
 
 /// The form of control flow that the vectoriser takes.
@@ -126,18 +129,20 @@ pub fn clean_up(scalar: &mut Module, variant: &Variant, target: &Target) -> Verd
     };
     let target = cleaning_target(scalar, target);
     let run = |scalar: &mut Module, passes: &str| scalar.run_passes(&target, passes);
-    let passes = match weight.exceeds(TUNED.cleaned) {
-        true => CLEAN_UP_LIGHTLY,
-        false => CLEAN_UP,
-    };
-    if is_plain {
+    if is_plain && is_first {
         run(scalar, INLINE)?;
-        if is_first && is_alone(scalar) {
+        if is_alone(scalar) {
             return Ok(Ok(Ready::Alone(reason(weight))));
         }
-        run(scalar, passes)?;
+    }
+    if weight.exceeds(TUNED.cleaned) {
+        run(scalar, &format!("{INLINE},{CLEAN_UP_LIGHTLY}"))?;
+    } else if spaces::has_local(scalar) {
+        run(scalar, &format!("{INLINE},{PROMOTE}"))?;
+        spaces::separate(scalar, scalar.function(KERNEL).expect("it is exported"));
+        run(scalar, CLEAN_UP)?;
     } else {
-        run(scalar, &format!("{INLINE},{passes}"))?;
+        run(scalar, &format!("{INLINE},{PROMOTE},{CLEAN_UP}"))?;
     }
     // Much may have been folded away, or unrolled.
     let kernel = scalar.function(KERNEL).expect("it is exported");
@@ -200,7 +205,8 @@ pub fn finish(
     }
     let instructions = module.functions().flat_map(Value::instructions);
     let is_short = instructions.count() <= LONGEST_POLISHED;
-    let passes = match is_scalar && variant.is_hot() && is_short {
+    let has_time = variant.is_hot() || vectorised.reason == WidthReason::Walks;
+    let passes = match is_scalar && has_time && is_short {
         true => {
             rounding::vectorise_sums(&mut module, target)?;
             module.run_passes(target, PREPARE_SCALAR)?;

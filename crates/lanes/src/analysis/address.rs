@@ -6,6 +6,8 @@
 use crate::ir::{Binary, Cast, Function, Op, Value};
 
 const DEEPEST: u32 = 16;
+/// No more additions are taken apart in one address.
+const MOST_FORKS: u32 = 24;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Term {
@@ -30,6 +32,7 @@ impl Sum {
             terms: Vec::new(),
             constant: 0,
         };
+        let mut forks = MOST_FORKS;
         for _ in 0..DEEPEST {
             let inst = &function[sum.root];
             let Op::PtrAdd = inst.op else { break };
@@ -39,9 +42,9 @@ impl Sum {
                 extend: None,
                 scale: 1,
             };
-            sum.add(function, term, splits, DEEPEST);
+            sum.add(function, term, splits, DEEPEST, &mut forks);
         }
-        sum.terms.sort_by_key(|term| term.value);
+        sum.terms.sort_by_key(|term| (term.value, term.scale));
         sum
     }
 
@@ -50,7 +53,14 @@ impl Sum {
         self.root == other.root && self.terms == other.terms
     }
 
-    fn add(&mut self, function: &Function, term: Term, splits: &dyn Fn(Value) -> bool, depth: u32) {
+    fn add(
+        &mut self,
+        function: &Function,
+        term: Term,
+        splits: &dyn Fn(Value) -> bool,
+        depth: u32,
+        forks: &mut u32,
+    ) {
         let inst = &function[term.value];
         let extended = |value: Value| {
             let constant = function.constant(value)?;
@@ -88,19 +98,19 @@ impl Sum {
             (Op::Binary(binary, _), _) => match (binary, extended(inst.args[1])) {
                 (Binary::Mul, Some(factor)) => Some(vec![part(0, factor)]),
                 (Binary::Shl, Some(count @ 0..63)) => Some(vec![part(0, 1 << count)]),
-                _ if !inst.args.iter().any(|&arg| splits(arg)) => None,
+                _ if *forks == 0 || !inst.args.iter().any(|&arg| splits(arg)) => None,
                 (Binary::Add, _) => Some(vec![part(0, 1), part(1, 1)]),
                 (Binary::Sub, _) => Some(vec![part(0, 1), part(1, -1)]),
                 _ => None,
             },
             _ => None,
         };
-        match parts {
-            // Halving the depth at a fork bounds the number of terms.
-            Some(parts) => (parts.iter()).for_each(|&part| {
-                self.add(function, part, splits, (depth - 1) / parts.len() as u32)
-            }),
-            None => self.terms.push(term),
+        let Some(parts) = parts else {
+            return self.terms.push(term);
+        };
+        *forks -= parts.len() as u32 - 1;
+        for part in parts {
+            self.add(function, part, splits, depth - 1, forks);
         }
     }
 }

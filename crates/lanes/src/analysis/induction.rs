@@ -50,8 +50,33 @@ impl<'a> Induction<'a> {
 
     /// The step of an access's address in the innermost loop around it. Wrapping is ignored.
     pub fn address_step(&self, access: Value) -> Option<Step> {
-        let header = self.cfg.header[self.nodes[access]?]?;
-        self.step(self.function[access].args[0], header, DEEPEST)
+        self.step(
+            self.function[access].args[0],
+            self.innermost(access)?,
+            DEEPEST,
+        )
+    }
+
+    pub fn innermost(&self, value: Value) -> Option<Node> {
+        self.cfg.header[self.nodes[value]?]
+    }
+
+    pub fn is_in_every_iteration(&self, value: Value) -> bool {
+        let place = self.nodes[value].zip(self.innermost(value));
+        place.is_some_and(|(node, header)| self.cfg.runs_every_iteration(node, header))
+    }
+
+    /// A test of a counter against a bound that ends the loop, and its answer while the loop goes on.
+    pub fn bound(&self, header: Node) -> Option<(Value, bool)> {
+        let (function, cfg) = (self.function, self.cfg);
+        let mut exits = cfg.body(header).filter(|&node| cfg.leaves(node, header));
+        exits.find_map(|node| {
+            let test = cfg.condition(function, node)?;
+            let has_step = |&side: &Value| self.step(side, header, DEEPEST).is_some();
+            let is_bound = matches!(function[test].op, Op::Compare(it) if !it.is_equality())
+                && function[test].args.iter().all(has_step);
+            is_bound.then(|| (test, cfg.is_in(cfg.successors[node][0], header)))
+        })
     }
 
     /// Whether a loop further out makes the access read the same addresses again.
@@ -76,8 +101,15 @@ impl<'a> Induction<'a> {
             (Step::Constant(step), Some(factor)) => Step::Constant(step.wrapping_mul(factor)),
             _ => Step::Steady,
         };
+        let sum = |factor: i64| match (step(0)?, scaled(step(1)?, Some(factor))) {
+            (Step::Constant(a), Step::Constant(b)) => Some(Step::Constant(a.wrapping_add(b))),
+            _ => Some(Step::Steady),
+        };
         match inst.op {
-            Op::Phi(_) if self.nodes[value] == Some(header) => self.increment(value, header),
+            Op::Phi(_) if self.nodes[value] == Some(header) => {
+                let amount = self.function.constant(self.increment(value, header)?);
+                Some(amount.map_or(Step::Steady, Step::Constant))
+            }
             // The counter of an inner loop moves as its start does.
             Op::Phi(_) => {
                 let inner = self.nodes[value].filter(|&node| self.cfg.is_header(node))?;
@@ -88,10 +120,9 @@ impl<'a> Induction<'a> {
                 )
             }
             Op::Cast(Cast::SExt | Cast::ZExt | Cast::Trunc) => step(0),
-            Op::PtrAdd | Op::Binary(Binary::Add, _) => Some(match (step(0)?, step(1)?) {
-                (Step::Constant(a), Step::Constant(b)) => Step::Constant(a.wrapping_add(b)),
-                _ => Step::Steady,
-            }),
+            Op::PtrAdd | Op::Binary(Binary::Add, _) => sum(1),
+            Op::Binary(Binary::Sub, _) => sum(-1),
+            Op::Indexed(indexed) => sum(indexed.scale),
             Op::Binary(Binary::Shl, _) => {
                 Some(scaled(step(0)?, 1i64.checked_shl(constant(1)? as u32)))
             }
@@ -104,7 +135,8 @@ impl<'a> Induction<'a> {
         }
     }
 
-    fn increment(&self, phi: Value, header: Node) -> Option<Step> {
+    /// What each iteration adds to a phi of the header, if that is always the same.
+    pub fn increment(&self, phi: Value, header: Node) -> Option<Value> {
         let next = self.function[phi]
             .args
             .iter()
@@ -114,11 +146,7 @@ impl<'a> Induction<'a> {
             return None;
         };
         let (_, amount) = [(a, b), (b, a)].into_iter().find(|&(own, _)| own == phi)?;
-        let step = self
-            .function
-            .constant(amount)
-            .map_or(Step::Steady, Step::Constant);
-        (!self.is_inside(amount, header)).then_some(step)
+        (!self.is_inside(amount, header)).then_some(amount)
     }
 
     /// Whether a small innermost loop hands values down a chain of variables, as hashes and sliding

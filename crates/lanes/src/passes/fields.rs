@@ -105,8 +105,7 @@ fn runs(function: &Function, shapes: &Shapes, roots: &Roots, body: &[Value]) -> 
         };
         let ty = function.accessed_type(access);
         let size = i64::from(ty.bytes());
-        let is_constant = |value| function.constant(value).is_some();
-        let address = Sum::of(function, inst.args[0], &is_constant);
+        let address = Sum::of(function, inst.args[0], &|_| true);
         let (offset, bytes) = (address.constant, span(address.constant, size));
         let end = Sum {
             constant: bytes.end,

@@ -1,5 +1,6 @@
 //! Splits the address of a gather or scatter into a uniform base and one narrow, varying index,
-//! so that no vector of 64-bit addresses has to be computed.
+//! so that no vector of 64-bit addresses has to be computed. The same goes for a guarded address that
+//! many chunks will gather from.
 
 use crate::analysis::address::{Sum, Term};
 use crate::analysis::shape::{Linear, Shape, Shapes};
@@ -15,8 +16,9 @@ pub fn split_addresses(function: &mut Function, shapes: &Shapes) {
             op if op.accesses_memory() || matches!(op, Op::Inside(_)) => 0,
             _ => return Rewrite::Keep,
         };
-        if shapes[inst.args[operand]] == Shape::Varying
-            && let Some(address) = split(builder, shapes, inst.args[operand])
+        let whole = inst.args[operand];
+        if (shapes[whole] == Shape::Varying || shapes.often_strays(builder.function, whole))
+            && let Some(address) = split(builder, shapes, whole)
         {
             builder.function.values[user].args[operand] = address;
         }

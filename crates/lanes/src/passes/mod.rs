@@ -13,6 +13,7 @@ mod fields;
 mod indexed;
 mod latches;
 mod memory_calls;
+mod powers;
 mod private;
 mod quotients;
 mod tiles;
@@ -61,6 +62,7 @@ const PREPARE: &[(&str, Pass)] = &[
     ("memory-calls", Pass::Plain(memory_calls::expand)),
     ("barriers", Pass::Plain(barriers::cut_blocks)),
     ("equalities", Pass::General(|f, _| equalities::undo(f))),
+    ("powers", Pass::Plain(powers::mask_remainders)),
     // After the others, since they add loops and move the ends of blocks.
     ("latches", Pass::General(|f, _| latches::isolate(f))),
     ("dead", Pass::Plain(dead::remove)),

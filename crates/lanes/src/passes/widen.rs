@@ -30,6 +30,8 @@ fn extended(
     depth: u32,
 ) -> Value {
     let inst = builder.function[value].clone();
+    // A chunk that fails a guard needs all lanes of the guarded parts, which are best joined narrow.
+    let guarded = inst.args.iter().filter(|&&it| shapes[it].is_guarded());
     if let Op::Binary(binary @ (Binary::Add | Binary::Sub | Binary::Mul | Binary::Shl), no_wrap) =
         inst.op
         && if extend == Cast::SExt {
@@ -37,7 +39,8 @@ fn extended(
         } else {
             no_wrap.unsigned
         }
-        && !shapes[value].is_uniform()
+        && shapes[value].stride() != Some(0)
+        && guarded.count() < 2
         && depth > 0
     {
         let [left, right] =

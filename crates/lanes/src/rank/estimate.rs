@@ -1,19 +1,24 @@
 //! Adds up where a kernel's time goes, as scalar code and in lanes.
 
+use rustc_hash::FxHashSet;
+
 use super::costs;
 use crate::Machine;
+use crate::analysis::cfg::Node;
 use crate::analysis::induction::{Induction, Step};
 use crate::analysis::lockstep;
 use crate::analysis::roots::Roots;
 use crate::analysis::schedule::Schedule;
 use crate::analysis::shape::Shape;
-use crate::ir::Op;
+use crate::ir::{Op, Value};
 use crate::passes::Lowered;
 
 /// How many times a loop is taken to run.
 const TRIPS: f32 = 16.0;
 /// How much longer a loop runs when it waits for its slowest lane.
 const DIVERGENCE: f32 = 1.6;
+/// How much longer vectors along a loop take for its start and its remainder.
+const ENDS: f32 = 2.0;
 
 #[derive(Default)]
 pub struct Estimate {
@@ -34,6 +39,8 @@ pub struct Estimate {
     /// Whether a loop waits for a division or a square root in lanes, or for a gather that tells it
     /// where to look next.
     pub loop_waits: bool,
+    /// The part of an item's time that goes to loops which scalar code runs with vectors along them.
+    along: f32,
 }
 
 impl Estimate {
@@ -45,6 +52,8 @@ impl Estimate {
         let [owners, by_data] = [schedule, Schedule::new(cfg, by_data)].map(|s| s.mask_owners(cfg));
         let (induction, roots) = (Induction::new(function, cfg), Roots::new(function));
         let mut total = Estimate::default();
+        let has_vectors_along = |&header: &Node| suits_vectors(kernel, &induction, &roots, header);
+        let vector_loops = FxHashSet::from_iter(cfg.headers().filter(has_vectors_along));
         for node in cfg.nodes() {
             let (body, is_masked) = (&function.blocks[cfg.blocks[node]].body, owners[node] != 0);
             let ops = || body.iter().map(|&value| &function[value].op);
@@ -60,6 +69,7 @@ impl Estimate {
             let trips = TRIPS.powi(cfg.loops(node).count().min(4) as i32);
             let waits = cfg.loops(node).any(|header| owners[header] == header);
             let chunk_trips = if waits { trips * DIVERGENCE } else { trips };
+            let before = total.scalar;
             total.scalar += trips * 0.5;
             total.vector += chunk_trips * if is_masked { 2.0 } else { 0.5 };
             for &value in body {
@@ -94,12 +104,57 @@ impl Estimate {
                     total.lane_work += time;
                 }
             }
+            if cfg.header[node].is_some_and(|it| vector_loops.contains(&it)) {
+                total.along += total.scalar - before;
+            }
         }
         total
+    }
+
+    /// Whether items are quicker one by one, with vectors along their loops, than in `lanes`.
+    pub fn prefers_walks(&self, lanes: u32) -> bool {
+        let lanes = lanes as f32;
+        self.along > 0.0 && (self.scalar - self.along) * lanes + self.along * ENDS < self.vector
     }
 
     /// Whether much of the time goes to moving fields into lanes and back.
     pub fn mostly_shuffles(&self) -> bool {
         self.shuffles * 2.0 > self.vector
     }
+}
+
+/// Whether a loop that lanes must gather in goes through its arrays in order, and hands nothing but
+/// its counters from one iteration to the next. A sum that was split is in private memory.
+fn suits_vectors(kernel: &Lowered, induction: &Induction, roots: &Roots, header: Node) -> bool {
+    let (function, cfg) = (&kernel.function, &kernel.cfg);
+    let body = || {
+        cfg.body(header)
+            .flat_map(|node| &cfg.block(function, node).body)
+    };
+    let is_global = |value: Value| {
+        function[value].op.accesses_memory() && !roots.is_scratch(function, function[value].args[0])
+    };
+    let is_in_order = |&value: &Value| match function[value].op {
+        Op::Load(access) | Op::Store(access) if access.is_plain() => {
+            let size = function.accessed_type(value).bytes().into();
+            let steps = [0, size].map(|it| Some(Step::Constant(it)));
+            !is_global(value) || steps.contains(&induction.address_step(value))
+        }
+        ref op => op.is_pure(),
+    };
+    let phis = &cfg.block(function, header).phis;
+    let is_carried = |&phi: &Value| {
+        function[phi].ty.is_float()
+            || kernel.shapes[phi] == Shape::Varying && induction.increment(phi, header).is_none()
+    };
+    cfg.body(header)
+        .all(|node| cfg.header[node] == Some(header) && !cfg.ends_in_barrier(function, node))
+        && cfg
+            .body(header)
+            .filter(|&node| cfg.leaves(node, header))
+            .count()
+            == 1
+        && !phis.iter().any(is_carried)
+        && body().all(is_in_order)
+        && body().any(|&value| is_global(value) && costs::is_irregular(kernel, value))
 }

@@ -122,7 +122,8 @@ fn weigh(kernel: &mut Kernel, variant: &Variant, machine: &Machine) -> Result<Ve
     let is_barrier = |node| trial.cfg.ends_in_barrier(&trial.function, node);
     let takes_rounds =
         (trial.cfg.nodes()).any(|it| is_barrier(it) && trial.cfg.header[it].is_some());
-    let is_sparse = estimate.vector > estimate.scalar * register as f32 && !takes_rounds;
+    let walks = estimate.prefers_walks(register) && !takes_rounds;
+    let is_sparse = walks || estimate.vector > estimate.scalar * register as f32 && !takes_rounds;
     let fit = |width| width::fit(width, variant, machine);
     let ideal = width::ideal(&trial, &estimate, machine);
     let width = fit(if is_sparse { register } else { ideal });
@@ -145,6 +146,7 @@ fn weigh(kernel: &mut Kernel, variant: &Variant, machine: &Machine) -> Result<Ve
         Some(layout) => (layout, WidthReason::Interleaved),
         None if keeps_vectors => (own_vectors, WidthReason::OwnVectors),
         None if is_sparse && sieves => (sieve, WidthReason::Sieve),
+        None if walks => (SCALAR, WidthReason::Walks),
         None if is_sparse => (SCALAR, WidthReason::Gathers),
         None if width < ideal => ((Form::Lanes, width), WidthReason::Range),
         None => ((Form::Lanes, width), WidthReason::Registers),

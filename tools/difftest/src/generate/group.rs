@@ -87,7 +87,7 @@ impl Generator {
     }
 
     /// Memory that a group shares, with `ty` for each work-item.
-    fn tile(&mut self, ty: Type) -> Expr {
+    pub(super) fn tile(&mut self, ty: Type) -> Expr {
         if self.chance(85) {
             return self.local_array(ty.scalar, ty.bytes());
         }
@@ -100,7 +100,7 @@ impl Generator {
         )
     }
 
-    fn publish(&mut self, tile: &Expr, index: Expr, ty: Type) -> Stmt {
+    pub(super) fn publish(&mut self, tile: &Expr, index: Expr, ty: Type) -> Stmt {
         let (pointer, value) = (
             self.member(tile.clone(), index, ty.bytes()),
             self.expr(ty, Shape::Varying, 1),
@@ -108,7 +108,7 @@ impl Generator {
         self.store(pointer, value)
     }
 
-    fn fetch(&mut self, tile: &Expr, index: Expr, ty: Type) -> Expr {
+    pub(super) fn fetch(&mut self, tile: &Expr, index: Expr, ty: Type) -> Expr {
         self.member(tile.clone(), index, ty.bytes())
             .load(ty, ty.scalar.bytes())
     }

@@ -16,6 +16,7 @@ mod launch;
 mod memory;
 mod pointer;
 mod repair;
+mod rounds;
 mod small_groups;
 mod sparse;
 mod wait;
@@ -32,7 +33,7 @@ const MAX_ARGS: usize = 10;
 type Recipe = fn(&mut Generator) -> Block;
 
 /// A recipe, its weight, and whether it needs work-groups.
-const RECIPES: [(Recipe, u32, bool); 30] = [
+const RECIPES: [(Recipe, u32, bool); 32] = [
     (Generator::assignment, 4, false),
     (Generator::branch, 6, false),
     (Generator::id_guard, 6, false),
@@ -59,6 +60,8 @@ const RECIPES: [(Recipe, u32, bool); 30] = [
     (Generator::barriers_in_arms, 2, true),
     (Generator::exchange, 4, true),
     (Generator::tree_reduction, 1, true),
+    (Generator::butterfly, 2, true),
+    (Generator::sum_in_memory, 2, true),
     (Generator::shared_table, 2, true),
     (Generator::group_chain, 4, true),
     (Generator::group_collective, 3, true),

@@ -133,6 +133,14 @@ fn step(inst: &Inst, operands: &[Operand]) -> Option<Step> {
             Some(step)
         }
         (Op::PtrAdd, &[base, bytes]) => binary_step(Binary::Add, base, bytes),
+        (Op::Indexed(indexed), &[_, index]) => {
+            let stride = index.linear.stride.wrapping_mul(indexed.scale);
+            let stride = stride.wrapping_add(indexed.lane_stride);
+            match index.is_level() || index.ty == Type::I64 {
+                true => Some(Step::exact(stride)),
+                false => index.without_wrap(indexed.signed, stride),
+            }
+        }
         (Op::Cast(Cast::Trunc | Cast::PtrToInt | Cast::IntToPtr), &[from])
             if inst.ty.bits() <= from.ty.bits() && inst.ty != Type::BOOL =>
         {

@@ -8,6 +8,7 @@
 mod linear;
 
 use index_vec::{IndexVec, index_vec};
+use ursa_ir::graph::closure;
 
 use super::cfg::Cfg;
 use super::schedule::Schedule;
@@ -16,6 +17,8 @@ use crate::ir::{Block, Collective, Function, Op, PerValue, Scan, Source, Value};
 /// A branch may diverge only because the one before it does, and each such link takes a sweep.
 /// After so many, phis merge as if every branch from there on diverged.
 const MOST_LINKS: u32 = 32;
+/// A guard that fails in one of so many chunks, or in fewer, seldom fails.
+const LONG_PERIOD: u64 = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Shape {
@@ -195,6 +198,32 @@ impl Shapes {
         }
     }
 
+    /// `value` and the guarded values that it is computed from.
+    pub fn guarded_parts(&self, function: &Function, value: Value) -> impl Iterator<Item = Value> {
+        let guarded = |value: Value| {
+            let operands = function[value].args.iter().copied();
+            operands.filter(|&it| self[it].is_guarded()).collect()
+        };
+        closure([value], guarded).into_iter()
+    }
+
+    /// Whether many chunks may fail the guards of `value`, as at the edges of a small image or in
+    /// the short strides of a butterfly.
+    pub fn often_strays(&self, function: &Function, value: Value) -> bool {
+        let is_short = |period: u64| period < LONG_PERIOD * u64::from(self.width());
+        let strays = |part: Value| match self.guards[part] {
+            None | Some(Guard::NoWrap { .. }) => false,
+            Some(Guard::Within(_, Window::Mask(mask))) => is_short(mask as u64),
+            Some(Guard::Within(..) | Guard::Unclamped { .. }) => true,
+            // A divisor that stays the same is mostly the length of a row, and tuned code knows it.
+            Some(Guard::Quotient { .. }) => match function.constant(function[part].args[1]) {
+                Some(divisor) => is_short(divisor as u64),
+                None => changes(function, function[part].args[1]),
+            },
+        };
+        self[value].is_guarded() && self.guarded_parts(function, value).any(strays)
+    }
+
     pub fn schedule(&self, function: &Function, cfg: &Cfg) -> Schedule {
         Schedule::new(cfg, self.divergent_nodes(function, cfg))
     }
@@ -290,4 +319,13 @@ impl Shapes {
             Shape::Varying
         }
     }
+}
+
+/// Whether a value is computed from a phi.
+fn changes(function: &Function, value: Value) -> bool {
+    let operands = |value: Value| match function[value].op.is_pure() {
+        true => function[value].args.to_vec(),
+        false => Vec::new(),
+    };
+    (closure([value], operands).into_iter()).any(|it| matches!(function[it].op, Op::Phi(_)))
 }

@@ -5,7 +5,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::site::Site;
+use super::site::{Pattern, Site};
 use crate::Tactics;
 use crate::analysis::shape::Shape;
 use crate::emit::arithmetic;
@@ -23,7 +23,8 @@ pub fn test(v: &mut Values, site: &Site) -> Option<(Reg, Reg)> {
         return None;
     };
     let (size, index) = (i64::from(site.ty.bytes()), inst.args[1]);
-    let is_plausible = (site.count, indexed.lane_stride) == (1, 0)
+    let is_plausible = site.pattern == Pattern::Scattered
+        && (site.count, indexed.lane_stride) == (1, 0)
         && (1..=size).contains(&indexed.scale)
         && size % indexed.scale == 0
         && v.function[index].ty.bits() >= 32

@@ -7,11 +7,11 @@ use super::windows::Windows;
 use super::{contiguity, shuffles};
 use crate::Tactics;
 use crate::emit::branches::Emit;
-use crate::emit::lanewise;
 use crate::emit::masks::Lanes;
 use crate::emit::values::{Values, guards};
 use crate::emit::writer::{Reg, Ty, Writer};
-use crate::ir::Tile;
+use crate::emit::{lanewise, x86};
+use crate::ir::{Op, Tile};
 use crate::passes::ROW_BYTES;
 
 /// Gives a register for each field.
@@ -28,12 +28,16 @@ pub fn load(v: &mut Values, site: &Site, prefetcher: &mut Prefetcher) -> Vec<Reg
     let (tile, windows) = (site.tile(v), Windows::of(v, site));
     let is_irregular = (tile.is_some() || pattern == Pattern::Scattered) && windows.is_none();
     v.counts.gathers += u32::from(is_irregular);
-    if !site.is_simple() || (is_irregular && !v.plan.uses(Tactics::STRAIGHT_GATHERS)) {
+    if !site.is_simple() {
         return one_by_one(v, site);
     }
+    if is_irregular && !v.plan.uses(Tactics::STRAIGHT_GATHERS) {
+        return briefly(v, site);
+    }
     if site.is_contiguous() {
-        prefetcher.strides(v, site);
+        prefetcher.strides(v, site, 1);
     } else if let Pattern::Dense(pitch) = pattern {
+        prefetcher.strides(v, site, pitch);
         prefetch::structs(v, site, pitch);
     }
     let copes = match &windows {
@@ -72,11 +76,33 @@ pub fn load(v: &mut Values, site: &Site, prefetcher: &mut Prefetcher) -> Vec<Reg
         }
     };
     v.choose(test, all_at_once, |v| {
-        match site.falls_back_on_instruction(v, !copes) {
-            true => gather(v, site),
-            false => one_by_one(v, site),
+        match site.hardly_falls_back(v, !copes) {
+            true => one_by_one(v, site),
+            false => briefly(v, site),
         }
     })
+}
+
+/// The shortest code that loads from any addresses. Even a slow instruction beats a loop.
+fn briefly(v: &mut Values, site: &Site) -> Vec<Reg> {
+    let machine = &v.plan.machine;
+    // With AVX2, a vector of addresses that nothing else needs takes too many registers.
+    let has_index =
+        matches!(v.function[site.address].op, Op::Indexed(_)) || site.pattern == Pattern::Scattered;
+    match site.fits_instruction() && v.width >= x86::FEWEST_GATHERED {
+        true if machine.gathers_quickly => vec![by_instruction(v, site)],
+        true if machine.has_avx2 && has_index => {
+            let (places, lanes) = (site.indices(v), v.out.active_mask());
+            vec![x86::gather(&mut v.out, site.ty, places, &lanes)]
+        }
+        _ => one_by_one(v, site),
+    }
+}
+
+fn by_instruction(v: &mut Values, site: &Site) -> Reg {
+    let (addresses, ty) = (site.addresses(v), Ty::vector(site.ty, v.width));
+    let (lanes, out) = (v.out.active_lanes(), &mut v.out);
+    out.intrinsic(ty, "masked.gather", &[&addresses, &lanes, &ty.zero()])
 }
 
 fn one_by_one(v: &mut Values, site: &Site) -> Vec<Reg> {
@@ -163,12 +189,10 @@ fn by_rows(v: &mut Values, site: &Site, tile: &Tile) -> Vec<Reg> {
 
 fn gather(v: &mut Values, site: &Site) -> Vec<Reg> {
     if site.has_instruction(v) {
-        let (addresses, ty) = (site.addresses(v), Ty::vector(site.ty, v.width));
-        let (lanes, out) = (v.out.active_lanes(), &mut v.out);
-        return vec![out.intrinsic(ty, "masked.gather", &[&addresses, &lanes, &ty.zero()])];
+        return vec![by_instruction(v, site)];
     }
     if !v.out.is_full() && !site.may_share_index(v) {
-        return one_by_one(v, site);
+        return briefly(v, site);
     }
     // The inactive lanes repeat an active one's load, which needs no branch.
     let safe_indices = |v: &mut Values, leaf| {

@@ -2,6 +2,7 @@
 
 mod atomics;
 mod contiguity;
+mod future;
 mod loads;
 mod prefetch;
 mod shuffles;

@@ -1,11 +1,12 @@
 //! Prefetches for what the processor does not foresee.
 
+use super::future::Future;
 use super::site::{Pattern, Site};
 use crate::Tactics;
 use crate::analysis::induction::{Induction, Step};
 use crate::emit::values::Values;
 use crate::emit::writer::{Reg, Variable, Writer, long, word};
-use crate::ir::{Cast, Type};
+use crate::ir::Type;
 use crate::passes::Lowered;
 
 const LINE: u32 = 64;
@@ -30,32 +31,32 @@ impl<'a> Prefetcher<'a> {
         }
     }
 
-    /// Asks for what a contiguous load will read a few iterations from now. The items of a GPU
+    /// Asks for what a load of `pitch` elements to a lane will read a few iterations from now. The items of a GPU
     /// program step a whole group or grid at a time, and the processor follows no stride that long.
-    pub fn strides(&self, v: &mut Values, load: &Site) {
-        let is_cached = load.is_scratch || self.induction.is_repeated(load.value);
-        if !v.plan.uses(Tactics::STRIDE_PREFETCHING) || is_cached {
-            return;
-        }
-        let (first, bytes, out) = (v.first(load.address), v.width * load.ty.bytes(), &mut v.out);
-        let ahead = match self.induction.address_step(load.value) {
-            Some(Step::Constant(step)) if step.unsigned_abs() > u64::from(bytes.max(LINE)) => {
-                long(step.wrapping_mul(ITERATIONS_AHEAD))
-            }
-            Some(Step::Steady) => {
-                // The first iteration's guess is wrong, which does a prefetch no harm.
-                let previous = out.variable("last address", load.value.index(), Type::I64);
-                let (before, now) = (
-                    out.get(&previous),
-                    out.cast(Cast::PtrToInt, &first, Type::I64),
-                );
-                out.set(&previous, &now);
-                let step = out.binary("sub", &now, &before);
-                let step = out.freeze(&step);
-                out.with_int("mul", &step, ITERATIONS_AHEAD)
-            }
-            _ => return,
+    pub fn strides(&self, v: &mut Values, load: &Site, pitch: u32) {
+        let (induction, bytes) = (&self.induction, v.width * pitch * load.ty.bytes());
+        let is_cached = load.is_scratch || induction.is_repeated(load.value);
+        let is_far = match induction.address_step(load.value) {
+            Some(Step::Constant(step)) => step.unsigned_abs() > u64::from(bytes.max(LINE)),
+            other => other.is_some(),
         };
+        let is_wanted = v.plan.uses(Tactics::STRIDE_PREFETCHING) && is_far && !is_cached;
+        let Some(header) = induction.innermost(load.value).filter(|_| is_wanted) else {
+            return;
+        };
+        // With a barrier, the rest of the group comes between one iteration and the next.
+        let cfg = &v.plan.kernel.cfg;
+        let takes_rounds = cfg
+            .body(header)
+            .any(|it| cfg.ends_in_barrier(v.function, it));
+        let iterations = if takes_rounds { 1 } else { ITERATIONS_AHEAD };
+        let future = Future { induction, header };
+        let mut ahead = future.distance(v, load.address, iterations);
+        // Past the end of a buffer there is often no page, and each prefetch would look for it anew.
+        if let Some(is_reached) = future.is_reached(v, iterations) {
+            ahead = v.out.select(&is_reached, &ahead, &long(0));
+        }
+        let (first, out) = (v.first(load.address), &mut v.out);
         let start = out.offset(&first, &ahead);
         lines(out, &start, 0, bytes, false);
         // That misses a loop's first iterations, which counts when a chunk uses little of each line.
@@ -68,7 +69,10 @@ impl<'a> Prefetcher<'a> {
     pub fn follow_list(&mut self, v: &mut Values, load: &Site, address: &Reg) {
         let is_wanted = v.plan.uses(Tactics::LIST_PREFETCHING) && self.lists.len() < MOST_LISTS;
         let step = self.induction.address_step(load.value);
-        if is_wanted && !load.is_scratch && matches!(step, Some(Step::Constant(1..=16))) {
+        // The last address of a load that some iterations skip would take a register of its own.
+        let is_list = matches!(step, Some(Step::Constant(1..=16)))
+            && self.induction.is_in_every_iteration(load.value);
+        if is_wanted && !load.is_scratch && is_list {
             let last = v
                 .out
                 .variable("last address", load.value.index(), Type::Ptr);

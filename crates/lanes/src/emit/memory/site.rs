@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use crate::emit::values::{Values, guards};
 use crate::emit::writer::{Reg, Ty, Writer};
+use crate::emit::x86::Indices;
 use crate::ir::{Access, Cast, Indexed, Op, Source, Tile, Type, Value};
 use crate::passes::MOST_FIELDS;
 use crate::{MARGIN, Tactics};
@@ -107,18 +108,20 @@ impl Site {
         machine.has_mask_registers || (machine.has_masked_memory && self.ty.bytes() >= 4)
     }
 
-    /// Whether one instruction is to gather or scatter its lanes.
-    pub fn has_instruction(&self, v: &Values) -> bool {
-        let fits = self.count == 1 && matches!(self.ty.bytes(), 4 | 8);
-        fits && v.plan.uses(Tactics::GATHER_INSTRUCTIONS)
+    /// Whether gather and scatter instructions take its type.
+    pub fn fits_instruction(&self) -> bool {
+        self.count == 1 && matches!(self.ty.bytes(), 4 | 8)
     }
 
-    /// Whether it is to gather or scatter by one instruction when [`Site::fast_test`] fails. If that
-    /// hardly happens a loop is better, as it needs no vector of addresses for LLVM to hoist.
-    pub fn falls_back_on_instruction(&self, v: &Values, needs_all_lanes: bool) -> bool {
-        let is_rare =
-            (v.out.is_full() || !needs_all_lanes) && guards::hardly_fails(v, self.address);
-        self.has_instruction(v) && !is_rare
+    /// Whether one instruction is to gather or scatter its lanes.
+    pub fn has_instruction(&self, v: &Values) -> bool {
+        self.fits_instruction() && v.plan.uses(Tactics::GATHER_INSTRUCTIONS)
+    }
+
+    /// Whether [`Site::fast_test`] hardly ever fails. A loop is then the best to fall back on, as it
+    /// needs no vector of addresses for LLVM to hoist.
+    pub fn hardly_falls_back(&self, v: &Values, needs_all_lanes: bool) -> bool {
+        (v.out.is_full() || !needs_all_lanes) && guards::hardly_fails(v, self.address)
     }
 
     /// The test for a form that relies on the address being linear, and perhaps on a full mask.
@@ -163,35 +166,57 @@ impl Site {
         tile.places.iter().map(place).collect()
     }
 
-    /// The addresses for a gather or scatter instruction, which takes twice as many 32-bit offsets
-    /// as 64-bit ones. In scratch memory the low bits of an offset tell the rest.
+    /// The addresses for a gather or scatter instruction.
     pub fn addresses(&self, v: &mut Values) -> Reg {
+        match self.offsets_in_scratch(v) {
+            Some((origin, offsets)) => v.out.offset(&origin, &offsets),
+            None => v.vector(self.address),
+        }
+    }
+
+    /// The same in the parts that x86 takes.
+    pub fn indices(&self, v: &mut Values) -> Indices {
+        let inst = &v.function[self.address];
+        let (base, lanes, scale) = match (self.offsets_in_scratch(v), &inst.op) {
+            (Some((origin, offsets)), _) => (origin, offsets, 1),
+            (None, &Op::Indexed(indexed)) if is_scaled(indexed) => {
+                let index = v.vector(inst.args[1]);
+                let fits = index.ty.element.bits() < 32 + u32::from(indexed.signed);
+                let ty = if fits { Type::I32 } else { Type::I64 };
+                let index = v.out.resize(extension(indexed), &index, ty);
+                (v.first(inst.args[0]), index, indexed.scale)
+            }
+            _ => {
+                let addresses = v.vector(self.address);
+                let addresses = v.out.cast(Cast::PtrToInt, &addresses, Type::I64);
+                (Ty::from(Type::Ptr).named("null"), addresses, 1)
+            }
+        };
+        Indices { base, lanes, scale }
+    }
+
+    /// Its memory's start and 32-bit offsets from there, of which an instruction takes twice as many
+    /// as of 64-bit ones. In scratch memory the low bits of an offset tell the rest.
+    fn offsets_in_scratch(&self, v: &mut Values) -> Option<(Reg, Reg)> {
         let (inst, root) = (&v.function[self.address], v.plan.roots.of(self.address));
         let is_small = match v.function[root].op {
             Op::Source(Source::Private(_)) => v.plan.state.chunk_bytes < NARROW_STATE,
             _ => self.is_scratch,
         };
-        let is_narrow = |indexed: Indexed| {
-            let is_short = v.function[inst.args[1]].ty.bits() <= 32;
-            is_short && indexed.lane_stride == 0 && matches!(indexed.scale, 1 | 2 | 4 | 8)
-        };
+        let is_narrow = |indexed| is_scaled(indexed) && v.function[inst.args[1]].ty.bits() <= 32;
         let indexed = match inst.op {
             Op::Indexed(indexed) if is_small && !is_narrow(indexed) => indexed,
-            _ => return v.vector(self.address),
+            _ => return None,
         };
         let (origin, base, index) = (v.first(root), v.first(inst.args[0]), v.vector(inst.args[1]));
-        let (out, extend) = (
-            &mut v.out,
-            [Cast::ZExt, Cast::SExt][usize::from(indexed.signed)],
-        );
+        let out = &mut v.out;
         let [from, to] = [&origin, &base].map(|it| out.cast(Cast::PtrToInt, it, Type::I32));
         let start = out.binary("sub", &to, &from);
         let start = out.broadcast(&start);
         let starts = out.binary("add", &start, &start.ty.ramp(indexed.lane_stride));
-        let index = out.resize(extend, &index, Type::I32);
+        let index = out.resize(extension(indexed), &index, Type::I32);
         let bytes = out.with_int("mul", &index, indexed.scale);
-        let offsets = out.binary("add", &starts, &bytes);
-        out.offset(&origin, &offsets)
+        Some((origin, out.binary("add", &starts, &bytes)))
     }
 
     /// The lowest address of a contiguous access.
@@ -225,6 +250,15 @@ impl Site {
             None => (volatile.to_owned(), ", align 1".to_owned()),
         }
     }
+}
+
+/// Whether an instruction can scale its index.
+fn is_scaled(indexed: Indexed) -> bool {
+    indexed.lane_stride == 0 && matches!(indexed.scale, 1 | 2 | 4 | 8)
+}
+
+fn extension(indexed: Indexed) -> Cast {
+    [Cast::ZExt, Cast::SExt][usize::from(indexed.signed)]
 }
 
 /// Gives zeros for the elements that are masked off.

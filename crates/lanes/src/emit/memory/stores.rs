@@ -41,10 +41,11 @@ pub fn store(v: &mut Values, site: &Site) {
         None if is_regular => dense(v, site, &vectors),
         None => rows(v, site, &vectors),
     };
-    let anywhere = |v: &mut Values| match site.falls_back_on_instruction(v, !copes) {
-        true => scatter(v, site, &vectors[0]),
-        false => one_by_one(v, site),
-    };
+    let anywhere =
+        |v: &mut Values| match site.has_instruction(v) && !site.hardly_falls_back(v, !copes) {
+            true => scatter(v, site, &vectors[0]),
+            false => one_by_one(v, site),
+        };
     let by_shape = |v: &mut Values| {
         let test = site.fast_test(v, !copes);
         v.choose(test, all_at_once, anywhere)

@@ -2,7 +2,6 @@
 //! agree on a test of ids.
 
 use rustc_hash::FxHashSet;
-use ursa_ir::graph::closure;
 
 use super::Values;
 use crate::analysis::shape::{Guard, Window};
@@ -38,15 +37,11 @@ pub fn test(v: &mut Values, value: Value, is_used_by_all: bool) -> Option<Reg> {
 
 /// Whether `value` is linear unless an index wraps, which next to none does.
 pub fn hardly_fails(v: &Values, value: Value) -> bool {
-    let guarded = |value: Value| {
-        let operands = v.function[value].args.iter().copied();
-        operands.filter(|&it| v.shapes[it].is_guarded()).collect()
-    };
     let wraps = |value| match v.shapes.guards[value] {
         Some(Guard::NoWrap { operand, .. }) => v.function[operand].ty.bits() >= 32,
         other => other.is_none(),
     };
-    v.shapes[value].is_guarded() && closure([value], guarded).into_iter().all(wraps)
+    v.shapes[value].is_guarded() && v.shapes.guarded_parts(v.function, value).all(wraps)
 }
 
 /// Lane 0's answer to a test of ids. It is every lane's if the conditions added to `agree` hold.

@@ -1,5 +1,5 @@
 ; Only AVX-512's instructions beat going lane by lane, and they have no form for 16 bits. Quick code
-; does without them.
+; gathers with them too, since that is shorter than a loop.
 
 define void @words(ptr %a, ptr %b, i32 %m, i64 %id) {
   %i = trunc i64 %id to i32
@@ -59,8 +59,8 @@ after:
 ; @shorts:
 
 ; $ ursa-opt --width 16 --cpu x86-64-v4 --tier quick emit --only 'masked.(gather|scatter)'
-; @words:
-; @longs:
+; @words: %t0 = call <16 x i32> @llvm.masked.gather(<16 x ptr> %t1, <16 x i1> %t2, <16 x i32> zeroinitializer)
+; @longs: %t0 = call <16 x i64> @llvm.masked.gather(<16 x ptr> %t1, <16 x i1> %t2, <16 x i64> zeroinitializer)
 ; @shorts:
 
 ; $ ursa-opt --width 16 --cpu x86-64-v3 emit --only 'masked.(gather|scatter)'

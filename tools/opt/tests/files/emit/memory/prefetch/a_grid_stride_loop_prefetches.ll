@@ -18,10 +18,9 @@ exit:
   ret void
 }
 
-; $ ursa-opt --width 8 emit --only 'prefetch|freeze|mul i64 .*, 8$|i64 64$'
+; $ ursa-opt --width 8 emit --only 'prefetch|mul i64 .*, 8$|i64 64$'
 ; @grid:
-;   %t0 = freeze i64 %t1
-;   %t2 = mul i64 %t0, 8
-;   call void @llvm.prefetch(ptr %t3, i32 0, i32 3, i32 1)
-;   %t4 = getelementptr i8, ptr %t5, i64 64
-;   call void @llvm.prefetch(ptr %t4, i32 0, i32 3, i32 1)
+;   %t0 = mul i64 1, 8
+;   call void @llvm.prefetch(ptr %t1, i32 0, i32 3, i32 1)
+;   %t2 = getelementptr i8, ptr %t3, i64 64
+;   call void @llvm.prefetch(ptr %t2, i32 0, i32 3, i32 1)
