@@ -157,6 +157,8 @@ pub struct Metadata {
     pub scalars: Vec<Scalar>,
     /// Whether the caller went on to compile it without optimising, because of its size.
     pub is_plain: bool,
+    /// Whether the caller found that tuned code would be no better.
+    pub is_final: bool,
 }
 
 pub struct Vectorised {
@@ -186,6 +188,7 @@ pub fn run_alone(module: &mut Module, variant: &Variant, reason: WidthReason) ->
             state: State::NONE,
             scalars: Vec::new(),
             is_plain: false,
+            is_final: false,
         },
         reason,
         counts: Counts::default(),
@@ -236,6 +239,7 @@ pub fn vectorise(module: &mut Module, variant: &Variant, machine: &Machine) -> R
             state: plan.as_ref().map_or(State::NONE, |plan| plan.state),
             scalars: plan.iter().flat_map(|plan| scalars(&plan.kernel)).collect(),
             is_plain: false,
+            is_final: false,
         },
         reason,
         counts,

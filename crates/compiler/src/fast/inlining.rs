@@ -48,6 +48,12 @@ pub fn mark(module: &Module, kernel: Value, limits: &Limits) -> (Weight, bool) {
     (weight, is_plain)
 }
 
+/// Whether a module still has functions that were [marked](mark) to stay out for their size.
+pub fn has_left_out(module: &Module) -> bool {
+    (module.functions())
+        .any(|it| it.has_flag("noinline") && !it.has_flag("cold") && !it.is_declaration())
+}
+
 struct Sizer<'m> {
     /// Each function by itself, and its callees.
     alone: HashMap<Value<'m>, (Inlined, Vec<Value<'m>>)>,

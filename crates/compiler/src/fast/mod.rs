@@ -9,7 +9,7 @@ mod wraps;
 
 use serde::{Deserialize, Serialize};
 use ursa_ir::Result;
-use ursa_lanes::{Cost, Declined, Loops, Metadata, Strategy, Tactics, Variant, Vectorised};
+use ursa_lanes::{Cost, Declined, Form, Loops, Metadata, Strategy, Tactics, Variant, Vectorised};
 use ursa_llvm::{Effort, Module, Object, Target};
 
 use crate::byte_dot;
@@ -52,7 +52,14 @@ pub fn compile(
         }
     };
     preview(&vectorised.metadata);
+    // Such code has no use for the shape or the arguments of a launch.
+    let is_as_written = matches!(
+        vectorised.metadata.strategy.form,
+        Form::OwnVectors | Form::Interleaved
+    );
+    let is_whole = !inlining::has_left_out(&scalar);
     let (module, effort) = finish(scalar, &vectorised, variant, target)?;
+    vectorised.metadata.is_final = is_as_written && is_whole && effort == Effort::Default;
     let object = module.emit_object(target, effort)?;
     vectorised.metadata.is_plain = effort == Effort::None;
     let facts = describe(&vectorised);

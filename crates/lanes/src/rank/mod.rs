@@ -167,7 +167,7 @@ fn weigh(kernel: &mut Kernel, variant: &Variant, machine: &Machine) -> Result<Ve
     ];
     let outsiders = [lanes(width.div_ceil(2)), lanes(register / 2), Some(SCALAR)];
     // Taking wide vectors apart, only to work on one scalar at a time, never pays.
-    let is_hopeless = |&layout: &Layout| layout == SCALAR && has_vectors && leading.is_some();
+    let is_hopeless = |&layout: &Layout| layout == SCALAR && keeps_vectors;
     let hopeful = |all: &[Option<Layout>]| {
         Vec::from_iter(all.iter().flatten().copied().filter(|it| !is_hopeless(it)))
     };

@@ -174,7 +174,8 @@ impl Coach {
         if self.has_given_up {
             return None;
         }
-        if best.key.tier != Tier::Tuned || *tuning != wanted && !still_serves {
+        let is_tuned = best.key.tier == Tier::Tuned || best.metadata.is_final;
+        if !is_tuned || *tuning != wanted && !still_serves {
             // Where time is short, scalar code is the cheaper try, and may gain far more.
             let is_untried = self.verdict.losers.is_empty() && best.key.tier == Tier::Hot;
             let rival = (best.metadata.candidates.get(1).copied())
