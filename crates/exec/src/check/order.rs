@@ -5,7 +5,7 @@
 //! alarm: a work-item that has used the result of any atomic read counts as having heard of all
 //! that a group did before its last atomic write.
 
-use std::sync::atomic::AtomicU64;
+use std::sync::atomic::{AtomicU64, Ordering, fence};
 
 use super::calm::Calm;
 use super::chunk::each;
@@ -136,6 +136,8 @@ impl<'a> Order<'a> {
             self.last_write = self.tick();
             if let Some(release) = self.releases.get(self.group).filter(|_| !is_local) {
                 self.mark(first, 0, site).store(release);
+                // The kernel's atomic may be relaxed, and whoever sees it must find the mark.
+                fence(Ordering::Release);
             }
         }
         if site.observes {
@@ -197,6 +199,7 @@ impl<'a> Order<'a> {
     #[inline(never)]
     fn has_heard(&self, item: u64, time: u32, lane: u32) -> bool {
         let group = (item / u64::from(self.group_size)) as usize;
+        fence(Ordering::Acquire);
         let release = self.releases.get(group).map(Mark::load);
         let release = release.filter(|&release| self.numbering.item(release).is_some());
         self.heard_of[lane as usize] != 0

@@ -2,8 +2,8 @@
 
 use std::alloc::{self, Layout};
 use std::ops::Range;
-use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicU8, AtomicUsize};
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicBool, AtomicU8, AtomicUsize, fence};
 
 /// A run of unset bytes that is shorter may be padding.
 const LONGEST_PADDING: usize = 16;
@@ -74,6 +74,7 @@ impl Written {
             true => drop(self.frontier.fetch_max(address + bytes, Relaxed)),
             false => self.mark(address, bytes),
         }
+        fence(Release);
     }
 
     #[inline(always)]
@@ -89,6 +90,8 @@ impl Written {
                 _ => start.write_bytes(1, bytes),
             }
         }
+        // Whoever sees the write that follows must see the mark, or would take it for the host's.
+        fence(Release);
     }
 
     /// Only for local memory, whose frontier never passes a byte that the map lacks.
@@ -150,7 +153,11 @@ impl Written {
         let mut near = near.start.max(self.range.start)..near.end.min(self.range.end);
         // SAFETY: as the caller promises. A kernel marks a byte before it writes it.
         let is_set = |at: usize| unsafe { (at as *const u8).read_volatile() != 0 };
-        if near.any(|at| is_set(at) && self.lacks(at, 1)) {
+        let is_unmarked = |at: usize| {
+            fence(Acquire);
+            self.lacks(at, 1)
+        };
+        if near.any(|at| is_set(at) && is_unmarked(at)) {
             self.frontier.store(self.range.end, Relaxed);
         }
     }
