@@ -12,7 +12,7 @@ from statistics import geometric_mean
 
 import compare
 from compare import Pair, Rows
-from runtimes import ROOT, installed, opencl_runtimes
+from runtimes import ROOT, installed, opencl_runtimes, with_latest_intel
 
 APPLICATIONS = ("hashcat", "opencv", "clblast", "pyfai", "darktable", "pyopencl")
 KEPT = ROOT / "build/applications.json"
@@ -48,9 +48,9 @@ def update_kept(application: str, times: dict[str, Rows]) -> dict[str, Rows]:
 def apps() -> None:
     """Six OpenCL applications, against the fastest rival on each row. APPS= and ON= pick some."""
     applications = chosen("APPS", APPLICATIONS, APPLICATIONS)
-    known = opencl_runtimes()
+    known = with_latest_intel(opencl_runtimes())
     variables = SETTINGS | {"BENCH_UNPACKED": str(installed("install-apps"))}
-    names = chosen("ON", known, ("intel", "pocl", "ursa"))
+    names = chosen("ON", known, ("intel-2026", "intel", "pocl", "ursa"))
     runtimes = {name: known[name].with_variables(**variables) for name in names}
     python, summaries = installed("install-venv", "apps") / "bin/python", []
     for application in applications:

@@ -1,10 +1,12 @@
 """Draws speed-ups as an SVG bar chart, a panel for each set of workloads."""
 
 import math
+import re
 from collections.abc import Iterator
-from statistics import geometric_mean
 
-ROW_HEIGHT, TOP, LABEL_WIDTH, BARS_WIDTH, PANEL_WIDTH = 19, 66, 112, 250, 420
+from runtimes import ROOT
+
+ROW_HEIGHT, TOP, LABEL_WIDTH, BARS_WIDTH, PANEL_WIDTH = 19, 66, 160, 240, 440
 WIN, LOSS, GRID = "#2a78c4", "#d0603a", "#d5d9de"
 
 
@@ -18,8 +20,7 @@ def panel(title: str, gains: dict[str, float], octaves: range) -> Iterator[str]:
     def x_of(gain: float) -> float:
         return LABEL_WIDTH + BARS_WIDTH * (math.log2(gain) - octaves[0]) / (len(octaves) - 1)
 
-    mean = geometric_mean(gains.values())
-    yield text(16, TOP - 14, f"{title}: geometric mean {mean:.2f}x", 'font-weight="bold"')
+    yield text(16, TOP - 14, title, 'font-weight="bold"')
     bottom = TOP + ROW_HEIGHT * len(gains)
     for tick in (2.0**octave for octave in octaves):
         colour = "#555" if tick == 1 else GRID
@@ -49,3 +50,20 @@ def draw(heading: str, panels: dict[str, dict[str, float]]) -> str:
         lines.append(f'<g transform="translate({index * PANEL_WIDTH})">')
         lines += [*panel(title, gains, octaves), "</g>"]
     return "\n".join([*lines, "</svg>\n"])
+
+
+def rows_under(heading: str) -> dict[str, float]:
+    """The name and the first figure of each row in a section of the docs."""
+    page = (ROOT / "docs/performance.md").read_text()
+    section = page.split(f"\n## {heading}")[1].split("\n## ")[0]
+    rows = re.findall(r"^\| ([^|]*`) \| ([0-9.]+) \|", section, re.MULTILINE)
+    return {name.replace("`", ""): float(gain) for name, gain in rows}
+
+
+def chart() -> None:
+    """Draws docs/speed.svg from the tables of outside programs in docs/performance.md."""
+    panels = {heading: rows_under(heading) for heading in ("HeCBench", "OpenCL applications")}
+    heading = (
+        "Ursa's speed over the fastest of Intel's CPU runtime and PoCL, on unmodified programs"
+    )
+    (ROOT / "docs/speed.svg").write_text(draw(heading, panels))

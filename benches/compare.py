@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from runtimes import URSA, Command, Runtime, sycl_runtimes
 
-RIVALS = ("intel", "intel-scalar", "pocl")
+RIVALS = ("intel-2026", "intel", "intel-scalar", "pocl")
 
 
 class Pair(NamedTuple):

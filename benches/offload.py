@@ -3,7 +3,7 @@
 import subprocess
 
 import compare
-from runtimes import ROOT, URSA, Runtime, installed
+from runtimes import ROOT, URSA, Runtime, installed, intel_runtimes
 
 
 def openmp() -> None:
@@ -16,14 +16,9 @@ def openmp() -> None:
     subprocess.run([peer / "bin/icpx", source, *flags, "-o", program], check=True)
 
     common = {"LD_LIBRARY_PATH": str(peer / "lib"), "OMP_TARGET_OFFLOAD": "mandatory"}
-    intel = common | {
-        "OCL_ICD_VENDORS": str(peer / "etc/OpenCL/vendors"),
-        "LIBOMPTARGET_PLUGIN": "opencl",
-        "LIBOMPTARGET_DEVICETYPE": "cpu",
-    }
+    plugin = {"LIBOMPTARGET_PLUGIN": "opencl", "LIBOMPTARGET_DEVICETYPE": "cpu"}
     runtimes = [
-        Runtime("intel", (), intel),
-        Runtime("intel-scalar", (), intel | {"CL_CONFIG_USE_VECTORIZER": "False"}),
+        *intel_runtimes(common | plugin, peer),
         Runtime("ursa", (URSA, "run", "--"), common),
     ]
     compare.print_table(compare.best_times({it.name: it for it in runtimes}, [program]))

@@ -2,7 +2,6 @@
 """Runs the benchmarks that are named, or all of them. `make bench` builds what they need."""
 
 import argparse
-import os
 from collections.abc import Callable
 
 import apps
@@ -21,21 +20,15 @@ from runtimes import (
     opencl_runtimes,
     python_runtimes,
     sycl_runtimes,
+    with_latest_intel,
 )
 
 
 def sycl() -> None:
-    """SYCL workloads, against the fastest rival on each row. Draws docs/speed.svg."""
-    runtimes = sycl_runtimes(installed("install-peers"), URSA)
-    panels = {}
+    """SYCL workloads, against the fastest rival on each row."""
+    runtimes = with_latest_intel(sycl_runtimes(installed("install-peers"), URSA))
     for program in ("kernels", "shapes"):
-        times = compare.best_times(runtimes, [SYCL_PROGRAMS / program])
-        compare.print_table(times)
-        gains = compare.speed_ups(times)
-        panels[f"{program}.cpp"] = {workload: gain.steady for workload, gain in gains.items()}
-    cores = len(os.sched_getaffinity(0))
-    heading = f"Ursa's speed over the faster of Intel's CPU runtime and PoCL, on {cores} cores"
-    (ROOT / "docs/speed.svg").write_text(chart.draw(heading, panels))
+        compare.print_table(compare.best_times(runtimes, [SYCL_PROGRAMS / program]))
 
 
 def dpnp() -> None:
@@ -68,6 +61,7 @@ BENCHMARKS: list[Callable[[], None]] = [
     functions,
     dpnp,
     process.dpctl_tests,
+    chart.chart,
 ]
 
 

@@ -51,10 +51,18 @@ def installed(script: str, *names: str) -> Path:
     return Path(subprocess.check_output([ROOT / "scripts" / script, *names], text=True).strip())
 
 
+def intel_runtimes(variables: Mapping[str, str], peer: Path) -> list[Runtime]:
+    """Intel's runtime in `peer`, also in scalar mode: its vectoriser slows gathers down."""
+    intel = Runtime("intel", (), {**variables, "OCL_ICD_VENDORS": str(peer / "etc/OpenCL/vendors")})
+    return [
+        intel,
+        replace(intel.with_variables(CL_CONFIG_USE_VECTORIZER="False"), name="intel-scalar"),
+    ]
+
+
 def sycl_runtimes(peers: Path, ursa: Path) -> dict[str, Runtime]:
     """The runtimes that a program from icpx can run on."""
     libsycl = {"LD_LIBRARY_PATH": str(peers / "dpcpp/lib")}
-    intel = libsycl | {"OCL_ICD_VENDORS": str(peers / "dpcpp/etc/OpenCL/vendors")}
     pocl = libsycl | {
         "OCL_ICD_VENDORS": str(peers / "pocl/etc/OpenCL/vendors"),
         # libsycl's allow-list hides PoCL's device without these two.
@@ -62,13 +70,21 @@ def sycl_runtimes(peers: Path, ursa: Path) -> dict[str, Runtime]:
         "POCL_CPU_VENDOR_ID_OVERRIDE": "32902",
     }
     runtimes = [
-        Runtime("intel", (), intel),
-        # Intel's vectoriser slows gather-heavy kernels down, so its scalar mode is a rival too.
-        Runtime("intel-scalar", (), intel | {"CL_CONFIG_USE_VECTORIZER": "False"}),
+        *intel_runtimes(libsycl, peers / "dpcpp"),
         Runtime("pocl", (), pocl),
         Runtime("ursa", (ursa, "run", "--"), libsycl),
     ]
     return {runtime.name: runtime for runtime in runtimes}
+
+
+def with_latest_intel(runtimes: dict[str, Runtime]) -> dict[str, Runtime]:
+    """Adds the release of Intel's runtime that dpnp installs, which is the faster on some rows."""
+    vendors = ROOT / "build/intel-latest"
+    vendors.mkdir(parents=True, exist_ok=True)
+    library = installed("install-venv", "dpnp") / "lib/libintelocl.so"
+    (vendors / "intel.icd").write_text(f"{library}\n")
+    latest = runtimes["intel"].with_variables(OCL_ICD_VENDORS=str(vendors))
+    return {"intel-2026": replace(latest, name="intel-2026")} | runtimes
 
 
 def sycl_runtime(name: str) -> Runtime:
