@@ -34,6 +34,12 @@ impl<'m> Value<'m> {
         }
     }
 
+    pub fn drop_volatile(self) {
+        assert!(self.is(LLVMIsALoadInst) || self.is(LLVMIsAStoreInst));
+        // SAFETY: the kind is checked.
+        unsafe { LLVMSetVolatile(self.raw(), 0) };
+    }
+
     /// Withdraws what a plain load, store, copy or fill promises of its addresses' alignment.
     pub fn forget_alignment(self) {
         let raw = self.raw();

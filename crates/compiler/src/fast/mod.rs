@@ -5,6 +5,7 @@ mod inlining;
 mod limits;
 mod pipeline;
 mod spaces;
+mod volatile_ids;
 mod wraps;
 
 use serde::{Deserialize, Serialize};

@@ -3,7 +3,7 @@
 use ursa_lanes::{Declined, KERNEL, Machine, Tier, Variant, Vectorised, WidthReason};
 
 use super::limits::{self, FIRST, HEAVIEST, IMPORTED, TUNED};
-use super::{inlining, spaces};
+use super::{inlining, spaces, volatile_ids};
 use crate::rounding;
 use crate::traits::Traits;
 use crate::weight::Weight;
@@ -137,9 +137,11 @@ pub fn clean_up(scalar: &mut Module, variant: &Variant, target: &Target) -> Verd
     }
     if weight.exceeds(TUNED.cleaned) {
         run(scalar, &format!("{INLINE},{CLEAN_UP_LIGHTLY}"))?;
-    } else if spaces::has_local(scalar) {
+    } else if spaces::has_local(scalar) || volatile_ids::may_have(scalar) {
         run(scalar, &format!("{INLINE},{PROMOTE}"))?;
-        spaces::separate(scalar, scalar.function(KERNEL).expect("it is exported"));
+        let kernel = scalar.function(KERNEL).expect("it is exported");
+        spaces::separate(scalar, kernel);
+        volatile_ids::release(kernel);
         run(scalar, CLEAN_UP)?;
     } else {
         run(scalar, &format!("{INLINE},{PROMOTE},{CLEAN_UP}"))?;

@@ -12,7 +12,7 @@ kernel void short_chain(global uint16 *a) { uint16 x = a[get_group_id(0)]; LINK 
 // $ ursa-opt --cpu x86-64-v4 --loops 1x1x1 strategies
 // @scalars: 2 items interleaved; 4 items interleaved; scalar code
 // @vectors: 4 items interleaved; 2 items interleaved; its own vectors
-// @short_chain: its own vectors; scalar code
+// @short_chain: its own vectors
 
 // $ ursa-opt --cpu x86-64-v4 summary
 // @scalars: width 64 (Registers)
