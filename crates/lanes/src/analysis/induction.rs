@@ -69,7 +69,11 @@ impl<'a> Induction<'a> {
     /// A test of a counter against a bound that ends the loop, and its answer while the loop goes on.
     pub fn bound(&self, header: Node) -> Option<(Value, bool)> {
         let (function, cfg) = (self.function, self.cfg);
-        let mut exits = cfg.body(header).filter(|&node| cfg.leaves(node, header));
+        let is_own = |&node: &Node| cfg.header[node] == Some(header);
+        let mut exits = cfg
+            .body(header)
+            .filter(is_own)
+            .filter(|&node| cfg.leaves(node, header));
         exits.find_map(|node| {
             let test = cfg.condition(function, node)?;
             let has_step = |&side: &Value| self.step(side, header, DEEPEST).is_some();
@@ -131,8 +135,18 @@ impl<'a> Induction<'a> {
                 (Step::Constant(0), step) => Some(scaled(step, constant(0))),
                 _ => None,
             },
-            _ => None,
+            // The rows of a tile mostly move together.
+            Op::Tiled(_) => step(0),
+            ref op => {
+                let is_fixed = |index| step(index) == Some(Step::Constant(0));
+                (op.is_pure() && (0..inst.args.len()).all(is_fixed)).then_some(Step::Constant(0))
+            }
         }
+    }
+
+    /// Whether it is the same in every iteration.
+    pub fn is_fixed(&self, value: Value, header: Node) -> bool {
+        self.step(value, header, DEEPEST) == Some(Step::Constant(0))
     }
 
     /// What each iteration adds to a phi of the header, if that is always the same.

@@ -43,7 +43,7 @@ impl Future<'_> {
 
     fn after(&self, v: &mut Values, value: Value, origin: Origin, iterations: i64) -> Reg {
         let inst = &v.function[value];
-        if !self.induction.is_inside(value, self.header) {
+        if self.induction.is_fixed(value, self.header) {
             return v.first(value);
         }
         let Op::Phi(_) = inst.op else {

@@ -34,10 +34,8 @@ pub fn load(v: &mut Values, site: &Site, prefetcher: &mut Prefetcher) -> Vec<Reg
     if is_irregular && !v.plan.uses(Tactics::STRAIGHT_GATHERS) {
         return briefly(v, site);
     }
-    if site.is_contiguous() {
-        prefetcher.strides(v, site, 1);
-    } else if let Pattern::Dense(pitch) = pattern {
-        prefetcher.strides(v, site, pitch);
+    prefetcher.strides(v, site);
+    if let Pattern::Dense(pitch) = pattern {
         prefetch::structs(v, site, pitch);
     }
     let copes = match &windows {

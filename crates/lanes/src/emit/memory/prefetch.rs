@@ -1,12 +1,14 @@
 //! Prefetches for what the processor does not foresee.
 
+use std::collections::BTreeSet;
+
 use super::future::Future;
 use super::site::{Pattern, Site};
 use crate::Tactics;
 use crate::analysis::induction::{Induction, Step};
 use crate::emit::values::Values;
 use crate::emit::writer::{Reg, Variable, Writer, long, word};
-use crate::ir::Type;
+use crate::ir::{Op, Type, Value};
 use crate::passes::Lowered;
 
 const LINE: u32 = 64;
@@ -15,6 +17,7 @@ const CLAIMED_BYTES: u32 = 8 * LINE;
 /// How far ahead structs and lists are asked for.
 const LEAD: i64 = 1024;
 const LIST_BYTES: u32 = 2 * LINE;
+const MOST_TILE_LINES: usize = 8;
 const MOST_LISTS: usize = 4;
 
 pub struct Prefetcher<'a> {
@@ -31,10 +34,13 @@ impl<'a> Prefetcher<'a> {
         }
     }
 
-    /// Asks for what a load of `pitch` elements to a lane will read a few iterations from now. The items of a GPU
+    /// Asks for what a load will read a few iterations from now. The items of a GPU
     /// program step a whole group or grid at a time, and the processor follows no stride that long.
-    pub fn strides(&self, v: &mut Values, load: &Site, pitch: u32) {
-        let (induction, bytes) = (&self.induction, v.width * pitch * load.ty.bytes());
+    pub fn strides(&self, v: &mut Values, load: &Site) {
+        let (induction, ranges) = (&self.induction, ranges(v, load));
+        let Some(&(address, _, bytes)) = ranges.first() else {
+            return;
+        };
         let is_cached = load.is_scratch || induction.is_repeated(load.value);
         let is_far = match induction.address_step(load.value) {
             Some(Step::Constant(step)) => step.unsigned_abs() > u64::from(bytes.max(LINE)),
@@ -51,17 +57,19 @@ impl<'a> Prefetcher<'a> {
             .any(|it| cfg.ends_in_barrier(v.function, it));
         let iterations = if takes_rounds { 1 } else { ITERATIONS_AHEAD };
         let future = Future { induction, header };
-        let mut ahead = future.distance(v, load.address, iterations);
+        let mut ahead = future.distance(v, address, iterations);
         // Past the end of a buffer there is often no page, and each prefetch would look for it anew.
         if let Some(is_reached) = future.is_reached(v, iterations) {
             ahead = v.out.select(&is_reached, &ahead, &long(0));
         }
-        let (first, out) = (v.first(load.address), &mut v.out);
-        let start = out.offset(&first, &ahead);
-        lines(out, &start, 0, bytes, false);
-        // That misses a loop's first iterations, which counts when a chunk uses little of each line.
-        if bytes < LINE {
-            lines(out, &first, LINE.into(), LINE, false);
+        for (address, start, bytes) in ranges {
+            let (first, out) = (v.first(address), &mut v.out);
+            let later = out.offset(&first, &ahead);
+            lines(out, &later, start, bytes, false);
+            // That misses a loop's first iterations, which counts when a chunk uses little of each line.
+            if bytes < LINE && load.is_contiguous() {
+                lines(out, &first, LINE.into(), LINE, false);
+            }
         }
     }
 
@@ -88,6 +96,22 @@ impl<'a> Prefetcher<'a> {
             let last = out.get(&list);
             lines(out, &last, LEAD, LIST_BYTES, false);
         }
+    }
+}
+
+/// The address, the offset and the length of each range that a load reads, if they are short.
+fn ranges(v: &Values, load: &Site) -> Vec<(Value, i64, u32)> {
+    let (inst, size) = (&v.function[load.address], load.ty.bytes());
+    match (&inst.op, load.pattern) {
+        (Op::Tiled(tile), _) => {
+            let line = |&(row, at): &(usize, i64)| (inst.args[row], at & -i64::from(LINE), LINE);
+            let lines = BTreeSet::from_iter(tile.places.iter().map(line));
+            let is_short = lines.len() <= MOST_TILE_LINES;
+            lines.into_iter().filter(|_| is_short).collect()
+        }
+        (_, Pattern::Dense(pitch)) => vec![(load.address, 0, v.width * pitch * size)],
+        _ if load.is_contiguous() => vec![(load.address, 0, v.width * size)],
+        _ => Vec::new(),
     }
 }
 
