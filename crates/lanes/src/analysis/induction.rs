@@ -67,6 +67,7 @@ impl<'a> Induction<'a> {
     }
 
     /// A test of a counter against a bound that ends the loop, and its answer while the loop goes on.
+    /// It can be made anywhere in the loop, since all that it needs from there are the counters.
     pub fn bound(&self, header: Node) -> Option<(Value, bool)> {
         let (function, cfg) = (self.function, self.cfg);
         let is_own = |&node: &Node| cfg.header[node] == Some(header);
@@ -78,7 +79,9 @@ impl<'a> Induction<'a> {
             let test = cfg.condition(function, node)?;
             let has_step = |&side: &Value| self.step(side, header, DEEPEST).is_some();
             let is_bound = matches!(function[test].op, Op::Compare(it) if !it.is_equality())
-                && function[test].args.iter().all(has_step);
+                && function[test].args.iter().all(has_step)
+                && self.is_inside(test, header)
+                && !(self.slice(test, header)).any(|part| self.is_fixed(part, header));
             is_bound.then(|| (test, cfg.is_in(cfg.successors[node][0], header)))
         })
     }
@@ -139,7 +142,8 @@ impl<'a> Induction<'a> {
             Op::Tiled(_) => step(0),
             ref op => {
                 let is_fixed = |index| step(index) == Some(Step::Constant(0));
-                (op.is_pure() && (0..inst.args.len()).all(is_fixed)).then_some(Step::Constant(0))
+                (op.is_pure() && !op.is_slow() && (0..inst.args.len()).all(is_fixed))
+                    .then_some(Step::Constant(0))
             }
         }
     }

@@ -33,7 +33,7 @@ const MAX_ARGS: usize = 10;
 type Recipe = fn(&mut Generator) -> Block;
 
 /// A recipe, its weight, and whether it needs work-groups.
-const RECIPES: [(Recipe, u32, bool); 32] = [
+const RECIPES: [(Recipe, u32, bool); 33] = [
     (Generator::assignment, 4, false),
     (Generator::branch, 6, false),
     (Generator::id_guard, 6, false),
@@ -43,6 +43,7 @@ const RECIPES: [(Recipe, u32, bool); 32] = [
     (Generator::two_entry_loop, 1, false),
     (Generator::graph, 7, false),
     (Generator::grid_stride_loop, 2, false),
+    (Generator::column_walk, 2, false),
     (Generator::gather_loop, 1, false),
     (Generator::rotating_loop, 1, false),
     (Generator::call, 2, false),

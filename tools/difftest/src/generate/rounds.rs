@@ -1,4 +1,4 @@
-//! Loops over a tile that the group shares.
+//! Loops that step through memory: rounds over a tile that the group shares, and walks down columns.
 
 use super::group::BARRIER;
 use super::{Generator, Role, Shape};
@@ -73,6 +73,40 @@ impl Generator {
             });
             block.push(this.absorb(old));
             this.end_of_sharing(block);
+        })
+    }
+
+    /// Each item reads down its column, which the compiler prefetches as far as it thinks that the loop goes.
+    pub(super) fn column_walk(&mut self) -> Block {
+        use Math::*;
+        self.nested(Shape::Varying, |this| {
+            let mut block = Block::new();
+            let (count, counter) = this.counter(Shape::Uniform, &mut block);
+            let pitch = this.arg(Scalar::I64, |_, launch| launch.items());
+            let body = this.loop_body(Shape::Varying, |this| {
+                let row = counter.get().convert(Scalar::I64, true).apply(Mul, pitch);
+                let (ty, index) = (this.some_type(), row.apply(Add, this.item()));
+                let value = this.load_fresh(ty, index);
+                let quotient = (this.parameter(Scalar::I32, &[3, 7, 20]))
+                    .apply(UDiv, this.parameter(Scalar::I32, &[2, 3]));
+                let stops = match this.rng.u32(..3) {
+                    0 => quotient.compare(SLe, counter.get()),
+                    1 => this.bound_on_id(),
+                    _ => {
+                        let id = Expr::from(Id::Global(0));
+                        id.clone()
+                            .apply_number(Add, 20)
+                            .compare(SLt, id.apply_number(Mul, 2))
+                    }
+                };
+                vec![this.absorb(value), Stmt::when(stops, vec![Stmt::Break(0)])]
+            });
+            block.push(Stmt::Loop {
+                condition: counter.get().compare(SLt, count),
+                body,
+                step: vec![this.increment(counter)],
+            });
+            block
         })
     }
 }

@@ -1,7 +1,9 @@
-//! Works out lane 0's values in later iterations of a loop. These are guesses, fit only for prefetching.
+//! Works out lane 0's values in later iterations of a loop. These are guesses, fit only for prefetching,
+//! so the kernel's own instructions share no register with them.
 
 use crate::analysis::cfg::Node;
 use crate::analysis::induction::Induction;
+use crate::emit::branches::Emit;
 use crate::emit::values::Values;
 use crate::emit::writer::Reg;
 use crate::ir::{Cast, Op, Type, Value};
@@ -23,7 +25,7 @@ impl Future<'_> {
     /// The bytes by which an address that has a step moves in so many iterations.
     pub fn distance(&self, v: &mut Values, address: Value, iterations: i64) -> Reg {
         let [from, to] = [0, iterations].map(|count| {
-            let address = self.after(v, address, Origin::Zero, count);
+            let address = v.scoped(|v| self.after(v, address, Origin::Zero, count));
             v.out.cast(Cast::PtrToInt, &address, Type::I64)
         });
         v.out.binary("sub", &to, &from)
@@ -34,7 +36,7 @@ impl Future<'_> {
         let (test, goes_on) = self.induction.bound(self.header)?;
         let is_linear = |&side: &Value| v.shapes[side].linear().is_some();
         v.function[test].args.iter().all(is_linear).then(|| {
-            let answer = self.after(v, test, Origin::Now, iterations - 1);
+            let answer = v.scoped(|v| self.after(v, test, Origin::Now, iterations - 1));
             // A counter that only a region before this one uses holds anything.
             let answer = v.out.freeze(&answer);
             v.out.with_int("xor", &answer, (!goes_on).into())
